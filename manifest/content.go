@@ -1,0 +1,83 @@
+package manifest
+
+import (
+	"errors"
+	"strings"
+	"sync"
+
+	kjson "k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/yaml"
+)
+
+// Most of a large document, such as a CRD, is never needed to compare its text.
+const lazySize = 4 << 10
+
+// content is a decoded document. Documents with equal bytes share one.
+type content struct {
+	// head has at least apiVersion, kind and metadata; it is the whole document if whole is nil.
+	head  map[string]any
+	whole func() map[string]any
+}
+
+func (c *content) fields() map[string]any {
+	if c.whole == nil {
+		return c.head
+	}
+	return c.whole()
+}
+
+// newContent decodes a document. Of a large one that is known to be valid, it decodes the head now
+// and the rest on demand.
+func newContent(text string, valid bool) (*content, error) {
+	if valid && len(text) > lazySize {
+		if head, err := decode(headOf(text)); err == nil && len(head) == 3 {
+			return &content{head: head, whole: sync.OnceValue(func() map[string]any {
+				if whole, err := decode(text); err == nil {
+					return whole
+				}
+				return head
+			})}, nil
+		}
+	}
+	fields, err := decode(text)
+	return &content{head: fields}, err
+}
+
+// decode reads YAML as Kubernetes' clients do. A document of only comments gives nil.
+func decode(text string) (map[string]any, error) {
+	data, err := yaml.YAMLToJSON([]byte(text + "\n"))
+	if err != nil {
+		return nil, err
+	}
+	var value any
+	if err := kjson.Unmarshal(data, &value); err != nil {
+		return nil, err
+	}
+	fields, isMap := value.(map[string]any)
+	if !isMap && value != nil {
+		return nil, errors.New("it is not a map with apiVersion and kind")
+	}
+	return fields, nil
+}
+
+// headOf cuts apiVersion, kind and metadata out of a document in block style.
+// It returns nothing where the layout leaves a doubt, and for a list.
+func headOf(text string) string {
+	var head strings.Builder
+	seen := map[string]bool{}
+	wanted := false
+	for line := range strings.Lines(text) {
+		if !strings.ContainsRune(" #-\r\n", rune(line[0])) {
+			key, _, isKey := strings.Cut(line, ":")
+			if !isKey || seen[key] || key == "items" || strings.ContainsAny(key, ` "'{<`) {
+				return ""
+			}
+			seen[key] = true
+			wanted = key == "apiVersion" || key == "kind" || key == "metadata"
+		}
+		if wanted {
+			head.WriteString(line)
+		}
+	}
+	return head.String()
+}

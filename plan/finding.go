@@ -1,0 +1,64 @@
+package plan
+
+// Severity says how much a finding matters.
+type Severity string
+
+// The severities. A blocker means that the real Helm will fail.
+const (
+	Blocker Severity = "blocker"
+	Warning Severity = "warning"
+	Note    Severity = "note"
+)
+
+// Code is the stable name of a kind of finding.
+type Code string
+
+// The codes; docs/findings.md explains each.
+const (
+	NotOwned         Code = "not-owned"
+	ImmutableField   Code = "immutable-field"
+	FieldConflict    Code = "field-conflict"
+	Rejected         Code = "rejected"
+	StoredAPIRemoved Code = "stored-api-removed"
+	ReleaseState     Code = "release-state"
+	ReleaseTooLarge  Code = "release-too-large"
+	CRDOrder         Code = "crd-order"
+	CRDNotUpgraded   Code = "crd-not-upgraded"
+	DataLoss         Code = "data-loss"
+	Orphaned         Code = "orphan"
+	Renamed          Code = "renamed"
+	OwnedElsewhere   Code = "owned-elsewhere"
+	NotApplied       Code = "not-applied"
+	Duplicate        Code = "duplicate"
+	UnstableRender   Code = "unstable-render"
+	ValuesDropped    Code = "values-dropped"
+	ValueObsolete    Code = "value-obsolete"
+	UnknownKind      Code = "unknown-kind"
+	Schema           Code = "schema"
+	Drift            Code = "drift"
+	Restarts         Code = "restarts"
+	CRDPending       Code = "crd-pending"
+	NotChecked       Code = "not-checked"
+)
+
+// Finding is something about an operation that a diff of objects does not show.
+type Finding struct {
+	Code     Code     `json:"code"`
+	Severity Severity `json:"severity"`
+	// Object is nil for a finding about the whole release.
+	Object  *Object `json:"object"`
+	Message string  `json:"message"`
+	// Fix is shell text that can be pasted: commands, and advice in lines that start with "#".
+	Fix string `json:"fix"`
+	// Fatal marks a blocker that helm-diff refuses too. It gives exit status 1 unless --fail-on is set.
+	Fatal bool `json:"fatal,omitempty"`
+}
+
+// Reaches reports whether the finding fails a run with --fail-on set to the threshold.
+// A check that could not run counts as a warning here, as it may hide anything.
+func (f Finding) Reaches(threshold Severity) bool {
+	if threshold == Warning {
+		return f.Severity != Note || f.Code == NotChecked
+	}
+	return threshold == Blocker && f.Severity == Blocker
+}

@@ -1,0 +1,86 @@
+// Package plan holds the answer of helm-diff2 as plain data, and its JSON.
+package plan
+
+import "slices"
+
+// SchemaVersion is the version of the JSON that this package writes.
+// Within one version, later releases only add fields.
+const SchemaVersion = 1
+
+// Plan says what would happen to one release or to many.
+type Plan struct {
+	SchemaVersion int       `json:"schemaVersion"`
+	Releases      []Release `json:"releases"`
+}
+
+// New returns a plan of the current schema version.
+func New(releases ...Release) Plan {
+	return Plan{SchemaVersion: SchemaVersion, Releases: releases}
+}
+
+// Operation is what a plan previews.
+type Operation string
+
+// The operations. Compare sets two states side by side; nothing is run.
+const (
+	Install   Operation = "install"
+	Upgrade   Operation = "upgrade"
+	Uninstall Operation = "uninstall"
+	Compare   Operation = "compare"
+)
+
+// Status is the verdict on one release.
+type Status string
+
+// The verdicts, from best to worst.
+const (
+	Unchanged Status = "unchanged"
+	Changed   Status = "changed"
+	Blocked   Status = "blocked"
+	Failed    Status = "error"
+)
+
+// Release is the plan for one Helm release.
+type Release struct {
+	Name        string    `json:"name"`
+	Namespace   string    `json:"namespace"`
+	KubeContext string    `json:"kubeContext"`
+	Operation   Operation `json:"operation"`
+	// From is nil for an install, and To for an uninstall.
+	From *Chart `json:"from"`
+	To   *Chart `json:"to"`
+	// Hooks lists the hooks that will run, in order.
+	Hooks  []Hook `json:"hooks"`
+	Status Status `json:"status"`
+	// Error says why there is no answer, when Status is Failed.
+	Error    string    `json:"error"`
+	Changes  []Change  `json:"changes"`
+	Findings []Finding `json:"findings"`
+	// Ignored counts the differences that ignore rules took out of Changes.
+	Ignored int `json:"ignored,omitempty"`
+}
+
+// Chart is one side of a release: the chart, and the revision that holds it (0 if none does).
+type Chart struct {
+	Name       string `json:"chart"`
+	Version    string `json:"version"`
+	AppVersion string `json:"appVersion"`
+	Revision   int    `json:"revision"`
+}
+
+// Hook is one run of a hook.
+type Hook struct {
+	Event string `json:"event"`
+	Kind  string `json:"kind"`
+	Name  string `json:"name"`
+}
+
+// Status returns the worst verdict on any of the plan's releases.
+func (p Plan) Status() Status {
+	for _, status := range []Status{Failed, Blocked, Changed} {
+		if slices.ContainsFunc(p.Releases, func(r Release) bool { return r.Status == status }) {
+			return status
+		}
+	}
+	return Unchanged
+}
