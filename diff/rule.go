@@ -68,3 +68,20 @@ func selecting(rules []Rule, object *manifest.Object) []Rule {
 	}
 	return selected
 }
+
+// ParseRules reads one rule from each line. Empty lines do not count, nor what follows a "#" that starts
+// a line or stands after a space.
+func ParseRules(text string) ([]Rule, error) {
+	var rules []Rule
+	for i, line := range strings.Split(text, "\n") {
+		if line, _, _ = strings.Cut(" "+strings.ReplaceAll(line, "\t", " "), " #"); strings.TrimSpace(line) == "" {
+			continue
+		}
+		rule, err := ParseRule(line)
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", i+1, err)
+		}
+		rules = append(rules, rule)
+	}
+	return rules, nil
+}

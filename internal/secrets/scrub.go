@@ -13,10 +13,16 @@ func (s *Set) Scrubber() func(message string) string {
 		pairs = append(pairs, spelling, Unchanged)
 	}
 	replacer := strings.NewReplacer(pairs...)
-	password := regexp.MustCompile(`(://[^/\s:@]*:)[^\s/]+@`)
 	quoted := regexp.MustCompile("(?s)(unknown anchor |invalid map key: |unsupported map key of type|cannot (?:decode|unmarshal) !!\\w+ `).*")
 	return func(message string) string {
-		message = password.ReplaceAllString(replacer.Replace(message), "${1}"+Unchanged+"@")
-		return quoted.ReplaceAllString(message, "${1}"+Unchanged)
+		return quoted.ReplaceAllString(WithoutURLPasswords(replacer.Replace(message)), "${1}"+Unchanged)
 	}
+}
+
+// WithoutURLPasswords hides the password of each URL in the text.
+func WithoutURLPasswords(text string) string {
+	if !strings.Contains(text, "://") {
+		return text
+	}
+	return regexp.MustCompile(`(://[^/\s:@]*:)[^\s/]+@`).ReplaceAllString(text, "${1}"+Unchanged+"@")
 }

@@ -1,0 +1,116 @@
+package cmd
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"github.com/helm-diff2/helm-diff2/internal/report"
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+// reportFlags say how a plan is printed, and what exit status it gives.
+type reportFlags struct {
+	format, color, failOn    string
+	files, suppressLines     []string
+	options                  report.Options
+	suppressSecrets, noColor bool
+	detailedExitCode         bool
+}
+
+func (r *reportFlags) register(f *pflag.FlagSet) {
+	f.StringVarP(&r.format, "output", "o", "diff", "format: "+strings.Join(report.Names(), ", "))
+	f.StringArrayVar(&r.files, "output-file", nil, "also write FORMAT=PATH, whole or not at all (repeatable)")
+	f.IntVarP(&r.options.Context, "context", "C", -1, "unchanged lines to show around each change; -1 is all, or 3 in markdown and html")
+	f.StringArrayVar(&r.options.Suppress, "suppress", nil, "leave out the content of this kind; its changes still count (repeatable)")
+	f.BoolVarP(&r.suppressSecrets, "suppress-secrets", "q", false, "the same as --suppress Secret")
+	f.StringArrayVar(&r.suppressLines, "suppress-output-line-regex", nil, "leave out lines that match; their changes still count (repeatable)")
+	f.BoolVar(&r.options.ExpandEmbedded, "expand-embedded", false, "show JSON and YAML inside strings line by line")
+	f.IntVar(&r.options.MaxSize, "max-size", 65536, "the most characters that markdown may have")
+	f.StringVar(&r.options.Marker, "marker", "", "a name for the hidden marker of markdown, to keep several comments apart")
+	f.BoolVar(&r.detailedExitCode, "detailed-exitcode", false, "exit with 2 if something would change")
+	f.Var(newChoice(&r.failOn, "", "blocker", "warning"), "fail-on", "exit with 3 on a finding of this severity or worse: blocker, warning")
+	f.BoolVar(&r.noColor, "no-color", false, "never use colour")
+	color := newChoice(&r.color, "auto", "always", "never", "auto").withBool("always", "never")
+	f.VarPF(color, "color", "", "use colour: always, never, auto").NoOptDefVal = "always"
+	alias := f.VarPF(color, "colour", "", "")
+	alias.NoOptDefVal, alias.Hidden = "always", true
+}
+
+// joinColor lets --color stand alone, as in helm-diff, or before its value, as in Helm 4.
+func joinColor(arguments []string) []string {
+	arguments = slices.Clone(arguments)
+	for i := 0; i+1 < len(arguments) && arguments[i] != "--"; i++ {
+		if slices.Contains([]string{"--color", "--colour"}, arguments[i]) && slices.Contains([]string{"always", "never", "auto"}, arguments[i+1]) {
+			arguments = slices.Replace(arguments, i, i+2, "--color="+arguments[i+1])
+		}
+	}
+	return arguments
+}
+
+func (r *reportFlags) output(a *app) (out *output, err error) {
+	out = &output{app: a, options: r.options, detailedExitCode: r.detailedExitCode, failOn: plan.Severity(r.failOn)}
+	// "table" is what `helm upgrade` calls its format for people.
+	if out.format, err = report.Named(cmp.Or(map[string]string{"table": "diff"}[r.format], r.format)); err != nil {
+		return nil, err
+	}
+	for _, text := range r.files {
+		name, path, _ := strings.Cut(text, "=")
+		if path == "" {
+			return nil, fmt.Errorf("--output-file %q: write FORMAT=PATH, such as markdown=comment.md", text)
+		}
+		var file outputFile
+		if file.format, err = report.Named(name); err == nil {
+			file.path, err = filepath.Abs(path)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("--output-file: %w", err)
+		}
+		out.files = append(out.files, file)
+	}
+	options := &out.options
+	options.Color = r.colorFor(a.stdout)
+	options.Words = options.Color && isTerminal(a.stdout)
+	out.colorRemarks = r.colorFor(a.stderr) && isTerminal(a.stderr)
+	if r.suppressSecrets {
+		options.Suppress = append(options.Suppress, "Secret")
+	}
+	for _, text := range r.suppressLines {
+		pattern, err := regexp.Compile(text)
+		if err != nil {
+			return nil, fmt.Errorf("--suppress-output-line-regex: %w", err)
+		}
+		options.SuppressLines = append(options.SuppressLines, pattern)
+	}
+	if options.MaxSize < report.MinSize {
+		return nil, fmt.Errorf("--max-size %d is too small for a verdict; give at least %d", options.MaxSize, report.MinSize)
+	}
+	if !report.ValidMarker(options.Marker) {
+		return nil, fmt.Errorf("--marker %q: use up to 100 letters and digits, with single . _ / or - between them", options.Marker)
+	}
+	if path := os.Getenv("HELM_DIFF_TPL"); path != "" && out.uses(func(f report.Format) bool { return f.Name == "template" }) {
+		if options.Template, err = report.ParseTemplate(path); err != nil {
+			return nil, fmt.Errorf("HELM_DIFF_TPL: %w", err)
+		}
+	}
+	if dir := os.Getenv("HELM_DIFF_PLAN_DIR"); dir != "" {
+		out.planDir, err = filepath.Abs(dir)
+	}
+	return out, err
+}
+
+func (r *reportFlags) colorFor(file *os.File) bool {
+	if r.noColor || r.color != "auto" {
+		return !r.noColor && r.color == "always"
+	}
+	return isTerminal(file) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }

@@ -1,0 +1,36 @@
+package cmd
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/helm-diff2/helm-diff2/internal/planner"
+)
+
+func (a *app) releaseCommand() *cobra.Command {
+	var flags planFlags
+	return newCommand(&cobra.Command{
+		Use:               "release [NAMESPACE/]RELEASE [NAMESPACE/]RELEASE",
+		Short:             "Compare two releases of one chart, template by template",
+		Example:           "  helm diff2 release staging/web prod/web",
+		Args:              arguments(2, 2, "two releases"),
+		ValidArgsFunction: flags.helm.completeReleases(2),
+		RunE: func(command *cobra.Command, args []string) error {
+			target, out, err := flags.start(a, "")
+			if err != nil {
+				return err
+			}
+			var releases [2]planner.Revision
+			for i, text := range args {
+				releases[i] = planner.Revision{Namespace: target.Namespace, Name: text}
+				if namespace, name, qualified := strings.Cut(text, "/"); qualified {
+					releases[i] = planner.Revision{Namespace: cmp.Or(namespace, target.Namespace), Name: name}
+				}
+			}
+			target.Namespace, target.Name = releases[1].Namespace, releases[1].Name
+			return out.deliver(command.Context(), flags.helm.planner().Releases(command.Context(), releases[0], target))
+		},
+	}, planVariables(), &flags)
+}

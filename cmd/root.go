@@ -1,0 +1,115 @@
+// Package cmd is the command line: it turns flags and variables into options, and plans into output.
+package cmd
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"k8s.io/klog/v2"
+
+	"github.com/helm-diff2/helm-diff2/exitcode"
+	"github.com/helm-diff2/helm-diff2/internal/backend"
+	"github.com/helm-diff2/helm-diff2/internal/helmfile"
+	"github.com/helm-diff2/helm-diff2/internal/report"
+	"github.com/helm-diff2/helm-diff2/internal/secrets"
+)
+
+// app is one run of the program.
+type app struct {
+	stdout, stderr *os.File
+	// outcome is what a command that returns no error ends with.
+	outcome exitcode.Outcome
+}
+
+// Main runs the command line in os.Args.
+func Main(ctx context.Context) exitcode.Outcome {
+	// Helm's and Kubernetes' libraries log values, which may be secrets.
+	slog.SetDefault(slog.New(slog.DiscardHandler))
+	klog.SetLogger(logr.Discard())
+
+	a := &app{stdout: os.Stdout, stderr: os.Stderr, outcome: exitcode.Finished}
+	var err error
+	if helmfile.IsRecorder(os.Args[0]) {
+		err = helmfile.RunRecorder(ctx, os.Args)
+	} else {
+		root := a.rootCommand()
+		root.SetArgs(joinColor(os.Args[1:]))
+		err = root.ExecuteContext(ctx)
+	}
+	if err == nil {
+		return a.outcome
+	}
+	// After a signal, or past a limit, exitcode has the last word.
+	if ctx.Err() == nil {
+		fmt.Fprintln(a.stderr, "Error:", report.Printable(new(secrets.Set).Scrubber()(err.Error())))
+	}
+	return exitcode.Failed
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	// Like helm-diff, the bare command is upgrade.
+	root := a.upgradeCommand()
+	root.Use, root.Example, root.ValidArgsFunction = "diff2", "", nil
+	root.Short = "Say what helm upgrade will do, and whether it will work"
+	root.Long = root.Short + `.
+
+Exit status: 0 finished; 1 error; 2 something would change (only with --detailed-exitcode);
+3 a finding reached --fail-on; 70 and above, a crash or a signal.`
+	root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: commandName()}
+	root.Args = arguments(2, 2, "a command, such as: upgrade RELEASE CHART")
+	root.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.CompletionOptions.HiddenDefaultCmd = true
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return usageError(command, err.Error()) })
+	root.AddCommand(
+		a.upgradeCommand(), a.localCommand(), a.batchCommand(), a.revisionCommand(), a.rollbackCommand(), a.releaseCommand(),
+		a.driftCommand(), a.uninstallCommand(), a.showCommand(), a.backendCommand(), a.versionCommand())
+	return root
+}
+
+func commandName() string {
+	if name := os.Getenv("HELM_PLUGIN_NAME"); name != "" {
+		return "helm " + name
+	}
+	return "diff2"
+}
+
+// installedAsDiff reports whether this run stands in for helm-diff.
+func installedAsDiff() bool { return os.Getenv("HELM_PLUGIN_NAME") == backend.Name }
+
+func usageError(command *cobra.Command, problem string) error {
+	return fmt.Errorf("%s; see `%s --help`", problem, command.CommandPath())
+}
+
+// arguments does not repeat what was given: a stray argument may be the rest of a password.
+func arguments(least, most int, names string) cobra.PositionalArgs {
+	return func(command *cobra.Command, given []string) error {
+		if len(given) < least || len(given) > most {
+			return usageError(command, fmt.Sprintf("expected %s, but got %d arguments", names, len(given)))
+		}
+		return nil
+	}
+}
+
+// flagGroup is some flags and the variables that stand for them.
+type flagGroup interface {
+	register(*pflag.FlagSet)
+}
+
+// newCommand gives a command its flags, and sets those that the user leaves to variables.
+func newCommand(command *cobra.Command, variables []variable, groups ...flagGroup) *cobra.Command {
+	for _, group := range groups {
+		group.register(command.Flags())
+	}
+	for _, v := range variables {
+		command.Flags().Lookup(v.flag).Usage += " (" + v.name + ")"
+	}
+	command.PreRunE = func(command *cobra.Command, _ []string) error { return applyVariables(command.Flags(), variables) }
+	_ = command.RegisterFlagCompletionFunc("output", completeFormats) // It fails only where there is no such flag.
+	return command
+}

@@ -1,0 +1,117 @@
+package cmd
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+)
+
+// variable is an environment variable that stands for a flag.
+type variable struct {
+	name, flag string
+	// value turns the variable's text into the flag's, or into nothing if it is to be passed over.
+	value func(string) string
+}
+
+// As in helm-diff, a switch is on only if its variable is exactly "true".
+func ifTrue(value string) func(string) string {
+	return func(text string) string {
+		if text == "true" {
+			return value
+		}
+		return ""
+	}
+}
+
+func ifNumber(text string) string {
+	if _, err := strconv.Atoi(text); err != nil {
+		return ""
+	}
+	return text
+}
+
+func ifBool(text string) string {
+	if _, err := strconv.ParseBool(text); err != nil {
+		return ""
+	}
+	return text
+}
+
+// reportVariables hold for every command that prints a report.
+func reportVariables() []variable {
+	return []variable{
+		{"HELM_DIFF_OUTPUT", "output", strings.TrimSpace},
+		{"HELM_DIFF_COLOR", "color", ifBool},
+		{"HELM_DIFF_FAIL_ON", "fail-on", strings.TrimSpace},
+	}
+}
+
+// planVariables hold for every command that makes a plan.
+func planVariables() []variable {
+	return append(reportVariables(), variable{"HELM_DIFF_IGNORE_FILE", "ignore-file", strings.TrimSpace})
+}
+
+// upgradeVariables hold for upgrade and batch. helm-diff reads its share of them in upgrade alone.
+func upgradeVariables() []variable {
+	return append(planVariables(),
+		variable{"HELM_DIFF_OUTPUT_CONTEXT", "context", ifNumber},
+		variable{"HELM_DIFF_NORMALIZE_MANIFESTS", "normalize-manifests", ifTrue("true")},
+		variable{"HELM_DIFF_THREE_WAY_MERGE", "three-way-merge", ifTrue("true")},
+		variable{"HELM_DIFF_USE_UPGRADE_DRY_RUN", "dry-run", ifTrue("server")},
+		variable{"HELM_DIFF_CRDS_FROM", "crds-from", strings.TrimSpace})
+}
+
+func applyVariables(flags *pflag.FlagSet, variables []variable) error {
+	for _, v := range variables {
+		if value := v.value(os.Getenv(v.name)); value != "" && !flags.Changed(v.flag) {
+			if err := flags.Set(v.flag, value); err != nil {
+				return fmt.Errorf("%s: %w", v.name, err)
+			}
+		}
+	}
+	return nil
+}
+
+func ignoreUnknownFlags() bool { return os.Getenv("HELM_DIFF_IGNORE_UNKNOWN_FLAGS") == "true" }
+
+// choice is a flag that takes one of a few words.
+type choice struct {
+	value *string
+	// words maps each spelling to the value that it stands for. names are those to offer.
+	words map[string]string
+	names string
+}
+
+func newChoice(value *string, initial string, words ...string) *choice {
+	c := &choice{value: value, words: map[string]string{}, names: strings.Join(words, ", ")}
+	for _, word := range words {
+		c.words[word] = word
+	}
+	*value = initial
+	return c
+}
+
+// withBool lets true and false, in all their spellings, stand for two of the words.
+func (c *choice) withBool(yes, no string) *choice {
+	c.words["true"], c.words["false"] = yes, no
+	return c
+}
+
+func (c *choice) Set(text string) error {
+	if truth, err := strconv.ParseBool(text); err == nil {
+		text = strconv.FormatBool(truth)
+	}
+	value, known := c.words[text]
+	if !known {
+		return fmt.Errorf("choose one of %s", c.names)
+	}
+	*c.value = value
+	return nil
+}
+
+func (c *choice) String() string { return *c.value }
+
+func (*choice) Type() string { return "string" }

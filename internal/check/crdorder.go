@@ -1,0 +1,33 @@
+package check
+
+import (
+	"fmt"
+
+	"github.com/helm-diff2/helm-diff2/internal/crd"
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+func crdOrder(f *Facts, step *Step) *plan.Finding {
+	if step.Serving != Late {
+		return nil
+	}
+	finding := &plan.Finding{Code: plan.CRDOrder, Severity: plan.Blocker, Fatal: true}
+	if f.Flags.DisableValidation {
+		finding.Severity, finding.Fatal = plan.Warning, false
+	}
+	var why string
+	switch definition := step.Definition; definition.Origin {
+	case crd.CRDsFolder:
+		why, finding.Fix = "is in crds/, which Helm applies only on a first install without --skip-crds", f.applyCRDs()
+		if f.Operation == plan.Install && !f.Flags.SkipCRDs {
+			why = "is in crds/, but Helm leaves the older one in the cluster as it is"
+		}
+	case crd.OtherRelease:
+		why, finding.Fix = "comes with the release "+definition.From+", which this one does not need", advice("Add "+definition.From+" to the needs of this release.")
+	default:
+		why = "is part of this same release, and Helm reads all objects before it creates any"
+		finding.Fix = advice("Move the CRD to a release of its own that is installed first, or to crds/ for a first install.")
+	}
+	finding.Message = fmt.Sprintf("Helm will find no matches for %s (%s): the CRD %s %s.", step.Desired.Kind, step.Desired.APIVersion, step.Definition.Object.Name, why)
+	return finding
+}

@@ -1,0 +1,22 @@
+package check
+
+import (
+	"fmt"
+
+	"github.com/helm-diff2/helm-diff2/internal/crd"
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+func crdPending(_ *Facts, step *Step) *plan.Finding {
+	if step.Serving != Pending {
+		return nil
+	}
+	from := step.Definition.From
+	if step.Definition.Origin == crd.OtherRelease {
+		from = "the release " + from
+	}
+	return &plan.Finding{
+		Code: plan.CRDPending, Severity: plan.Note,
+		Message: fmt.Sprintf("The cluster does not serve %s yet; its CRD comes first, from %s. It was checked against that schema, not by the server.", step.Desired.APIVersion, from),
+	}
+}

@@ -1,0 +1,135 @@
+package check
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/merge"
+	"github.com/helm-diff2/helm-diff2/internal/secrets"
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+func notApplied(f *Facts, step *Step) *plan.Finding {
+	if step.Desired == nil || !step.Managed() || f.Rendered == nil || f.refusal(step) != nil {
+		return nil
+	}
+	for _, check := range []func(*Facts, *Step) (message, cure string){droppedStringData, equalMergeKeys, unknownFields, unpatchedResource} {
+		if message, cure := check(f, step); message != "" {
+			return &plan.Finding{Code: plan.NotApplied, Severity: plan.Warning, Message: message, Fix: cure}
+		}
+	}
+	return nil
+}
+
+// The server moves stringData to data, so taking a key out of stringData removes nothing.
+func droppedStringData(f *Facts, step *Step) (message, cure string) {
+	if step.Stored == nil || step.Stored.Kind != "Secret" || f.Method.Replace {
+		return "", ""
+	}
+	wanted := secrets.Values(step.Desired.Fields())
+	var keys []string
+	removal := map[string]any{}
+	for _, key := range slices.Sorted(maps.Keys(fieldpath.Get[map[string]any](step.Stored.Fields(), "stringData"))) {
+		if _, kept := wanted[key]; !kept && (step.Outcome == nil || fieldpath.Get[any](step.Outcome.After, "data", key) != nil) {
+			keys, removal[key] = append(keys, key), nil
+		}
+	}
+	if len(keys) == 0 {
+		return "", ""
+	}
+	patch, _ := json.Marshal(map[string]any{"data": removal})
+	return "The chart drops " + some(keys) + " from stringData, but the live Secret keeps that in data.", f.kubectlOn(step, "patch", "-p", string(patch))
+}
+
+// A strategic merge tells the items of some lists apart by one key, and so mixes up two that share it.
+func equalMergeKeys(f *Facts, step *Step) (message, cure string) {
+	_, after := step.sides()
+	if step.Stored == nil || after == nil || f.Method.ServerSide || f.Method.Replace {
+		return "", ""
+	}
+	desired := step.Desired.Fields()
+	lists := slices.Concat(listsWithEqualKeys(step.Stored.Fields()), listsWithEqualKeys(desired))
+	if len(lists) > 0 && step.Outcome == nil {
+		// Without the live object, the stored one shows what the patch does.
+		var err error
+		if after, err = f.Method.Patched(merge.Input{Stored: step.Stored.Fields(), Live: step.Stored.Fields(), Desired: desired}); err != nil {
+			return "", ""
+		}
+	}
+	for _, path := range lists {
+		left := fieldpath.Get[[]any](path.Get(after))
+		for _, item := range fieldpath.Get[[]any](path.Get(desired)) {
+			if !slices.ContainsFunc(left, func(other any) bool { return len(unmet(item, other)) == 0 }) {
+				return "Items of " + path.String() + " share their merge key, so Helm's patch leaves other items there than the chart has.",
+					advice("Have Helm replace the object and not patch it: upgrade once with --force")
+			}
+		}
+	}
+	return "", ""
+}
+
+func listsWithEqualKeys(fields map[string]any) []fieldpath.Path {
+	keys := map[string][]string{"env": {"name"}, "ports": {"containerPort", "port"}, "volumeMounts": {"mountPath"}, "hostAliases": {"ip"}}
+	var lists []fieldpath.Path
+	fieldpath.Rewrite(fields, nil, func(path fieldpath.Path, value, _ any) (any, fieldpath.Edit) {
+		for _, key := range keys[path[len(path)-1].Key] {
+			seen := map[string]bool{}
+			for _, item := range fieldpath.Get[[]any](value) {
+				if id := fieldpath.Get[any](item, key); id != nil && seen[fmt.Sprint(id)] {
+					lists = append(lists, path)
+				} else {
+					seen[fmt.Sprint(id)] = true
+				}
+			}
+		}
+		return nil, fieldpath.Descend
+	})
+	slices.SortFunc(lists, func(a, b fieldpath.Path) int { return strings.Compare(a.String(), b.String()) })
+	return lists
+}
+
+func unknownFields(_ *Facts, step *Step) (message, cure string) {
+	if step.Outcome == nil || step.Definition != nil {
+		return "", ""
+	}
+	unknown := slices.DeleteFunc(slices.Clone(step.Outcome.Warnings), func(warning string) bool { return !strings.HasPrefix(warning, "unknown field") })
+	if len(unknown) == 0 {
+		return "", ""
+	}
+	return "The API server drops what it does not know: " + some(unknown) + ".", advice("Correct the field's name or its indentation in the chart.")
+}
+
+// Client-side, Helm patches a custom resource by the difference of two manifests, and so leaves what
+// someone else changed.
+func unpatchedResource(f *Facts, step *Step) (message, cure string) {
+	if step.Outcome == nil || step.Live == nil || f.Method.ServerSide || f.Method.Replace || !merge.Custom(step.Desired.Fields()) {
+		return "", ""
+	}
+	var fields []string
+	for _, path := range unmet(merge.Tidy(f.Release.Marked(step.Desired)), step.Outcome.After) {
+		if reflect.DeepEqual(path.Get(step.Outcome.After), path.Get(step.Outcome.Live)) && (path.Get(step.Outcome.Live) != nil || len(step.Outcome.Warnings) == 0) {
+			fields = append(fields, path.String())
+		}
+	}
+	if len(fields) == 0 {
+		return "", ""
+	}
+	return "The live object differs from the chart in " + some(fields) + ", and Helm's patch of a custom resource leaves that.",
+		advice("Have Helm replace the object and not patch it: upgrade once with --force")
+}
+
+// unmet lists the fields that wanted sets and got lacks or has otherwise.
+func unmet(wanted, got any) []fieldpath.Path {
+	var paths []fieldpath.Path
+	for _, difference := range fieldpath.Compare(got, wanted) {
+		if difference.After != nil && (difference.Before != nil || !merge.Blank(difference.After)) {
+			paths = append(paths, difference.Path)
+		}
+	}
+	return paths
+}

@@ -1,0 +1,87 @@
+// Package cluster talks to the API server: discovery, reads and dry-run writes. It cannot change anything.
+package cluster
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"sync"
+
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/client-go/kubernetes/scheme"
+	_ "k8s.io/client-go/plugin/pkg/client/auth" // The kubeconfig's auth-provider, as in Helm.
+	"k8s.io/client-go/rest"
+)
+
+// Requests in flight at once. The server's own fairness rules answer more with 429.
+const concurrency = 32
+
+// Settings are Helm's global flags about the cluster.
+type Settings struct {
+	Kubeconfig, Context, APIServer string
+	Token, AsUser                  string
+	AsGroups                       []string
+	CAFile, TLSServerName          string
+	InsecureSkipTLSVerify          bool
+	// QPS limits the rate of requests after the first Burst; 0 sets no limit.
+	QPS   float32
+	Burst int
+}
+
+// Client is a connection to one cluster. It is safe for concurrent use.
+type Client struct {
+	// Context is the name of the kubeconfig's context, and Namespace is that context's.
+	Context, Namespace string
+
+	config *rest.Config
+	http   *http.Client
+	rest   *rest.RESTClient
+	slots  chan struct{}
+
+	api     func() (*API, error)
+	schemas sync.Map
+}
+
+// Connect reads the kubeconfig as Helm does. It sends nothing yet.
+func Connect(settings Settings) (*Client, error) {
+	loader := settings.flags().ToRawKubeConfigLoader()
+	config, err := loader.ClientConfig()
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
+	}
+	config.UserAgent, config.WarningHandler = "helm-diff2", rest.NoWarnings{}
+	config.QPS, config.Burst = cmp.Or(settings.QPS, -1), max(settings.Burst, 1)
+	config.NegotiatedSerializer = scheme.Codecs.WithoutConversion()
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return readOnly{next} })
+	c := &Client{config: config, slots: make(chan struct{}, concurrency)}
+	if c.http, err = rest.HTTPClientFor(config); err == nil {
+		c.rest, err = rest.UnversionedRESTClientForConfigAndClient(config, c.http)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
+	}
+	// Discovery shares the limit with all other requests.
+	config.RateLimiter = c.rest.GetRateLimiter()
+	// Neither can fail once the configuration has loaded.
+	raw, _ := loader.RawConfig()
+	c.Namespace, _, _ = loader.Namespace()
+	c.Context, c.api = cmp.Or(settings.Context, raw.CurrentContext), sync.OnceValues(c.discover)
+	return c, nil
+}
+
+// Host returns the address of the API server.
+func (c *Client) Host() string { return c.config.Host }
+
+func (s Settings) flags() *genericclioptions.ConfigFlags {
+	flags := genericclioptions.NewConfigFlags(true)
+	flags.KubeConfig, flags.Context, flags.APIServer = &s.Kubeconfig, &s.Context, &s.APIServer
+	flags.BearerToken, flags.Impersonate, flags.ImpersonateGroup = &s.Token, &s.AsUser, &s.AsGroups
+	flags.CAFile, flags.TLSServerName, flags.Insecure = &s.CAFile, &s.TLSServerName, &s.InsecureSkipTLSVerify
+	return flags
+}
+
+// DefaultNamespace returns the namespace of the kubeconfig's context, or "default". It needs no cluster.
+func (s Settings) DefaultNamespace() string {
+	namespace, _, _ := s.flags().ToRawKubeConfigLoader().Namespace()
+	return cmp.Or(namespace, "default")
+}

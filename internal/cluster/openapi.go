@@ -1,0 +1,34 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/managedfields"
+	"k8s.io/kube-openapi/pkg/validation/spec"
+)
+
+// Types returns the server's own account of how the resource's lists and maps merge. Each API version
+// is fetched once.
+func (c *Client) Types(ctx context.Context, resource Resource) (managedfields.TypeConverter, error) {
+	once, _ := c.schemas.LoadOrStore(resource.GroupVersion(), sync.OnceValues(func() (managedfields.TypeConverter, error) {
+		var document struct {
+			Components struct {
+				Schemas map[string]*spec.Schema `json:"schemas"`
+			} `json:"components"`
+		}
+		_, err := c.send(ctx, c.rest.Get().AbsPath("/openapi/v3", resource.prefix()), &document)
+		if apierrors.IsNotFound(err) {
+			// Without a schema, the server too merges maps and replaces lists.
+			return managedfields.NewDeducedTypeConverter(), nil
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cannot read the schema of %s: %w", resource.GroupVersion(), err)
+		}
+		return managedfields.NewTypeConverter(document.Components.Schemas, true)
+	}))
+	fetch, _ := once.(func() (managedfields.TypeConverter, error))
+	return fetch()
+}

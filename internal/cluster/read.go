@@ -1,0 +1,108 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	kjson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/client-go/rest"
+)
+
+const metadataOnly = "application/json;as=%s;g=meta.k8s.io;v=v1,application/json"
+
+// Address is where one object is, or would be.
+type Address struct {
+	Resource
+	Namespace, Name string
+}
+
+func (r Resource) prefix() string {
+	if r.Group == "" {
+		return "/api/" + r.Version
+	}
+	return "/apis/" + r.Group + "/" + r.Version
+}
+
+func (r Resource) collection(request *rest.Request, namespace string) *rest.Request {
+	return request.AbsPath(r.prefix()).NamespaceIfScoped(namespace, r.Namespaced && namespace != "").Resource(r.Resource)
+}
+
+// send decodes the reply into result, and returns the server's warnings.
+func (c *Client) send(ctx context.Context, request *rest.Request, result any) ([]string, error) {
+	select {
+	case c.slots <- struct{}{}:
+		defer func() { <-c.slots }()
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	reply := request.Do(ctx)
+	if err := reply.Error(); err != nil {
+		return nil, err
+	}
+	body, _ := reply.Raw()
+	if kjson.Unmarshal(body, result) != nil {
+		return nil, fmt.Errorf("the reply to %s is not the JSON that the API server sends", request.URL().Path)
+	}
+	var warnings []string
+	for _, warning := range reply.Warnings() {
+		warnings = append(warnings, warning.Text)
+	}
+	return warnings, nil
+}
+
+// Get returns the live object, or nil if the server says that there is none.
+func (c *Client) Get(ctx context.Context, at Address) (map[string]any, error) {
+	return c.get(ctx, at, "application/json")
+}
+
+// GetMetadata is Get for when the object's metadata is enough.
+func (c *Client) GetMetadata(ctx context.Context, at Address) (map[string]any, error) {
+	return c.get(ctx, at, fmt.Sprintf(metadataOnly, "PartialObjectMetadata"))
+}
+
+func (c *Client) get(ctx context.Context, at Address, accept string) (map[string]any, error) {
+	var object map[string]any
+	_, err := c.send(ctx, at.collection(c.rest.Get(), at.Namespace).Name(at.Name).SetHeader("Accept", accept), &object)
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	}
+	if err == nil && object["metadata"] == nil {
+		err = fmt.Errorf("the reply for %s %q is not an object", at.Resource.Resource, at.Name)
+	}
+	return object, err
+}
+
+// Query narrows a list.
+type Query struct {
+	Labels, Name string
+	Limit        int
+	MetadataOnly bool
+}
+
+// List returns the objects of a namespace, or of all namespaces if it is empty.
+func (c *Client) List(ctx context.Context, resource Resource, namespace string, query Query) ([]map[string]any, error) {
+	request := resource.collection(c.rest.Get(), namespace)
+	if query.Labels != "" {
+		request.Param("labelSelector", query.Labels)
+	}
+	if query.Name != "" {
+		request.Param("fieldSelector", "metadata.name="+query.Name)
+	}
+	if query.Limit > 0 {
+		request.Param("limit", strconv.Itoa(query.Limit))
+	}
+	if query.MetadataOnly {
+		request.SetHeader("Accept", fmt.Sprintf(metadataOnly, "PartialObjectMetadataList"))
+	}
+	var list struct {
+		Kind  string           `json:"kind"`
+		Items []map[string]any `json:"items"`
+	}
+	_, err := c.send(ctx, request, &list)
+	if err == nil && list.Kind == "" {
+		err = fmt.Errorf("the reply for %s is not a list", resource.Resource)
+	}
+	return list.Items, err
+}

@@ -1,0 +1,48 @@
+package crd
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// ErrChart is returned by ReadFiles for what only Helm can read.
+var ErrChart = errors.New("it is a chart")
+
+// ReadFiles returns the YAML or JSON file at path, or all such files below a folder, as streams.
+func ReadFiles(path string) ([]string, error) {
+	isManifest := func(name string) bool {
+		return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
+	}
+	info, err := os.Stat(path)
+	if _, chartErr := os.Stat(filepath.Join(path, "Chart.yaml")); chartErr == nil || err != nil && !isManifest(path) || strings.HasSuffix(path, ".tgz") {
+		return nil, ErrChart
+	}
+	if err != nil {
+		return nil, err
+	}
+	var streams []string
+	read := func(file string) error {
+		data, err := os.ReadFile(file)
+		// Such a folder may hold other YAML, a kustomization for one.
+		if err == nil && (!info.IsDir() || bytes.Contains(data, []byte("CustomResourceDefinition"))) {
+			streams = append(streams, "# Source: "+file+"\n"+strings.TrimPrefix(string(data), "\ufeff"))
+		}
+		return err
+	}
+	if !info.IsDir() {
+		err = read(path)
+		return streams, err
+	}
+	err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || !isManifest(name) {
+			return err
+		}
+		return read(filepath.Join(path, name))
+	})
+	return streams, err
+}

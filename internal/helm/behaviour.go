@@ -1,0 +1,31 @@
+package helm
+
+import "github.com/Masterminds/semver/v3"
+
+// Each method here names a behaviour that changed between Helm's releases, as read from their source.
+
+func (v Version) within(ranges string) bool {
+	constraints, err := semver.NewConstraint(ranges)
+	return err == nil && constraints.Check(v.number())
+}
+
+// PatchesStrangers reports whether Helm patches an object that turns up during the upgrade and that the
+// stored release lacks. Earlier versions fail on it.
+func (v Version) PatchesStrangers() bool { return v.within("^3.22.0 || =4.0.5 || >=4.2.0") }
+
+// DropsNullOverNull reports whether a nested null that overrides a null default deletes the key.
+func (v Version) DropsNullOverNull() bool { return v.within("<3.20.1 || >=4.0.0 <4.1.3") }
+
+// DeletesOnNewAPIVersion reports whether Helm takes a new apiVersion for another object, and so deletes
+// the one that it has just updated.
+func (v Version) DeletesOnNewAPIVersion() bool { return v.within(">=4.0.0 <4.1.1") }
+
+// InstallIgnoresApplyFlags reports whether `helm upgrade --install` installs server-side, without
+// forcing, whatever its flags say.
+func (v Version) InstallIgnoresApplyFlags() bool { return v.within(">=4.0.0 <4.0.5") }
+
+// AllowsGenerateName reports whether Helm's ownership check lets an object without a name pass.
+func (v Version) AllowsGenerateName() bool { return v.within(">=4.2.0") }
+
+// UninstallSparesStrangers reports whether `helm uninstall` leaves objects that the release no longer owns.
+func (v Version) UninstallSparesStrangers() bool { return v.within(">=4.3.0") }

@@ -1,0 +1,60 @@
+package store
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"strconv"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/helm-diff2/helm-diff2/internal/cluster"
+	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+)
+
+// objects reads records from Secrets or ConfigMaps. Like Helm, it needs only the right to list them.
+type objects struct {
+	client   *cluster.Client
+	resource string
+}
+
+func (o objects) list(ctx context.Context, namespace, name string) ([]record, error) {
+	wanted := labels.Set{"owner": "helm"}
+	if name != "" {
+		wanted["name"] = name
+	}
+	selector, err := labels.ValidatedSelectorFromSet(wanted)
+	if err != nil {
+		return nil, errors.New("release name is invalid: " + name)
+	}
+	items, err := o.client.List(ctx, cluster.Core(o.resource), namespace, cluster.Query{Labels: selector.String(), MetadataOnly: true})
+	if err != nil {
+		return nil, err
+	}
+	records := make([]record, len(items))
+	for i, item := range items {
+		field := func(keys ...string) string { return fieldpath.Get[string](item["metadata"], keys...) }
+		r := record{key: field("name"), namespace: field("namespace"), name: field("labels", "name"), status: field("labels", "status")}
+		if r.revision, err = strconv.Atoi(field("labels", "version")); err != nil {
+			return nil, &CorruptError{Key: r.key, Namespace: r.namespace, Err: errors.New("its version label is not a number")}
+		}
+		records[i] = r
+	}
+	return records, nil
+}
+
+func (o objects) body(ctx context.Context, r record) (string, error) {
+	items, err := o.client.List(ctx, cluster.Core(o.resource), r.namespace, cluster.Query{Name: r.key})
+	if err != nil {
+		return "", err
+	}
+	if len(items) == 0 {
+		return "", errors.New("it was deleted just now; try again")
+	}
+	body := fieldpath.Get[string](items[0], "data", "release")
+	if o.resource != "secrets" {
+		return body, nil
+	}
+	decoded, err := base64.StdEncoding.DecodeString(body)
+	return string(decoded), err
+}

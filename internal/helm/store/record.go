@@ -1,0 +1,114 @@
+package store
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/helm"
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+// Limit is the most that a Secret or a ConfigMap can hold.
+const Limit = 1 << 20
+
+const maxUnpacked = 256 << 20
+
+// CorruptError says that a record exists but holds no release.
+type CorruptError struct {
+	Key, Namespace string
+	Err            error
+}
+
+func (e *CorruptError) Error() string {
+	return fmt.Sprintf("the release record %s in namespace %q is corrupt: %v; restore it from a backup, or delete it to go back "+
+		"to the revision before", e.Key, e.Namespace, e.Err)
+}
+
+func (e *CorruptError) Unwrap() error { return e.Err }
+
+// storedRelease has the fields of Helm's JSON that a plan needs. It is the same in Helm 3 and 4.
+type storedRelease struct {
+	Name, Namespace, Manifest string
+	Version                   int
+	ApplyMethod               string `json:"apply_method"`
+	Info                      struct{ Status string }
+	Config                    map[string]any
+	Hooks                     []struct{ Path, Manifest string }
+	Chart                     struct {
+		Metadata struct{ Name, Version, AppVersion string }
+		Values   map[string]any
+		Files    []struct {
+			Name string
+			Data []byte
+		}
+	}
+}
+
+func decode(body string) (*helm.Release, error) {
+	data, err := base64.StdEncoding.DecodeString(body)
+	if err != nil {
+		return nil, err
+	}
+	// Helm also reads records that are not compressed.
+	if unpacker, err := gzip.NewReader(bytes.NewReader(data)); err == nil {
+		if data, err = io.ReadAll(io.LimitReader(unpacker, maxUnpacked+1)); err != nil {
+			return nil, err
+		}
+		if len(data) > maxUnpacked {
+			return nil, fmt.Errorf("it unpacks to more than the limit of %d MiB", maxUnpacked>>20)
+		}
+	}
+	var stored storedRelease
+	if json.Unmarshal(data, &stored) != nil || stored.Version < 1 || stored.Info.Status == "" {
+		return nil, errors.New("it is not the JSON of a release")
+	}
+	chart := stored.Chart.Metadata
+	var hooks, crds strings.Builder
+	for _, hook := range stored.Hooks {
+		hooks.WriteString(helm.Document(hook.Path, hook.Manifest))
+	}
+	for _, file := range stored.Chart.Files {
+		if strings.HasPrefix(file.Name, "crds/") && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(file.Name))) {
+			crds.WriteString(helm.Document(path.Join(chart.Name, file.Name), string(file.Data)))
+		}
+	}
+	return &helm.Release{
+		Name: stored.Name, Namespace: stored.Namespace, Status: stored.Info.Status, ServerSide: stored.ApplyMethod == "ssa",
+		Chart:    plan.Chart{Name: chart.Name, Version: chart.Version, AppVersion: chart.AppVersion, Revision: stored.Version},
+		Manifest: stored.Manifest, Hooks: hooks.String(), CRDs: crds.String(),
+		Values: stored.Config, Defaults: stored.Chart.Values,
+	}, nil
+}
+
+// Excess returns by how many bytes the record would pass the store's limit, or 0 if it fits.
+func (s *Store) Excess(record any) (int, error) {
+	if s.Resource == "" {
+		return 0, nil
+	}
+	data, err := json.Marshal(record)
+	if err != nil {
+		return 0, fmt.Errorf("cannot encode the release, and neither can Helm: %w", err)
+	}
+	// Helm packs at the slowest level. Nearly every release is seen to fit well before that.
+	size := base64.StdEncoding.EncodedLen(len(data))
+	for _, level := range []int{gzip.BestSpeed, gzip.BestCompression} {
+		if size < Limit*9/10 {
+			return 0, nil
+		}
+		var packed bytes.Buffer
+		packer, _ := gzip.NewWriterLevel(&packed, level)
+		if _, err := packer.Write(data); errors.Join(err, packer.Close()) != nil {
+			return 0, err
+		}
+		size = base64.StdEncoding.EncodedLen(packed.Len())
+	}
+	return max(0, size-Limit), nil
+}

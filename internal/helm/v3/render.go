@@ -1,0 +1,118 @@
+package v3
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"helm.sh/helm/v3/pkg/action"
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/kube/fake"
+	"helm.sh/helm/v3/pkg/postrender"
+	"helm.sh/helm/v3/pkg/release"
+	"helm.sh/helm/v3/pkg/storage"
+	"helm.sh/helm/v3/pkg/storage/driver"
+
+	"github.com/helm-diff2/helm-diff2/internal/helm"
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+func (c *loadedChart) Render(ctx context.Context, request helm.Request) (*helm.Rendered, error) {
+	fresh, err := c.fresh()
+	if err != nil {
+		return nil, err
+	}
+	calls := volatileCalls(fresh, request)
+	if request.Later && calls["now"] {
+		// The Helm 3 SDK has no way to set the clock, and the commonest formats count seconds.
+		time.Sleep(time.Second)
+	}
+	rendered := &helm.Rendered{Defaults: defaultsOf(fresh), Parsed: request.PostRenderer == "", Volatile: len(calls) > 0}
+	config := &action.Configuration{
+		RESTClientGetter: helm.Getter{Config: request.Lookup}, KubeClient: &fake.PrintingKubeClient{Out: io.Discard},
+		Releases: storage.Init(driver.NewMemory()), Log: func(string, ...any) {},
+	}
+	if config.Capabilities, err = capabilities(request.Capabilities); err != nil {
+		return nil, err
+	}
+	var postRenderer postrender.PostRenderer
+	if request.PostRenderer != "" {
+		program, err := postrender.NewExec(request.PostRenderer, request.PostRendererArgs...)
+		if err != nil {
+			return nil, fmt.Errorf("cannot use the post-renderer: %w", err)
+		}
+		postRenderer, rendered.Volatile = request.Watched(program), true
+	}
+	run := upgrade
+	if request.Previous == nil {
+		run = install
+	}
+	record, err := run(ctx, config, fresh, postRenderer, request)
+	if err != nil {
+		return nil, err
+	}
+	var hooks strings.Builder
+	for _, hook := range record.Hooks {
+		hooks.WriteString(helm.Document(hook.Path, hook.Manifest))
+	}
+	rendered.Chart = plan.Chart{Name: fresh.Name(), Version: fresh.Metadata.Version, AppVersion: fresh.AppVersion(), Revision: request.LastRevision + 1}
+	rendered.Manifest, rendered.Hooks, rendered.CRDs = record.Manifest, hooks.String(), crdsOf(fresh)
+	rendered.Values, rendered.Record = record.Config, record
+	return rendered, nil
+}
+
+// Both actions always run as a server dry-run. The SDK's "none" is a real upgrade;
+// with a fake client, "server" reaches the cluster only through lookup.
+
+func install(ctx context.Context, config *action.Configuration, c *chart.Chart, postRenderer postrender.PostRenderer, request helm.Request) (*release.Release, error) {
+	if c.Metadata.Type == "library" {
+		return nil, helm.ErrNotInstallable
+	}
+	run := action.NewInstall(config)
+	run.DryRun, run.DryRunOption, run.PostRenderer = true, "server", postRenderer
+	run.ReleaseName, run.Namespace, run.Labels = request.Name, request.Namespace, request.Labels
+	run.EnableDNS, run.SkipSchemaValidation = request.EnableDNS, request.SkipSchemaValidation
+	return run.RunWithContext(ctx, c, helm.CopyValues(request.Values))
+}
+
+func upgrade(ctx context.Context, config *action.Configuration, c *chart.Chart, postRenderer postrender.PostRenderer, request helm.Request) (*release.Release, error) {
+	// One deployed record stands for the history, so that a stuck release still has a diff.
+	previous := &release.Release{
+		Name: request.Name, Namespace: request.Namespace, Version: request.LastRevision,
+		Info:   &release.Info{Status: release.StatusDeployed},
+		Chart:  &chart.Chart{Metadata: &chart.Metadata{Name: request.Previous.Chart.Name}, Values: request.Previous.Defaults},
+		Config: helm.CopyValues(request.Previous.Values),
+	}
+	if err := config.Releases.Create(previous); err != nil {
+		return nil, err
+	}
+	run := action.NewUpgrade(config)
+	run.DryRun, run.DryRunOption, run.PostRenderer = true, "server", postRenderer
+	run.Namespace, run.Labels = request.Namespace, request.Labels
+	run.EnableDNS, run.SkipSchemaValidation = request.EnableDNS, request.SkipSchemaValidation
+	run.ReuseValues, run.ResetValues, run.ResetThenReuseValues = request.ReuseValues, request.ResetValues, request.ResetThenReuseValues
+	return run.RunWithContext(ctx, request.Name, c, helm.CopyValues(request.Values))
+}
+
+func capabilities(given helm.Capabilities) (*chartutil.Capabilities, error) {
+	result := chartutil.DefaultCapabilities.Copy()
+	build := &result.HelmVersion
+	build.Version, build.GitCommit, build.GitTreeState = given.Helm.Version, given.Helm.GitCommit, given.Helm.GitTreeState
+	build.GoVersion = given.Helm.GoVersion
+	if !given.Offline {
+		result.KubeVersion = chartutil.KubeVersion{Version: given.KubeVersion, Major: given.KubeMajor, Minor: given.KubeMinor}
+		result.APIVersions = given.APIVersions
+		return result, nil
+	}
+	result.APIVersions = slices.Concat(result.APIVersions, given.APIVersions)
+	parsed, err := chartutil.ParseKubeVersion(given.KubeVersion)
+	if err != nil {
+		return nil, fmt.Errorf("invalid --kube-version %q: %w", given.KubeVersion, err)
+	}
+	result.KubeVersion = *parsed
+	return result, nil
+}

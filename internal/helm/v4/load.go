@@ -1,0 +1,115 @@
+// Package v4 locates, loads and renders charts with the Helm 4 SDK.
+package v4
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+
+	"helm.sh/helm/v4/pkg/action"
+	anychart "helm.sh/helm/v4/pkg/chart"
+	"helm.sh/helm/v4/pkg/chart/loader"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/cli"
+	"helm.sh/helm/v4/pkg/cli/values"
+	"helm.sh/helm/v4/pkg/downloader"
+	"helm.sh/helm/v4/pkg/getter"
+	"helm.sh/helm/v4/pkg/registry"
+
+	"github.com/helm-diff2/helm-diff2/internal/helm"
+)
+
+// SDK is Helm 4.
+type SDK struct{ settings *cli.EnvSettings }
+
+// New returns the SDK with Helm's variables, and these flags over them.
+func New(flags helm.Settings) *SDK {
+	settings := cli.New()
+	// The SDK's debug output holds registry tokens.
+	settings.Debug = false
+	settings.RegistryConfig = cmp.Or(flags.RegistryConfig, settings.RegistryConfig)
+	settings.RepositoryConfig = cmp.Or(flags.RepositoryConfig, settings.RepositoryConfig)
+	settings.RepositoryCache = cmp.Or(flags.RepositoryCache, settings.RepositoryCache)
+	settings.ContentCache = cmp.Or(flags.ContentCache, settings.ContentCache)
+	return &SDK{settings: settings}
+}
+
+// Values reads and merges the user's values.
+func (s *SDK) Values(v helm.Values) (map[string]any, error) {
+	options := values.Options{
+		ValueFiles: v.Files, Values: v.Set, StringValues: v.SetString,
+		FileValues: v.SetFile, JSONValues: v.SetJSON, LiteralValues: v.SetLiteral,
+	}
+	return options.MergeValues(getter.All(s.settings))
+}
+
+// Load finds the chart, downloads it if need be, and checks that its dependencies are there.
+func (s *SDK) Load(source helm.Source) (helm.Chart, error) {
+	client, err := s.registry(source)
+	if err != nil {
+		return nil, err
+	}
+	locator := action.NewInstall(&action.Configuration{})
+	locator.ChartPathOptions = action.ChartPathOptions{
+		Version: source.Constraint(), RepoURL: source.Repo, Verify: source.Verify, Keyring: source.Keyring,
+		Username: source.Username, Password: source.Password, PassCredentialsAll: source.PassCredentials,
+		CaFile: source.CAFile, CertFile: source.CertFile, KeyFile: source.KeyFile,
+		InsecureSkipTLSVerify: source.InsecureSkipTLSVerify, PlainHTTP: source.PlainHTTP,
+	}
+	locator.SetRegistryClient(client)
+	path, err := locator.LocateChart(source.Chart, s.settings)
+	if err != nil {
+		return nil, err
+	}
+	loaded, err := load(path)
+	if errors.Is(err, helm.ErrDependencies) && source.DependencyUpdate {
+		manager := downloader.Manager{
+			Out: io.Discard, ChartPath: path, Keyring: source.Keyring, Getters: getter.All(s.settings), RegistryClient: client,
+			RepositoryConfig: s.settings.RepositoryConfig, RepositoryCache: s.settings.RepositoryCache, ContentCache: s.settings.ContentCache,
+		}
+		if err = manager.Update(); err == nil {
+			loaded, err = load(path)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return newChart(s, loaded), nil
+}
+
+func load(path string) (*chart.Chart, error) {
+	untyped, err := loader.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	loaded, known := untyped.(*chart.Chart)
+	if !known {
+		return nil, errors.New("invalid chart apiVersion: Helm installs charts of v1 and v2")
+	}
+	required := make([]anychart.Dependency, len(loaded.Metadata.Dependencies))
+	for i, dependency := range loaded.Metadata.Dependencies {
+		required[i] = dependency
+	}
+	if err := action.CheckDependencies(loaded, required); err != nil {
+		return nil, fmt.Errorf("%w; %w", err, helm.ErrDependencies)
+	}
+	return loaded, nil
+}
+
+func (s *SDK) registry(source helm.Source) (*registry.Client, error) {
+	secured, err := source.RegistryHTTP()
+	if err != nil {
+		return nil, err
+	}
+	options := []registry.ClientOption{
+		registry.ClientOptEnableCache(true), registry.ClientOptCredentialsFile(s.settings.RegistryConfig),
+		registry.ClientOptBasicAuth(source.Username, source.Password),
+	}
+	if secured != nil {
+		options = append(options, registry.ClientOptHTTPClient(secured))
+	} else if source.PlainHTTP {
+		options = append(options, registry.ClientOptPlainHTTP())
+	}
+	return registry.NewClient(options...)
+}

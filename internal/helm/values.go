@@ -1,0 +1,92 @@
+package helm
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/mitchellh/copystructure"
+)
+
+// Values are the flags that give values.
+type Values struct {
+	Files, Set, SetString, SetFile, SetJSON, SetLiteral []string
+}
+
+// SetError says that a --set flag does not parse. Helm's own message quotes the value, which may be a secret.
+type SetError struct {
+	Flag string
+	// Position counts the uses of the flag from 1. Key is empty if the argument shows none.
+	Position int
+	Key      string
+}
+
+func (e *SetError) Error() string {
+	which := fmt.Sprintf("%s number %d", e.Flag, e.Position)
+	if e.Key != "" {
+		which += fmt.Sprintf(" (key %q)", e.Key)
+	}
+	if e.Flag == "--set-json" {
+		return "failed parsing " + which + ": write KEY=JSON"
+	}
+	return "failed parsing " + which + `: write KEY=VALUE, with a comma in the value as \,`
+}
+
+// Merge returns what an SDK's merge function makes of the flags.
+func (v Values) Merge(merge func(Values) (map[string]any, error)) (map[string]any, error) {
+	merged, err := merge(v)
+	if err == nil {
+		return merged, nil
+	}
+	for _, flag := range []struct {
+		name  string
+		uses  []string
+		alone func([]string) Values
+	}{
+		{"--set-json", v.SetJSON, func(use []string) Values { return Values{SetJSON: use} }},
+		{"--set", v.Set, func(use []string) Values { return Values{Set: use} }},
+		{"--set-string", v.SetString, func(use []string) Values { return Values{SetString: use} }},
+		{"--set-literal", v.SetLiteral, func(use []string) Values { return Values{SetLiteral: use} }},
+	} {
+		for i, use := range flag.uses {
+			if _, err := merge(flag.alone([]string{use})); err != nil {
+				key, _, _ := strings.Cut(use, "=")
+				if strings.ContainsAny(key, "{:") {
+					key = ""
+				}
+				return nil, &SetError{Flag: flag.name, Position: i + 1, Key: key}
+			}
+		}
+	}
+	return nil, fmt.Errorf("cannot read the values: %w", err)
+}
+
+// CopyValues returns a deep copy, never nil, as Helm's actions change values in place.
+func CopyValues(values map[string]any) map[string]any {
+	if len(values) == 0 {
+		return map[string]any{}
+	}
+	copied, _ := copystructure.Must(copystructure.Copy(values)).(map[string]any)
+	return copied
+}
+
+// Defaults are the default values of a chart and, by name or alias, of its subcharts.
+type Defaults struct {
+	Values    map[string]any
+	Subcharts map[string]Defaults
+}
+
+// Allows reports whether the defaults have the key, or an empty place that is meant to take any key.
+func (d Defaults) Allows(keys []string) bool {
+	if subchart, found := d.Subcharts[keys[0]]; found && (len(keys) == 1 || keys[1] == "global" || subchart.Allows(keys[1:])) {
+		return true
+	}
+	table := d.Values
+	for i, key := range keys {
+		value, found := table[key]
+		if !found {
+			return i > 0 && len(table) == 0
+		}
+		table, _ = value.(map[string]any)
+	}
+	return true
+}

@@ -1,0 +1,136 @@
+package helmfile
+
+import (
+	"cmp"
+	"context"
+	cryptorand "crypto/rand"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/backend"
+)
+
+// The recorder is this same program under another name, in the private folder. helmfile runs it as its
+// Helm; it writes down each `diff upgrade`, and hands all else to the real Helm.
+const (
+	recorderName = "helm-diff2-recorder"
+	settingsFile = "settings.json"
+	callsDir     = "calls"
+	pluginsDir   = "plugins"
+	temporaryDir = "tmp"
+)
+
+type settings struct{ Helm, Plugins string }
+
+// call is one `helm diff upgrade`.
+type call struct {
+	Name, Chart, Dir string
+	Flags            []string
+
+	joined bool
+}
+
+// flag returns the last value of a flag.
+func (c call) flag(name string) (value string) {
+	for i, argument := range c.Flags[:max(len(c.Flags)-1, 0)] {
+		if argument == name {
+			value = c.Flags[i+1]
+		}
+	}
+	return value
+}
+
+func installRecorder(o Options) (string, error) {
+	helm, err := exec.LookPath(o.Helm)
+	if err == nil {
+		helm, err = filepath.Abs(helm)
+	}
+	self, selfErr := os.Executable()
+	if err = cmp.Or(err, selfErr); err != nil {
+		return "", err
+	}
+	recorder, plugin := filepath.Join(o.Private, recorderName+filepath.Ext(self)), filepath.Join(o.Private, pluginsDir, backend.Name)
+	data, _ := json.Marshal(settings{Helm: helm, Plugins: o.Plugins})
+	return recorder, cmp.Or(
+		os.Mkdir(filepath.Join(o.Private, callsDir), 0o700), os.Mkdir(filepath.Join(o.Private, temporaryDir), 0o700), os.MkdirAll(plugin, 0o700),
+		os.WriteFile(filepath.Join(o.Private, settingsFile), data, 0o600),
+		os.WriteFile(filepath.Join(plugin, "plugin.yaml"), backend.Manifest("0"), 0o600),
+		backend.Duplicate(self, recorder))
+}
+
+// IsRecorder reports whether the program was started as helmfile's Helm.
+func IsRecorder(program string) bool { return strings.HasPrefix(filepath.Base(program), recorderName) }
+
+// RunRecorder stands in for Helm, with the program's path and its arguments.
+func RunRecorder(ctx context.Context, argv []string) error {
+	private, arguments := filepath.Dir(argv[0]), argv[1:]
+	// helmfile puts --kubeconfig and --kube-context before the command.
+	start := 0
+	for start+1 < len(arguments) && strings.HasPrefix(arguments[start], "--kube") {
+		start += 2
+	}
+	if rest := arguments[start:]; len(rest) >= 5 && slices.Equal(rest[:3], []string{"diff", "upgrade", "--allow-unreleased"}) {
+		return record(private, call{Name: rest[3], Chart: rest[4], Flags: slices.Concat(arguments[:start], rest[5:])})
+	}
+	var actual settings
+	data, err := os.ReadFile(filepath.Join(private, settingsFile))
+	if err = cmp.Or(err, json.Unmarshal(data, &actual)); err != nil {
+		return err
+	}
+	helm := exec.CommandContext(ctx, actual.Helm, arguments...)
+	helm.Env, helm.Stdin, helm.Stdout, helm.Stderr = append(os.Environ(), "HELM_PLUGINS="+actual.Plugins), os.Stdin, os.Stdout, os.Stderr
+	return helm.Run()
+}
+
+// record keeps a call, with copies of the files that helmfile removes when it ends.
+func record(private string, c call) (err error) {
+	kept := filepath.Join(private, callsDir, cryptorand.Text())
+	if c.Dir, err = os.Getwd(); err != nil {
+		return err
+	}
+	if err := os.Mkdir(kept, 0o700); err != nil {
+		return err
+	}
+	if strings.HasPrefix(c.Chart, filepath.Join(private, temporaryDir)) {
+		chart := filepath.Join(kept, filepath.Base(c.Chart))
+		if err := keep(c.Chart, chart); err != nil {
+			return err
+		}
+		c.Chart = chart
+	}
+	for i := 1; i < len(c.Flags); i++ {
+		if _, missing := os.Stat(c.Flags[i]); c.Flags[i-1] == "--values" && missing == nil {
+			values := filepath.Join(kept, fmt.Sprintf("%d-%s", i, filepath.Base(c.Flags[i])))
+			if err := keep(c.Flags[i], values); err != nil {
+				return err
+			}
+			c.Flags[i] = values
+		}
+	}
+	data, err := json.Marshal(c)
+	return cmp.Or(err, os.WriteFile(kept+".json", data, 0o600))
+}
+
+func keep(from, to string) error {
+	if info, err := os.Stat(from); err == nil && info.IsDir() {
+		return os.CopyFS(to, os.DirFS(from))
+	}
+	return backend.Duplicate(from, to)
+}
+
+func recordedCalls(private string) ([]call, error) {
+	files := os.DirFS(filepath.Join(private, callsDir))
+	names, err := fs.Glob(files, "*.json")
+	calls := make([]call, len(names))
+	for i, name := range names {
+		data, readErr := fs.ReadFile(files, name)
+		err = cmp.Or(err, readErr, json.Unmarshal(data, &calls[i]))
+	}
+	return calls, err
+}

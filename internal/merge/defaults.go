@@ -1,0 +1,79 @@
+package merge
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/helm-diff2/helm-diff2/internal/cluster"
+	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+)
+
+// defaults puts back what a local merge drops and the server would fill in again. A field of the live
+// object is a default if the stored manifest did not set it and nobody else wrote it.
+type defaults struct {
+	owners Owners
+	// trusted managers count as the server.
+	trusted []string
+}
+
+// restore changes merged in place, and returns it.
+func (d defaults) restore(path fieldpath.Path, live, merged, stored, desired map[string]any) map[string]any {
+	// A Secret has no defaults, and its stored keys may stand under stringData.
+	if len(path) == 0 && live["kind"] == "Secret" {
+		stored = foldStringData(stored)
+	}
+	// The defaults of one type, such as a strategy's rollingUpdate, are not those of another.
+	if len(path) > 0 && merged["type"] != nil && !reflect.DeepEqual(live["type"], merged["type"]) {
+		return merged
+	}
+	for key, liveValue := range live {
+		switch value := merged[key].(type) {
+		case map[string]any:
+			d.restore(path.Key(key), fieldpath.Get[map[string]any](liveValue), value,
+				fieldpath.Get[map[string]any](stored, key), fieldpath.Get[map[string]any](desired, key))
+		case []any:
+			d.restoreItems(path.Key(key), fieldpath.Get[[]any](liveValue), value, fieldpath.Get[[]any](stored, key), fieldpath.Get[[]any](desired, key))
+		default:
+			written, wasWritten := stored[key]
+			leftToServer := !wasWritten || Blank(written) && !reflect.DeepEqual(written, liveValue)
+			// A port that is left out comes back from its Go type as 0.
+			missing := value == nil || Blank(value) && desired[key] == nil
+			if missing && leftToServer && Blank(desired[key]) && !d.foreign(path.Key(key)) {
+				merged[key] = liveValue
+			}
+		}
+	}
+	return merged
+}
+
+func (d defaults) restoreItems(path fieldpath.Path, live, merged, stored, desired []any) {
+	item := func(list []any, position int) map[string]any {
+		if position < 0 {
+			return nil
+		}
+		return fieldpath.Get[map[string]any](list[position])
+	}
+	inStored, inDesired := fieldpath.Counterparts(live, stored), fieldpath.Counterparts(merged, desired)
+	for i, j := range fieldpath.Counterparts(merged, live) {
+		if item(merged, i) != nil && item(live, j) != nil {
+			d.restore(path.Item(j, live[j]), item(live, j), item(merged, i), item(stored, inStored[j]), item(desired, inDesired[i]))
+		}
+	}
+}
+
+func (d defaults) foreign(path fieldpath.Path) bool {
+	return slices.ContainsFunc(d.owners.Of(path), func(manager string) bool {
+		return manager != cluster.FieldManager && !slices.Contains(d.trusted, manager)
+	})
+}
+
+// Blank reports whether the value is one that the server takes for unset.
+func Blank(value any) bool {
+	switch value := value.(type) {
+	case map[string]any:
+		return len(value) == 0
+	case []any:
+		return len(value) == 0
+	}
+	return value == nil || value == "" || value == int64(0)
+}

@@ -1,0 +1,86 @@
+package merge
+
+import (
+	"context"
+	"reflect"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/managedfields"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/util/csaupgrade"
+
+	"github.com/helm-diff2/helm-diff2/internal/cluster"
+)
+
+// migrated returns the live object with Helm's client-side fields moved to its server-side manager,
+// or nil if Helm would not do that.
+func (m Merger) migrated(live map[string]any) *unstructured.Unstructured {
+	if !m.Method.Migrate || live == nil {
+		return nil
+	}
+	copied := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(live)}
+	before := copied.GetManagedFields()
+	err := csaupgrade.UpgradeManagedFields(copied, sets.New(cluster.FieldManager), cluster.FieldManager)
+	if err != nil || reflect.DeepEqual(before, copied.GetManagedFields()) || len(before) == 0 {
+		return nil
+	}
+	return copied
+}
+
+// applyLocally runs the API server's own field manager on a copy of the live object.
+func (m Merger) applyLocally(ctx context.Context, in Input) (map[string]any, error) {
+	types, err := m.Client.Types(ctx, in.At.Resource)
+	if err != nil {
+		return nil, err
+	}
+	live := m.migrated(in.Live)
+	if live == nil {
+		live = &unstructured.Unstructured{Object: runtime.DeepCopyJSON(in.Live)}
+	}
+	// Only the server can convert between versions. Taking every entry to be of this one is exact
+	// wherever the versions have the same fields.
+	entries := live.GetManagedFields()
+	for i := range entries {
+		entries[i].APIVersion = live.GetAPIVersion()
+	}
+	live.SetManagedFields(entries)
+	kind := live.GroupVersionKind()
+	manager, err := managedfields.NewDefaultCRDFieldManager(types, oneVersion{}, oneVersion{}, oneVersion{}, kind, kind.GroupVersion(), "", nil)
+	if err != nil {
+		return nil, err
+	}
+	desired := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(in.Desired)}
+	delete(desired.Object, "status")
+	applied, err := manager.Apply(live, desired, cluster.FieldManager, m.Method.ForceConflicts)
+	if apierrors.IsConflict(err) {
+		return nil, &Refusal{Reason: Conflict, Message: err.Error()}
+	}
+	if err != nil {
+		return nil, &Refusal{Reason: Rejected, Message: err.Error()}
+	}
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(applied)
+	if err != nil {
+		return nil, err
+	}
+	result := unstructured.Unstructured{Object: fields}
+	result.SetManagedFields((&unstructured.Unstructured{Object: in.Live}).GetManagedFields())
+	return result.Object, nil
+}
+
+// oneVersion is the scheme of a field manager whose objects are all unstructured and of one version.
+type oneVersion struct{ runtime.ObjectConvertor }
+
+func (oneVersion) ConvertToVersion(in runtime.Object, _ runtime.GroupVersioner) (runtime.Object, error) {
+	return in, nil
+}
+
+func (oneVersion) Default(runtime.Object) {}
+
+func (oneVersion) New(kind schema.GroupVersionKind) (runtime.Object, error) {
+	object := &unstructured.Unstructured{}
+	object.SetGroupVersionKind(kind)
+	return object, nil
+}

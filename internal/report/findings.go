@@ -1,0 +1,40 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+// Remarks returns what goes to stderr beside a report: the findings, and the errors of releases.
+func Remarks(p plan.Plan, options Options, findings bool) []byte {
+	var out bytes.Buffer
+	for _, release := range p.Releases {
+		if release.Status == plan.Failed {
+			fmt.Fprintf(&out, "Error: release %s: %s\n", oneLine(releaseName(release)), Printable(release.Error))
+		}
+		for _, finding := range release.Findings {
+			if findings && (!options.Findings || finding.Severity == plan.Note) {
+				options.writeFinding(&out, release, finding)
+			}
+		}
+	}
+	return out.Bytes()
+}
+
+func (options Options) writeFinding(out *bytes.Buffer, release plan.Release, finding plan.Finding) {
+	color := map[plan.Severity]string{plan.Blocker: red, plan.Warning: yellow}[finding.Severity]
+	subject := "release " + releaseName(release)
+	if finding.Object != nil && options.Headings {
+		subject = finding.Object.String() + " in " + subject
+	} else if finding.Object != nil {
+		subject = finding.Object.String()
+	}
+	label := options.paint(color, oneLine(fmt.Sprintf("%s [%s]", strings.ToUpper(string(finding.Severity)), finding.Code)))
+	fmt.Fprintf(out, "%s %s: %s\n", label, oneLine(subject), oneLine(finding.Message))
+	for line := range strings.Lines(finding.Fix) {
+		fmt.Fprintf(out, "    %s\n", oneLine(strings.TrimSuffix(line, "\n")))
+	}
+}

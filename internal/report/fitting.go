@@ -1,0 +1,144 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// rank says how long a part of a comment is kept when it must shrink; the first is kept longest.
+type rank int
+
+const (
+	rankBlocker rank = iota
+	rankCounts
+	rankWarning
+	rankFix
+	rankHighlight
+	rankOverview
+	rankWorkload
+	rankChange
+	rankWholeObject
+	rankDefinition
+)
+
+// Kept free for saying what was left out.
+const omissionRoom = 300
+
+// section is text that stands above some parts, and only if one of them does.
+type section struct {
+	text   string
+	parent *section
+}
+
+// part is a piece of a comment that is kept or dropped whole, so that no cut falls inside markup.
+type part struct {
+	section *section
+	rank    rank
+	// noun is what the part is called when it is left out.
+	noun string
+	// short, if set, stands in for text where that is too long.
+	text, short string
+	chosen      string
+}
+
+type comment struct {
+	head  string
+	parts []*part
+}
+
+func (c *comment) add(in *section, rank rank, noun, text string) *part {
+	c.parts = append(c.parts, &part{section: in, rank: rank, noun: noun, text: text})
+	return c.parts[len(c.parts)-1]
+}
+
+// fit returns the comment in at most size bytes, which is never more characters.
+func (c *comment) fit(size int) string {
+	for _, p := range c.parts {
+		p.chosen = p.text
+	}
+	if whole := c.assemble(); len(whole) <= size {
+		return whole
+	}
+	for _, p := range c.parts {
+		p.chosen = ""
+	}
+	room := size - len(c.head) - omissionRoom
+	byRank := slices.SortedStableFunc(slices.Values(c.parts), func(a, b *part) int { return cmp.Compare(a.rank, b.rank) })
+	paid := map[*section]bool{}
+	lowest := rankDefinition
+	for _, p := range byRank {
+		text := cmp.Or(p.short, p.text)
+		cost := len(text)
+		for s := p.section; s != nil && !paid[s]; s = s.parent {
+			cost += len(s.text)
+		}
+		// Once something is left out, nothing of less importance takes its place.
+		if cost > room || p.rank > lowest {
+			lowest = min(lowest, p.rank)
+			continue
+		}
+		for s := p.section; s != nil; s = s.parent {
+			paid[s] = true
+		}
+		p.chosen, room = text, room-cost
+	}
+	// A shortened workload is made whole at the cost of CRD bodies, which are then dropped.
+	for _, p := range byRank {
+		extra := len(p.text) - len(p.chosen)
+		if p.chosen == "" || extra <= 0 {
+			continue
+		}
+		spare := slices.DeleteFunc(slices.Clone(byRank), func(other *part) bool { return other.rank != rankDefinition || p.rank == rankDefinition })
+		for _, other := range slices.Backward(spare) {
+			if extra > room {
+				room, other.chosen = room+len(other.chosen), ""
+			}
+		}
+		if extra <= room {
+			p.chosen, room = p.text, room-extra
+		}
+	}
+	return c.assemble() + c.omissions()
+}
+
+func (c *comment) assemble() string {
+	var text strings.Builder
+	text.WriteString(c.head)
+	written := map[*section]bool{}
+	var open func(*section)
+	open = func(s *section) {
+		if s != nil && !written[s] {
+			open(s.parent)
+			text.WriteString(s.text)
+			written[s] = true
+		}
+	}
+	for _, p := range c.parts {
+		if p.chosen != "" {
+			open(p.section)
+			text.WriteString(p.chosen)
+		}
+	}
+	return text.String()
+}
+
+func (c *comment) omissions() string {
+	var nouns []string
+	counts := map[string]int{}
+	for _, p := range slices.SortedStableFunc(slices.Values(c.parts), func(a, b *part) int { return cmp.Compare(a.rank, b.rank) }) {
+		noun := p.noun
+		if p.chosen == p.text {
+			continue
+		} else if p.chosen != "" {
+			noun = "diff ending"
+		}
+		if counts[noun]++; counts[noun] == 1 {
+			nouns = append(nouns, noun)
+		}
+	}
+	for i, noun := range nouns {
+		nouns[i] = count(counts[noun], noun)
+	}
+	return "\n> **Left out to fit:** " + clip(strings.Join(nouns, ", "), 200) + ". `--output html` shows everything.\n"
+}

@@ -1,0 +1,96 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// Text from a chart reaches Markdown only through this file. Nothing is interpreted inside code, and
+// neither GitHub nor GitLab makes mentions or links there.
+
+const maxInline = 200
+
+// clip shortens text to about so many bytes, between characters.
+func clip(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	return strings.ToValidUTF8(text[:size], "") + "…"
+}
+
+// backticks returns a run that is longer than any in the text.
+func backticks(text string, atLeast int) string {
+	run := strings.Repeat("`", atLeast)
+	for strings.Contains(text, run) {
+		run += "`"
+	}
+	return run
+}
+
+// code is text within a line, a table's too.
+func code(text string) string {
+	text = oneLine(clip(text, maxInline))
+	// A pipe ends a table's cell even inside backticks, and a code span cannot be empty.
+	if strings.ContainsAny(text, "|`") || strings.TrimSpace(text) != text || text == "" {
+		return codeTag(text)
+	}
+	return "`" + text + "`"
+}
+
+// codeTag is code as HTML, with everything that Markdown could read as markup written as a number.
+func codeTag(text string) string {
+	var escaped strings.Builder
+	for _, r := range oneLine(clip(text, maxInline)) {
+		if strings.ContainsRune("!\"#$%&'*+;<=>@[\\]^_`{|}~", r) {
+			fmt.Fprintf(&escaped, "&#%d;", r)
+		} else {
+			escaped.WriteRune(r)
+		}
+	}
+	return "<code>" + escaped.String() + "</code>"
+}
+
+// prose is a message. Plain words stay as they are, and each run of other words becomes code.
+func prose(message string) string {
+	var parts, run []string
+	flush := func() {
+		if text := strings.Join(run, " "); text != "" {
+			bare := strings.TrimRight(text, ".,:;")
+			parts, run = append(parts, code(cmp.Or(bare, text))+text[len(cmp.Or(bare, text)):]), nil
+		}
+	}
+	for word := range strings.FieldsSeq(clip(message, 1000)) {
+		letters := strings.TrimRight(strings.TrimPrefix(word, "("), ".,:;)")
+		if letters != "" && letters[0] != '-' && !strings.ContainsFunc(letters, func(r rune) bool {
+			return r > 'z' || !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '\'' && r != '-'
+		}) {
+			flush()
+			parts = append(parts, word)
+		} else if run = append(run, word); strings.HasSuffix(word, ",") {
+			flush()
+		}
+	}
+	flush()
+	return strings.Join(parts, " ")
+}
+
+// fenced is a block of code, each line behind indent.
+func fenced(language, text, indent string) string {
+	text = Printable(strings.TrimSuffix(text, "\n"))
+	fence := backticks(text, 3)
+	return indent + strings.ReplaceAll(fence+language+"\n"+text+"\n"+fence, "\n", "\n"+indent) + "\n"
+}
+
+// list names the first few of many things, each put through quote.
+func list(names []string, most int, quote func(string) string) string {
+	var quoted []string
+	for _, name := range names[:min(most, len(names))] {
+		quoted = append(quoted, quote(name))
+	}
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(names)-most)
+	}
+	return strings.Join(quoted, ", ")
+}

@@ -1,0 +1,87 @@
+// Package report turns a plan into bytes. Each format has a file.
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"text/template"
+
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+// Options says how much to show, and how.
+type Options struct {
+	// Context is the number of unchanged lines around a change. If it is negative, helm-diff's
+	// formats show all, and Markdown and HTML three.
+	Context int
+	// Color is for a terminal or its like. Words also marks the changed words within a line.
+	Color, Words bool
+	// Suppress lists the kinds whose content is left out, and SuppressLines matches lines to leave out.
+	Suppress      []string
+	SuppressLines []*regexp.Regexp
+	// ExpandEmbedded shows JSON and YAML inside strings line by line in the default format too.
+	ExpandEmbedded bool
+	// Findings appends blockers and warnings to the default format.
+	Findings bool
+	// Headings names each release in the formats that are lists of objects.
+	Headings bool
+	// Template is that of the template format; nil gives the json format.
+	Template *template.Template
+	// MaxSize limits Markdown, in bytes. Marker tells one bot's comments from another's.
+	MaxSize int
+	Marker  string
+}
+
+// Format is one way to print a plan.
+type Format struct {
+	Name string
+	// Fields says that the format needs each change's Before and After, not only their text.
+	Fields bool
+	// Shared says that the output is made to be passed on, so that secrets are masked in all objects.
+	Shared bool
+
+	write func(*bytes.Buffer, plan.Plan, Options) error
+}
+
+func formats() []Format {
+	return []Format{
+		{Name: "diff", write: writeDiff},
+		{Name: "simple", write: writeSimple},
+		{Name: "json", write: writeJSON},
+		{Name: "structured", Fields: true, write: writeStructured},
+		{Name: "template", write: writeTemplate},
+		{Name: "dyff", write: writeDyff},
+		{Name: "plan", Fields: true, Shared: true, write: writePlan},
+		{Name: "markdown", Fields: true, Shared: true, write: writeMarkdown},
+		{Name: "html", Fields: true, Shared: true, write: writeHTML},
+	}
+}
+
+// Names returns the names of all formats.
+func Names() []string {
+	var names []string
+	for _, format := range formats() {
+		names = append(names, format.Name)
+	}
+	return names
+}
+
+// Named returns the format of this name.
+func Named(name string) (Format, error) {
+	if i := slices.Index(Names(), name); i >= 0 {
+		return formats()[i], nil
+	}
+	return Format{}, fmt.Errorf("unknown output format %q; choose one of %s", name, strings.Join(Names(), ", "))
+}
+
+// Render returns the whole report, so that a failure leaves no part of one behind.
+func (f Format) Render(p plan.Plan, options Options) ([]byte, error) {
+	var out bytes.Buffer
+	if err := f.write(&out, p, options); err != nil {
+		return nil, fmt.Errorf("cannot make the %s report: %w", f.Name, err)
+	}
+	return out.Bytes(), nil
+}

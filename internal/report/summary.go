@@ -1,0 +1,108 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+// tally counts the changes and findings of one release or of many.
+type tally struct {
+	actions            map[plan.Action]int
+	severities         map[plan.Severity]int
+	errors, ignored    int
+	onlyLineEndsDiffer int
+}
+
+func tallyOf(releases ...plan.Release) tally {
+	t := tally{actions: map[plan.Action]int{}, severities: map[plan.Severity]int{}}
+	for _, release := range releases {
+		for _, change := range release.Changes {
+			t.actions[change.Action]++
+			if change.BeforeText != change.AfterText && strings.Contains(change.BeforeText, "\r") != strings.Contains(change.AfterText, "\r") &&
+				strings.ReplaceAll(change.BeforeText, "\r\n", "\n") == strings.ReplaceAll(change.AfterText, "\r\n", "\n") {
+				t.onlyLineEndsDiffer++
+			}
+		}
+		for _, finding := range release.Findings {
+			t.severities[finding.Severity]++
+		}
+		if t.ignored += release.Ignored; release.Status == plan.Failed {
+			t.errors++
+		}
+	}
+	return t
+}
+
+func actions() []plan.Action {
+	return []plan.Action{plan.Add, plan.Update, plan.Remove, plan.Adopt, plan.Orphan}
+}
+
+// String reads "2 to add, 5 to change; 1 warning".
+func (t tally) String() string {
+	var changes, rest []string
+	for _, action := range actions() {
+		if t.actions[action] > 0 {
+			changes = append(changes, fmt.Sprintf("%d to %s", t.actions[action], action))
+		}
+	}
+	for _, part := range []struct {
+		number int
+		noun   string
+	}{{t.errors, "error"}, {t.severities[plan.Blocker], "blocker"}, {t.severities[plan.Warning], "warning"}, {t.severities[plan.Note], "note"}} {
+		if part.number > 0 {
+			rest = append(rest, count(part.number, part.noun))
+		}
+	}
+	if t.ignored > 0 {
+		rest = append(rest, count(t.ignored, "change")+" ignored")
+	}
+	if len(changes) == 0 && t.errors == 0 {
+		changes = []string{"no object changes"}
+	}
+	return strings.Trim(strings.Join(changes, ", ")+"; "+strings.Join(rest, ", "), "; ")
+}
+
+// Summary returns the closing line of a run. Unless always is set, it is empty where the report leaves
+// nothing unexplained.
+func Summary(p plan.Plan, always bool) string {
+	t := tallyOf(p.Releases...)
+	if !always && t.ignored == 0 && t.onlyLineEndsDiffer == 0 && t.actions[plan.Adopt] == 0 {
+		return ""
+	}
+	summary := "Summary: " + t.String() + "."
+	if t.onlyLineEndsDiffer > 0 {
+		summary += fmt.Sprintf(" In %s only the line ends differ (CRLF); --strip-trailing-cr hides that.", count(t.onlyLineEndsDiffer, "object"))
+	}
+	return summary + "\n"
+}
+
+// verdict is the headline of Markdown and HTML.
+func verdict(status plan.Status) string {
+	return map[plan.Status]string{
+		plan.Unchanged: "✅ No changes", plan.Changed: "📝 Changes", plan.Blocked: "⛔ Blocked", plan.Failed: "❌ Error",
+	}[status]
+}
+
+// versions reads "shop 1.0.0 → 1.1.0", each name and version put through quote.
+func versions(release plan.Release, quote func(string) string) string {
+	from, to := release.From, release.To
+	switch {
+	case from == nil && to == nil:
+		return ""
+	case from == nil:
+		return "install " + quote(to.Name) + " " + quote(to.Version)
+	case to == nil:
+		return "uninstall " + quote(from.Name) + " " + quote(from.Version)
+	case from.Name != to.Name:
+		return quote(from.Name) + " " + quote(from.Version) + " → " + quote(to.Name) + " " + quote(to.Version)
+	case from.Version == to.Version:
+		return quote(to.Name) + " " + quote(to.Version)
+	}
+	text := quote(to.Name) + " " + quote(from.Version) + " → " + quote(to.Version)
+	if from.AppVersion != to.AppVersion && from.AppVersion != "" && to.AppVersion != "" {
+		text += " (app " + quote(from.AppVersion) + " → " + quote(to.AppVersion) + ")"
+	}
+	return text
+}

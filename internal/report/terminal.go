@@ -1,0 +1,78 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+// The escape sequences are helm-diff's.
+const (
+	red        = "\x1b[0;31m"
+	green      = "\x1b[0;32m"
+	yellow     = "\x1b[0;33m"
+	magenta    = "\x1b[0;35m"
+	brightBlue = "\x1b[0;94m"
+	reset      = "\x1b[0m"
+	inverse    = "\x1b[7m"
+	notInverse = "\x1b[27m"
+)
+
+func (options Options) paint(color, text string) string {
+	if !options.Color || color == "" {
+		return text
+	}
+	return color + text + reset
+}
+
+// Printable spells out the characters that would steer a terminal or turn text around. Line feeds and
+// tabs stay.
+func Printable(text string) string {
+	return escape(text, func(r rune) bool { return r != '\n' && steers(r) })
+}
+
+// oneLine is Printable for text that must stay on its line.
+func oneLine(text string) string { return escape(text, steers) }
+
+func steers(r rune) bool {
+	if r < utf8.RuneSelf {
+		return r < ' ' && r != '\t' || r == 0x7f
+	}
+	return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == utf8.RuneError || r == '\u2028' || r == '\u2029'
+}
+
+func escape(text string, unsafe func(rune) bool) string {
+	if !strings.ContainsFunc(text, unsafe) {
+		return text
+	}
+	var escaped strings.Builder
+	for _, r := range text {
+		if unsafe(r) {
+			escaped.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			escaped.WriteRune(r)
+		}
+	}
+	return escaped.String()
+}
+
+// heading names a release above its objects.
+func (options Options) heading(out *bytes.Buffer, release plan.Release) {
+	if options.Headings {
+		fmt.Fprintf(out, "Release %s: %s\n", oneLine(releaseName(release)), release.Status)
+	}
+}
+
+func releaseName(release plan.Release) string { return release.Namespace + "/" + release.Name }
+
+func count(number int, noun string) string {
+	if number == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(number) + " " + noun + "s"
+}
