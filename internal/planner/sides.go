@@ -139,6 +139,9 @@ func (j *job) liveSides(storedCRDs []*manifest.Object) sides {
 		case step.Leaves() && step.Managed():
 			s.addLive(object, step.Live, nil)
 		case step.Outcome == nil || last[object.ID()] != step && object.Name != "":
+		case deletesHook(object, "hook-succeeded") && step.Live != nil && replaced == nil:
+			// What an earlier run, or someone else, left under the hook's name goes with it.
+			s.addLive(object, step.Live, nil)
 		case transient(object) || phase(step) == phaseBefore && replaced != nil && replaced.Deleted():
 			// The cluster keeps no trace of it, yet a changed one must still count, or it would never run.
 			s.add(normalized(step.Stored), normalized(step.Desired))

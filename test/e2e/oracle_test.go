@@ -1,0 +1,255 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
+
+	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+// TestOracle asks for a plan, runs the real upgrade, and compares, for generated charts and drift.
+// DIFF2_ORACLE_CASES sets the number of cases for each apply method, and DIFF2_ORACLE_SEED the first seed.
+func TestOracle(t *testing.T) {
+	t.Parallel()
+	cases, first := 15, 0
+	if number, err := strconv.Atoi(os.Getenv("DIFF2_ORACLE_CASES")); err == nil {
+		cases = number
+	}
+	if number, err := strconv.Atoi(os.Getenv("DIFF2_ORACLE_SEED")); err == nil {
+		first = number
+	}
+	for number, method := range []string{"helm3", "client-side", "server-side"} {
+		for seed := first; seed < first+cases; seed++ {
+			t.Run(fmt.Sprintf("%s/%d", method, seed), func(t *testing.T) {
+				t.Parallel()
+				helm := world.helm4
+				if method == "helm3" {
+					helm = world.helm3
+				}
+				c := oracleCase{user: newUser(t, helm), random: rand.New(rand.NewPCG(uint64(seed), uint64(number)))}
+				c.judge(c.arrange(method))
+			})
+		}
+	}
+}
+
+type oracleCase struct {
+	*user
+	random *rand.Rand
+	story  []string
+}
+
+func (c *oracleCase) chance(oneIn int) bool { return c.random.IntN(oneIn) == 0 }
+
+// arrange writes both charts, installs the old one, lets the cluster drift, and returns the upgrade's flags.
+func (c *oracleCase) arrange(method string) []string {
+	var before, after []string
+	var afterInstall []func()
+	all := allSpecies()
+	for i := range 1 + c.random.IntN(4) {
+		s, g, name := all[c.random.IntN(len(all))], &genes{random: c.random}, fmt.Sprintf("o%d", i)
+		old := s.object(name, g)
+		next, drifted := s.object(name, g.mutated(c.random.IntN(4))), s.object(name, g.mutated(1+c.random.IntN(3)))
+		switch c.random.IntN(12) {
+		case 0, 1:
+			after = append(after, asJSON(next))
+			if c.chance(2) {
+				afterInstall = append(afterInstall, func() { c.createByHand(s, drifted) })
+			}
+			continue
+		case 2:
+			next = nil
+		case 3:
+			next = s.object(name+"-renamed", g)
+		}
+		if before = append(before, asJSON(old)); next != nil {
+			after = append(after, asJSON(next))
+		}
+		if next != nil && c.chance(40) {
+			after = append(after, asJSON(next))
+		}
+		if c.chance(2) {
+			afterInstall = append(afterInstall, func() { c.drift(s, old, drifted) })
+		}
+	}
+	c.chart("old", before...)
+	c.chart("new", after...)
+	installFlags, flags := c.flags(method)
+	c.story = append(c.story, "old: "+strings.Join(before, "\n     "), "new: "+strings.Join(after, "\n     "))
+	if !c.chance(10) {
+		// An install that fails leaves a state that is as well worth planning from.
+		installed := c.run(append([]string{"helm", "install", "r", "old"}, installFlags...)...)
+		c.story = append(c.story, fmt.Sprintf("install %s: exit %d %s", installFlags, installed.status, installed.stderr))
+	}
+	for _, act := range afterInstall {
+		act()
+	}
+	return flags
+}
+
+func (c *oracleCase) flags(method string) (install, upgrade []string) {
+	switch method {
+	case "client-side":
+		if upgrade = []string{"--server-side=false"}; !c.chance(4) {
+			install = upgrade
+		}
+	case "server-side":
+		if c.chance(3) {
+			install, upgrade = []string{"--server-side=false"}, []string{"--server-side=true"}
+		}
+	}
+	if method == "server-side" && c.chance(2) {
+		upgrade = append(upgrade, "--force-conflicts")
+	} else if method != "server-side" && c.chance(8) {
+		upgrade = append(upgrade, "--force")
+	}
+	if c.chance(5) {
+		upgrade = append(upgrade, "--take-ownership")
+	}
+	return install, append(upgrade, "--install")
+}
+
+func asJSON(object any) string {
+	data, _ := json.Marshal(object)
+	return string(data)
+}
+
+func (c *oracleCase) objectsOf(s species, object tree) dynamic.ResourceInterface {
+	version := schema.FromAPIVersionAndKind(fieldpath.Get[string](object, "apiVersion"), "").GroupVersion()
+	return world.client.Resource(version.WithResource(s.resource.Resource)).Namespace(c.namespace)
+}
+
+// The server may refuse what is done by hand; the case then goes on without it.
+func (c *oracleCase) createByHand(s species, fields tree) {
+	object := &unstructured.Unstructured{}
+	require.NoError(c.t, object.UnmarshalJSON([]byte(asJSON(fields))))
+	if owner := []string{"", "r", "r", "other"}[c.random.IntN(4)]; owner != "" {
+		object.SetLabels(map[string]string{"app.kubernetes.io/managed-by": "Helm"})
+		object.SetAnnotations(map[string]string{"meta.helm.sh/release-name": owner, "meta.helm.sh/release-namespace": c.namespace})
+	}
+	_, err := c.objectsOf(s, fields).Create(c.t.Context(), object, metav1.CreateOptions{FieldManager: "someone"})
+	c.story = append(c.story, fmt.Sprintf("by hand: %s: %v", asJSON(object), err))
+}
+
+func (c *oracleCase) drift(s species, old, drifted tree) {
+	name, objects := fieldpath.Get[string](old, "metadata", "name"), c.objectsOf(s, drifted)
+	patch, err := jsonpatch.CreateMergePatch([]byte(asJSON(old)), []byte(asJSON(drifted)))
+	require.NoError(c.t, err)
+	kind, options := types.MergePatchType, metav1.PatchOptions{FieldManager: "someone"}
+	switch c.random.IntN(9) {
+	case 0:
+		c.story = append(c.story, fmt.Sprintf("deleted %s: %v", name, objects.Delete(c.t.Context(), name, metav1.DeleteOptions{})))
+		// No controller runs that would take a claim's finalizer off.
+		patch = []byte(`{"metadata":{"finalizers":null}}`)
+	case 1:
+		patch = []byte(`{"metadata":{"annotations":{"helm.sh/resource-policy":"keep"},"labels":{"extra":"x"}}}`)
+	case 2:
+		patch = []byte(`{"metadata":{"annotations":{"meta.helm.sh/release-name":null}}}`)
+	case 3, 4:
+		kind, patch, options.Force = types.ApplyPatchType, []byte(asJSON(drifted)), new(true)
+	}
+	_, err = objects.Patch(c.t.Context(), name, kind, patch, options)
+	c.story = append(c.story, fmt.Sprintf("drift %s %s: %s: %v", name, kind, patch, err))
+}
+
+// live returns the namespace's objects by kind and name, without bookkeeping.
+func (c *oracleCase) live() map[string]tree {
+	found, seen := map[string]tree{}, map[string]bool{}
+	for _, s := range allSpecies() {
+		if seen[s.kind] {
+			continue
+		}
+		list, err := world.client.Resource(s.resource).Namespace(c.namespace).List(c.t.Context(), metav1.ListOptions{LabelSelector: "owner!=helm"})
+		require.NoError(c.t, err)
+		for _, item := range list.Items {
+			if item.GetDeletionTimestamp() == nil {
+				found[s.kind+" "+item.GetName()] = withoutBookkeeping(item)
+			}
+		}
+		seen[s.kind] = true
+	}
+	return found
+}
+
+func withoutBookkeeping(object unstructured.Unstructured) tree {
+	delete(object.Object, "status")
+	for _, field := range []string{"managedFields", "resourceVersion", "uid", "generation", "creationTimestamp"} {
+		unstructured.RemoveNestedField(object.Object, "metadata", field)
+	}
+	return object.Object
+}
+
+func (c *oracleCase) judge(flags []string) {
+	upgrade := append([]string{"upgrade", "r", "new"}, flags...)
+	asked := slices.Concat(upgrade, []string{"--three-way-merge", "--show-secrets", "--fail-on", "blocker"})
+	planned := c.plan(asked...)
+	local := plan.Release{}
+	if c.chance(3) {
+		local = c.plan(append(asked, "--dry-run=none")...)
+	}
+	before := c.live()
+	actual := c.run(append([]string{"helm"}, upgrade...)...)
+	story := fmt.Sprintf("%s\nupgrade %s: exit %d %s\nfindings: %s", strings.Join(c.story, "\n"), flags, actual.status, actual.stderr, asJSON(planned.Findings))
+	require.Equal(c.t, actual.status != 0, planned.Status == plan.Blocked, "blocked?\n%s", story)
+	if actual.status != 0 {
+		c.t.Log("Helm failed, as foretold")
+		return
+	}
+	require.NotEqual(c.t, plan.Blocked, local.Status, "the local merge raises %s\n%s", asJSON(local.Findings), story)
+	after := c.live()
+	happened := map[string]bool{}
+	for _, side := range []map[string]tree{before, after} {
+		for key := range side {
+			if !reflect.DeepEqual(before[key], after[key]) {
+				happened[key] = true
+			}
+		}
+	}
+	told := map[string]bool{}
+	for _, change := range planned.Changes {
+		key := change.Kind + " " + change.Name
+		switch {
+		case change.Action == plan.Orphan:
+			require.NotNil(c.t, after[key], "the orphan %s is gone\n%s", key, story)
+		case change.Transient:
+			require.Nil(c.t, after[key], "the hook %s stays\n%s", key, story)
+		case change.After != nil:
+			c.compareAfter(change, story)
+		}
+		if change.Action != plan.Orphan && !change.Transient && !reflect.DeepEqual(change.Before, change.After) {
+			told[key] = true
+		}
+	}
+	require.Equal(c.t, happened, told, story)
+	if local.Status != "" && len(planned.Changes) == 0 {
+		require.Empty(c.t, local.Changes, "the local merge invents changes\n%s", story)
+	}
+}
+
+func (c *oracleCase) compareAfter(change plan.Change, story string) {
+	i := slices.IndexFunc(allSpecies(), func(s species) bool { return s.kind == change.Kind })
+	live, err := c.objectsOf(allSpecies()[i], change.After).Get(c.t.Context(), change.Name, metav1.GetOptions{})
+	require.NoError(c.t, err, story)
+	if change.Action == plan.Add && fieldpath.Get[any](change.After, "spec", "clusterIP") == nil {
+		// The server picks a new Service's address afresh.
+		unstructured.RemoveNestedField(live.Object, "spec", "clusterIP")
+		unstructured.RemoveNestedField(live.Object, "spec", "clusterIPs")
+	}
+	require.Empty(c.t, fieldpath.CompareByPosition(withoutBookkeeping(*live), change.After), "%s: {path, real, planned}\n%s", change.Object, story)
+}
