@@ -13,7 +13,7 @@ platformHooks:
       args: [-NoProfile, -ExecutionPolicy, Bypass, -File, "${HELM_PLUGIN_DIR}/scripts/install.ps1"]
   update:
     - command: sh
-      args: ["${HELM_PLUGIN_DIR}/scripts/install", "--update"]
+      args: ["${HELM_PLUGIN_DIR}/scripts/install"]
     - os: windows
       command: powershell
-      args: [-NoProfile, -ExecutionPolicy, Bypass, -File, "${HELM_PLUGIN_DIR}/scripts/install.ps1", "-Update"]
+      args: [-NoProfile, -ExecutionPolicy, Bypass, -File, "${HELM_PLUGIN_DIR}/scripts/install.ps1"]

@@ -62,8 +62,12 @@ func (d defaults) restoreItems(path fieldpath.Path, live, merged, stored, desire
 }
 
 func (d defaults) foreign(path fieldpath.Path) bool {
+	// Helm owns the defaults of what it creates, but a label or a key of data that it owns it has written.
+	freeForm := path[0].Key == "data" || slices.ContainsFunc(path, func(step fieldpath.Step) bool {
+		return step.Key == "labels" || step.Key == "annotations"
+	})
 	return slices.ContainsFunc(d.owners.Of(path), func(manager string) bool {
-		return manager != cluster.FieldManager && !slices.Contains(d.trusted, manager)
+		return (manager != cluster.FieldManager || freeForm) && !slices.Contains(d.trusted, manager)
 	})
 }
 

@@ -102,24 +102,28 @@ func Custom(fields map[string]any) bool { return typed(fields) == nil }
 func Canonical(fields map[string]any) map[string]any {
 	if object := typed(fields); object != nil {
 		if converted, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object); err == nil {
+			// Built-in kinds are stored as protobuf, which has no empty list. In a CRD, one may be a schema's default.
+			prune(converted, converted["kind"] != "CustomResourceDefinition")
 			return converted
 		}
 	}
-	return withoutNulls(runtime.DeepCopyJSON(fields))
+	copied := runtime.DeepCopyJSON(fields)
+	prune(copied, false)
+	return copied
 }
 
-func withoutNulls(fields map[string]any) map[string]any {
+// prune deletes nulls, and empty lists if asked to.
+func prune(fields map[string]any, emptyLists bool) {
 	maps.DeleteFunc(fields, func(_ string, value any) bool {
 		items, isList := value.([]any)
 		if !isList {
 			items = []any{value}
 		}
 		for _, item := range items {
-			withoutNulls(fieldpath.Get[map[string]any](item))
+			prune(fieldpath.Get[map[string]any](item), emptyLists)
 		}
-		return value == nil
+		return value == nil || emptyLists && len(items) == 0
 	})
-	return fields
 }
 
 func foldStringData(fields map[string]any) map[string]any {

@@ -3,7 +3,9 @@ package merge
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
+	"reflect"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -21,6 +23,9 @@ func (m Merger) write(ctx context.Context, in Input) (*cluster.Write, error) {
 	case m.Method.ServerSide && m.Where != Local && m.migrated(in.Live) != nil:
 		// A dry-run cannot follow another, so both steps run here, and the server is asked about their result.
 		applied, err := m.applyLocally(ctx, in)
+		if err == nil {
+			err = m.checkNulls(ctx, in)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -34,6 +39,20 @@ func (m Merger) write(ctx context.Context, in Input) (*cluster.Write, error) {
 		return &cluster.Write{Method: http.MethodPut, Body: encode(withVersion(in.Desired, versionOf(in.Live))), Strict: m.Method.StrictReplace}, nil
 	}
 	return m.Method.patch(in)
+}
+
+// checkNulls asks about the nulls in a custom resource. An apply hands them on to validation, which may
+// refuse them, while a patch takes them for deletions.
+func (m Merger) checkNulls(ctx context.Context, in Input) error {
+	if !Custom(in.Desired) || reflect.DeepEqual(in.Desired, Canonical(in.Desired)) {
+		return nil
+	}
+	write := cluster.Write{Method: http.MethodPatch, PatchType: types.ApplyPatchType, Body: encode(in.Desired), Strict: true, Force: true}
+	_, _, err := m.dryRun(ctx, in, write)
+	if refusal, refused := errors.AsType[*Refusal](err); refused && !refusal.Mentions(`"null"`) {
+		return nil
+	}
+	return err
 }
 
 func (method Method) patch(in Input) (*cluster.Write, error) {

@@ -116,7 +116,7 @@ func (j *job) mergeStep(ctx context.Context, step *check.Step) (err error) {
 		in.Desired, merger.Method.Migrate, merger.Method.Replace = merge.Placed(step.Desired), false, false
 		outcome, err = merger.Apply(ctx, in)
 	case step.Desired.Hook != nil:
-		outcome, err = merger.Recreate(ctx, in, deletesHook(step.Desired, "before-hook-creation"))
+		outcome, err = merger.Recreate(ctx, in, deletesHook(step.Desired, "before-hook-creation") || j.vacatedFor(step))
 	default:
 		outcome, err = merger.Apply(ctx, in)
 	}
@@ -130,6 +130,14 @@ func (j *job) mergeStep(ctx context.Context, step *check.Step) (err error) {
 	}
 	step.Outcome = &outcome
 	return err
+}
+
+// vacatedFor reports whether an object of the manifest has become this hook, and is deleted before it runs.
+func (j *job) vacatedFor(hook *check.Step) bool {
+	id := hook.Desired.ID()
+	id.Hook = false
+	return phase(hook) == phaseAfter && merge.Annotation(hook.Live, merge.PolicyAnnotation) != "keep" &&
+		slices.ContainsFunc(j.facts.Steps, func(step *check.Step) bool { return step.Desired == nil && step.Stored.ID() == id })
 }
 
 // refusedByHelm says what stops Helm before it sends the object.
@@ -170,7 +178,8 @@ func (j *job) chainRepeats() {
 		if first[id] = cmp.Or(first[id], step); step.Repeat && previous[id] != nil {
 			in := merge.Input{Stored: merge.Placed(first[id].Stored), Desired: j.facts.Release.Marked(step.Desired), Live: previous[id].Outcome.After}
 			if in.Stored == nil && step.Live == nil {
-				in.Stored = in.Live
+				// Helm takes the object that it has just created for the original.
+				in.Stored = merge.Placed(previous[id].Desired)
 			}
 			if after, err := j.facts.Method.Patched(in); err == nil {
 				step.Outcome.After = after

@@ -134,6 +134,6 @@ func markdownRepeats(c *comment, parent *section, all []*entry) {
 	}
 	if len(folded) > 0 {
 		c.add(in, rankOverview, "repeated change", "- Nothing else changes in "+count(len(folded), "object")+".\n")
-		c.add(in, rankChange, "list", "\n<details><summary>Which objects</summary>\n\n"+fenced("text", strings.Join(folded, "\n"), "")+"\n</details>\n")
+		c.add(in, rankChange, "list", "\n<details><summary>Which objects</summary>\n\n"+list(folded, 200, code)+"\n\n</details>\n")
 	}
 }

@@ -81,7 +81,9 @@ func (c *oracleCase) arrange(method string) []string {
 		if before = append(before, asJSON(old)); next != nil {
 			after = append(after, asJSON(next))
 		}
-		if next != nil && c.chance(40) {
+		// The server keeps an emptied list of a custom resource only at the second of two equal applies,
+		// and a dry-run cannot follow another.
+		if next != nil && c.chance(40) && s.kind != "Gadget" {
 			after = append(after, asJSON(next))
 		}
 		if c.chance(2) {

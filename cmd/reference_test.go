@@ -1,0 +1,79 @@
+package cmd
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/pflag"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// TestReference keeps docs/commands.md equal to the help. scripts/docs rewrites it.
+func TestReference(t *testing.T) {
+	t.Setenv("HELM_PLUGIN_NAME", "diff2")
+	var page strings.Builder
+	page.WriteString("# Commands\n\nThis page is made from the program's own help by `scripts/docs`.\n")
+	root := (&app{}).rootCommand()
+	shared := (&app{}).revisionCommand().Flags()
+	for commands := root.Commands(); len(commands) > 0; commands = slices.Concat(commands[0].Commands(), commands[1:]) {
+		command, own := commands[0], pflag.NewFlagSet("", pflag.ContinueOnError)
+		command.Flags().VisitAll(func(flag *pflag.Flag) {
+			if other := shared.Lookup(flag.Name); other == nil || other.Usage != flag.Usage {
+				own.AddFlag(flag)
+			}
+		})
+		fmt.Fprintf(&page, "\n## %s\n\n    %s\n\n%s.\n", strings.TrimPrefix(command.CommandPath(), "helm diff2 "), command.UseLine(), strings.TrimSuffix(cmp.Or(command.Long, command.Short), "."))
+		page.WriteString(flagTable(own))
+	}
+	page.WriteString("\n## Shared flags\n\nEvery command that makes a plan takes these, and Helm's global flags. `show` takes those about printing and the exit status.\n" + flagTable(shared))
+	if os.Getenv("DIFF2_UPDATE") != "" {
+		require.NoError(t, os.WriteFile("../docs/commands.md", []byte(page.String()), 0o644))
+	}
+	published, err := os.ReadFile("../docs/commands.md")
+	require.NoError(t, err)
+	assert.Equal(t, page.String(), string(published), "run scripts/docs")
+}
+
+func flagTable(flags *pflag.FlagSet) string {
+	table := ""
+	flags.VisitAll(func(flag *pflag.Flag) {
+		name, usage := "--"+flag.Name, flag.Usage
+		if flag.Shorthand != "" {
+			name = "-" + flag.Shorthand + ", " + name
+		}
+		if !slices.Contains([]string{"", "false", "0", "[]"}, flag.DefValue) {
+			usage += "; default " + flag.DefValue
+		}
+		if !flag.Hidden {
+			table += fmt.Sprintf("| `%s` | %s |\n", name, usage)
+		}
+	})
+	if table == "" {
+		return ""
+	}
+	return "\n| flag | meaning |\n| --- | --- |\n" + table
+}
+
+func TestPluginHasThisVersion(t *testing.T) {
+	plugin, err := os.ReadFile("../plugin.yaml")
+	require.NoError(t, err)
+	assert.Contains(t, string(plugin), "\nversion: \""+version+"\"\n")
+}
+
+func TestEveryCodeIsInTheManual(t *testing.T) {
+	source, sourceErr := os.ReadFile("../plan/finding.go")
+	manual, err := os.ReadFile("../docs/findings.md")
+	require.NoError(t, errors.Join(sourceErr, err))
+	codes := regexp.MustCompile(`Code = "(.*)"`).FindAllStringSubmatch(string(source), -1)
+	require.NotEmpty(t, codes)
+	for _, code := range codes {
+		assert.Contains(t, string(manual), "\n### "+code[1]+"\n")
+	}
+}

@@ -1,0 +1,4 @@
+{{- define "shop.labels" -}}
+labels:
+  helm.sh/chart: {{ .Chart.Name }}-{{ .Chart.Version }}
+{{- end }}

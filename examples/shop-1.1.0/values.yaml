@@ -1,0 +1,3 @@
+replicas: 2
+currency: EUR
+password: second-example

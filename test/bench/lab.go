@@ -1,0 +1,109 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+)
+
+type command []string
+
+// lab is a control plane, a proxy before it, and a Helm home with both plugins.
+type lab struct {
+	options
+	dir               string
+	plane             *envtest.Environment
+	proxy             *httptest.Server
+	requests, latency atomic.Int64
+}
+
+func newLab(o options) (l *lab, err error) {
+	l = &lab{options: o, plane: &envtest.Environment{ControlPlaneStartTimeout: time.Minute}}
+	for _, path := range []*string{&l.plugin, &l.helm, &l.peer, &l.charts} {
+		if *path != "" {
+			if *path, err = filepath.Abs(*path); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if l.dir, err = os.MkdirTemp("", "diff2-bench-"); err != nil {
+		return nil, err
+	}
+	l.plane.ControlPlane.GetAPIServer().Configure().Set("service-cluster-ip-range", "10.96.0.0/16")
+	config, err := l.plane.Start()
+	if err != nil {
+		return nil, err
+	}
+	if err = l.startProxy(config); err == nil {
+		err = errors.Join(
+			l.write("direct", string(l.plane.KubeConfig)),
+			l.write("proxied", `{apiVersion: v1, kind: Config, current-context: c, contexts: [{name: c, context: {cluster: c, user: u}}],
+  clusters: [{name: c, cluster: {server: "`+l.proxy.URL+`", insecure-skip-tls-verify: true}}], users: [{name: u, user: {token: t}}]}`),
+			l.write("plugins/diff/plugin.yaml", "{name: diff, version: 3.15.11, platformCommand: [{command: '"+l.peer+"'}]}"),
+			os.Symlink(l.plugin, filepath.Join(l.dir, "plugins", "diff2")), os.Symlink(l.helm, filepath.Join(l.dir, "helm")))
+	}
+	if err != nil {
+		return nil, errors.Join(err, l.close())
+	}
+	return l, nil
+}
+
+func (l *lab) startProxy(config *rest.Config) error {
+	target, err := url.Parse(config.Host)
+	if err != nil {
+		return err
+	}
+	forward := httputil.NewSingleHostReverseProxy(target)
+	forward.Transport, err = rest.TransportFor(config)
+	l.proxy = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		l.requests.Add(1)
+		time.Sleep(time.Duration(l.latency.Load()))
+		r.Header.Del("Authorization")
+		forward.ServeHTTP(w, r)
+	}))
+	l.proxy.EnableHTTP2 = true
+	l.proxy.StartTLS()
+	return err
+}
+
+func (l *lab) close() error {
+	if l.proxy != nil {
+		l.proxy.Close()
+	}
+	return errors.Join(l.plane.Stop(), os.RemoveAll(l.dir))
+}
+
+func (l *lab) write(name, text string) error {
+	path := filepath.Join(l.dir, name)
+	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600))
+}
+
+func (l *lab) time(c command, proxied bool, latency time.Duration) (s sample, err error) {
+	self, err := os.Executable()
+	if err != nil {
+		return s, err
+	}
+	l.latency.Store(int64(latency))
+	run := exec.Command(self, append([]string{"--"}, c...)...)
+	run.Dir, run.Stderr = l.dir, os.Stderr
+	run.Env = []string{
+		"PATH=" + l.dir + ":" + os.Getenv("PATH"), "HOME=" + l.dir, "HELM_PLUGINS=" + filepath.Join(l.dir, "plugins"),
+		"KUBECONFIG=" + filepath.Join(l.dir, map[bool]string{true: "proxied", false: "direct"}[proxied]), "HELMFILE_UPGRADE_NOTICE_DISABLED=true",
+	}
+	output, err := run.Output()
+	if err == nil {
+		err = json.Unmarshal(output, &s)
+	}
+	return s, err
+}

@@ -1,0 +1,150 @@
+package e2e
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/cgi"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/ProtonMail/go-crypto/openpgp"
+	"github.com/ProtonMail/go-crypto/openpgp/clearsign"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/yaml"
+)
+
+// newcomer has no plugin yet, a git repository of the checkout's files, and a release served on loopback.
+type newcomer struct {
+	*user
+	site, archive, version string
+}
+
+func newNewcomer(t *testing.T, u *user) newcomer {
+	require.NoError(t, os.Remove(filepath.Join(u.dir, ".home", "plugins", "diff2")))
+	var release struct{ Archives []struct{ Files []string } }
+	config, err := os.ReadFile(filepath.Join(world.root, ".goreleaser.yaml"))
+	require.NoError(t, errors.Join(err, yaml.Unmarshal(config, &release)))
+	version, _, _ := strings.Cut(u.must("diff2", "version"), "\n")
+	site := httptest.NewServer(http.FileServer(http.Dir(filepath.Join(u.dir, "site"))))
+	t.Cleanup(site.Close)
+	// The user's HOME is empty, so Go is told where its caches are.
+	caches, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output()
+	require.NoError(t, err)
+	cache := strings.Fields(string(caches))
+	n := newcomer{site: site.URL, version: version, archive: fmt.Sprintf("diff2-%s-%s-%s.tgz", version, runtime.GOOS, runtime.GOARCH)}
+	n.user = u.with("HELM_DIFF_RELEASE_URL="+site.URL, "GOCACHE="+cache[0], "GOMODCACHE="+cache[1], "GOFLAGS=-buildvcs=false", "CGO_ENABLED=0",
+		"ARCHIVE="+n.archive, "GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
+	// In the archive, a script that calls the built program spares packing it.
+	n.write("diff2/bin/diff2", "#!/bin/sh\nexec "+world.binary+" \"$@\"\n")
+	n.script(`mkdir site source.git
+(cd "$ROOT" && tar c ` + strings.Join(release.Archives[0].Files, " ") + `) | tar x -C diff2
+tar czf "site/$ARCHIVE" diff2
+(cd site && { sha256sum "$ARCHIVE" || shasum -a 256 "$ARCHIVE"; } > checksums.txt)
+(cd "$ROOT" && tar c --exclude ./.git --exclude ./.tools --exclude ./bin --exclude ./dist .) | tar x -C source.git
+cd source.git && git init -q && git add -A && git commit -qm source`)
+	return n
+}
+
+func (n newcomer) script(text string) {
+	n.t.Helper()
+	r := n.shell(text)
+	require.Zero(n.t, r.status, "%s\n%s", text, r)
+}
+
+func (n newcomer) install(source string, flags ...string) result {
+	if n.helm.major == 4 && flags == nil {
+		flags = []string{"--verify=false"}
+	}
+	return n.run(append([]string{"helm", "plugin", "install", source}, flags...)...)
+}
+
+func (n newcomer) works(name string) {
+	n.t.Helper()
+	examples := filepath.Join(world.root, "examples")
+	n.expect(2, "helm", name, "local", examples+"/shop-1.0.0", examples+"/shop-1.1.0", "--detailed-exitcode")
+}
+
+func TestInstallFromGit(t *testing.T) {
+	t.Parallel()
+	underBothHelms(t, func(t *testing.T, u *user) {
+		n := newNewcomer(t, u)
+		// Helm takes a URL for a repository's by asking git about it, which works for no file: URL.
+		backend := filepath.Join(strings.TrimSpace(n.must("git", "--exec-path")), "git-http-backend")
+		server := httptest.NewServer(&cgi.Handler{Path: backend, Env: []string{"GIT_PROJECT_ROOT=" + n.dir, "GIT_HTTP_EXPORT_ALL=1"}})
+		defer server.Close()
+		installed := n.install(server.URL + "/source.git")
+		require.Zero(t, installed.status, installed)
+		assert.NotContains(t, installed.stdout, "Building")
+		n.works("diff2")
+
+		n.must("helm", "diff2", "backend", "install")
+		n.works("diff")
+		n.script(`rm "$HELM_PLUGINS/helm-diff2-as-diff/bin/diff2"`)
+		n.must("helm", "plugin", "update", "diff2")
+		n.works("diff")
+
+		n.script(`echo tampered >> "site/$ARCHIVE"`)
+		refused := n.run("helm", "plugin", "update", "diff2")
+		assert.NotZero(t, refused.status)
+		assert.Contains(t, refused.stderr, "checksum")
+
+		n.script(`rm "site/$ARCHIVE"`)
+		assert.Contains(t, n.must("helm", "plugin", "update", "diff2"), "Building")
+		n.works("diff2")
+
+		n.must("helm", "plugin", "uninstall", "diff", "diff2")
+		assert.NotContains(t, n.must("helm", "plugin", "list"), "diff")
+	})
+}
+
+func TestInstallFromCheckout(t *testing.T) {
+	t.Parallel()
+	underBothHelms(t, func(t *testing.T, u *user) {
+		n := newNewcomer(t, u)
+		n.script("mv source.git checkout")
+		assert.Contains(t, n.must("helm", "plugin", "install", "./checkout"), "Building")
+		n.works("diff2")
+		if n.helm.major == 4 {
+			n.script(`cd checkout && GOBIN=$PWD/.. go install . && ../helm-diff2 version | grep 'built-in Helm: v3.* and v4'`)
+		}
+	})
+}
+
+func TestInstallFromArchive(t *testing.T) {
+	t.Parallel()
+	underBothHelms(t, func(t *testing.T, u *user) {
+		n := newNewcomer(t, u)
+		var flags []string
+		if n.helm.major == 4 {
+			n.sign()
+			flags = []string{"--keyring", "public.gpg"}
+		}
+		installed := n.install(n.site+"/"+n.archive, flags...)
+		require.Zero(t, installed.status, installed)
+		n.works("diff2")
+		n.must("helm", "plugin", "uninstall", "diff2")
+	})
+}
+
+// sign writes the archive's provenance, with a key that is made for this test.
+func (n newcomer) sign() {
+	key, err := openpgp.NewEntity("test", "", "test@example.com", nil)
+	require.NoError(n.t, err)
+	archive, err := os.ReadFile(filepath.Join(n.dir, "site", n.archive))
+	require.NoError(n.t, err)
+	var public, provenance strings.Builder
+	signer, err := clearsign.Encode(&provenance, key.PrivateKey, nil)
+	require.NoError(n.t, err)
+	fmt.Fprintf(signer, "name: diff2\nversion: %s\n\n...\nfiles:\n  %s: sha256:%x\n", n.version, n.archive, sha256.Sum256(archive))
+	require.NoError(n.t, errors.Join(signer.Close(), key.Serialize(&public)))
+	n.write("public.gpg", public.String())
+	n.write("site/"+n.archive+".prov", provenance.String())
+}
