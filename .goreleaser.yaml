@@ -1,7 +1,9 @@
 version: 2
 project_name: diff2
+before:
+  hooks: [scripts/flatten bin/archive]
 builds:
-  - binary: bin/diff2
+  - binary: diff2
     env: [CGO_ENABLED=0]
     flags: [-trimpath]
     ldflags: [-s -w]
@@ -11,9 +13,6 @@ builds:
 archives:
   - formats: [tgz]
     name_template: "diff2-{{ .Version }}-{{ .Os }}-{{ .Arch }}"
-    wrap_in_directory: diff2
-    files: [plugin.yaml, plugin.complete, scripts/install, scripts/install.ps1, LICENSE, README.md]
+    files: [{src: bin/archive/*, strip_parent: true}, LICENSE, README.md]
 checksum:
   name_template: checksums.txt
-snapshot:
-  version_template: "{{ .Version }}"

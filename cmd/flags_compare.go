@@ -94,6 +94,7 @@ func (p *planFlags) start(a *app, name string) (planner.Target, *output, error) 
 	}
 	target, err := p.target(name, out)
 	out.debug, out.unmasked = p.helm.debugging(), target.Diff.Secrets != diff.Redact
+	out.options.FindRenames = target.Diff.FindRenames > 0
 	return target, out, err
 }
 

@@ -16,27 +16,25 @@ function Get-Release($work) {
     if ((Get-Content "$work/checksums.txt") -notcontains "$got  $archive") {
         throw "helm-diff2: the checksum of $archive is wrong, so it was not installed; try again"
     }
-    tar -xzf "$work/$archive" -C $work diff2/bin/diff2.exe
+    tar -xzf "$work/$archive" -C $work diff2.exe
     if ($LASTEXITCODE) { throw "helm-diff2: cannot unpack $archive" }
-    Move-Item -Force "$work/diff2/bin/diff2.exe" bin/diff2.exe
+    Move-Item -Force "$work/diff2.exe" bin/diff2.exe
     return $true
 }
 
-if (Test-Path go.mod) {
-    $work = "bin/.download.$PID"
-    New-Item -ItemType Directory -Force $work | Out-Null
-    try {
-        $checkout = $env:HELM_PLUGIN_DIR -and (Get-Item $env:HELM_PLUGIN_DIR).LinkType
-        if ($env:HELM_DIFF_BUILD -eq 'true' -or $checkout -or -not (Get-Release $work)) {
-            if (-not (Get-Command go -ErrorAction SilentlyContinue)) {
-                throw "helm-diff2: $from has no $archive, and building needs Go: https://go.dev/dl"
-            }
-            $env:CGO_ENABLED = '0'
-            go build -o bin/diff2.exe .
-            if ($LASTEXITCODE) { throw 'helm-diff2: the build failed' }
+$work = "bin/.download.$PID"
+New-Item -ItemType Directory -Force $work | Out-Null
+try {
+    $checkout = $env:HELM_PLUGIN_DIR -and (Get-Item $env:HELM_PLUGIN_DIR).LinkType
+    if ($env:HELM_DIFF_BUILD -eq 'true' -or $checkout -or -not (Get-Release $work)) {
+        if (-not (Get-Command go -ErrorAction SilentlyContinue)) {
+            throw "helm-diff2: $from has no $archive, and building needs Go: https://go.dev/dl"
         }
-    } finally { Remove-Item -Recurse -Force $work }
-}
+        $env:CGO_ENABLED = '0'
+        go build -o bin/diff2.exe .
+        if ($LASTEXITCODE) { throw 'helm-diff2: the build failed' }
+    }
+} finally { Remove-Item -Recurse -Force $work }
 
 if ($env:HELM_PLUGINS -and (Test-Path "$($env:HELM_PLUGINS.Split(';')[0])/helm-diff2-as-diff/plugin.yaml")) {
     bin/diff2.exe backend install

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -22,7 +23,7 @@ func rejected(f *Facts, step *Step) *plan.Finding {
 	case merge.Immutable, merge.Conflict:
 		return nil
 	case merge.NoNamespace:
-		cure = f.kubectl("", "create", "namespace", "--", step.At.Namespace)
+		cure = f.kubectl("", "create", "namespace", strings.TrimLeft(step.At.Namespace, "-"))
 	case merge.Exists:
 		cure = f.kubectlOn(step, "delete")
 	}

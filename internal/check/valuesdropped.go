@@ -33,7 +33,7 @@ func missingKeys(path fieldpath.Path, old, given map[string]any) []string {
 		table, wasTable := old[key].(map[string]any)
 		if inner, isTable := value.(map[string]any); wasTable && (isTable || !found) {
 			keys = append(keys, missingKeys(path.Key(key), table, inner)...)
-		} else if !found {
+		} else if !found && old[key] != nil {
 			keys = append(keys, path.Key(key).String())
 		}
 	}

@@ -73,6 +73,8 @@ func CopyValues(values map[string]any) map[string]any {
 type Defaults struct {
 	Values    map[string]any
 	Subcharts map[string]Defaults
+	// Declares says that the Chart.yaml lists dependencies.
+	Declares bool
 }
 
 // Allows reports whether the defaults have the key, or an empty place that is meant to take any key.

@@ -94,7 +94,10 @@ func Caller(ctx context.Context, binary, cacheDir string) (Version, error) {
 }
 
 func ask(ctx context.Context, path string) (Version, error) {
-	output, err := exec.CommandContext(ctx, path, "version").Output()
+	command := exec.CommandContext(ctx, path, "version")
+	// With the sql driver, Helm connects and creates its tables whatever the command is.
+	command.Env = append(os.Environ(), "HELM_DRIVER=")
+	output, err := command.Output()
 	if err != nil {
 		return Version{}, fmt.Errorf("cannot run `%s version`: %w", path, err)
 	}

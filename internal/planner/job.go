@@ -3,7 +3,9 @@ package planner
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/helm-diff2/helm-diff2/diff"
 	"github.com/helm-diff2/helm-diff2/internal/check"
@@ -62,10 +64,19 @@ func (j *job) run(ctx context.Context, work func(context.Context) (Result, error
 	failed := plan.Release{Name: j.Name, Namespace: j.Namespace, KubeContext: j.Cluster.Context, Operation: j.facts.Operation, Status: plan.Failed}
 	result, err := deadline.Within(ctx, j.Timeout, work)
 	if err != nil {
-		failed.Error = j.secrets.Scrubber()(err.Error())
+		failed.Error = shortened(j.secrets.Scrubber()(err.Error()))
 		return Result{Release: failed, Secrets: j.secrets}
 	}
 	return result
+}
+
+// shortened keeps both ends of a message, as that of a template that includes itself has a thousand links.
+func shortened(message string) string {
+	const end = 2000
+	if len(message) <= 2*end {
+		return message
+	}
+	return strings.ToValidUTF8(message[:end]+" […] "+message[len(message)-end:], "")
 }
 
 // open connects to the cluster, and reads what it serves and, meanwhile, the release's history.
@@ -103,7 +114,13 @@ func (j *job) parse(manifests, hooks string, valid bool, reuse []*manifest.Objec
 
 func (j *job) parseStored(release *helm.Release) ([]*manifest.Object, error) {
 	j.secrets.AddCredentials(release.Values)
-	objects, err := j.parse(release.Manifest, release.Hooks, true, nil)
+	manifests, hooks := release.Manifest, release.Hooks
+	if j.Source.Chart != "" && j.facts.Helm.Major() >= 4 {
+		// Before 4.3, Helm leaves the second of two separators in a row inside the document. The linked SDK does not.
+		stray := regexp.MustCompile(`(# Source: .*\n)---\s*`)
+		manifests, hooks = stray.ReplaceAllString(manifests, "$1"), stray.ReplaceAllString(hooks, "$1")
+	}
+	objects, err := j.parse(manifests, hooks, true, nil)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read revision %d of the release: %w", release.Chart.Revision, err)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"reflect"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -181,7 +182,10 @@ func (j *job) chainRepeats() {
 				// Helm takes the object that it has just created for the original.
 				in.Stored = merge.Placed(previous[id].Desired)
 			}
-			if after, err := j.facts.Method.Patched(in); err == nil {
+			if reflect.DeepEqual(previous[id].Desired.Fields(), step.Desired.Fields()) {
+				// The server has already said what this patch leaves, defaults and all.
+				step.Outcome.After = in.Live
+			} else if after, err := j.facts.Method.Patched(in); err == nil {
 				step.Outcome.After = after
 			}
 		}

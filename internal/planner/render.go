@@ -76,8 +76,7 @@ func (j *job) capabilities() helm.Capabilities {
 // renderAgain finds the objects that differ from one render to the next. A render that called nothing
 // volatile, or that gave the stored bytes, needs no second.
 func (j *job) renderAgain(ctx context.Context) error {
-	first, baseline := j.facts.Rendered, j.facts.History.Baseline()
-	if !first.Volatile || baseline != nil && baseline.Manifest == first.Manifest && baseline.Hooks == first.Hooks {
+	if !j.facts.Rendered.Volatile || slices.EqualFunc(j.stored, j.desired, func(a, b *manifest.Object) bool { return a.Text == b.Text }) {
 		return nil
 	}
 	request := j.request

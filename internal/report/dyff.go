@@ -30,7 +30,7 @@ func writeDyff(out *bytes.Buffer, p plan.Plan, options Options) error {
 		if err := cmp.Or(fromErr, toErr); err != nil {
 			return fmt.Errorf("what --suppress-output-line-regex leaves is not YAML: %w", err)
 		}
-		renames := slices.ContainsFunc(all, func(e *entry) bool { return e.RenamedTo != nil })
+		renames := options.FindRenames || slices.ContainsFunc(all, func(e *entry) bool { return e.verb == verbRename })
 		compared, err := dyff.CompareInputFiles(from, to, dyff.IgnoreWhitespaceChanges(true), dyff.KubernetesEntityDetection(true), dyff.DetectRenames(renames))
 		if err != nil {
 			return err

@@ -133,7 +133,7 @@ func (g *findingGroup) line(where string) string {
 func markdownCounts(c *comment, p plan.Plan) {
 	table := &section{text: "\n| Release | Chart | Status | Add | Change | Remove | Adopt | Orphan |\n| --- | --- | --- | --: | --: | --: | --: | --: |\n"}
 	for _, release := range p.Releases {
-		cells, t := []string{code(qualifiedName(p, release)), versions(release, code), string(release.Status)}, tallyOf(release)
+		cells, t := []string{cell(qualifiedName(p, release)), versions(release, cell), string(release.Status)}, tallyOf(release)
 		for _, action := range actions() {
 			cells = append(cells, strconv.Itoa(t.actions[action]))
 		}

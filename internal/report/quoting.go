@@ -29,21 +29,31 @@ func backticks(text string, atLeast int) string {
 	return run
 }
 
-// code is text within a line, a table's too.
+// code is text within a line.
 func code(text string) string {
-	text = oneLine(clip(text, maxInline))
-	// A pipe ends a table's cell even inside backticks, and a code span cannot be empty.
-	if strings.ContainsAny(text, "|`") || strings.TrimSpace(text) != text || text == "" {
+	text = cmp.Or(oneLine(clip(text, maxInline)), " ")
+	fence := backticks(text, 1)
+	if len(fence) > 1 {
+		text = " " + text + " "
+	}
+	return fence + text + fence
+}
+
+// cell is code in a table, where a pipe ends the cell even inside backticks.
+func cell(text string) string {
+	if strings.Contains(text, "|") {
 		return codeTag(text)
 	}
-	return "`" + text + "`"
+	return code(text)
 }
 
 // codeTag is code as HTML, with everything that Markdown could read as markup written as a number.
 func codeTag(text string) string {
 	var escaped strings.Builder
-	for _, r := range oneLine(clip(text, maxInline)) {
-		if strings.ContainsRune("!\"#$%&'*+;<=>@[\\]^_`{|}~", r) {
+	// Without its colon, and without the dot after www, no address becomes a link.
+	text = oneLine(clip(text, maxInline))
+	for i, r := range text {
+		if strings.ContainsRune("!\"#$%&'*+:;<=>@[\\]^_`{|}~", r) || r == '.' && strings.HasSuffix(text[:i], "www") {
 			fmt.Fprintf(&escaped, "&#%d;", r)
 		} else {
 			escaped.WriteRune(r)

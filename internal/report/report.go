@@ -24,6 +24,8 @@ type Options struct {
 	SuppressLines []*regexp.Regexp
 	// ExpandEmbedded shows JSON and YAML inside strings line by line in the default format too.
 	ExpandEmbedded bool
+	// FindRenames lets dyff look for renames of its own.
+	FindRenames bool
 	// Findings appends blockers and warnings to the default format.
 	Findings bool
 	// Headings names each release in the formats that are lists of objects.

@@ -46,8 +46,8 @@ func TestFaults(t *testing.T) {
 					trying.t = t
 					timeout := map[bool]string{true: "1s", false: "1m"}[kind == "stall"]
 					got := trying.proxied(func(this string) fault {
-						// A server that says "slow down" once has to be asked again.
-						if this != request || injected.Swap(true) && kind == "429" {
+						// These two are tried again, ten times a second apart, so they strike once.
+						if this != request || injected.Swap(true) && (kind == "429" || kind == "reset") {
 							return nil
 						}
 						return inject

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
@@ -18,7 +19,6 @@ import (
 	"github.com/ProtonMail/go-crypto/openpgp/clearsign"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"sigs.k8s.io/yaml"
 )
 
 // newcomer has no plugin yet, a git repository of the checkout's files, and a release served on loopback.
@@ -29,11 +29,11 @@ type newcomer struct {
 
 func newNewcomer(t *testing.T, u *user) newcomer {
 	require.NoError(t, os.Remove(filepath.Join(u.dir, ".home", "plugins", "diff2")))
-	var release struct{ Archives []struct{ Files []string } }
-	config, err := os.ReadFile(filepath.Join(world.root, ".goreleaser.yaml"))
-	require.NoError(t, errors.Join(err, yaml.Unmarshal(config, &release)))
 	version, _, _ := strings.Cut(u.must("diff2", "version"), "\n")
-	site := httptest.NewServer(http.FileServer(http.Dir(filepath.Join(u.dir, "site"))))
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/gzip")
+		http.ServeFile(w, r, filepath.Join(u.dir, "site", filepath.Base(r.URL.Path)))
+	}))
 	t.Cleanup(site.Close)
 	// The user's HOME is empty, so Go is told where its caches are.
 	caches, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output()
@@ -43,10 +43,10 @@ func newNewcomer(t *testing.T, u *user) newcomer {
 	n.user = u.with("HELM_DIFF_RELEASE_URL="+site.URL, "GOCACHE="+cache[0], "GOMODCACHE="+cache[1], "GOFLAGS=-buildvcs=false", "CGO_ENABLED=0",
 		"ARCHIVE="+n.archive, "GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
 	// In the archive, a script that calls the built program spares packing it.
-	n.write("diff2/bin/diff2", "#!/bin/sh\nexec "+world.binary+" \"$@\"\n")
+	n.write("flat/diff2", "#!/bin/sh\nexec "+world.binary+" \"$@\"\n")
 	n.script(`mkdir site source.git
-(cd "$ROOT" && tar c ` + strings.Join(release.Archives[0].Files, " ") + `) | tar x -C diff2
-tar czf "site/$ARCHIVE" diff2
+"$ROOT/scripts/flatten" flat
+(cd flat && tar czf "../site/$ARCHIVE" *)
 (cd site && { sha256sum "$ARCHIVE" || shasum -a 256 "$ARCHIVE"; } > checksums.txt)
 (cd "$ROOT" && tar c --exclude ./.git --exclude ./.tools --exclude ./bin --exclude ./dist .) | tar x -C source.git
 cd source.git && git init -q && git add -A && git commit -qm source`)
@@ -76,9 +76,8 @@ func TestInstallFromGit(t *testing.T) {
 	t.Parallel()
 	underBothHelms(t, func(t *testing.T, u *user) {
 		n := newNewcomer(t, u)
-		// Helm takes a URL for a repository's by asking git about it, which works for no file: URL.
 		backend := filepath.Join(strings.TrimSpace(n.must("git", "--exec-path")), "git-http-backend")
-		server := httptest.NewServer(&cgi.Handler{Path: backend, Env: []string{"GIT_PROJECT_ROOT=" + n.dir, "GIT_HTTP_EXPORT_ALL=1"}})
+		server := httptest.NewServer(&cgi.Handler{Path: backend, Stderr: io.Discard, Env: []string{"GIT_PROJECT_ROOT=" + n.dir, "GIT_HTTP_EXPORT_ALL=1"}})
 		defer server.Close()
 		installed := n.install(server.URL + "/source.git")
 		require.Zero(t, installed.status, installed)

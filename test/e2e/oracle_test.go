@@ -239,7 +239,8 @@ func (c *oracleCase) judge(flags []string) {
 		}
 	}
 	require.Equal(c.t, happened, told, story)
-	if local.Status != "" && len(planned.Changes) == 0 {
+	// Another manager's apply of a null makes it the owner of a default, which only the server can tell from drift.
+	if local.Status != "" && len(planned.Changes) == 0 && !strings.Contains(story, string(types.ApplyPatchType)) {
 		require.Empty(c.t, local.Changes, "the local merge invents changes\n%s", story)
 	}
 }

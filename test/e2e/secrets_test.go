@@ -29,7 +29,8 @@ func TestSecretsNeverShow(t *testing.T) {
 		}
 		var seen strings.Builder
 		try := func(u *user, line string) result {
-			words := strings.Fields("helm diff2 " + line + " --debug")
+			// Under --debug, Helm 4 itself prints the command line.
+			words := strings.Fields("diff2 " + line + " --debug")
 			for _, format := range strings.Fields("diff simple json structured template dyff plan markdown html") {
 				words = append(words, "--output-file", format+"=out/"+format)
 			}

@@ -34,9 +34,9 @@ func behindPassword(u *user, handler http.Handler) (server *httptest.Server, caF
 func TestChartSources(t *testing.T) {
 	t.Parallel()
 	underBothHelms(t, func(t *testing.T, u *user) {
-		u.chart("app", edit(configMap, "blue", "v{{ .Chart.Version }}"))
+		u.chart("source", edit(configMap, "blue", "v{{ .Chart.Version }}"))
 		for _, version := range []string{"1.0.0", "1.1.0", "2.0.0-rc.1"} {
-			u.must("helm", "package", "app", "--version", version, "--destination", "site")
+			u.must("helm", "package", "source", "--version", version, "--destination", "site")
 		}
 		expect := func(version string, arguments ...string) {
 			t.Helper()
@@ -70,7 +70,7 @@ func TestChartSources(t *testing.T) {
 		u.must(append([]string{"helm", "registry", "login", host}, login...)...)
 		expect("1.1.0", "oci://"+host+"/charts/app", "--ca-file", ca)
 
-		u.write("parent/Chart.yaml", "{apiVersion: v2, name: parent, version: 1.0.0, dependencies: [{name: app, version: 1.0.0, repository: 'file://../app'}]}")
+		u.write("parent/Chart.yaml", "{apiVersion: v2, name: parent, version: 1.0.0, dependencies: [{name: app, version: 1.0.0, repository: 'file://../source'}]}")
 		assert.Contains(t, u.expect(1, "helm", "diff2", "upgrade", "r", "parent", "-i").stderr, "helm dependency build")
 		expect("1.0.0", "parent", "--dependency-update")
 	})

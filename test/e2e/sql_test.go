@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/helm-diff2/helm-diff2/plan"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -61,7 +60,8 @@ func TestSQLDriver(t *testing.T) {
 		u.chart("old", configMap)
 		u.chart("new", edit(configMap, "blue", "red"))
 
-		assert.Equal(t, plan.Install, u.plan("upgrade", "r", "old", "--install").Operation)
+		// Helm itself connects, and creates its tables, before it starts a plugin.
+		u.expect(2, "diff2", "upgrade", "r", "old", "--install", "--detailed-exitcode")
 		var tables int
 		require.NoError(t, database.QueryRow("SELECT count(*) FROM pg_tables WHERE schemaname = 'public'").Scan(&tables))
 		assert.Zero(t, tables, "a plan must not create Helm's tables")
@@ -76,6 +76,6 @@ func TestSQLDriver(t *testing.T) {
 		require.NoError(t, err)
 		assert.Contains(t, u.expect(1, "helm", "diff2", "upgrade", "r", "new", "--install").stderr, "sh.helm.release.v1.r.v2")
 		broken := u.with("HELM_DRIVER_SQL_CONNECTION_STRING=postgres://helm:sql-canary@127.0.0.1:port/x")
-		assert.NotContains(t, broken.expect(1, "helm", "diff2", "upgrade", "r", "new", "--install").stderr, "canary")
+		assert.NotContains(t, broken.expect(1, "diff2", "upgrade", "r", "new", "--install").stderr, "canary")
 	}
 }

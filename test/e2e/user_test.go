@@ -68,7 +68,7 @@ func setUpUser(helm helmProgram, dir string) (namespace string, env []string, er
 		os.Symlink(world.binary, filepath.Join(home, "bin", "diff2")), os.Symlink(world.plugin, filepath.Join(home, "plugins", "diff2")))
 	return namespace, []string{
 		"PATH=" + filepath.Join(home, "bin") + ":" + os.Getenv("KUBEBUILDER_ASSETS") + ":" + os.Getenv("PATH"),
-		"HOME=" + home, "TMPDIR=" + filepath.Join(home, "tmp"), "HELM_PLUGINS=" + filepath.Join(home, "plugins"),
+		"HOME=" + home, "TMPDIR=" + filepath.Join(home, "tmp"), "HELM_DATA_HOME=" + home, "HELM_PLUGINS=" + filepath.Join(home, "plugins"),
 		"KUBECONFIG=" + world.kubeconfig, "HELM_NAMESPACE=" + namespace, "NS=" + namespace, "ROOT=" + world.root,
 		"HELMFILE_UPGRADE_NOTICE_DISABLED=true",
 	}, err

@@ -58,7 +58,7 @@ func crdsOf(processed *chart.Chart) string {
 }
 
 func defaultsOf(c *chart.Chart) helm.Defaults {
-	defaults := helm.Defaults{Values: c.Values, Subcharts: map[string]helm.Defaults{}}
+	defaults := helm.Defaults{Values: c.Values, Subcharts: map[string]helm.Defaults{}, Declares: c.Metadata.Dependencies != nil}
 	for _, subchart := range c.Dependencies() {
 		defaults.Subcharts[subchart.Name()] = defaultsOf(subchart)
 	}

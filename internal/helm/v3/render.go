@@ -51,7 +51,7 @@ func (c *loadedChart) Render(ctx context.Context, request helm.Request) (*helm.R
 	if request.Previous == nil {
 		run = install
 	}
-	record, err := run(ctx, config, fresh, postRenderer, request)
+	record, err := run(ctx, config, fresh, postRenderer, request.ForCaller(rendered.Defaults))
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func install(ctx context.Context, config *action.Configuration, c *chart.Chart, 
 	run.DryRun, run.DryRunOption, run.PostRenderer = true, "server", postRenderer
 	run.ReleaseName, run.Namespace, run.Labels = request.Name, request.Namespace, request.Labels
 	run.EnableDNS, run.SkipSchemaValidation = request.EnableDNS, request.SkipSchemaValidation
-	return run.RunWithContext(ctx, c, helm.CopyValues(request.Values))
+	return run.RunWithContext(ctx, c, request.Values)
 }
 
 func upgrade(ctx context.Context, config *action.Configuration, c *chart.Chart, postRenderer postrender.PostRenderer, request helm.Request) (*release.Release, error) {
@@ -85,7 +85,7 @@ func upgrade(ctx context.Context, config *action.Configuration, c *chart.Chart, 
 		Name: request.Name, Namespace: request.Namespace, Version: request.LastRevision,
 		Info:   &release.Info{Status: release.StatusDeployed},
 		Chart:  &chart.Chart{Metadata: &chart.Metadata{Name: request.Previous.Chart.Name}, Values: request.Previous.Defaults},
-		Config: helm.CopyValues(request.Previous.Values),
+		Config: request.Previous.Values,
 	}
 	if err := config.Releases.Create(previous); err != nil {
 		return nil, err
@@ -95,7 +95,7 @@ func upgrade(ctx context.Context, config *action.Configuration, c *chart.Chart, 
 	run.Namespace, run.Labels = request.Namespace, request.Labels
 	run.EnableDNS, run.SkipSchemaValidation = request.EnableDNS, request.SkipSchemaValidation
 	run.ReuseValues, run.ResetValues, run.ResetThenReuseValues = request.ReuseValues, request.ResetValues, request.ResetThenReuseValues
-	return run.RunWithContext(ctx, request.Name, c, helm.CopyValues(request.Values))
+	return run.RunWithContext(ctx, request.Name, c, request.Values)
 }
 
 func capabilities(given helm.Capabilities) (*chartutil.Capabilities, error) {

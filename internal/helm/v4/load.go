@@ -9,8 +9,8 @@ import (
 
 	"helm.sh/helm/v4/pkg/action"
 	anychart "helm.sh/helm/v4/pkg/chart"
-	"helm.sh/helm/v4/pkg/chart/loader"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	"helm.sh/helm/v4/pkg/cli"
 	"helm.sh/helm/v4/pkg/cli/values"
 	"helm.sh/helm/v4/pkg/downloader"
@@ -79,12 +79,11 @@ func (s *SDK) Load(source helm.Source) (helm.Chart, error) {
 }
 
 func load(path string) (*chart.Chart, error) {
-	untyped, err := loader.Load(path)
+	loaded, err := loader.Load(path)
 	if err != nil {
 		return nil, err
 	}
-	loaded, known := untyped.(*chart.Chart)
-	if !known {
+	if loaded.Metadata.APIVersion != chart.APIVersionV1 && loaded.Metadata.APIVersion != chart.APIVersionV2 {
 		return nil, errors.New("invalid chart apiVersion: Helm installs charts of v1 and v2")
 	}
 	required := make([]anychart.Dependency, len(loaded.Metadata.Dependencies))

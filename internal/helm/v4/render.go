@@ -48,7 +48,7 @@ func (c *loadedChart) Render(ctx context.Context, request helm.Request) (*helm.R
 	if request.Previous == nil {
 		run = install
 	}
-	result, err := run(ctx, config, fresh, postRenderer, request)
+	result, err := run(ctx, config, fresh, postRenderer, request.ForCaller(rendered.Defaults))
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func install(ctx context.Context, config *action.Configuration, c *chart.Chart, 
 	run.DryRunStrategy, run.PostRenderer = action.DryRunServer, postRenderer
 	run.ReleaseName, run.Namespace, run.Labels = request.Name, request.Namespace, request.Labels
 	run.EnableDNS, run.SkipSchemaValidation = request.EnableDNS, request.SkipSchemaValidation
-	return run.RunWithContext(ctx, c, helm.CopyValues(request.Values))
+	return run.RunWithContext(ctx, c, request.Values)
 }
 
 func upgrade(ctx context.Context, config *action.Configuration, c *chart.Chart, postRenderer postrenderer.PostRenderer, request helm.Request) (anyrelease.Releaser, error) {
@@ -86,7 +86,7 @@ func upgrade(ctx context.Context, config *action.Configuration, c *chart.Chart, 
 		Name: request.Name, Namespace: request.Namespace, Version: request.LastRevision,
 		Info:   &release.Info{Status: releasecommon.StatusDeployed},
 		Chart:  &chart.Chart{Metadata: &chart.Metadata{Name: request.Previous.Chart.Name}, Values: request.Previous.Defaults},
-		Config: helm.CopyValues(request.Previous.Values),
+		Config: request.Previous.Values,
 	}
 	if err := config.Releases.Create(previous); err != nil {
 		return nil, err
@@ -96,7 +96,7 @@ func upgrade(ctx context.Context, config *action.Configuration, c *chart.Chart, 
 	run.Namespace, run.Labels = request.Namespace, request.Labels
 	run.EnableDNS, run.SkipSchemaValidation = request.EnableDNS, request.SkipSchemaValidation
 	run.ReuseValues, run.ResetValues, run.ResetThenReuseValues = request.ReuseValues, request.ResetValues, request.ResetThenReuseValues
-	return run.RunWithContext(ctx, request.Name, c, helm.CopyValues(request.Values))
+	return run.RunWithContext(ctx, request.Name, c, request.Values)
 }
 
 func capabilities(given helm.Capabilities) (*common.Capabilities, error) {
