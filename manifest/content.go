@@ -9,8 +9,8 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// Most of a large document, such as a CRD, is never needed to compare its text.
-const lazySize = 4 << 10
+// Most of a document is never needed to compare its text. Below this size, its head is most of it.
+const lazySize = 400
 
 // content is a decoded document. Documents with equal bytes share one.
 type content struct {

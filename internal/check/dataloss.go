@@ -9,7 +9,7 @@ import (
 
 func dataLoss(f *Facts, step *Step) *plan.Finding {
 	object := step.Object()
-	if f.Helm.DeletesOnNewAPIVersion() && step.New() && step.Stored != nil && f.Rendered != nil {
+	if step.New() && step.Stored != nil && f.Rendered != nil && f.Helm.DeletesOnNewAPIVersion() {
 		return &plan.Finding{
 			Code: plan.DataLoss, Severity: plan.Warning, Fix: advice("Upgrade with Helm 4.1.1 or later."),
 			Message: "Its apiVersion changes, and Helm " + f.Helm.Version + " deletes such an object after it has updated it.",

@@ -48,8 +48,13 @@ func droppedStringData(f *Facts, step *Step) (message, cure string) {
 
 // A strategic merge tells the items of some lists apart by one key, and so mixes up two that share it.
 func equalMergeKeys(f *Facts, step *Step) (message, cure string) {
+	// These lists are those of pod templates and Services.
+	if step.Stored == nil || f.Method.ServerSide || f.Method.Replace || !slices.Contains([]string{"", "apps", "batch"}, step.Desired.Group()) ||
+		step.Desired.Kind == "ConfigMap" {
+		return "", ""
+	}
 	_, after := step.sides()
-	if step.Stored == nil || after == nil || f.Method.ServerSide || f.Method.Replace {
+	if after == nil {
 		return "", ""
 	}
 	desired := step.Desired.Fields()

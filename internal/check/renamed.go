@@ -53,18 +53,19 @@ func lookAlikes(removed, added []*manifest.Object) []int {
 	if len(removed) == 0 || len(added) == 0 {
 		return nil
 	}
-	removed, added = nameless(removed), nameless(added)
 	if len(removed)*len(added) <= maxRenamePairs {
-		return diff.Renames(removed, added, renameThreshold)
+		return diff.Renames(nameless(removed), nameless(added), renameThreshold)
 	}
+	unnamed := func(object *manifest.Object) string { return strings.ReplaceAll(object.Text, object.Name, "") }
 	free := map[string][]int{}
 	for j, object := range added {
-		free[object.Text] = append(free[object.Text], j)
+		free[unnamed(object)] = append(free[unnamed(object)], j)
 	}
 	matches := make([]int, len(removed))
 	for i, object := range removed {
-		if matches[i] = -1; len(free[object.Text]) > 0 {
-			matches[i], free[object.Text] = free[object.Text][0], free[object.Text][1:]
+		matches[i] = -1
+		if text := unnamed(object); len(free[text]) > 0 {
+			matches[i], free[text] = free[text][0], free[text][1:]
 		}
 	}
 	return matches

@@ -40,6 +40,8 @@ type Chart interface {
 	Render(ctx context.Context, request Request) (*Rendered, error)
 	// CRDs returns the crds/ files of the chart and of the subcharts that these values enable, as a stream.
 	CRDs(values map[string]any) (string, error)
+	// EveryCRD is CRDs with all subcharts, enabled or not. It needs no values, and no second load.
+	EveryCRD() string
 }
 
 // Options are the flags of `helm upgrade` that bear on rendering.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -53,11 +54,27 @@ func (j *job) readCRDsFolder(stream string) (err error) {
 	if j.crds != nil {
 		return nil
 	}
-	if j.crds, err = j.parse(stream, "", !j.IncludeCRDs, nil); err != nil && !j.IncludeCRDs {
+	if j.crds, err = j.parse(stream, "", !j.IncludeCRDs, j.everyCRD); err != nil && !j.IncludeCRDs {
 		j.unchecked("The chart's crds/ cannot be read: "+err.Error(), "Correct the file.")
 		return nil
 	}
 	return err
+}
+
+// lookAtCRDs does ahead of time what comparing crds/ on an upgrade needs: the server is slow to serve large
+// definitions, and idle while the chart renders. A failure here comes up again if it matters.
+func (j *job) lookAtCRDs(ctx context.Context) {
+	if j.api == nil || j.facts.Operation != plan.Upgrade || j.IncludeCRDs {
+		return
+	}
+	j.everyCRD, _ = j.parse(j.chart.EveryCRD(), "", true, nil)
+	var reading sync.WaitGroup
+	for _, object := range j.everyCRD {
+		if resource, served := j.api.Resource(object.APIVersion, object.Kind); served && crd.Is(object) && object.Name != "" {
+			reading.Go(func() { _, _ = j.liveMetadata(ctx, cluster.Address{Resource: resource, Name: object.Name}) })
+		}
+	}
+	reading.Wait()
 }
 
 // readDefinitions reads a YAML file, a folder of them, or any chart that Helm can find.
@@ -132,10 +149,16 @@ func (j *job) compareDefinition(ctx context.Context, step *check.Step) (err erro
 	if step.Live == nil || step.Outdated && !j.IncludeCRDs {
 		return nil
 	}
+	agreed := crd.Agreements(j.planner.environment.CacheDir)
+	if !step.Outdated && agreed.Has(step.Desired, step.Live) {
+		return nil
+	}
 	if step.Live, err = j.client.Get(ctx, step.At); err != nil || step.Outdated {
 		return err
 	}
-	step.Outdated, err = crd.Differs(step.Desired.Fields(), step.Live)
+	if step.Outdated, err = crd.Differs(step.Desired.Fields(), step.Live); err == nil && !step.Outdated {
+		agreed.Add(step.Desired, step.Live)
+	}
 	return err
 }
 

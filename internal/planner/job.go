@@ -43,10 +43,13 @@ type job struct {
 	crds            []*manifest.Object
 	// pending definitions reach the cluster before Helm reads the release's objects, and late ones do not.
 	pending, late crd.Set
+	// everyCRD, and the live definitions that it names, are read while the chart renders.
+	everyCRD []*manifest.Object
+	metadata *memo[map[string]any]
 }
 
 func (p *Planner) newJob(upgrade Upgrade, operation plan.Operation) *job {
-	j := &job{Upgrade: upgrade, planner: p, secrets: &secrets.Set{}}
+	j := &job{Upgrade: upgrade, planner: p, secrets: &secrets.Set{}, metadata: &memo[map[string]any]{}}
 	j.secrets.Add(upgrade.Source.Password, upgrade.Cluster.Token)
 	j.facts = check.Facts{
 		Release: merge.Release{Namespace: j.Namespace, Name: j.Name}, Operation: operation, KubeContext: j.Cluster.Context, Source: j.Source,

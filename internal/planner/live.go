@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/helm-diff2/helm-diff2/internal/check"
+	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/crd"
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
@@ -76,7 +77,7 @@ func (j *job) tryStep(ctx context.Context, step *check.Step) error {
 // readLive reads the step's live object, or its metadata. Being forbidden to is noted in the step.
 func (j *job) readLive(ctx context.Context, step *check.Step, whole bool) (err error) {
 	if step.At.Resource.Resource != "" && step.At.Name != "" {
-		get := j.client.GetMetadata
+		get := j.liveMetadata
 		if whole {
 			get = j.client.Get
 		}
@@ -93,6 +94,10 @@ func (j *job) readLive(ctx context.Context, step *check.Step, whole bool) (err e
 		j.secrets.AddObject(step.Live)
 	}
 	return err
+}
+
+func (j *job) liveMetadata(ctx context.Context, at cluster.Address) (map[string]any, error) {
+	return j.metadata.get(at, func() (map[string]any, error) { return j.client.GetMetadata(ctx, at) })
 }
 
 func (j *job) mergeStep(ctx context.Context, step *check.Step) (err error) {

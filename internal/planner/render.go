@@ -37,7 +37,8 @@ func (j *job) render(ctx context.Context) (err error) {
 				j.stored, err = j.parseStored(baseline)
 			}
 			return err
-		})
+		},
+		func() error { j.lookAtCRDs(ctx); return nil })
 	for _, secret := range j.lookups.Secrets() {
 		j.secrets.AddObject(secret)
 	}

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	jsoniter "github.com/json-iterator/go"
+
 	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
@@ -66,8 +68,9 @@ func decode(body string) (*helm.Release, error) {
 			return nil, fmt.Errorf("it unpacks to more than the limit of %d MiB", maxUnpacked>>20)
 		}
 	}
+	// Most of a record is templates, which this decoder skips several times faster than the standard one.
 	var stored storedRelease
-	if json.Unmarshal(data, &stored) != nil || stored.Version < 1 || stored.Info.Status == "" {
+	if jsoniter.Unmarshal(data, &stored) != nil || stored.Version < 1 || stored.Info.Status == "" {
 		return nil, errors.New("it is not the JSON of a release")
 	}
 	chart := stored.Chart.Metadata

@@ -13,13 +13,13 @@ import (
 )
 
 type loadedChart struct {
-	files   []*loader.BufferedFile
-	hasCRDs bool
-	unused  atomic.Pointer[chart.Chart]
+	files  []*loader.BufferedFile
+	crds   []chart.CRD
+	unused atomic.Pointer[chart.Chart]
 }
 
 func newChart(loaded *chart.Chart) *loadedChart {
-	c := &loadedChart{hasCRDs: len(loaded.CRDObjects()) > 0}
+	c := &loadedChart{crds: loaded.CRDObjects()}
 	for _, file := range loaded.Raw {
 		c.files = append(c.files, &loader.BufferedFile{Name: file.Name, Data: file.Data})
 	}
@@ -36,7 +36,7 @@ func (c *loadedChart) fresh() (*chart.Chart, error) {
 }
 
 func (c *loadedChart) CRDs(values map[string]any) (string, error) {
-	if !c.hasCRDs {
+	if len(c.crds) == 0 {
 		return "", nil
 	}
 	fresh, err := c.fresh()
@@ -46,12 +46,14 @@ func (c *loadedChart) CRDs(values map[string]any) (string, error) {
 	if err := chartutil.ProcessDependenciesWithMerge(fresh, helm.CopyValues(values)); err != nil {
 		return "", err
 	}
-	return crdsOf(fresh), nil
+	return stream(fresh.CRDObjects()), nil
 }
 
-func crdsOf(processed *chart.Chart) string {
+func (c *loadedChart) EveryCRD() string { return stream(c.crds) }
+
+func stream(crds []chart.CRD) string {
 	var documents []string
-	for _, crd := range processed.CRDObjects() {
+	for _, crd := range crds {
 		documents = append(documents, helm.Document(crd.Filename, string(crd.File.Data)))
 	}
 	return strings.Join(documents, "")

@@ -14,14 +14,14 @@ import (
 )
 
 type loadedChart struct {
-	sdk     *SDK
-	files   []*archive.BufferedFile
-	hasCRDs bool
-	unused  atomic.Pointer[chart.Chart]
+	sdk    *SDK
+	files  []*archive.BufferedFile
+	crds   []chart.CRD
+	unused atomic.Pointer[chart.Chart]
 }
 
 func newChart(sdk *SDK, loaded *chart.Chart) *loadedChart {
-	c := &loadedChart{sdk: sdk, hasCRDs: len(loaded.CRDObjects()) > 0}
+	c := &loadedChart{sdk: sdk, crds: loaded.CRDObjects()}
 	for _, file := range loaded.Raw {
 		c.files = append(c.files, &archive.BufferedFile{Name: file.Name, ModTime: file.ModTime, Data: file.Data})
 	}
@@ -38,7 +38,7 @@ func (c *loadedChart) fresh() (*chart.Chart, error) {
 }
 
 func (c *loadedChart) CRDs(values map[string]any) (string, error) {
-	if !c.hasCRDs {
+	if len(c.crds) == 0 {
 		return "", nil
 	}
 	fresh, err := c.fresh()
@@ -48,12 +48,14 @@ func (c *loadedChart) CRDs(values map[string]any) (string, error) {
 	if err := chartutil.ProcessDependencies(fresh, helm.CopyValues(values)); err != nil {
 		return "", err
 	}
-	return crdsOf(fresh), nil
+	return stream(fresh.CRDObjects()), nil
 }
 
-func crdsOf(processed *chart.Chart) string {
+func (c *loadedChart) EveryCRD() string { return stream(c.crds) }
+
+func stream(crds []chart.CRD) string {
 	var documents []string
-	for _, crd := range processed.CRDObjects() {
+	for _, crd := range crds {
 		documents = append(documents, helm.Document(crd.Filename, string(crd.File.Data)))
 	}
 	return strings.Join(documents, "")
