@@ -5,6 +5,9 @@ linters:
   default: standard
   enable: [bodyclose, copyloopvar, errorlint, gochecknoglobals, gochecknoinits, misspell, nilerr, revive, unconvert, unparam, usestdlibvars]
   settings:
+    staticcheck:
+      # Naming an embedded field says whose String method is meant.
+      checks: [all, -QF1008]
     errcheck:
       # Closing what was only read, removing what may be gone, and writing remarks to stderr.
       exclude-functions:

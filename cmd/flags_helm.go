@@ -69,7 +69,7 @@ func (h *helmFlags) target(name string) planner.Target {
 	}
 	// Helm fills in HELM_NAMESPACE from its own context, which is not that of a release with another.
 	namespace := h.namespace
-	if namespace == "" && settings.Context == environment.Cluster.Context {
+	if namespace == "" && (settings.Context == environment.Cluster.Context || os.Getenv("HELM_PLUGIN_NAME") == "") {
 		namespace = os.Getenv("HELM_NAMESPACE")
 	}
 	if namespace == "" {

@@ -26,7 +26,7 @@ type Line struct {
 	Text string
 }
 
-// difflib aligns lines as helm-diff does, but fills a table with a cell for each pair of lines.
+// difflib defines the lines that helm-diff's formats are made of, but fills a table with a cell for each pair of lines.
 const maxTableCells = 1 << 20
 
 // Bounds the work on input that is made to split badly.

@@ -11,7 +11,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-// Run returns all findings: blockers, then warnings, then notes. Their messages may still quote secrets.
+// Run returns all findings: blockers, then warnings, then notes.
 func Run(facts *Facts) []plan.Finding {
 	var findings []plan.Finding
 	for _, check := range []func(*Facts) []plan.Finding{

@@ -8,6 +8,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/internal/helm/store"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
+	"github.com/helm-diff2/helm-diff2/internal/secrets"
 	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
@@ -22,6 +23,8 @@ type Facts struct {
 	Source      helm.Source
 	Method      merge.Method
 	Flags       Flags
+	// Secrets are kept out of whatever a finding quotes.
+	Secrets *secrets.Set
 
 	History store.History
 	// StoreResource holds the release records, as kubectl names it; it is empty for SQL.

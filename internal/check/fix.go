@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
+
+	"github.com/helm-diff2/helm-diff2/internal/secrets"
 )
 
 // fix joins commands and advice into text that can be pasted into a shell.
@@ -48,5 +50,5 @@ func (f *Facts) applyCRDs() string {
 	if f.Source.Repo != "" {
 		command = append(command, "--repo", f.Source.Repo)
 	}
-	return shellescape.QuoteCommand(command) + " | " + f.kubectl("", "apply", "--server-side", "--force-conflicts", "-f", "-")
+	return secrets.WithoutURLPasswords(shellescape.QuoteCommand(command)) + " | " + f.kubectl("", "apply", "--server-side", "--force-conflicts", "-f", "-")
 }

@@ -102,6 +102,7 @@ func (f *Facts) blocker(code plan.Code, step *Step, lead, cure string) *plan.Fin
 
 // quote returns a message about the step's object, without the values that are secret or too long to read.
 func (f *Facts) quote(step *Step, message string) string {
+	message = f.Secrets.Scrubber()(message)
 	hide := f.Flags.HideValues || step.Object().Kind == "Secret"
 	value := regexp.MustCompile(`(Invalid value|Unsupported value|Duplicate value): ("(\\.|[^"\\])*"|(?s:.*?)(: |$))`)
 	message = value.ReplaceAllStringFunc(message, func(match string) string {

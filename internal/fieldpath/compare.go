@@ -20,9 +20,10 @@ func Compare(before, after any) []Difference {
 	return c.found
 }
 
-// CompareByPosition is Compare with list items paired by position alone.
+// CompareByPosition is Compare with list items paired by position alone, and with a null that comes or
+// goes as a difference whose sides are both nil.
 func CompareByPosition(before, after any) []Difference {
-	c := comparison{pair: func(list, other []any) []int {
+	c := comparison{nulls: true, pair: func(list, other []any) []int {
 		return Counterparts(make([]any, len(list)), make([]any, len(other)))
 	}}
 	c.walk(nil, before, after)
@@ -31,6 +32,7 @@ func CompareByPosition(before, after any) []Difference {
 
 type comparison struct {
 	pair  func(list, other []any) []int
+	nulls bool
 	found []Difference
 }
 
@@ -42,7 +44,12 @@ func (c *comparison) walk(path Path, before, after any) {
 	switch {
 	case isMap && (wasMap || before == nil && len(afterMap) > 0):
 		for _, key := range keysOfBoth(beforeMap, afterMap) {
-			c.walk(path.Key(key), beforeMap[key], afterMap[key])
+			old, had := beforeMap[key]
+			value, has := afterMap[key]
+			if c.nulls && had != has && old == nil && value == nil {
+				c.found = append(c.found, Difference{Path: path.Key(key)})
+			}
+			c.walk(path.Key(key), old, value)
 		}
 	case isList && (wasList || before == nil && len(afterList) > 0):
 		c.walkList(path, beforeList, afterList)

@@ -1,10 +1,12 @@
 package helm
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"debug/buildinfo"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -56,11 +58,9 @@ func kubeClientOf(info *debug.BuildInfo) string {
 // PATH, or else the built-in Helm 4. The answer of a real Helm binary is kept in cacheDir; a shim's
 // may change from one call to the next.
 func Caller(ctx context.Context, binary, cacheDir string) (Version, error) {
-	path, err := exec.LookPath(binary)
-	if binary == "" {
-		if path, err = exec.LookPath("helm"); err != nil {
-			return BuiltIn(4), nil
-		}
+	path, err := exec.LookPath(cmp.Or(binary, "helm"))
+	if binary == "" && errors.Is(err, exec.ErrNotFound) {
+		return BuiltIn(4), nil
 	}
 	if err == nil {
 		path, err = filepath.Abs(path)

@@ -63,8 +63,9 @@ func (d defaults) restoreItems(path fieldpath.Path, live, merged, stored, desire
 
 func (d defaults) foreign(path fieldpath.Path) bool {
 	// Helm owns the defaults of what it creates, but a label or a key of data that it owns it has written.
+	// Only a Job's labels default, to those of its template.
 	freeForm := path[0].Key == "data" || slices.ContainsFunc(path, func(step fieldpath.Step) bool {
-		return step.Key == "labels" || step.Key == "annotations"
+		return step.Key == "labels" && d.owners.live["kind"] != "Job" || step.Key == "annotations"
 	})
 	return slices.ContainsFunc(d.owners.Of(path), func(manager string) bool {
 		return (manager != cluster.FieldManager || freeForm) && !slices.Contains(d.trusted, manager)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/base64"
 	"maps"
+	"reflect"
+	"slices"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -14,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	"k8s.io/client-go/kubernetes/scheme"
 
+	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/secrets"
 )
@@ -62,7 +65,17 @@ func replaced(in Input) map[string]any { return asServed(in, in.Desired, nil) }
 // recreated is a hook once it has been deleted and created again. What the control plane added to the
 // old one it will add to the new.
 func recreated(in Input) map[string]any {
-	return asServed(in, in.Desired, []string{"kube-controller-manager", "kube-scheduler", "kubelet", "k3s"})
+	controlPlane := []string{"kube-controller-manager", "kube-scheduler", "kubelet", "k3s"}
+	touched := slices.ContainsFunc(OwnersOf(in.Live).Of(nil), func(manager string) bool {
+		return manager != cluster.FieldManager && !slices.Contains(controlPlane, manager)
+	})
+	after := asServed(in, in.Desired, controlPlane)
+	// What an untouched and unchanged hook has besides, such as a Pod's tolerations, admission put there.
+	if !touched && reflect.DeepEqual(in.Stored, in.Desired) &&
+		!slices.ContainsFunc(fieldpath.Compare(in.Live, after), func(d fieldpath.Difference) bool { return d.After != nil }) {
+		return in.Live
+	}
+	return after
 }
 
 // asServed does to a merged object what the server would, as far as the live object shows it.

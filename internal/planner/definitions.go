@@ -16,6 +16,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
+	"github.com/helm-diff2/helm-diff2/internal/secrets"
 	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
@@ -55,7 +56,7 @@ func (j *job) readCRDsFolder(stream string) (err error) {
 		return nil
 	}
 	if j.crds, err = j.parse(stream, "", !j.IncludeCRDs, j.everyCRD); err != nil && !j.IncludeCRDs {
-		j.unchecked("The chart's crds/ cannot be read: "+err.Error(), "Correct the file.")
+		j.unchecked("The chart's crds/ cannot be read: "+j.secrets.Scrubber()(err.Error()), "Correct the file.")
 		return nil
 	}
 	return err
@@ -92,7 +93,7 @@ func (j *job) readDefinitions(path string) (crd.Set, error) {
 		if err != nil {
 			return nil, err
 		}
-		set = append(set, crd.Among(objects, crd.Elsewhere, path)...)
+		set = append(set, crd.Among(objects, crd.Elsewhere, secrets.WithoutURLPasswords(path))...)
 	}
 	if len(set) == 0 {
 		return nil, errors.New("there is no CustomResourceDefinition in it; if it is a chart that needs values for them, give the output of `helm template`")

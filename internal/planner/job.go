@@ -53,6 +53,7 @@ func (p *Planner) newJob(upgrade Upgrade, operation plan.Operation) *job {
 	j.secrets.Add(upgrade.Source.Password, upgrade.Cluster.Token)
 	j.facts = check.Facts{
 		Release: merge.Release{Namespace: j.Namespace, Name: j.Name}, Operation: operation, KubeContext: j.Cluster.Context, Source: j.Source,
+		Secrets: j.secrets,
 		Flags: check.Flags{
 			Install: j.Install, ThreeWay: j.ThreeWay, TakeOwnership: j.TakeOwnership, DisableValidation: j.DisableValidation,
 			ResetValues: j.Render.ResetValues, SkipCRDs: j.SkipCRDs, HideValues: len(j.Diff.Mask) > 0,
@@ -142,6 +143,9 @@ func (j *job) learn(objects []*manifest.Object) {
 func (j *job) result(from, to *plan.Chart, sides sides, findings []plan.Finding) Result {
 	options := j.Diff
 	options.Actions, options.Normalize = sides.actions, options.Normalize && !sides.live
+	if sides.live && !j.Diff.Normalize {
+		sides.trim()
+	}
 	compared := diff.Objects(sides.before, sides.after, options)
 	sides.annotate(compared.Changes)
 	release := plan.Release{
@@ -150,12 +154,6 @@ func (j *job) result(from, to *plan.Chart, sides sides, findings []plan.Finding)
 	}
 	if j.client != nil {
 		release.KubeContext = j.client.Context
-	}
-	if len(findings) > 0 {
-		scrub := j.secrets.Scrubber()
-		for i := range findings {
-			findings[i].Message, findings[i].Fix = scrub(findings[i].Message), secrets.WithoutURLPasswords(findings[i].Fix)
-		}
 	}
 	last := j.facts.History.Last
 	switch {

@@ -3,6 +3,7 @@ package planner
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -59,6 +60,16 @@ func (s *sides) addLive(object *manifest.Object, before, after map[string]any) {
 		s.add(nil, side(after, merge.Placed(object)))
 	} else {
 		s.add(side(before, before), side(after, after))
+	}
+}
+
+// trim drops the line end that normal form has, as helm-diff prints it only under --normalize-manifests.
+func (s *sides) trim() {
+	for _, side := range [][]*manifest.Object{s.before, s.after} {
+		for i, object := range side {
+			trimmed := *object
+			trimmed.Text, side[i] = strings.TrimSuffix(object.Text, "\n"), &trimmed
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -197,6 +198,11 @@ func (e *entry) hunks(options Options, show func(position int)) {
 func markdownDiffs(c *comment, parent *section, all []*entry, options Options) {
 	all = slices.DeleteFunc(slices.Clone(all), func(e *entry) bool { return e.folded || e.verb == verbOrphan })
 	compare(all, options, true)
+	slices.SortStableFunc(all, func(a, b *entry) int {
+		first, _ := a.importance()
+		second, _ := b.importance()
+		return cmp.Compare(first, second)
+	})
 	in := &section{parent: parent, text: "\n**Diffs**\n"}
 	for _, e := range all {
 		var body strings.Builder

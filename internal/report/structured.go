@@ -64,10 +64,10 @@ func structure(e *entry) (structuredEntry, bool) {
 	}
 	for _, difference := range fieldpath.CompareByPosition(e.Before, e.After) {
 		field := structuredField{Change: "replace", OldValue: difference.Before, NewValue: difference.After}
-		if difference.Before == nil {
-			field.Change = "add"
-		} else if difference.After == nil {
+		if difference.After == nil {
 			field.Change = "remove"
+		} else if difference.Before == nil {
+			field.Change = "add"
 		}
 		for i, step := range difference.Path {
 			switch last := i == len(difference.Path)-1; {

@@ -13,6 +13,8 @@ type tally struct {
 	severities         map[plan.Severity]int
 	errors, ignored    int
 	onlyLineEndsDiffer int
+	// undeployed counts the releases that have something to do although no object changes.
+	undeployed int
 }
 
 func tallyOf(releases ...plan.Release) tally {
@@ -27,6 +29,9 @@ func tallyOf(releases ...plan.Release) tally {
 		}
 		for _, finding := range release.Findings {
 			t.severities[finding.Severity]++
+		}
+		if release.Status == plan.Changed && len(release.Changes) == 0 && release.Operation != plan.Uninstall {
+			t.undeployed++
 		}
 		if t.ignored += release.Ignored; release.Status == plan.Failed {
 			t.errors++
@@ -55,6 +60,9 @@ func (t tally) String() string {
 			rest = append(rest, count(part.number, part.noun))
 		}
 	}
+	if t.undeployed > 0 {
+		rest = append(rest, count(t.undeployed, "release")+" not installed or last failed")
+	}
 	if t.ignored > 0 {
 		rest = append(rest, count(t.ignored, "change")+" ignored")
 	}
@@ -68,7 +76,7 @@ func (t tally) String() string {
 // nothing unexplained.
 func Summary(p plan.Plan, always bool) string {
 	t := tallyOf(p.Releases...)
-	if !always && t.ignored == 0 && t.onlyLineEndsDiffer == 0 && t.actions[plan.Adopt] == 0 {
+	if !always && t.ignored == 0 && t.undeployed == 0 && t.onlyLineEndsDiffer == 0 && t.actions[plan.Adopt] == 0 {
 		return ""
 	}
 	summary := "Summary: " + t.String() + "."

@@ -22,10 +22,10 @@ func changedWords(lines []diff.Line) map[int][]span {
 	marked := map[int][]span{}
 	var removed []int
 	for i, line := range lines {
-		switch {
-		case line.Op == diff.Same:
+		switch line.Op {
+		case diff.Same:
 			removed = nil
-		case line.Op == diff.Removed:
+		case diff.Removed:
 			removed = append(removed, i)
 		default:
 			// Lines may have been taken out as well, so look a few ahead.

@@ -12,7 +12,7 @@ import (
 // Mask returns the changes with the set's values masked wherever they stand outside Secrets' data.
 // The changes must have their Before and After.
 func (s *Set) Mask(changes []plan.Change) []plan.Change {
-	known := newIndex(s.spellings(shortestInChanges))
+	known := newIndex(s.spellings(shortestInChanges, true))
 	if len(known) == 0 {
 		return changes
 	}

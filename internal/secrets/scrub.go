@@ -9,7 +9,7 @@ import (
 // URLs and the pieces of a document that a YAML parser quotes.
 func (s *Set) Scrubber() func(message string) string {
 	var pairs []string
-	for _, spelling := range s.spellings(shortestInMessages) {
+	for _, spelling := range s.spellings(shortestInMessages, false) {
 		pairs = append(pairs, spelling, Unchanged)
 	}
 	replacer := strings.NewReplacer(pairs...)

@@ -21,19 +21,24 @@ const (
 
 // Set holds secret values. It is safe for concurrent use; the zero value is empty.
 type Set struct {
-	mutex  sync.Mutex
+	mutex sync.Mutex
+	// values is true for those of Secrets, and false for those that are only kept out of messages.
 	values map[string]bool
 }
 
-// Add notes values as secret.
-func (s *Set) Add(values ...string) {
+// Add notes values that no message may quote.
+func (s *Set) Add(values ...string) { s.add(false, values) }
+
+func (s *Set) add(ofSecret bool, values []string) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.values == nil {
 		s.values = map[string]bool{}
 	}
 	for _, value := range values {
-		s.values[value], s.values[strings.TrimSpace(value)] = true, true
+		for _, form := range []string{value, strings.TrimSpace(value)} {
+			s.values[form] = s.values[form] || ofSecret
+		}
 	}
 }
 
@@ -41,7 +46,7 @@ func (s *Set) Add(values ...string) {
 func (s *Set) AddObject(secret map[string]any) {
 	// A value of data that stringData overrides is a secret still.
 	for _, field := range []string{"data", "stringData"} {
-		s.Add(slices.Collect(maps.Values(Values(map[string]any{field: secret[field]})))...)
+		s.add(true, slices.Collect(maps.Values(Values(map[string]any{field: secret[field]}))))
 	}
 	for _, item := range fieldpath.Get[[]any](secret, "items") {
 		s.AddObject(fieldpath.Get[map[string]any](item))
@@ -63,12 +68,12 @@ func (s *Set) AddCredentials(values map[string]any) {
 
 // spellings returns each value of at least the given length: plain, in base64 and as Go quotes it,
 // longest first.
-func (s *Set) spellings(shortest int) []string {
+func (s *Set) spellings(shortest int, ofSecretsOnly bool) []string {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	var all []string
-	for value := range s.values {
-		if len(value) >= shortest {
+	for value, ofSecret := range s.values {
+		if len(value) >= shortest && (ofSecret || !ofSecretsOnly) {
 			quoted := strconv.Quote(value)
 			all = append(all, value, base64.StdEncoding.EncodeToString([]byte(value)), quoted[1:len(quoted)-1])
 		}

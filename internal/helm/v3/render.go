@@ -29,7 +29,7 @@ func (c *loadedChart) Render(ctx context.Context, request helm.Request) (*helm.R
 	calls := volatileCalls(fresh, request)
 	if request.Later && calls["now"] {
 		// The Helm 3 SDK has no way to set the clock, and the commonest formats count seconds.
-		time.Sleep(time.Second)
+		time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
 	}
 	rendered := &helm.Rendered{Defaults: defaultsOf(fresh), Parsed: request.PostRenderer == "", Volatile: len(calls) > 0}
 	config := &action.Configuration{
