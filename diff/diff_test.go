@@ -135,3 +135,30 @@ func ExampleObjects() {
 	// -  password: '-------- # (3 bytes)'
 	// +  password: '++++++++ # (5 bytes)'
 }
+
+// TestRenamesAgainstEveryPair holds the search, which skips most diffs, against one that skips none.
+func TestRenamesAgainstEveryPair(t *testing.T) {
+	random := rand.New(rand.NewPCG(6, 6))
+	side := func() (objects []*manifest.Object) {
+		for range 6 {
+			objects = append(objects, &manifest.Object{Text: strings.Join(randomText(random, 8, 4), "\n")})
+		}
+		return objects
+	}
+	for range 300 {
+		removed, added := side(), side()
+		var want []int
+		for _, old := range removed {
+			best, least := -1, 0.6
+			for j, other := range added {
+				lines := diff.Lines(old.Text, other.Text)
+				changed := slices.DeleteFunc(slices.Clone(lines), func(line diff.Line) bool { return line.Op == diff.Same })
+				if share := float64(len(changed)) / float64(len(lines)); share < least && !slices.Contains(want, j) {
+					best, least = j, share
+				}
+			}
+			want = append(want, best)
+		}
+		require.Equal(t, want, diff.Renames(removed, added, 0.6))
+	}
+}

@@ -12,26 +12,32 @@ import (
 // still free. The result holds positions in added, or -1. A pair qualifies when the share of
 // changed lines in its diff is below the threshold.
 func Renames(removed, added []*manifest.Object, threshold float64) []int {
-	numbers := map[string]int{}
-	bags := make([][]int, len(added))
-	for i, object := range added {
-		bags[i] = bagOfLines(object.Text, numbers)
+	// sizes holds each added object's number of lines, or 0 once it is taken.
+	holders, sizes := map[occurrence][]int{}, make([]int, len(added))
+	for j, object := range added {
+		for _, line := range occurrences(object) {
+			holders[line], sizes[j] = append(holders[line], j), sizes[j]+1
+		}
 	}
 	type candidate struct {
 		position int
 		atLeast  float64
 	}
 	var candidates []candidate
-	matches := make([]int, len(removed))
+	matches, common := make([]int, len(removed)), make([]int, len(added))
 	for i, old := range removed {
 		// Lines in common, in any order, bound the share from below, which spares most of the diffs.
-		bag := bagOfLines(old.Text, numbers)
+		lines := occurrences(old)
+		clear(common)
+		for _, line := range lines {
+			for _, j := range holders[line] {
+				common[j]++
+			}
+		}
 		candidates = candidates[:0]
-		for j, other := range bags {
-			if other != nil && added[j].Kind == old.Kind {
-				if bound := changedShare(len(bag), len(other), countCommon(bag, other)); bound < threshold {
-					candidates = append(candidates, candidate{j, bound})
-				}
+		for j, size := range sizes {
+			if bound := changedShare(len(lines), size, common[j]); size > 0 && bound < threshold && added[j].Kind == old.Kind {
+				candidates = append(candidates, candidate{j, bound})
 			}
 		}
 		slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.atLeast, b.atLeast) })
@@ -40,14 +46,14 @@ func Renames(removed, added []*manifest.Object, threshold float64) []int {
 			if c.atLeast > bestShare || c.atLeast == bestShare && c.position > best {
 				break
 			}
-			lines := len(Lines(old.Text, added[c.position].Text))
-			share := changedShare(len(bag), len(bags[c.position]), len(bag)+len(bags[c.position])-lines)
+			size := sizes[c.position]
+			share := changedShare(len(lines), size, len(lines)+size-len(Lines(old.Text, added[c.position].Text)))
 			if share < bestShare || share == bestShare && c.position < best {
 				best, bestShare = c.position, share
 			}
 		}
 		if matches[i] = best; best >= 0 {
-			bags[best] = nil
+			sizes[best] = 0
 		}
 	}
 	return matches
@@ -55,31 +61,20 @@ func Renames(removed, added []*manifest.Object, threshold float64) []int {
 
 func changedShare(a, b, common int) float64 { return float64(a+b-2*common) / float64(a+b-common) }
 
-// bagOfLines gives each distinct line a number, and returns the numbers of the text's lines, sorted.
-func bagOfLines(text string, numbers map[string]int) []int {
-	var bag []int
-	for line := range strings.SplitSeq(text, "\n") {
-		number, known := numbers[line]
-		if !known {
-			number = len(numbers)
-			numbers[line] = number
-		}
-		bag = append(bag, number)
-	}
-	slices.Sort(bag)
-	return bag
+// occurrence is a line, and how many equal lines stand before it in its object.
+type occurrence struct {
+	text   string
+	repeat int
 }
 
-func countCommon(a, b []int) (common int) {
-	for i, j := 0, 0; i < len(a) && j < len(b); {
-		switch {
-		case a[i] < b[j]:
-			i++
-		case a[i] > b[j]:
-			j++
-		default:
-			i, j, common = i+1, j+1, common+1
+func occurrences(object *manifest.Object) []occurrence {
+	texts := strings.Split(object.Text, "\n")
+	slices.Sort(texts)
+	lines := make([]occurrence, len(texts))
+	for i, text := range texts {
+		if lines[i].text = text; i > 0 && text == texts[i-1] {
+			lines[i].repeat = lines[i-1].repeat + 1
 		}
 	}
-	return common
+	return lines
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	jsoniter "github.com/json-iterator/go"
+	quickgzip "github.com/klauspost/compress/gzip"
 
 	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/plan"
@@ -60,7 +61,7 @@ func decode(body string) (*helm.Release, error) {
 		return nil, err
 	}
 	// Helm also reads records that are not compressed.
-	if unpacker, err := gzip.NewReader(bytes.NewReader(data)); err == nil {
+	if unpacker, err := quickgzip.NewReader(bytes.NewReader(data)); err == nil {
 		if data, err = io.ReadAll(io.LimitReader(unpacker, maxUnpacked+1)); err != nil {
 			return nil, err
 		}
@@ -100,15 +101,19 @@ func (s *Store) Excess(record any) (int, error) {
 	if err != nil {
 		return 0, fmt.Errorf("cannot encode the release, and neither can Helm: %w", err)
 	}
-	// Helm packs at the slowest level. Nearly every release is seen to fit well before that.
+	// Helm packs with the standard library at its slowest level. Nearly every release is seen to fit by a
+	// far quicker packer, or by none.
 	size := base64.StdEncoding.EncodedLen(len(data))
-	for _, level := range []int{gzip.BestSpeed, gzip.BestCompression} {
+	var packed bytes.Buffer
+	quick, _ := quickgzip.NewWriterLevel(&packed, gzip.BestSpeed)
+	exact, _ := gzip.NewWriterLevel(&packed, gzip.BestCompression)
+	for _, packer := range []io.WriteCloser{quick, exact} {
 		if size < Limit*9/10 {
 			return 0, nil
 		}
-		var packed bytes.Buffer
-		packer, _ := gzip.NewWriterLevel(&packed, level)
-		if _, err := packer.Write(data); errors.Join(err, packer.Close()) != nil {
+		packed.Reset()
+		_, err := packer.Write(data)
+		if err = errors.Join(err, packer.Close()); err != nil {
 			return 0, err
 		}
 		size = base64.StdEncoding.EncodedLen(packed.Len())
