@@ -61,6 +61,11 @@ func (options Options) pairs(before, after []*manifest.Object) []pair {
 		return id
 	})
 	if options.FindRenames > 0 {
+		for _, side := range [][]*manifest.Object{removed, added} {
+			for i, object := range side {
+				side[i] = options.restyle(object)
+			}
+		}
 		for i, j := range Renames(removed, added, options.FindRenames) {
 			if j >= 0 {
 				renamed, removed[i], added[j] = append(renamed, pair{before: removed[i], after: added[j]}), nil, nil

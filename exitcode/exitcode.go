@@ -60,7 +60,11 @@ func Run(job func(context.Context) Outcome) int {
 	// With a listener, a write to a closed pipe fails with an error that the job can report.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGQUIT, syscall.SIGHUP)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGQUIT)
+	// Listening would undo nohup.
+	if !signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	defer killChildren()
 
 	ctx, cancel := context.WithCancel(context.Background())

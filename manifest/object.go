@@ -31,14 +31,6 @@ type Object struct {
 	content *content
 }
 
-// New returns the object that has these fields, with YAML in normal form as its text.
-// The object keeps the map, which must not change afterwards.
-func New(fields map[string]any) *Object {
-	object := newObject(&content{head: fields})
-	object.Text = Format(fields)
-	return object
-}
-
 func newObject(c *content) *Object {
 	object := &Object{content: c}
 	object.APIVersion, _ = c.head["apiVersion"].(string)

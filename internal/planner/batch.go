@@ -140,6 +140,11 @@ type batch struct {
 
 func (b *batch) prepare(ctx context.Context, p *Planner, i int) {
 	member := b.members[i]
+	if member.Absent && member.DryRun == DryRunClient {
+		// With no cluster to ask, nothing is installed.
+		b.results[i] = p.newJob(member.Upgrade, plan.Uninstall).result(nil, nil, sides{}, nil)
+		return
+	}
 	if member.Absent {
 		b.results[i] = p.Uninstall(ctx, member.Target, true)
 		return

@@ -37,6 +37,8 @@ type job struct {
 	// request is the render that was made; lookups served it.
 	request helm.Request
 	lookups *cluster.Lookups
+	// excess is by how much the rendered release is too large to store.
+	excess func() (int, error)
 
 	// stored and desired each hold a manifest's objects, then its hooks.
 	stored, desired []*manifest.Object

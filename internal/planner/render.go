@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/helm-diff2/helm-diff2/diff"
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
@@ -46,6 +47,11 @@ func (j *job) render(ctx context.Context) (err error) {
 		return err
 	}
 	rendered := j.facts.Rendered
+	if j.records != nil {
+		// Packing takes as long as all that follows, and is not needed until the checks.
+		j.excess = sync.OnceValues(func() (int, error) { return j.records.Excess(rendered.Record) })
+		go j.excess() //nolint:errcheck // weighRecord asks again.
+	}
 	if j.desired, err = j.parse(rendered.Manifest, rendered.Hooks, rendered.Parsed, j.stored); err != nil {
 		return fmt.Errorf("cannot render the chart %s: %w", j.Source.Chart, err)
 	}

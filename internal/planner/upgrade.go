@@ -123,8 +123,8 @@ func (j *job) chooseOperation() error {
 }
 
 func (j *job) weighRecord() (err error) {
-	if j.records != nil {
-		j.facts.Excess, err = j.records.Excess(j.facts.Rendered.Record)
+	if j.excess != nil {
+		j.facts.Excess, err = j.excess()
 	}
 	return err
 }

@@ -14,6 +14,8 @@ const (
 	rankCounts
 	rankWarning
 	rankFix
+	rankRemoval
+	rankPods
 	rankHighlight
 	rankOverview
 	rankWorkload

@@ -37,9 +37,9 @@ func markdownHighlights(c *comment, parent *section, release plan.Release, all [
 	for _, e := range all {
 		access, definitions = append(access, widenedAccess(e)...), append(definitions, definitionSummary(e)...)
 	}
-	add("Removed", rankHighlight, "removal", removed)
-	add("Images", rankHighlight, "image", imageChanges(all))
-	add("Pods restart", rankHighlight, "restart", restarts)
+	add("Removed", rankRemoval, "removal", removed)
+	add("Images", rankPods, "image", imageChanges(all))
+	add("Pods restart", rankPods, "restart", restarts)
 	add("Hooks that will run", rankHighlight, "hook event", hookLines(release.Hooks))
 	add("Wider access", rankHighlight, "RBAC change", access)
 	if len(added) > 0 {

@@ -140,7 +140,7 @@ func markdownCounts(c *comment, p plan.Plan) {
 		}
 		rank := rankCounts
 		if release.Status == plan.Unchanged {
-			rank = rankHighlight
+			rank = rankRemoval
 		}
 		c.add(table, rank, "table row", "| "+strings.Join(cells, " | ")+" |\n")
 	}

@@ -2,7 +2,9 @@ package v3
 
 import (
 	"cmp"
+	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"helm.sh/helm/v3/pkg/chart"
@@ -13,9 +15,10 @@ import (
 )
 
 type loadedChart struct {
-	files  []*loader.BufferedFile
-	crds   []chart.CRD
-	unused atomic.Pointer[chart.Chart]
+	files    []*loader.BufferedFile
+	crds     []chart.CRD
+	everyCRD func() string
+	unused   atomic.Pointer[chart.Chart]
 }
 
 func newChart(loaded *chart.Chart) *loadedChart {
@@ -23,6 +26,7 @@ func newChart(loaded *chart.Chart) *loadedChart {
 	for _, file := range loaded.Raw {
 		c.files = append(c.files, &loader.BufferedFile{Name: file.Name, Data: file.Data})
 	}
+	c.everyCRD = sync.OnceValue(func() string { return stream(c.crds) })
 	c.unused.Store(loaded)
 	return c
 }
@@ -46,10 +50,19 @@ func (c *loadedChart) CRDs(values map[string]any) (string, error) {
 	if err := chartutil.ProcessDependenciesWithMerge(fresh, helm.CopyValues(values)); err != nil {
 		return "", err
 	}
-	return stream(fresh.CRDObjects()), nil
+	return c.enabledCRDs(fresh), nil
 }
 
-func (c *loadedChart) EveryCRD() string { return stream(c.crds) }
+func (c *loadedChart) EveryCRD() string { return c.everyCRD() }
+
+// enabledCRDs spares copying megabytes again where no subchart with CRDs is disabled or has an alias.
+func (c *loadedChart) enabledCRDs(processed *chart.Chart) string {
+	enabled := processed.CRDObjects()
+	if slices.EqualFunc(enabled, c.crds, func(a, b chart.CRD) bool { return a.Filename == b.Filename }) {
+		return c.everyCRD()
+	}
+	return stream(enabled)
+}
 
 func stream(crds []chart.CRD) string {
 	var documents []string

@@ -60,7 +60,7 @@ func (c *loadedChart) Render(ctx context.Context, request helm.Request) (*helm.R
 		hooks.WriteString(helm.Document(hook.Path, hook.Manifest))
 	}
 	rendered.Chart = plan.Chart{Name: fresh.Name(), Version: fresh.Metadata.Version, AppVersion: fresh.AppVersion(), Revision: request.LastRevision + 1}
-	rendered.Manifest, rendered.Hooks, rendered.CRDs = record.Manifest, hooks.String(), stream(fresh.CRDObjects())
+	rendered.Manifest, rendered.Hooks, rendered.CRDs = record.Manifest, hooks.String(), c.enabledCRDs(fresh)
 	rendered.Values, rendered.Record = record.Config, record
 	return rendered, nil
 }

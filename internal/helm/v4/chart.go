@@ -2,7 +2,9 @@ package v4
 
 import (
 	"cmp"
+	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
@@ -14,10 +16,11 @@ import (
 )
 
 type loadedChart struct {
-	sdk    *SDK
-	files  []*archive.BufferedFile
-	crds   []chart.CRD
-	unused atomic.Pointer[chart.Chart]
+	sdk      *SDK
+	files    []*archive.BufferedFile
+	crds     []chart.CRD
+	everyCRD func() string
+	unused   atomic.Pointer[chart.Chart]
 }
 
 func newChart(sdk *SDK, loaded *chart.Chart) *loadedChart {
@@ -25,6 +28,7 @@ func newChart(sdk *SDK, loaded *chart.Chart) *loadedChart {
 	for _, file := range loaded.Raw {
 		c.files = append(c.files, &archive.BufferedFile{Name: file.Name, ModTime: file.ModTime, Data: file.Data})
 	}
+	c.everyCRD = sync.OnceValue(func() string { return stream(c.crds) })
 	c.unused.Store(loaded)
 	return c
 }
@@ -48,10 +52,19 @@ func (c *loadedChart) CRDs(values map[string]any) (string, error) {
 	if err := chartutil.ProcessDependencies(fresh, helm.CopyValues(values)); err != nil {
 		return "", err
 	}
-	return stream(fresh.CRDObjects()), nil
+	return c.enabledCRDs(fresh), nil
 }
 
-func (c *loadedChart) EveryCRD() string { return stream(c.crds) }
+func (c *loadedChart) EveryCRD() string { return c.everyCRD() }
+
+// enabledCRDs spares copying megabytes again where no subchart with CRDs is disabled or has an alias.
+func (c *loadedChart) enabledCRDs(processed *chart.Chart) string {
+	enabled := processed.CRDObjects()
+	if slices.EqualFunc(enabled, c.crds, func(a, b chart.CRD) bool { return a.Filename == b.Filename }) {
+		return c.everyCRD()
+	}
+	return stream(enabled)
+}
 
 func stream(crds []chart.CRD) string {
 	var documents []string
