@@ -80,7 +80,7 @@ func (d deployFlags) register(f *pflag.FlagSet) {
 	f.BoolVarP(&d.upgrade.Install, "install", "i", false, "plan an install if the release does not exist")
 	f.BoolVar(&d.upgrade.Install, "allow-unreleased", false, "the same as --install")
 
-	idle := pflag.NewFlagSet("", pflag.ContinueOnError)
+	idle := idleFlags()
 	idle.StringToStringVarP(&d.upgrade.Render.Labels, "labels", "l", nil, "")
 	for _, name := range []string{
 		"atomic", "rollback-on-failure", "cleanup-on-fail", "create-namespace", "disable-openapi-validation", "hide-notes",
@@ -88,9 +88,6 @@ func (d deployFlags) register(f *pflag.FlagSet) {
 	} {
 		idle.Bool(name, false, "")
 	}
-	idle.String("description", "", "")
 	idle.Int("history-max", 0, "")
-	idle.String("wait", "", "")
-	idle.Lookup("wait").NoOptDefVal = "watcher"
 	addHidden(f, idle)
 }

@@ -48,6 +48,15 @@ func (h *helmFlags) register(f *pflag.FlagSet) {
 	addHidden(f, rare)
 }
 
+// idleFlags returns those that Helm's upgrade and uninstall share, and that do not bear on a plan.
+func idleFlags() *pflag.FlagSet {
+	idle := pflag.NewFlagSet("", pflag.ContinueOnError)
+	idle.String("description", "", "")
+	idle.String("wait", "", "")
+	idle.Lookup("wait").NoOptDefVal = "watcher"
+	return idle
+}
+
 func addHidden(f, hidden *pflag.FlagSet) {
 	hidden.VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
 	f.AddFlagSet(hidden)

@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 )
 
 func (a *app) uninstallCommand() *cobra.Command {
@@ -26,12 +25,9 @@ func (a *app) uninstallCommand() *cobra.Command {
 	command.Flags().BoolVar(&noHooks, "no-hooks", false, "the delete hooks do not run")
 	command.Flags().BoolVar(&ignoreNotFound, "ignore-not-found", false, "a release that does not exist is no error")
 
-	idle := pflag.NewFlagSet("", pflag.ContinueOnError)
+	idle := idleFlags()
 	idle.Bool("keep-history", false, "")
 	idle.String("cascade", "", "")
-	idle.String("description", "", "")
-	idle.String("wait", "", "")
-	idle.Lookup("wait").NoOptDefVal = "watcher"
 	addHidden(command.Flags(), idle)
 	return command
 }

@@ -151,11 +151,11 @@ func (b *batch) prepare(ctx context.Context, p *Planner, i int) {
 	}
 	j := p.newJob(member.Upgrade, plan.Upgrade)
 	for _, other := range b.neighbours(i, b.earlier[i]) {
-		j.pending = append(j.pending, other.brings()...)
+		j.pending = append(j.pending, other.brought...)
 	}
 	b.results[i] = j.run(ctx, func(ctx context.Context) (Result, error) { return Result{}, j.prepare(ctx) })
 	if b.results[i].Release.Status != plan.Failed {
-		b.jobs[i] = j
+		j.brought, b.jobs[i] = j.brings(), j
 	}
 }
 
@@ -209,7 +209,7 @@ func (b *batch) relate(i int) {
 		}
 	}
 	for _, other := range b.neighbours(i, rest) {
-		j.late = append(j.late, other.brings()...)
+		j.late = append(j.late, other.brought...)
 	}
 }
 

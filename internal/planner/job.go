@@ -45,6 +45,8 @@ type job struct {
 	crds            []*manifest.Object
 	// pending definitions reach the cluster before Helm reads the release's objects, and late ones do not.
 	pending, late crd.Set
+	// brought holds those that this release gives to the others of a batch.
+	brought crd.Set
 	// everyCRD, and the live definitions that it names, are read while the chart renders.
 	everyCRD []*manifest.Object
 	metadata *memo[map[string]any]
