@@ -3,9 +3,6 @@
 package helm
 
 import (
-	"context"
-	"errors"
-
 	"k8s.io/client-go/rest"
 
 	"github.com/helm-diff2/helm-diff2/plan"
@@ -33,15 +30,6 @@ func (s Source) Constraint() string {
 		return ">0.0.0-0"
 	}
 	return s.Version
-}
-
-// Chart is a loaded chart. It can be rendered any number of times, also concurrently.
-type Chart interface {
-	Render(ctx context.Context, request Request) (*Rendered, error)
-	// CRDs returns the crds/ files of the chart and of the subcharts that these values enable, as a stream.
-	CRDs(values map[string]any) (string, error)
-	// EveryCRD is CRDs with all subcharts, enabled or not. It needs no values, and no second load.
-	EveryCRD() string
 }
 
 // Options are the flags of `helm upgrade` that bear on rendering.
@@ -113,12 +101,3 @@ type Release struct {
 	// ServerSide says that Helm 4 applied the revision on the server.
 	ServerSide bool
 }
-
-// Document returns one part of a stream, as Helm writes it.
-func Document(source, text string) string { return "---\n# Source: " + source + "\n" + text + "\n" }
-
-// ErrDependencies is wrapped when a chart lacks a subchart that its Chart.yaml lists.
-var ErrDependencies = errors.New("run `helm dependency build`, or pass --dependency-update")
-
-// ErrNotInstallable is returned for the first install of a library chart.
-var ErrNotInstallable = errors.New("library charts are not installable")

@@ -32,7 +32,7 @@ type job struct {
 	records *store.Store
 	api     *cluster.API
 
-	chart  helm.Chart
+	chart  *helm.Chart
 	values map[string]any
 	// request is the render that was made; lookups served it.
 	request helm.Request

@@ -14,12 +14,6 @@ import (
 	v4 "github.com/helm-diff2/helm-diff2/internal/helm/v4"
 )
 
-// sdk is Helm 3 or Helm 4.
-type sdk interface {
-	Load(helm.Source) (helm.Chart, error)
-	Values(helm.Values) (map[string]any, error)
-}
-
 // Environment is what all releases of a run share.
 type Environment struct {
 	// HelmBinary is the calling Helm, if any. CacheDir may be empty.
@@ -33,7 +27,7 @@ type Planner struct {
 	environment Environment
 	caller      memo[helm.Version]
 	clients     memo[*cluster.Client]
-	charts      memo[helm.Chart]
+	charts      memo[*helm.Chart]
 	definitions memo[crd.Set]
 }
 
@@ -46,16 +40,16 @@ func (p *Planner) helmVersion(ctx context.Context) (helm.Version, error) {
 	})
 }
 
-func (p *Planner) sdk(version helm.Version) sdk {
+func (p *Planner) sdk(version helm.Version) helm.SDK {
 	if version.Major() == 3 {
 		return v3.New(p.environment.Repositories)
 	}
 	return v4.New(p.environment.Repositories)
 }
 
-func (p *Planner) chart(version helm.Version, source helm.Source) (helm.Chart, error) {
-	return p.charts.get(source, func() (helm.Chart, error) {
-		chart, err := p.sdk(version).Load(source)
+func (p *Planner) chart(version helm.Version, source helm.Source) (*helm.Chart, error) {
+	return p.charts.get(source, func() (*helm.Chart, error) {
+		chart, err := helm.Load(p.sdk(version), source)
 		if err != nil {
 			return nil, fmt.Errorf("cannot load the chart %s: %w", source.Chart, err)
 		}

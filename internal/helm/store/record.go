@@ -75,19 +75,19 @@ func decode(body string) (*helm.Release, error) {
 		return nil, errors.New("it is not the JSON of a release")
 	}
 	chart := stored.Chart.Metadata
-	var hooks, crds strings.Builder
+	var hooks, crds []helm.File
 	for _, hook := range stored.Hooks {
-		hooks.WriteString(helm.Document(hook.Path, hook.Manifest))
+		hooks = append(hooks, helm.File{Path: hook.Path, Data: []byte(hook.Manifest)})
 	}
 	for _, file := range stored.Chart.Files {
 		if strings.HasPrefix(file.Name, "crds/") && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(file.Name))) {
-			crds.WriteString(helm.Document(path.Join(chart.Name, file.Name), string(file.Data)))
+			crds = append(crds, helm.File{Path: path.Join(chart.Name, file.Name), Data: file.Data})
 		}
 	}
 	return &helm.Release{
 		Name: stored.Name, Namespace: stored.Namespace, Status: stored.Info.Status, ServerSide: stored.ApplyMethod == "ssa",
 		Chart:    plan.Chart{Name: chart.Name, Version: chart.Version, AppVersion: chart.AppVersion, Revision: stored.Version},
-		Manifest: stored.Manifest, Hooks: hooks.String(), CRDs: crds.String(),
+		Manifest: stored.Manifest, Hooks: helm.Stream(hooks), CRDs: helm.Stream(crds),
 		Values: stored.Config, Defaults: stored.Chart.Values,
 	}, nil
 }

@@ -2,10 +2,6 @@ package v3
 
 import (
 	"cmp"
-	"slices"
-	"strings"
-	"sync"
-	"sync/atomic"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chart/loader"
@@ -14,62 +10,32 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/helm"
 )
 
-type loadedChart struct {
-	files    []*loader.BufferedFile
-	crds     []chart.CRD
-	everyCRD func() string
-	unused   atomic.Pointer[chart.Chart]
+// chartCopy implements helm.Copy.
+type chartCopy struct {
+	chart *chart.Chart
 }
 
-func newChart(loaded *chart.Chart) *loadedChart {
-	c := &loadedChart{crds: loaded.CRDObjects()}
-	for _, file := range loaded.Raw {
-		c.files = append(c.files, &loader.BufferedFile{Name: file.Name, Data: file.Data})
+func (c chartCopy) Reloader() func() (helm.Copy, error) {
+	var files []*loader.BufferedFile
+	for _, file := range c.chart.Raw {
+		files = append(files, &loader.BufferedFile{Name: file.Name, Data: file.Data})
 	}
-	c.everyCRD = sync.OnceValue(func() string { return stream(c.crds) })
-	c.unused.Store(loaded)
-	return c
+	return func() (helm.Copy, error) {
+		loaded, err := loader.LoadFiles(files)
+		return chartCopy{chart: loaded}, err
+	}
 }
 
-// fresh returns a chart that no action has touched, as they change it in place.
-func (c *loadedChart) fresh() (*chart.Chart, error) {
-	if first := c.unused.Swap(nil); first != nil {
-		return first, nil
-	}
-	return loader.LoadFiles(c.files)
+func (c chartCopy) Enable(values map[string]any) error {
+	return chartutil.ProcessDependenciesWithMerge(c.chart, values)
 }
 
-func (c *loadedChart) CRDs(values map[string]any) (string, error) {
-	if len(c.crds) == 0 {
-		return "", nil
+func (c chartCopy) CRDs() []helm.File {
+	var files []helm.File
+	for _, crd := range c.chart.CRDObjects() {
+		files = append(files, helm.File{Path: crd.Filename, Data: crd.File.Data})
 	}
-	fresh, err := c.fresh()
-	if err != nil {
-		return "", err
-	}
-	if err := chartutil.ProcessDependenciesWithMerge(fresh, helm.CopyValues(values)); err != nil {
-		return "", err
-	}
-	return c.enabledCRDs(fresh), nil
-}
-
-func (c *loadedChart) EveryCRD() string { return c.everyCRD() }
-
-// enabledCRDs spares copying megabytes again where no subchart with CRDs is disabled or has an alias.
-func (c *loadedChart) enabledCRDs(processed *chart.Chart) string {
-	enabled := processed.CRDObjects()
-	if slices.EqualFunc(enabled, c.crds, func(a, b chart.CRD) bool { return a.Filename == b.Filename }) {
-		return c.everyCRD()
-	}
-	return stream(enabled)
-}
-
-func stream(crds []chart.CRD) string {
-	var documents []string
-	for _, crd := range crds {
-		documents = append(documents, helm.Document(crd.Filename, string(crd.File.Data)))
-	}
-	return strings.Join(documents, "")
+	return files
 }
 
 func defaultsOf(c *chart.Chart) helm.Defaults {

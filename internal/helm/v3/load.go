@@ -3,12 +3,10 @@ package v3
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 
 	"helm.sh/helm/v3/pkg/action"
-	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/cli"
 	"helm.sh/helm/v3/pkg/cli/values"
@@ -33,7 +31,7 @@ func New(flags helm.Settings) *SDK {
 	return &SDK{settings: settings}
 }
 
-// Values reads and merges the user's values.
+// Values implements helm.SDK.
 func (s *SDK) Values(v helm.Values) (map[string]any, error) {
 	options := values.Options{
 		ValueFiles: v.Files, Values: v.Set, StringValues: v.SetString,
@@ -42,11 +40,11 @@ func (s *SDK) Values(v helm.Values) (map[string]any, error) {
 	return options.MergeValues(getter.All(s.settings))
 }
 
-// Load finds the chart, downloads it if need be, and checks that its dependencies are there.
-func (s *SDK) Load(source helm.Source) (helm.Chart, error) {
+// Locate implements helm.SDK.
+func (s *SDK) Locate(source helm.Source) (string, error) {
 	client, err := s.registry(source)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	locator := action.NewInstall(&action.Configuration{})
 	locator.ChartPathOptions = action.ChartPathOptions{
@@ -56,27 +54,24 @@ func (s *SDK) Load(source helm.Source) (helm.Chart, error) {
 		InsecureSkipTLSverify: source.InsecureSkipTLSVerify, PlainHTTP: source.PlainHTTP,
 	}
 	locator.SetRegistryClient(client)
-	path, err := locator.LocateChart(source.Chart, s.settings)
-	if err != nil {
-		return nil, err
-	}
-	loaded, err := load(path)
-	if errors.Is(err, helm.ErrDependencies) && source.DependencyUpdate {
-		manager := downloader.Manager{
-			Out: io.Discard, ChartPath: path, Keyring: source.Keyring, Getters: getter.All(s.settings), RegistryClient: client,
-			RepositoryConfig: s.settings.RepositoryConfig, RepositoryCache: s.settings.RepositoryCache,
-		}
-		if err = manager.Update(); err == nil {
-			loaded, err = load(path)
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	return newChart(loaded), nil
+	return locator.LocateChart(source.Chart, s.settings)
 }
 
-func load(path string) (*chart.Chart, error) {
+// UpdateDependencies implements helm.SDK.
+func (s *SDK) UpdateDependencies(path string, source helm.Source) error {
+	client, err := s.registry(source)
+	if err != nil {
+		return err
+	}
+	manager := downloader.Manager{
+		Out: io.Discard, ChartPath: path, Keyring: source.Keyring, Getters: getter.All(s.settings), RegistryClient: client,
+		RepositoryConfig: s.settings.RepositoryConfig, RepositoryCache: s.settings.RepositoryCache,
+	}
+	return manager.Update()
+}
+
+// Read implements helm.SDK.
+func (s *SDK) Read(path string) (helm.Copy, error) {
 	loaded, err := loader.Load(path)
 	if err != nil {
 		return nil, err
@@ -84,7 +79,7 @@ func load(path string) (*chart.Chart, error) {
 	if err := action.CheckDependencies(loaded, loaded.Metadata.Dependencies); err != nil {
 		return nil, fmt.Errorf("%w; %w", err, helm.ErrDependencies)
 	}
-	return loaded, nil
+	return chartCopy{chart: loaded}, nil
 }
 
 func (s *SDK) registry(source helm.Source) (*registry.Client, error) {

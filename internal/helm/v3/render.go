@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"helm.sh/helm/v3/pkg/action"
@@ -21,17 +20,13 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func (c *loadedChart) Render(ctx context.Context, request helm.Request) (*helm.Rendered, error) {
-	fresh, err := c.fresh()
-	if err != nil {
-		return nil, err
-	}
-	calls := volatileCalls(fresh, request)
+func (c chartCopy) Render(ctx context.Context, request helm.Request) (_ *helm.Rendered, err error) {
+	calls := volatileCalls(c.chart, request)
 	if request.Later && calls["now"] {
 		// The Helm 3 SDK has no way to set the clock, and the commonest formats count seconds.
 		time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
 	}
-	rendered := &helm.Rendered{Defaults: defaultsOf(fresh), Parsed: request.PostRenderer == "", Volatile: len(calls) > 0}
+	rendered := &helm.Rendered{Defaults: defaultsOf(c.chart), Parsed: request.PostRenderer == "", Volatile: len(calls) > 0}
 	config := &action.Configuration{
 		RESTClientGetter: helm.Getter{Config: request.Lookup}, KubeClient: &fake.PrintingKubeClient{Out: io.Discard},
 		Releases: storage.Init(driver.NewMemory()), Log: func(string, ...any) {},
@@ -51,16 +46,16 @@ func (c *loadedChart) Render(ctx context.Context, request helm.Request) (*helm.R
 	if request.Previous == nil {
 		run = install
 	}
-	record, err := run(ctx, config, fresh, postRenderer, request.ForCaller(rendered.Defaults))
+	record, err := run(ctx, config, c.chart, postRenderer, request.ForCaller(rendered.Defaults))
 	if err != nil {
 		return nil, err
 	}
-	var hooks strings.Builder
+	var hooks []helm.File
 	for _, hook := range record.Hooks {
-		hooks.WriteString(helm.Document(hook.Path, hook.Manifest))
+		hooks = append(hooks, helm.File{Path: hook.Path, Data: []byte(hook.Manifest)})
 	}
-	rendered.Chart = plan.Chart{Name: fresh.Name(), Version: fresh.Metadata.Version, AppVersion: fresh.AppVersion(), Revision: request.LastRevision + 1}
-	rendered.Manifest, rendered.Hooks, rendered.CRDs = record.Manifest, hooks.String(), c.enabledCRDs(fresh)
+	rendered.Chart = plan.Chart{Name: c.chart.Name(), Version: c.chart.Metadata.Version, AppVersion: c.chart.AppVersion()}
+	rendered.Manifest, rendered.Hooks = record.Manifest, helm.Stream(hooks)
 	rendered.Values, rendered.Record = record.Config, record
 	return rendered, nil
 }

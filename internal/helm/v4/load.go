@@ -35,7 +35,7 @@ func New(flags helm.Settings) *SDK {
 	return &SDK{settings: settings}
 }
 
-// Values reads and merges the user's values.
+// Values implements helm.SDK.
 func (s *SDK) Values(v helm.Values) (map[string]any, error) {
 	options := values.Options{
 		ValueFiles: v.Files, Values: v.Set, StringValues: v.SetString,
@@ -44,11 +44,11 @@ func (s *SDK) Values(v helm.Values) (map[string]any, error) {
 	return options.MergeValues(getter.All(s.settings))
 }
 
-// Load finds the chart, downloads it if need be, and checks that its dependencies are there.
-func (s *SDK) Load(source helm.Source) (helm.Chart, error) {
+// Locate implements helm.SDK.
+func (s *SDK) Locate(source helm.Source) (string, error) {
 	client, err := s.registry(source)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	locator := action.NewInstall(&action.Configuration{})
 	locator.ChartPathOptions = action.ChartPathOptions{
@@ -58,27 +58,24 @@ func (s *SDK) Load(source helm.Source) (helm.Chart, error) {
 		InsecureSkipTLSVerify: source.InsecureSkipTLSVerify, PlainHTTP: source.PlainHTTP,
 	}
 	locator.SetRegistryClient(client)
-	path, err := locator.LocateChart(source.Chart, s.settings)
-	if err != nil {
-		return nil, err
-	}
-	loaded, err := load(path)
-	if errors.Is(err, helm.ErrDependencies) && source.DependencyUpdate {
-		manager := downloader.Manager{
-			Out: io.Discard, ChartPath: path, Keyring: source.Keyring, Getters: getter.All(s.settings), RegistryClient: client,
-			RepositoryConfig: s.settings.RepositoryConfig, RepositoryCache: s.settings.RepositoryCache, ContentCache: s.settings.ContentCache,
-		}
-		if err = manager.Update(); err == nil {
-			loaded, err = load(path)
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	return newChart(s, loaded), nil
+	return locator.LocateChart(source.Chart, s.settings)
 }
 
-func load(path string) (*chart.Chart, error) {
+// UpdateDependencies implements helm.SDK.
+func (s *SDK) UpdateDependencies(path string, source helm.Source) error {
+	client, err := s.registry(source)
+	if err != nil {
+		return err
+	}
+	manager := downloader.Manager{
+		Out: io.Discard, ChartPath: path, Keyring: source.Keyring, Getters: getter.All(s.settings), RegistryClient: client,
+		RepositoryConfig: s.settings.RepositoryConfig, RepositoryCache: s.settings.RepositoryCache, ContentCache: s.settings.ContentCache,
+	}
+	return manager.Update()
+}
+
+// Read implements helm.SDK.
+func (s *SDK) Read(path string) (helm.Copy, error) {
 	loaded, err := loader.Load(path)
 	if err != nil {
 		return nil, err
@@ -93,7 +90,7 @@ func load(path string) (*chart.Chart, error) {
 	if err := action.CheckDependencies(loaded, required); err != nil {
 		return nil, fmt.Errorf("%w; %w", err, helm.ErrDependencies)
 	}
-	return loaded, nil
+	return chartCopy{settings: s.settings, chart: loaded}, nil
 }
 
 func (s *SDK) registry(source helm.Source) (*registry.Client, error) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"helm.sh/helm/v4/pkg/action"
 	"helm.sh/helm/v4/pkg/chart/common"
@@ -22,12 +21,8 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func (c *loadedChart) Render(ctx context.Context, request helm.Request) (*helm.Rendered, error) {
-	fresh, err := c.fresh()
-	if err != nil {
-		return nil, err
-	}
-	rendered := &helm.Rendered{Defaults: defaultsOf(fresh), Parsed: true}
+func (c chartCopy) Render(ctx context.Context, request helm.Request) (_ *helm.Rendered, err error) {
+	rendered := &helm.Rendered{Defaults: defaultsOf(c.chart), Parsed: true}
 	config := action.NewConfiguration()
 	config.RESTClientGetter = helm.Getter{Config: request.Lookup}
 	config.KubeClient = &fake.PrintingKubeClient{Out: io.Discard}
@@ -38,7 +33,7 @@ func (c *loadedChart) Render(ctx context.Context, request helm.Request) (*helm.R
 	}
 	var postRenderer postrenderer.PostRenderer
 	if request.PostRenderer != "" {
-		plugin, err := postrenderer.NewPostRendererPlugin(c.sdk.settings, request.PostRenderer, request.PostRendererArgs...)
+		plugin, err := postrenderer.NewPostRendererPlugin(c.settings, request.PostRenderer, request.PostRendererArgs...)
 		if err != nil {
 			return nil, fmt.Errorf("in Helm 4 a post-renderer is a plugin, and %q cannot be used: %w", request.PostRenderer, err)
 		}
@@ -48,7 +43,7 @@ func (c *loadedChart) Render(ctx context.Context, request helm.Request) (*helm.R
 	if request.Previous == nil {
 		run = install
 	}
-	result, err := run(ctx, config, fresh, postRenderer, request.ForCaller(rendered.Defaults))
+	result, err := run(ctx, config, c.chart, postRenderer, request.ForCaller(rendered.Defaults))
 	if err != nil {
 		return nil, err
 	}
@@ -56,12 +51,12 @@ func (c *loadedChart) Render(ctx context.Context, request helm.Request) (*helm.R
 	if !known {
 		return nil, fmt.Errorf("the Helm SDK returned a release of type %T", result)
 	}
-	var hooks strings.Builder
+	var hooks []helm.File
 	for _, hook := range record.Hooks {
-		hooks.WriteString(helm.Document(hook.Path, hook.Manifest))
+		hooks = append(hooks, helm.File{Path: hook.Path, Data: []byte(hook.Manifest)})
 	}
-	rendered.Chart = plan.Chart{Name: fresh.Name(), Version: fresh.Metadata.Version, AppVersion: fresh.AppVersion(), Revision: request.LastRevision + 1}
-	rendered.Manifest, rendered.Hooks, rendered.CRDs = record.Manifest, hooks.String(), c.enabledCRDs(fresh)
+	rendered.Chart = plan.Chart{Name: c.chart.Name(), Version: c.chart.Metadata.Version, AppVersion: c.chart.AppVersion()}
+	rendered.Manifest, rendered.Hooks = record.Manifest, helm.Stream(hooks)
 	rendered.Values, rendered.Record = record.Config, record
 	return rendered, nil
 }

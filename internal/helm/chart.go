@@ -1,0 +1,116 @@
+package helm
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+// SDK is Helm 3 or Helm 4.
+type SDK interface {
+	// Values reads and merges the user's values.
+	Values(Values) (map[string]any, error)
+	// Locate returns the path of a chart, which it downloads if need be.
+	Locate(Source) (string, error)
+	// Read loads a chart. The error wraps ErrDependencies if a subchart is missing.
+	Read(path string) (Copy, error)
+	// UpdateDependencies fetches the subcharts into the chart's folder.
+	UpdateDependencies(path string, source Source) error
+}
+
+// Copy is a chart in an SDK's own form. Enable and Render change it in place, so it serves for one of them.
+type Copy interface {
+	// Reloader returns a function that makes untouched copies. Call it before Enable or Render.
+	Reloader() func() (Copy, error)
+	// Enable drops the subcharts that these values disable.
+	Enable(values map[string]any) error
+	// Render fills in all but the CRDs.
+	Render(ctx context.Context, request Request) (*Rendered, error)
+	// CRDs returns the crds/ of the chart and of the subcharts that it still has.
+	CRDs() []File
+}
+
+// ErrDependencies is wrapped when a chart lacks a subchart that its Chart.yaml lists.
+var ErrDependencies = errors.New("run `helm dependency build`, or pass --dependency-update")
+
+// ErrNotInstallable is returned for the first install of a library chart.
+var ErrNotInstallable = errors.New("library charts are not installable")
+
+// Chart is a loaded chart. It can be rendered any number of times, also concurrently.
+type Chart struct {
+	unused   atomic.Pointer[Copy]
+	reload   func() (Copy, error)
+	crds     []File
+	everyCRD func() string
+}
+
+// Load finds the chart, downloads it if need be, and checks that its dependencies are there.
+func Load(sdk SDK, source Source) (*Chart, error) {
+	path, err := sdk.Locate(source)
+	if err != nil {
+		return nil, err
+	}
+	first, err := sdk.Read(path)
+	if errors.Is(err, ErrDependencies) && source.DependencyUpdate {
+		if err = sdk.UpdateDependencies(path, source); err == nil {
+			first, err = sdk.Read(path)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	c := &Chart{reload: first.Reloader(), crds: first.CRDs()}
+	c.everyCRD = sync.OnceValue(func() string { return Stream(c.crds) })
+	c.unused.Store(&first)
+	return c, nil
+}
+
+func (c *Chart) fresh() (Copy, error) {
+	if first := c.unused.Swap(nil); first != nil {
+		return *first, nil
+	}
+	return c.reload()
+}
+
+// Render returns the revision that Helm would store.
+func (c *Chart) Render(ctx context.Context, request Request) (*Rendered, error) {
+	fresh, err := c.fresh()
+	if err != nil {
+		return nil, err
+	}
+	rendered, err := fresh.Render(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	rendered.Chart.Revision, rendered.CRDs = request.LastRevision+1, c.enabledCRDs(fresh)
+	return rendered, nil
+}
+
+// CRDs returns the crds/ files of the chart and of the subcharts that these values enable, as a stream.
+func (c *Chart) CRDs(values map[string]any) (string, error) {
+	if len(c.crds) == 0 {
+		return "", nil
+	}
+	fresh, err := c.fresh()
+	if err == nil {
+		err = fresh.Enable(CopyValues(values))
+	}
+	if err != nil {
+		return "", err
+	}
+	return c.enabledCRDs(fresh), nil
+}
+
+// EveryCRD is CRDs with all subcharts, enabled or not. It needs no values, and no second load.
+func (c *Chart) EveryCRD() string { return c.everyCRD() }
+
+// enabledCRDs spares copying megabytes again where no subchart with CRDs is disabled or has an alias.
+func (c *Chart) enabledCRDs(processed Copy) string {
+	enabled := processed.CRDs()
+	if slices.EqualFunc(enabled, c.crds, func(a, b File) bool { return a.Path == b.Path }) {
+		return c.everyCRD()
+	}
+	return Stream(enabled)
+}

@@ -1,0 +1,26 @@
+package helm
+
+import "strings"
+
+// File is a hook or a file of crds/, with its path from the top chart's name on.
+type File struct {
+	Path string
+	Data []byte
+}
+
+// Stream joins files as `helm template` prints them.
+func Stream(files []File) string {
+	const lead = "---\n# Source: "
+	size := 0
+	for _, file := range files {
+		size += len(lead) + len(file.Path) + len(file.Data) + 2
+	}
+	var stream strings.Builder
+	stream.Grow(size)
+	for _, file := range files {
+		stream.WriteString(lead + file.Path + "\n")
+		stream.Write(file.Data)
+		stream.WriteByte('\n')
+	}
+	return stream.String()
+}
