@@ -16,7 +16,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/exitcode"
 	"github.com/helm-diff2/helm-diff2/internal/planner"
 	"github.com/helm-diff2/helm-diff2/internal/report"
-	"github.com/helm-diff2/helm-diff2/internal/textfile"
+	"github.com/helm-diff2/helm-diff2/internal/wholefile"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -103,7 +103,7 @@ func (o *output) print(plain, shared plan.Plan) error {
 	for _, file := range o.files {
 		data, err := render(file.format, forFiles)
 		if err == nil {
-			err = textfile.Write(file.path, data)
+			err = wholefile.Write(file.path, data)
 		}
 		if err != nil {
 			return fmt.Errorf("cannot write the %s report: %w", file.format.Name, err)
@@ -152,7 +152,7 @@ func (o *output) save(p plan.Plan) error {
 			data, err = format.Render(plan.New(release), o.options)
 		}
 		if err == nil {
-			err = textfile.Write(filepath.Join(o.planDir, name), data)
+			err = wholefile.Write(filepath.Join(o.planDir, name), data)
 		}
 	}
 	if err != nil {

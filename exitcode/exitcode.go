@@ -11,6 +11,8 @@ import (
 	"runtime/debug"
 	"syscall"
 	"time"
+
+	"github.com/sourcegraph/conc/panics"
 )
 
 // Outcome is how a run ended.
@@ -108,8 +110,9 @@ func runRecovering(ctx context.Context, job func(context.Context) Outcome, done 
 }
 
 func reportBug(value any, stack []byte) {
-	if relayed, ok := value.(interface{ Origin() (any, []byte) }); ok {
-		value, stack = relayed.Origin()
+	// Each goroutine that waited for the one that panicked has wrapped the value once more.
+	for relayed, ok := value.(*panics.Recovered); ok; relayed, ok = value.(*panics.Recovered) {
+		value, stack = relayed.Value, relayed.Stack
 	}
 	// Only the runtime's own messages are sure to hold no secret.
 	cause := fmt.Sprintf("a value of type %T", value)

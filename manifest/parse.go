@@ -3,11 +3,10 @@ package manifest
 import (
 	"errors"
 	"fmt"
-	"runtime"
 	"strings"
 
+	"github.com/sourcegraph/conc/iter"
 	"go.yaml.in/yaml/v2"
-	"golang.org/x/sync/errgroup"
 )
 
 // Options says how to read a stream. The zero value reads the output of `helm template`.
@@ -51,15 +50,8 @@ func Parse(stream string, options Options) ([]*Object, error) {
 	documents := split(stream)
 	parsed := make([][]*Object, len(documents))
 	failures := make([]error, len(documents))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, doc := range documents {
-		group.Go(func() error {
-			parsed[i], failures[i] = options.objects(doc, known[doc.text])
-			return nil
-		})
-	}
-	_ = group.Wait() // Failures are kept by position, so that the first one is always the one reported.
+	// Failures are kept by position, so that the first one is always the one reported.
+	iter.ForEachIdx(documents, func(i int, doc *document) { parsed[i], failures[i] = options.objects(*doc, known[doc.text]) })
 	var objects []*Object
 	for i, doc := range documents {
 		if failures[i] != nil {

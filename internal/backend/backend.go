@@ -5,12 +5,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"sigs.k8s.io/yaml"
+
+	"github.com/helm-diff2/helm-diff2/internal/wholefile"
 )
 
 // Name is helm-diff's name as a plugin.
@@ -65,7 +66,7 @@ func (p Plugins) Install(version string, force bool) (string, error) {
 	if err := os.MkdirAll(filepath.Dir(binary), 0o755); err != nil {
 		return "", err
 	}
-	if err := cmp.Or(Duplicate(self, binary), os.WriteFile(filepath.Join(dir, "plugin.complete"), []byte(complete), 0o755)); err != nil {
+	if err := cmp.Or(wholefile.Copy(self, binary), os.WriteFile(filepath.Join(dir, "plugin.complete"), []byte(complete), 0o755)); err != nil {
 		return "", err
 	}
 	done := "`helm diff` now runs helm-diff2 " + version + ", from " + dir + "."
@@ -118,27 +119,4 @@ func (p Plugins) Uninstall() (string, error) {
 		_ = os.Remove(aside) // It is empty now, or was never there.
 	}
 	return cmp.Or(strings.Join(done, "\n"), "helm-diff2 is not installed under the name diff."), nil
-}
-
-// Duplicate copies a file in one step, also over a program that is running.
-func Duplicate(from, to string) error {
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	info, err := source.Stat()
-	if err != nil {
-		return err
-	}
-	draft, err := os.OpenFile(to+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, info.Mode().Perm()|0o200)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = io.Copy(draft, source)
-	if err = cmp.Or(err, draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), to)
 }

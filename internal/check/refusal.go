@@ -1,7 +1,6 @@
 package check
 
 import (
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -85,11 +84,6 @@ func prepares(other manifest.ID, step *Step, refusal *merge.Refusal) bool {
 	}
 	// A PriorityClass, or whatever an admission rule looks up.
 	return refusal.Mentions(`"`+other.Name+`" not found`, `"`+other.Name+`" does not exist`, "name "+other.Name+" was found")
-}
-
-// writes reports whether the step creates or changes its object.
-func (s *Step) writes() bool {
-	return s.Outcome != nil && !reflect.DeepEqual(merge.Tidy(s.Outcome.Live), merge.Tidy(s.Outcome.After))
 }
 
 // blocker is the finding for a refusal. helm-diff's three-way merge fails on a refused update too.

@@ -7,11 +7,17 @@ import (
 	"net/http"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/client-go/kubernetes/scheme"
-	_ "k8s.io/client-go/plugin/pkg/client/auth" // The kubeconfig's auth-provider, as in Helm.
+	_ "k8s.io/client-go/plugin/pkg/client/auth"
 	"k8s.io/client-go/rest"
+
+	"github.com/helm-diff2/helm-diff2/internal/memo"
 )
+
+// The kubeconfig's auth-provider, as in Helm.
 
 // Requests in flight at once. The server's own fairness rules answer more with 429.
 const concurrency = 32
@@ -30,8 +36,8 @@ type Settings struct {
 
 // Client is a connection to one cluster. It is safe for concurrent use.
 type Client struct {
-	// Context is the name of the kubeconfig's context, and Namespace is that context's.
-	Context, Namespace string
+	// Context is the name of the kubeconfig's context.
+	Context string
 
 	config *rest.Config
 	http   *http.Client
@@ -39,7 +45,7 @@ type Client struct {
 	slots  chan struct{}
 
 	api     func() (*API, error)
-	schemas sync.Map
+	schemas memo.Map[schema.GroupVersion, managedfields.TypeConverter]
 }
 
 // Connect reads the kubeconfig as Helm does. It sends nothing yet.
@@ -62,9 +68,8 @@ func Connect(settings Settings) (*Client, error) {
 	}
 	// Discovery shares the limit with all other requests.
 	config.RateLimiter = c.rest.GetRateLimiter()
-	// Neither can fail once the configuration has loaded.
+	// This cannot fail once the configuration has loaded.
 	raw, _ := loader.RawConfig()
-	c.Namespace, _, _ = loader.Namespace()
 	c.Context, c.api = cmp.Or(settings.Context, raw.CurrentContext), sync.OnceValues(c.discover)
 	return c, nil
 }

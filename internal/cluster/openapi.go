@@ -3,7 +3,6 @@ package cluster
 import (
 	"context"
 	"fmt"
-	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/managedfields"
@@ -13,7 +12,7 @@ import (
 // Types returns the server's own account of how the resource's lists and maps merge. Each API version
 // is fetched once.
 func (c *Client) Types(ctx context.Context, resource Resource) (managedfields.TypeConverter, error) {
-	once, _ := c.schemas.LoadOrStore(resource.GroupVersion(), sync.OnceValues(func() (managedfields.TypeConverter, error) {
+	return c.schemas.Get(resource.GroupVersion(), func() (managedfields.TypeConverter, error) {
 		var document struct {
 			Components struct {
 				Schemas map[string]*spec.Schema `json:"schemas"`
@@ -28,7 +27,5 @@ func (c *Client) Types(ctx context.Context, resource Resource) (managedfields.Ty
 			return nil, fmt.Errorf("cannot read the schema of %s: %w", resource.GroupVersion(), err)
 		}
 		return managedfields.NewTypeConverter(document.Components.Schemas, true)
-	}))
-	fetch, _ := once.(func() (managedfields.TypeConverter, error))
-	return fetch()
+	})
 }

@@ -5,8 +5,9 @@ package deadline
 import (
 	"context"
 	"fmt"
-	"runtime/debug"
 	"time"
+
+	"github.com/sourcegraph/conc/panics"
 )
 
 // ExceededError says that the work took longer than --timeout.
@@ -17,14 +18,6 @@ func (e *ExceededError) Error() string {
 		"if it is only slow, raise --timeout", e.Timeout)
 }
 
-// relayed carries a panic to the goroutine that waits, where exitcode reports it.
-type relayed struct {
-	value any
-	stack []byte
-}
-
-func (r *relayed) Origin() (any, []byte) { return r.value, r.stack }
-
 // Within returns the work's result, or an error as soon as ctx ends or the timeout, if any, has passed.
 func Within[T any](ctx context.Context, timeout time.Duration, work func(context.Context) (T, error)) (T, error) {
 	if timeout > 0 {
@@ -34,16 +27,9 @@ func Within[T any](ctx context.Context, timeout time.Duration, work func(context
 	}
 	var result, none T
 	var err error
-	done := make(chan *relayed, 1)
-	go func() {
-		defer func() {
-			if value := recover(); value != nil {
-				done <- &relayed{value: value, stack: debug.Stack()}
-			}
-		}()
-		result, err = work(ctx)
-		done <- nil
-	}()
+	// A panic is carried to the goroutine that waits, where exitcode reports it.
+	done := make(chan *panics.Recovered, 1)
+	go func() { done <- panics.Try(func() { result, err = work(ctx) }) }()
 	select {
 	case panicked := <-done:
 		if panicked != nil {

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/backend"
+	"github.com/helm-diff2/helm-diff2/internal/wholefile"
 )
 
 // The recorder is this same program under another name, in the private folder. helmfile runs it as its
@@ -61,7 +62,7 @@ func installRecorder(o Options) (string, error) {
 		os.Mkdir(filepath.Join(o.Private, callsDir), 0o700), os.Mkdir(filepath.Join(o.Private, temporaryDir), 0o700), os.MkdirAll(plugin, 0o700),
 		os.WriteFile(filepath.Join(o.Private, settingsFile), data, 0o600),
 		os.WriteFile(filepath.Join(plugin, "plugin.yaml"), backend.Manifest("0"), 0o600),
-		backend.Duplicate(self, recorder))
+		wholefile.Copy(self, recorder))
 }
 
 // IsRecorder reports whether the program was started as helmfile's Helm.
@@ -121,7 +122,7 @@ func keep(from, to string) error {
 	if info, err := os.Stat(from); err == nil && info.IsDir() {
 		return os.CopyFS(to, os.DirFS(from))
 	}
-	return backend.Duplicate(from, to)
+	return wholefile.Copy(from, to)
 }
 
 func recordedCalls(private string) ([]call, error) {

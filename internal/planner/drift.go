@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/sourcegraph/conc/iter"
+
 	"github.com/helm-diff2/helm-diff2/internal/check"
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
@@ -60,6 +62,11 @@ func (p *Planner) Drift(ctx context.Context, target Target) Result {
 		}
 		return result, nil
 	})
+}
+
+// Drifts returns the drift of each target, in their order.
+func (p *Planner) Drifts(ctx context.Context, targets []Target, concurrency int) []Result {
+	return iter.Mapper[Target, Result]{MaxGoroutines: concurrency}.Map(targets, func(target *Target) Result { return p.Drift(ctx, *target) })
 }
 
 // driftOf returns the object as the release wants it and as it is. The finding is nil if they agree.

@@ -12,6 +12,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/helm/store"
 	v3 "github.com/helm-diff2/helm-diff2/internal/helm/v3"
 	v4 "github.com/helm-diff2/helm-diff2/internal/helm/v4"
+	"github.com/helm-diff2/helm-diff2/internal/memo"
 )
 
 // Environment is what all releases of a run share.
@@ -25,17 +26,17 @@ type Environment struct {
 // Planner makes plans. Connections, discovery and charts are shared among them. It is safe for concurrent use.
 type Planner struct {
 	environment Environment
-	caller      memo[helm.Version]
-	clients     memo[*cluster.Client]
-	charts      memo[*helm.Chart]
-	definitions memo[crd.Set]
+	caller      memo.Map[string, helm.Version]
+	clients     memo.Map[string, *cluster.Client]
+	charts      memo.Map[helm.Source, *helm.Chart]
+	definitions memo.Map[string, crd.Set]
 }
 
 // New returns a planner. It does nothing until it is asked for a plan.
 func New(environment Environment) *Planner { return &Planner{environment: environment} }
 
 func (p *Planner) helmVersion(ctx context.Context) (helm.Version, error) {
-	return p.caller.get("", func() (helm.Version, error) {
+	return p.caller.Get(p.environment.HelmBinary, func() (helm.Version, error) {
 		return helm.Caller(ctx, p.environment.HelmBinary, p.environment.CacheDir)
 	})
 }
@@ -48,7 +49,7 @@ func (p *Planner) sdk(version helm.Version) helm.SDK {
 }
 
 func (p *Planner) chart(version helm.Version, source helm.Source) (*helm.Chart, error) {
-	return p.charts.get(source, func() (*helm.Chart, error) {
+	return p.charts.Get(source, func() (*helm.Chart, error) {
 		chart, err := helm.Load(p.sdk(version), source)
 		if err != nil {
 			return nil, fmt.Errorf("cannot load the chart %s: %w", source.Chart, err)
@@ -58,7 +59,7 @@ func (p *Planner) chart(version helm.Version, source helm.Source) (*helm.Chart, 
 }
 
 func (p *Planner) connect(settings cluster.Settings) (*cluster.Client, *store.Store, error) {
-	client, err := p.clients.get(fmt.Sprintf("%#v", settings), func() (*cluster.Client, error) { return cluster.Connect(settings) })
+	client, err := p.clients.Get(fmt.Sprintf("%#v", settings), func() (*cluster.Client, error) { return cluster.Connect(settings) })
 	if err != nil {
 		return nil, nil, err
 	}

@@ -6,8 +6,6 @@ import (
 	"github.com/helm-diff2/helm-diff2/diff"
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/helm"
-	"github.com/helm-diff2/helm-diff2/internal/secrets"
-	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 // Target names a release, and says how to compare.
@@ -56,14 +54,4 @@ type Upgrade struct {
 	ForceReplace, ForceConflicts bool
 	// ForceConflictsIfServerSide is for a setting that holds for many releases, of either method.
 	ForceConflictsIfServerSide bool
-}
-
-// Result is the plan for one release.
-type Result struct {
-	// Release has the status Failed if there is no answer. Its messages are free of secrets.
-	Release plan.Release
-	// Secrets holds the secret values that were met on the way.
-	Secrets *secrets.Set
-	// UsedRules holds the ignore and mask rules that selected something.
-	UsedRules map[string]bool
 }

@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -47,17 +46,6 @@ func pairSteps(stored, desired []*manifest.Object, operation plan.Operation) []*
 	return steps
 }
 
-func events(operation plan.Operation) []string {
-	switch operation {
-	case plan.Install, plan.Upgrade:
-		return []string{"pre-" + string(operation), "post-" + string(operation)}
-	case plan.Uninstall:
-		return []string{"pre-delete", "post-delete"}
-	default:
-		return nil
-	}
-}
-
 const (
 	phaseBefore = iota
 	phaseManifest
@@ -75,20 +63,4 @@ func phase(step *check.Step) int {
 		return phaseManifest
 	}
 	return phaseNever
-}
-
-func byWeight(a, b *check.Step) int {
-	return cmp.Or(cmp.Compare(a.Object().Hook.Weight, b.Object().Hook.Weight), cmp.Compare(a.Object().Name, b.Object().Name))
-}
-
-func hookRuns(steps []*check.Step, operation plan.Operation) []plan.Hook {
-	var runs []plan.Hook
-	for _, event := range events(operation) {
-		running := slices.DeleteFunc(slices.Clone(steps), func(step *check.Step) bool { return !slices.Contains(step.Events, event) })
-		slices.SortStableFunc(running, byWeight)
-		for _, step := range running {
-			runs = append(runs, plan.Hook{Event: event, Kind: step.Object().Kind, Name: step.Object().Name})
-		}
-	}
-	return runs
 }

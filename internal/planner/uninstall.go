@@ -39,17 +39,6 @@ func (p *Planner) Uninstall(ctx context.Context, target Target, ignoreNotFound b
 	})
 }
 
-// openInstalled returns the latest revision of a release that is not uninstalled.
-func (j *job) openInstalled(ctx context.Context) (*helm.Release, error) {
-	err := together(
-		func() error { return j.open(ctx) },
-		func() (err error) { j.facts.Helm, err = j.planner.helmVersion(ctx); return err })
-	if err == nil && j.facts.History.Baseline() == nil {
-		err = &store.NotFoundError{Name: j.Name, Namespace: j.Namespace}
-	}
-	return j.facts.History.Last, err
-}
-
 func (j *job) uninstallSteps(ctx context.Context, last *helm.Release, noHooks bool) (err error) {
 	if j.stored, err = j.parseStored(last); err != nil {
 		return err

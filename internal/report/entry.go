@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/sourcegraph/conc/iter"
 
 	"github.com/helm-diff2/helm-diff2/diff"
 	"github.com/helm-diff2/helm-diff2/plan"
@@ -93,12 +92,7 @@ func entries(release plan.Release, options Options) []*entry {
 
 // compare fills in the entries' lines.
 func compare(all []*entry, options Options, expand bool) {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, e := range all {
-		group.Go(func() error { e.compare(options, expand); return nil })
-	}
-	_ = group.Wait() // No comparison fails.
+	iter.ForEach(all, func(e **entry) { (*e).compare(options, expand) })
 }
 
 func (e *entry) compare(options Options, expand bool) {

@@ -85,32 +85,3 @@ func Summary(p plan.Plan, always bool) string {
 	}
 	return summary + "\n"
 }
-
-// verdict is the headline of Markdown and HTML.
-func verdict(status plan.Status) string {
-	return map[plan.Status]string{
-		plan.Unchanged: "✅ No changes", plan.Changed: "📝 Changes", plan.Blocked: "⛔ Blocked", plan.Failed: "❌ Error",
-	}[status]
-}
-
-// versions reads "shop 1.0.0 → 1.1.0", each name and version put through quote.
-func versions(release plan.Release, quote func(string) string) string {
-	from, to := release.From, release.To
-	switch {
-	case from == nil && to == nil:
-		return ""
-	case from == nil:
-		return "install " + quote(to.Name) + " " + quote(to.Version)
-	case to == nil:
-		return "uninstall " + quote(from.Name) + " " + quote(from.Version)
-	case from.Name != to.Name:
-		return quote(from.Name) + " " + quote(from.Version) + " → " + quote(to.Name) + " " + quote(to.Version)
-	case from.Version == to.Version:
-		return quote(to.Name) + " " + quote(to.Version)
-	}
-	text := quote(to.Name) + " " + quote(from.Version) + " → " + quote(to.Version)
-	if from.AppVersion != to.AppVersion && from.AppVersion != "" && to.AppVersion != "" {
-		text += " (app " + quote(from.AppVersion) + " → " + quote(to.AppVersion) + ")"
-	}
-	return text
-}

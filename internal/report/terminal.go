@@ -67,12 +67,3 @@ func (options Options) heading(out *bytes.Buffer, release plan.Release) {
 		fmt.Fprintf(out, "Release %s: %s\n", oneLine(releaseName(release)), release.Status)
 	}
 }
-
-func releaseName(release plan.Release) string { return release.Namespace + "/" + release.Name }
-
-func count(number int, noun string) string {
-	if number == 1 {
-		return "1 " + noun
-	}
-	return strconv.Itoa(number) + " " + noun + "s"
-}

@@ -2,9 +2,7 @@ package store
 
 import (
 	"bytes"
-	"compress/gzip"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -18,9 +16,6 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
-
-// Limit is the most that a Secret or a ConfigMap can hold.
-const Limit = 1 << 20
 
 const maxUnpacked = 256 << 20
 
@@ -90,33 +85,4 @@ func decode(body string) (*helm.Release, error) {
 		Manifest: stored.Manifest, Hooks: helm.Stream(hooks), CRDs: helm.Stream(crds),
 		Values: stored.Config, Defaults: stored.Chart.Values,
 	}, nil
-}
-
-// Excess returns by how many bytes the record would pass the store's limit, or 0 if it fits.
-func (s *Store) Excess(record any) (int, error) {
-	if s.Resource == "" {
-		return 0, nil
-	}
-	data, err := json.Marshal(record)
-	if err != nil {
-		return 0, fmt.Errorf("cannot encode the release, and neither can Helm: %w", err)
-	}
-	// Helm packs with the standard library at its slowest level. Nearly every release is seen to fit by a
-	// far quicker packer, or by none.
-	size := base64.StdEncoding.EncodedLen(len(data))
-	var packed bytes.Buffer
-	quick, _ := quickgzip.NewWriterLevel(&packed, gzip.BestSpeed)
-	exact, _ := gzip.NewWriterLevel(&packed, gzip.BestCompression)
-	for _, packer := range []io.WriteCloser{quick, exact} {
-		if size < Limit*9/10 {
-			return 0, nil
-		}
-		packed.Reset()
-		_, err := packer.Write(data)
-		if err = errors.Join(err, packer.Close()); err != nil {
-			return 0, err
-		}
-		size = base64.StdEncoding.EncodedLen(packed.Len())
-	}
-	return max(0, size-Limit), nil
 }

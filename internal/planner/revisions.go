@@ -3,55 +3,10 @@ package planner
 import (
 	"context"
 	"fmt"
-	"slices"
 
-	"github.com/helm-diff2/helm-diff2/internal/check"
-	"github.com/helm-diff2/helm-diff2/internal/crd"
-	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
-
-// Local compares two charts as `helm template` renders them. upgrade.Source is the new one.
-func (p *Planner) Local(ctx context.Context, upgrade Upgrade, old helm.Source) Result {
-	upgrade.DryRun = DryRunClient
-	j := p.newJob(upgrade, plan.Compare)
-	return j.run(ctx, func(ctx context.Context) (Result, error) {
-		if err := j.loadValues(ctx); err != nil {
-			return Result{}, err
-		}
-		earlier := *j
-		earlier.Source = old
-		renderOffline := func(side *job) func() error {
-			return func() (err error) {
-				if side.chart, err = p.chart(side.facts.Helm, side.Source); err != nil {
-					return err
-				}
-				return side.render(ctx)
-			}
-		}
-		if err := together(renderOffline(&earlier), renderOffline(j)); err != nil {
-			return Result{}, err
-		}
-		if j.stored = earlier.desired; j.IncludeCRDs {
-			j.stored, j.desired = append(j.stored, earlier.crds...), append(j.desired, j.crds...)
-		}
-		j.noteLimits()
-		from, to := earlier.facts.Rendered.Chart, j.facts.Rendered.Chart
-		from.Revision, to.Revision, j.facts.Rendered = 0, 0, nil
-		return j.compareManifests(from, to), nil
-	})
-}
-
-// compareManifests compares j.stored with j.desired, with no cluster to ask.
-func (j *job) compareManifests(from, to plan.Chart) Result {
-	if all := slices.Concat(j.stored, j.desired); !j.Diff.TextOnly {
-		j.scopeByDefinitions(crd.Among(slices.Concat(j.crds, all), crd.Templates, ""), all)
-	}
-	j.facts.Steps, j.IncludeCRDs = pairSteps(j.stored, j.desired, plan.Compare), false
-	markKept(j.facts.Steps)
-	return j.result(&from, &to, j.storedSides(nil), check.Run(&j.facts))
-}
 
 // Revision is one revision of a release. Latest and Previous stand for a number.
 type Revision struct {

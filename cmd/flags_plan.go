@@ -1,0 +1,43 @@
+package cmd
+
+import (
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/helm-diff2/helm-diff2/diff"
+	"github.com/helm-diff2/helm-diff2/internal/planner"
+)
+
+// planFlags are those of every command that makes a plan.
+type planFlags struct {
+	helm    helmFlags
+	compare compareFlags
+	report  reportFlags
+}
+
+func (p *planFlags) register(f *pflag.FlagSet) {
+	p.helm.register(f)
+	p.compare.register(f)
+	p.report.register(f)
+}
+
+// start checks the flags before any work is done, and returns the release to plan and where its plan goes.
+func (p *planFlags) start(a *app, name string) (planner.Target, *output, error) {
+	out, err := p.report.output(a)
+	if err != nil {
+		return planner.Target{}, nil, err
+	}
+	target, err := p.target(name, out)
+	out.debug, out.unmasked = p.helm.debugging(), target.Diff.Secrets != diff.Redact
+	out.options.FindRenames = target.Diff.FindRenames > 0
+	return target, out, err
+}
+
+func (p *planFlags) target(name string, out *output) (target planner.Target, err error) {
+	target = p.helm.target(name)
+	target.IncludeTests = p.compare.includeTests
+	target.Diff, err = p.compare.diffOptions(out)
+	out.rules = slices.Concat(out.rules, target.Diff.Ignore, target.Diff.Mask)
+	return target, err
+}

@@ -1,0 +1,59 @@
+package report
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+func releaseName(release plan.Release) string { return release.Namespace + "/" + release.Name }
+
+func count(number int, noun string) string {
+	if number == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(number) + " " + noun + "s"
+}
+
+// qualifiedName names the cluster too, where a plan spans several.
+func qualifiedName(p plan.Plan, release plan.Release) string {
+	if release.KubeContext != "" && slices.ContainsFunc(p.Releases, func(other plan.Release) bool {
+		return other.KubeContext != "" && other.KubeContext != release.KubeContext
+	}) {
+		return release.KubeContext + "/" + releaseName(release)
+	}
+	return releaseName(release)
+}
+
+func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+
+// verdict is the headline of Markdown and HTML.
+func verdict(status plan.Status) string {
+	return map[plan.Status]string{
+		plan.Unchanged: "✅ No changes", plan.Changed: "📝 Changes", plan.Blocked: "⛔ Blocked", plan.Failed: "❌ Error",
+	}[status]
+}
+
+// versions reads "shop 1.0.0 → 1.1.0", each name and version put through quote.
+func versions(release plan.Release, quote func(string) string) string {
+	from, to := release.From, release.To
+	switch {
+	case from == nil && to == nil:
+		return ""
+	case from == nil:
+		return "install " + quote(to.Name) + " " + quote(to.Version)
+	case to == nil:
+		return "uninstall " + quote(from.Name) + " " + quote(from.Version)
+	case from.Name != to.Name:
+		return quote(from.Name) + " " + quote(from.Version) + " → " + quote(to.Name) + " " + quote(to.Version)
+	case from.Version == to.Version:
+		return quote(to.Name) + " " + quote(to.Version)
+	}
+	text := quote(to.Name) + " " + quote(from.Version) + " → " + quote(to.Version)
+	if from.AppVersion != to.AppVersion && from.AppVersion != "" && to.AppVersion != "" {
+		text += " (app " + quote(from.AppVersion) + " → " + quote(to.AppVersion) + ")"
+	}
+	return text
+}
