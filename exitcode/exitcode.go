@@ -31,9 +31,12 @@ const (
 )
 
 const (
-	statusError  = 1
-	statusBug    = 70
-	statusSignal = 128
+	statusError    = 1
+	statusChanges  = 2
+	statusFindings = 3
+	statusBug      = 70
+	statusSignal   = 128
+	statusCrash    = 134
 )
 
 // How long a cancelled job has to remove its temporary files.
@@ -44,21 +47,35 @@ func (o Outcome) status() int {
 	case Finished:
 		return 0
 	case Changes:
-		return 2
+		return statusChanges
 	case Findings:
-		return 3
+		return statusFindings
 	default:
 		return statusError
 	}
 }
 
 // Run runs the job and returns the status to exit with. It changes how the whole process handles
-// signals and crashes, so call it once, from main.
+// signals and crashes, so call it once, from main. On Windows, and as the first process of a container,
+// it starts the program again and runs the job there.
 func Run(job func(context.Context) Outcome) int {
 	// Go exits with 2 on a panic in any goroutine, a stack overflow, a concurrent map write and when it
 	// is out of memory. This makes them die by SIGABRT.
 	debug.SetTraceback("crash")
 	forbidCoreFiles()
+	_, watched := os.LookupEnv(watchedVariable)
+	if !watched && crashesWithTwo() {
+		return runWatched()
+	}
+	_ = os.Unsetenv(watchedVariable) // helmfile starts this program again, and is no watcher.
+	status := runGuarded(job)
+	if watched && status == statusChanges {
+		return statusWatchedChanges
+	}
+	return status
+}
+
+func caughtSignals() <-chan os.Signal {
 	// With a listener, a write to a closed pipe fails with an error that the job can report.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	signals := make(chan os.Signal, 1)
@@ -67,6 +84,11 @@ func Run(job func(context.Context) Outcome) int {
 	if !signal.Ignored(syscall.SIGHUP) {
 		signal.Notify(signals, syscall.SIGHUP)
 	}
+	return signals
+}
+
+func runGuarded(job func(context.Context) Outcome) int {
+	signals := caughtSignals()
 	defer killChildren()
 
 	ctx, cancel := context.WithCancel(context.Background())

@@ -24,20 +24,23 @@ func status(state *os.ProcessState) int {
 	return state.ExitCode()
 }
 
-func TestRealProcess(t *testing.T) {
+func TestRealProcess(t *testing.T) { testStatuses(t, nil) }
+
+func testStatuses(t *testing.T, attributes *syscall.SysProcAttr) {
 	program := filepath.Join(t.TempDir(), "crash")
 	output, err := exec.Command("go", "build", "-o", program, "./testdata/crash").CombinedOutput()
 	require.NoError(t, err, string(output))
 
 	for how, want := range map[string]int{
 		"finished": 0, "failed": 1, "changes": 2, "findings": 3,
-		"panic": 70, "panic-within-deadline": 70, "goexit": 70, "endless-recursion": 1,
+		"panic": 70, "panic-within-deadline": 70, "panic-in-worker": 70, "goexit": 70, "endless-recursion": 1,
 		"panic-elsewhere": 134, "stack-overflow": 134, "map-write": 134, "out-of-memory": 134,
 	} {
 		t.Run(how, func(t *testing.T) {
 			// Neither GOTRACEBACK nor a generous limit may bring back status 2 or a core file.
 			command := exec.Command("sh", "-c", `ulimit -c unlimited 2>/dev/null; exec "$0" "$1"`, program, how)
 			command.Dir, command.Env = t.TempDir(), append(os.Environ(), "GOTRACEBACK=none", "GOMAXPROCS=4")
+			command.SysProcAttr = attributes
 			output, _ := command.CombinedOutput()
 			assert.Equal(t, want, status(command.ProcessState))
 			assert.NotContains(t, string(output), "canary")
@@ -52,6 +55,7 @@ func TestRealProcess(t *testing.T) {
 		t.Run(signal.String(), func(t *testing.T) {
 			t.Parallel()
 			command := exec.Command(program, "wait")
+			command.SysProcAttr = attributes
 			stdout, err := command.StdoutPipe()
 			require.NoError(t, errors.Join(err, command.Start()))
 			_, err = bufio.NewReader(stdout).ReadString('\n')

@@ -9,6 +9,8 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/sourcegraph/conc/iter"
+
 	"github.com/helm-diff2/helm-diff2/exitcode"
 	"github.com/helm-diff2/helm-diff2/internal/deadline"
 )
@@ -29,6 +31,11 @@ func job(ctx context.Context) exitcode.Outcome {
 		panic("a secret canary")
 	case "panic-within-deadline":
 		_, _ = deadline.Within(ctx, time.Hour, func(context.Context) (int, error) { panic("a secret canary") })
+	case "panic-in-worker":
+		_, _ = deadline.Within(ctx, time.Hour, func(context.Context) (int, error) {
+			iter.ForEach([]int{1}, func(*int) { panic("a secret canary") })
+			return 0, nil
+		})
 	case "panic-elsewhere":
 		go func() { panic("elsewhere") }()
 	case "goexit":
