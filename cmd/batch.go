@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -87,12 +86,6 @@ func (a *app) runBatch(command *cobra.Command, flags *batchFlags, args []string)
 			if m := members[i]; earlier.Name == m.Name && earlier.Namespace == m.Namespace && earlier.Cluster.Context == m.Cluster.Context {
 				return fmt.Errorf("the release %s/%s is listed twice; take one out", m.Namespace, m.Name)
 			}
-		}
-	}
-	// Under helmfile a post-renderer runs in the helmfile's folder, and the SDKs give it this process's.
-	if i := slices.IndexFunc(members, func(m planner.Member) bool { return m.Render.PostRenderer != "" }); i >= 0 {
-		if err := os.Chdir(releases[i].Dir); err != nil {
-			return err
 		}
 	}
 	results, err := flags.helm.planner().Batch(ctx, members, flags.concurrency, a.progress(len(members)))

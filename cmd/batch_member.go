@@ -59,6 +59,7 @@ func resolvePaths(upgrade *planner.Upgrade, release batchfile.Release) {
 	if strings.ContainsAny(upgrade.Render.PostRenderer, `/\`) {
 		paths = append(paths, &upgrade.Render.PostRenderer)
 	}
+	upgrade.Render.PostRendererDir = release.Resolve(".")
 	for _, list := range [][]string{upgrade.Values.Files, upgrade.CRDsFrom} {
 		for i := range list {
 			paths = append(paths, &list[i])

@@ -39,7 +39,9 @@ type Options struct {
 	// PostRenderer is a program in Helm 3, and the name of a plugin in Helm 4.
 	PostRenderer     string
 	PostRendererArgs []string
-	Labels           map[string]string
+	// PostRendererDir is the absolute path at which it runs, or empty for the working folder.
+	PostRendererDir string
+	Labels          map[string]string
 }
 
 // Capabilities is what templates see as .Capabilities.
@@ -69,6 +71,8 @@ type Request struct {
 	Later bool
 	// PostRendering is told what a failed post-renderer was given, as its error may quote that.
 	PostRendering func(stream string)
+	// Workdir is the same for all requests that have a PostRendererDir.
+	Workdir *Workdir
 }
 
 // Rendered is the revision that Helm would store.

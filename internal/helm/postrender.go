@@ -10,7 +10,8 @@ type PostRenderer interface {
 	Run(rendered *bytes.Buffer) (*bytes.Buffer, error)
 }
 
-// Watched returns the post-renderer so that the request hears of its input, and its errors name it.
+// Watched returns the post-renderer so that it runs in its folder, the request hears of its input, and
+// its errors name it.
 func (r Request) Watched(renderer PostRenderer) PostRenderer { return watched{renderer, r} }
 
 type watched struct {
@@ -19,6 +20,13 @@ type watched struct {
 }
 
 func (w watched) Run(rendered *bytes.Buffer) (*bytes.Buffer, error) {
+	if dir := w.request.PostRendererDir; dir != "" {
+		leave, err := w.request.Workdir.enter(dir)
+		if err != nil {
+			return nil, fmt.Errorf("cannot run the post-renderer %s: %w", w.request.PostRenderer, err)
+		}
+		defer leave()
+	}
 	input := rendered.String()
 	output, err := w.renderer.Run(rendered)
 	if err == nil {

@@ -25,6 +25,12 @@ func (p *Planner) Batch(ctx context.Context, members []Member, concurrency int, 
 	if err != nil {
 		return nil, err
 	}
+	// The path of a kubeconfig may count from the working folder, which a post-renderer changes.
+	for _, member := range members {
+		if member.DryRun != DryRunClient {
+			_, _, _ = p.connect(member.Cluster) // The member's own plan reports a failure.
+		}
+	}
 	b := batch{members: members, earlier: earlier, jobs: make([]*job, len(members)), results: make([]Result, len(members))}
 	rendered := make([]chan struct{}, len(members))
 	for i := range rendered {

@@ -26,6 +26,7 @@ type Environment struct {
 // Planner makes plans. Connections, discovery and charts are shared among them. It is safe for concurrent use.
 type Planner struct {
 	environment Environment
+	workdir     helm.Workdir
 	caller      memo.Map[string, helm.Version]
 	clients     memo.Map[string, *cluster.Client]
 	charts      memo.Map[helm.Source, *helm.Chart]

@@ -20,7 +20,7 @@ func (j *job) render(ctx context.Context) (err error) {
 	j.lookups = cluster.NewLookups(j.lookupClient(), j.unservedAPIVersions())
 	j.request = helm.Request{
 		Options: j.Render, Name: j.Name, Namespace: j.Namespace, Values: j.values, Previous: baseline,
-		Capabilities: j.capabilities(), Lookup: j.lookups.Config(),
+		Capabilities: j.capabilities(), Lookup: j.lookups.Config(), Workdir: &j.planner.workdir,
 		PostRendering: func(stream string) { _, _ = j.parse(stream, "", false, nil) },
 	}
 	if last := j.facts.History.Last; last != nil {
