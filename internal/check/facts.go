@@ -27,8 +27,8 @@ type Facts struct {
 	StoreResource string
 	// Rendered is nil unless a chart was rendered for an install or an upgrade.
 	Rendered *helm.Rendered
-	// Excess is the number of bytes by which the new record would pass the store's limit.
-	Excess int
+	// Excess waits for the number of bytes by which the new record would pass the store's limit.
+	Excess func() (int, error)
 	// Unstable holds the objects that differed between two renders.
 	Unstable []plan.Object
 	// Quotas are the ResourceQuotas of the namespaces in which objects are created.

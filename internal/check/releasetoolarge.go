@@ -8,12 +8,14 @@ import (
 )
 
 func releaseTooLarge(f *Facts) []plan.Finding {
-	if f.Excess == 0 {
+	// A record that cannot be encoded is an error of the whole plan.
+	excess, _ := f.Excess()
+	if excess == 0 {
 		return nil
 	}
 	return []plan.Finding{{
 		Code: plan.ReleaseTooLarge, Severity: plan.Blocker,
-		Message: fmt.Sprintf("The release record would be %d bytes, and one of the cluster's %s holds %d.", store.Limit+f.Excess, f.StoreResource, store.Limit),
+		Message: fmt.Sprintf("The release record would be %d bytes, and one of the cluster's %s holds %d.", store.Limit+excess, f.StoreResource, store.Limit),
 		Fix:     advice("Helm stores every file of the chart. List those that no template reads in .helmignore, or split the chart."),
 	}}
 }

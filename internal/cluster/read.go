@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/client-go/rest"
 )
@@ -29,16 +30,22 @@ func (r Resource) collection(request *rest.Request, namespace string) *rest.Requ
 	return request.AbsPath(r.prefix()).NamespaceIfScoped(namespace, r.Namespaced && namespace != "").Resource(r.Resource)
 }
 
-// send decodes the reply into result, and returns the server's warnings.
-func (c *Client) send(ctx context.Context, request *rest.Request, result any) ([]string, error) {
+// do waits for a free slot, and sends the request.
+func (c *Client) do(ctx context.Context, request *rest.Request) (rest.Result, error) {
 	select {
 	case c.slots <- struct{}{}:
 		defer func() { <-c.slots }()
 	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+		return rest.Result{}, context.Cause(ctx)
 	}
 	reply := request.Do(ctx)
-	if err := reply.Error(); err != nil {
+	return reply, reply.Error()
+}
+
+// send decodes the reply into result, and returns the server's warnings.
+func (c *Client) send(ctx context.Context, request *rest.Request, result any) ([]string, error) {
+	reply, err := c.do(ctx, request)
+	if err != nil {
 		return nil, err
 	}
 	body, _ := reply.Raw()
@@ -76,7 +83,7 @@ func (c *Client) get(ctx context.Context, at Address, accept string) (map[string
 
 // Query narrows a list.
 type Query struct {
-	Labels, Name string
+	Labels       string
 	Limit        int
 	MetadataOnly bool
 }
@@ -86,9 +93,6 @@ func (c *Client) List(ctx context.Context, resource Resource, namespace string, 
 	request := resource.collection(c.rest.Get(), namespace)
 	if query.Labels != "" {
 		request.Param("labelSelector", query.Labels)
-	}
-	if query.Name != "" {
-		request.Param("fieldSelector", "metadata.name="+query.Name)
 	}
 	if query.Limit > 0 {
 		request.Param("limit", strconv.Itoa(query.Limit))
@@ -105,4 +109,21 @@ func (c *Client) List(ctx context.Context, resource Resource, namespace string, 
 		err = fmt.Errorf("the reply for %s is not a list", resource.Resource)
 	}
 	return list.Items, err
+}
+
+// ListNamed returns, as its Go type, the list that holds the built-in object of this name, or nothing.
+// It is for an object of packed data, which JSON would only make larger and packing hardly smaller.
+func (c *Client) ListNamed(ctx context.Context, at Address) (runtime.Object, error) {
+	request := at.collection(c.rest.Get(), at.Namespace).Param("fieldSelector", "metadata.name="+at.Name).
+		SetHeader("Accept", runtime.ContentTypeProtobuf+","+runtime.ContentTypeJSON).SetHeader("Accept-Encoding", "identity")
+	reply, err := c.do(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	list, err := reply.Get()
+	if err != nil {
+		// The decoder's message may quote the reply.
+		return nil, fmt.Errorf("the reply for %s is not a list", at.Resource.Resource)
+	}
+	return list, nil
 }

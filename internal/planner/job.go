@@ -32,8 +32,6 @@ type job struct {
 	// request is the render that was made; lookups served it.
 	request helm.Request
 	lookups *cluster.Lookups
-	// excess is by how much the rendered release is too large to store.
-	excess func() (int, error)
 
 	// stored and desired each hold a manifest's objects, then its hooks.
 	stored, desired []*manifest.Object
@@ -52,7 +50,7 @@ func (p *Planner) newJob(upgrade Upgrade, operation plan.Operation) *job {
 	j.secrets.Add(upgrade.Source.Password, upgrade.Cluster.Token)
 	j.facts = check.Facts{
 		Release: merge.Release{Namespace: j.Namespace, Name: j.Name}, Operation: operation, KubeContext: j.Cluster.Context, Source: j.Source,
-		Secrets: j.secrets,
+		Secrets: j.secrets, Excess: func() (int, error) { return 0, nil },
 		Flags: check.Flags{
 			Install: j.Install, ThreeWay: j.ThreeWay, TakeOwnership: j.TakeOwnership, DisableValidation: j.DisableValidation,
 			ResetValues: j.Render.ResetValues, SkipCRDs: j.SkipCRDs, HideValues: len(j.Diff.Mask) > 0,

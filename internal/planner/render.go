@@ -48,9 +48,9 @@ func (j *job) render(ctx context.Context) (err error) {
 	}
 	rendered := j.facts.Rendered
 	if j.records != nil {
-		// Packing takes as long as all that follows, and is not needed until the checks.
-		j.excess = sync.OnceValues(func() (int, error) { return j.records.Excess(rendered.Record) })
-		go j.excess() //nolint:errcheck // weighRecord asks again.
+		// Packing takes as long as all that follows, and only one check needs it.
+		j.facts.Excess = sync.OnceValues(func() (int, error) { return j.records.Excess(rendered.Record) })
+		go j.facts.Excess() //nolint:errcheck // finish asks again.
 	}
 	if j.desired, err = j.parse(rendered.Manifest, rendered.Hooks, rendered.Parsed, j.stored); err != nil {
 		return fmt.Errorf("cannot render the chart %s: %w", j.Source.Chart, err)

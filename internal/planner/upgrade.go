@@ -48,8 +48,7 @@ func (j *job) finish(ctx context.Context) (Result, error) {
 	err := together(
 		func() error { return j.tryOnCluster(ctx) },
 		func() (err error) { storedCRDs, err = j.storedCRDs(); return err },
-		func() error { return j.renderAgain(ctx) },
-		j.weighRecord)
+		func() error { return j.renderAgain(ctx) })
 	if err != nil {
 		return Result{}, err
 	}
@@ -62,7 +61,11 @@ func (j *job) finish(ctx context.Context) (Result, error) {
 	if baseline := j.facts.History.Baseline(); baseline != nil {
 		from = &baseline.Chart
 	}
-	return j.result(from, &j.facts.Rendered.Chart, compared, check.Run(&j.facts)), nil
+	findings := check.Run(&j.facts)
+	if _, err := j.facts.Excess(); err != nil {
+		return Result{}, err
+	}
+	return j.result(from, &j.facts.Rendered.Chart, compared, findings), nil
 }
 
 // gather loads the chart and the values while it waits for the cluster.
@@ -120,13 +123,6 @@ func (j *job) chooseOperation() error {
 	}
 	facts.Method = method
 	return nil
-}
-
-func (j *job) weighRecord() (err error) {
-	if j.excess != nil {
-		j.facts.Excess, err = j.excess()
-	}
-	return err
 }
 
 // noteLimits says where this plan may fall short of the real Helm.

@@ -48,13 +48,13 @@ func (d database) list(ctx context.Context, namespace, name string) ([]record, e
 	return records, rows.Err()
 }
 
-func (d database) body(ctx context.Context, r record) (string, error) {
+func (d database) body(ctx context.Context, r record) ([]byte, error) {
 	db, err := d.open()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	defer db.Close()
-	var body string
+	var body []byte
 	err = db.QueryRowContext(ctx, `SELECT body FROM releases_v1 WHERE key = $1 AND namespace = $2`, r.key, r.namespace).Scan(&body)
 	return body, err
 }

@@ -2,10 +2,10 @@ package store
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
 	"strconv"
 
+	core "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
@@ -43,18 +43,16 @@ func (o objects) list(ctx context.Context, namespace, name string) ([]record, er
 	return records, nil
 }
 
-func (o objects) body(ctx context.Context, r record) (string, error) {
-	items, err := o.client.List(ctx, cluster.Core(o.resource), r.namespace, cluster.Query{Name: r.key})
+func (o objects) body(ctx context.Context, r record) ([]byte, error) {
+	list, err := o.client.ListNamed(ctx, cluster.Address{Resource: cluster.Core(o.resource), Namespace: r.namespace, Name: r.key})
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	if len(items) == 0 {
-		return "", errors.New("it was deleted just now; try again")
+	if secrets, ok := list.(*core.SecretList); ok && len(secrets.Items) > 0 {
+		return secrets.Items[0].Data["release"], nil
 	}
-	body := fieldpath.Get[string](items[0], "data", "release")
-	if o.resource != "secrets" {
-		return body, nil
+	if configMaps, ok := list.(*core.ConfigMapList); ok && len(configMaps.Items) > 0 {
+		return []byte(configMaps.Items[0].Data["release"]), nil
 	}
-	decoded, err := base64.StdEncoding.DecodeString(body)
-	return string(decoded), err
+	return nil, errors.New("it was deleted just now; try again")
 }

@@ -50,8 +50,8 @@ type storedRelease struct {
 	}
 }
 
-func decode(body string) (*helm.Release, error) {
-	data, err := base64.StdEncoding.DecodeString(body)
+func decode(body []byte) (*helm.Release, error) {
+	data, err := base64.StdEncoding.AppendDecode(nil, body)
 	if err != nil {
 		return nil, err
 	}

@@ -26,7 +26,7 @@ type record struct {
 // An empty namespace or name selects all.
 type backend interface {
 	list(ctx context.Context, namespace, name string) ([]record, error)
-	body(ctx context.Context, r record) (string, error)
+	body(ctx context.Context, r record) ([]byte, error)
 }
 
 // Store reads releases.
