@@ -1,10 +1,9 @@
-// Package headroom spares a short run most of its garbage collections and page faults.
-// Import it for that effect.
+// Package headroom spares a short run most of its garbage collections. Import it for that effect.
 package headroom
 
 // Go collects whenever the heap has doubled, starting at 4 MiB, and so four times before main. This block
 // counts as heap but is never touched, so it takes no memory and moves every collection 32 MiB further out.
-// As the package imports next to nothing, it is set up before the libraries are.
+// As the package imports nothing, it is set up before the libraries are.
 var ballast []byte //nolint:gochecknoglobals,unused // Its being there is its use.
 
 func init() { ballast = make([]byte, 32<<20) } //nolint:gochecknoinits // It must run before main.
