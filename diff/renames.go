@@ -13,12 +13,7 @@ import (
 // changed lines in its diff is below the threshold.
 func Renames(removed, added []*manifest.Object, threshold float64) []int {
 	// sizes holds each added object's number of lines, or 0 once it is taken.
-	holders, sizes := map[occurrence][]int{}, make([]int, len(added))
-	for j, object := range added {
-		for _, line := range occurrences(object) {
-			holders[line], sizes[j] = append(holders[line], j), sizes[j]+1
-		}
-	}
+	index, sizes := indexLines(added)
 	type candidate struct {
 		position int
 		atLeast  float64
@@ -27,16 +22,10 @@ func Renames(removed, added []*manifest.Object, threshold float64) []int {
 	matches, common := make([]int, len(removed)), make([]int, len(added))
 	for i, old := range removed {
 		// Lines in common, in any order, bound the share from below, which spares most of the diffs.
-		lines := occurrences(old)
-		clear(common)
-		for _, line := range lines {
-			for _, j := range holders[line] {
-				common[j]++
-			}
-		}
+		lines := index.countCommon(i, old, common)
 		candidates = candidates[:0]
 		for j, size := range sizes {
-			if bound := changedShare(len(lines), size, common[j]); size > 0 && bound < threshold && added[j].Kind == old.Kind {
+			if bound := changedShare(lines, size, common[j]); size > 0 && bound < threshold && added[j].Kind == old.Kind {
 				candidates = append(candidates, candidate{j, bound})
 			}
 		}
@@ -47,7 +36,7 @@ func Renames(removed, added []*manifest.Object, threshold float64) []int {
 				break
 			}
 			size := sizes[c.position]
-			share := changedShare(len(lines), size, len(lines)+size-len(Lines(old.Text, added[c.position].Text)))
+			share := changedShare(lines, size, lines+size-len(Lines(old.Text, added[c.position].Text)))
 			if share < bestShare || share == bestShare && c.position < best {
 				best, bestShare = c.position, share
 			}
@@ -61,19 +50,59 @@ func Renames(removed, added []*manifest.Object, threshold float64) []int {
 
 func changedShare(a, b, common int) float64 { return float64(a+b-2*common) / float64(a+b-common) }
 
-// occurrence is a line, and how many equal lines stand before it in its object.
-type occurrence struct {
-	text   string
-	repeat int
+// lineIndex tells, for the text of a line, which objects have it.
+type lineIndex map[string]*holders
+
+type holders struct {
+	objects []holder
+	// asker numbers the latest object that was looked up, which has had the line asked times so far.
+	asker, asked int
 }
 
-func occurrences(object *manifest.Object) []occurrence {
-	texts := strings.Split(object.Text, "\n")
-	slices.Sort(texts)
-	lines := make([]occurrence, len(texts))
-	for i, text := range texts {
-		if lines[i].text = text; i > 0 && text == texts[i-1] {
-			lines[i].repeat = lines[i-1].repeat + 1
+type holder struct{ position, times int }
+
+// indexLines also returns each object's number of lines.
+func indexLines(objects []*manifest.Object) (lineIndex, []int) {
+	sizes, total := make([]int, len(objects)), 0
+	for j, object := range objects {
+		sizes[j] = strings.Count(object.Text, "\n") + 1
+		total += sizes[j]
+	}
+	index := make(lineIndex, total)
+	for j, object := range objects {
+		for line := range strings.SplitSeq(object.Text, "\n") {
+			h := index[line]
+			if h == nil {
+				h = &holders{}
+				index[line] = h
+			}
+			if len(h.objects) == 0 || h.objects[len(h.objects)-1].position != j {
+				h.objects = append(h.objects, holder{position: j})
+			}
+			h.objects[len(h.objects)-1].times++
+		}
+	}
+	return index, sizes
+}
+
+// countCommon fills in how many lines each indexed object has in common with this one, whose own number
+// of lines it returns.
+func (index lineIndex) countCommon(asker int, object *manifest.Object, common []int) (lines int) {
+	clear(common)
+	for line := range strings.SplitSeq(object.Text, "\n") {
+		lines++
+		h := index[line]
+		if h == nil {
+			continue
+		}
+		if h.asker != asker {
+			h.asker, h.asked = asker, 0
+		}
+		h.asked++
+		for _, other := range h.objects {
+			if other.times >= h.asked {
+				common[other.position]++
+			}
 		}
 	}
 	return lines
