@@ -80,7 +80,7 @@ func (b *batch) prepare(ctx context.Context, p *Planner, i int) {
 	member := b.members[i]
 	if member.Absent && member.DryRun == DryRunClient {
 		// With no cluster to ask, nothing is installed.
-		b.results[i] = p.newJob(member.Upgrade, plan.Uninstall).result(nil, nil, sides{}, nil)
+		b.results[i] = p.newJob(member.Upgrade, plan.Uninstall).result(nil, nil, sides{})
 		return
 	}
 	if member.Absent {

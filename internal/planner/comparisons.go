@@ -98,5 +98,5 @@ func (j *job) compareManifests(from, to plan.Chart) Result {
 	}
 	j.facts.Steps, j.IncludeCRDs = pairSteps(j.stored, j.desired, plan.Compare), false
 	markKept(j.facts.Steps)
-	return j.result(&from, &to, j.storedSides(nil), check.Run(&j.facts))
+	return j.checked(&from, &to, j.storedSides(nil))
 }

@@ -51,7 +51,7 @@ func (p *Planner) Drift(ctx context.Context, target Target) Result {
 		if err != nil {
 			return Result{}, err
 		}
-		result := j.result(&baseline.Chart, &baseline.Chart, compared, nil)
+		result := j.result(&baseline.Chart, &baseline.Chart, compared)
 		for _, step := range steps {
 			// Drift that ignore rules take out of the changes is no finding either.
 			if found[step] != nil && slices.ContainsFunc(result.Release.Changes, func(c plan.Change) bool {

@@ -5,7 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sourcegraph/conc"
+
 	"github.com/helm-diff2/helm-diff2/diff"
+	"github.com/helm-diff2/helm-diff2/internal/check"
 	"github.com/helm-diff2/helm-diff2/internal/deadline"
 	"github.com/helm-diff2/helm-diff2/internal/secrets"
 	"github.com/helm-diff2/helm-diff2/plan"
@@ -42,8 +45,22 @@ func shortened(message string) string {
 	return strings.ToValidUTF8(message[:end]+" […] "+message[len(message)-end:], "")
 }
 
-// result compares the two sides and adds the findings: the end of the pipeline, for every command.
-func (j *job) result(from, to *plan.Chart, sides sides, findings []plan.Finding) Result {
+// checked is result with the findings of all checks, which run meanwhile.
+func (j *job) checked(from, to *plan.Chart, sides sides) Result {
+	var findings []plan.Finding
+	var checking conc.WaitGroup
+	checking.Go(func() { findings = check.Run(&j.facts) })
+	result := j.result(from, to, sides)
+	checking.Wait()
+	result.Release.Findings = findings
+	if slices.ContainsFunc(findings, func(f plan.Finding) bool { return f.Severity == plan.Blocker }) {
+		result.Release.Status = plan.Blocked
+	}
+	return result
+}
+
+// result compares the two sides: the end of the pipeline, for every command.
+func (j *job) result(from, to *plan.Chart, sides sides) Result {
 	options := j.Diff
 	options.Actions, options.Normalize = sides.actions, options.Normalize && !sides.live
 	if sides.live && !j.Diff.Normalize {
@@ -53,17 +70,14 @@ func (j *job) result(from, to *plan.Chart, sides sides, findings []plan.Finding)
 	sides.annotate(compared.Changes)
 	release := plan.Release{
 		Name: j.Name, Namespace: j.Namespace, Operation: j.facts.Operation, From: from, To: to, Hooks: hookRuns(j.facts.Steps, j.facts.Operation),
-		Status: plan.Unchanged, Changes: compared.Changes, Findings: findings, Ignored: compared.Ignored,
+		Status: plan.Unchanged, Changes: compared.Changes, Ignored: compared.Ignored,
 	}
 	if j.client != nil {
 		release.KubeContext = j.client.Context
 	}
 	last := j.facts.History.Last
-	switch {
-	case slices.ContainsFunc(findings, func(f plan.Finding) bool { return f.Severity == plan.Blocker }):
-		release.Status = plan.Blocked
-	case len(release.Changes) > 0, release.Operation == plan.Install, release.Operation == plan.Upgrade && last.Status != "deployed",
-		release.Operation == plan.Uninstall && from != nil:
+	if len(release.Changes) > 0 || release.Operation == plan.Install || release.Operation == plan.Upgrade && last.Status != "deployed" ||
+		release.Operation == plan.Uninstall && from != nil {
 		release.Status = plan.Changed
 	}
 	return Result{Release: release, Secrets: j.secrets, UsedRules: compared.Used}

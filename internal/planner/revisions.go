@@ -46,7 +46,7 @@ func (p *Planner) Releases(ctx context.Context, first Revision, target Target) R
 		if charts[0].Name != charts[1].Name {
 			return Result{}, fmt.Errorf("the releases are of different charts, %s and %s; only releases of one chart can be compared", charts[0].Name, charts[1].Name)
 		}
-		return j.result(&charts[0], &charts[1], sides{before: j.stored, after: j.desired}, nil), nil
+		return j.result(&charts[0], &charts[1], sides{before: j.stored, after: j.desired}), nil
 	})
 }
 

@@ -20,7 +20,7 @@ func (p *Planner) Uninstall(ctx context.Context, target Target, ignoreNotFound b
 	return j.run(ctx, func(ctx context.Context) (Result, error) {
 		last, err := j.openInstalled(ctx)
 		if _, absent := errors.AsType[*store.NotFoundError](err); absent && ignoreNotFound {
-			return j.result(nil, nil, sides{}, nil), nil
+			return j.result(nil, nil, sides{}), nil
 		}
 		if err == nil {
 			err = j.uninstallSteps(ctx, last, noHooks)
@@ -35,7 +35,7 @@ func (p *Planner) Uninstall(ctx context.Context, target Target, ignoreNotFound b
 				compared.add(step.Stored, nil)
 			}
 		}
-		return j.result(&last.Chart, nil, compared, check.Run(&j.facts)), nil
+		return j.checked(&last.Chart, nil, compared), nil
 	})
 }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/helm-diff2/helm-diff2/internal/check"
 	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/internal/helm/store"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
@@ -61,11 +60,11 @@ func (j *job) finish(ctx context.Context) (Result, error) {
 	if baseline := j.facts.History.Baseline(); baseline != nil {
 		from = &baseline.Chart
 	}
-	findings := check.Run(&j.facts)
+	result := j.checked(from, &j.facts.Rendered.Chart, compared)
 	if _, err := j.facts.Excess(); err != nil {
 		return Result{}, err
 	}
-	return j.result(from, &j.facts.Rendered.Chart, compared, findings), nil
+	return result, nil
 }
 
 // gather loads the chart and the values while it waits for the cluster.
