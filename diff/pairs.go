@@ -26,16 +26,18 @@ func (p pair) subject() *manifest.Object { return cmp.Or(p.after, p.before) }
 func match[Key comparable](before, after []*manifest.Object, key func(*manifest.Object) Key) (both []pair, removed, added []*manifest.Object) {
 	waiting := make(map[Key][]*manifest.Object, len(after))
 	for _, object := range after {
-		waiting[key(object)] = append(waiting[key(object)], object)
+		k := key(object)
+		waiting[k] = append(waiting[k], object)
 	}
 	paired := make(map[*manifest.Object]bool, len(after))
 	for _, object := range before {
-		queue := waiting[key(object)]
+		k := key(object)
+		queue := waiting[k]
 		if len(queue) == 0 {
 			removed = append(removed, object)
 			continue
 		}
-		both, paired[queue[0]], waiting[key(object)] = append(both, pair{before: object, after: queue[0]}), true, queue[1:]
+		both, paired[queue[0]], waiting[k] = append(both, pair{before: object, after: queue[0]}), true, queue[1:]
 	}
 	return both, removed, slices.DeleteFunc(slices.Clone(after), func(o *manifest.Object) bool { return paired[o] })
 }

@@ -89,6 +89,7 @@ func indexLines(objects []*manifest.Object) (lineIndex, []int) {
 // of lines it returns.
 func (index lineIndex) countCommon(asker int, object *manifest.Object, common []int) (lines int) {
 	clear(common)
+	everywhere := 0
 	for line := range strings.SplitSeq(object.Text, "\n") {
 		lines++
 		h := index[line]
@@ -98,12 +99,18 @@ func (index lineIndex) countCommon(asker int, object *manifest.Object, common []
 		if h.asker != asker {
 			h.asker, h.asked = asker, 0
 		}
-		h.asked++
+		if h.asked++; h.asked == 1 && len(h.objects) == len(common) {
+			everywhere++
+			continue
+		}
 		for _, other := range h.objects {
 			if other.times >= h.asked {
 				common[other.position]++
 			}
 		}
+	}
+	for j := range common {
+		common[j] += everywhere
 	}
 	return lines
 }

@@ -59,7 +59,8 @@ func lookAlikes(removed, added []*manifest.Object) []int {
 	unnamed := func(object *manifest.Object) string { return strings.ReplaceAll(object.Text, object.Name, "") }
 	free := map[string][]int{}
 	for j, object := range added {
-		free[unnamed(object)] = append(free[unnamed(object)], j)
+		text := unnamed(object)
+		free[text] = append(free[text], j)
 	}
 	matches := make([]int, len(removed))
 	for i, object := range removed {

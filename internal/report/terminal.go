@@ -47,7 +47,12 @@ func steers(r rune) bool {
 }
 
 func escape(text string, unsafe func(rune) bool) string {
-	if !strings.ContainsFunc(text, unsafe) {
+	// Nearly every line of a report is plain ASCII, which needs no decoding.
+	plain := 0
+	for plain < len(text) && ' ' <= text[plain] && text[plain] <= '~' {
+		plain++
+	}
+	if !strings.ContainsFunc(text[plain:], unsafe) {
 		return text
 	}
 	var escaped strings.Builder
