@@ -103,6 +103,16 @@ func TestRules(t *testing.T) {
 	}
 }
 
+func TestRulesWithAnyLineEnd(t *testing.T) {
+	for _, end := range []string{"\n", "\r\n", "\r"} {
+		rules, err := diff.ParseRules("# comment" + end + "Pod/a # why" + end + end + "Service" + end)
+		require.NoError(t, err)
+		require.Equal(t, "[Pod/a Service]", fmt.Sprint(rules))
+		_, err = diff.ParseRules("Pod" + end + "no/such/rule")
+		require.ErrorContains(t, err, "line 2")
+	}
+}
+
 func FuzzParseRules(f *testing.F) {
 	f.Add("# comment\r\n* **.labels[\"helm.sh/chart\"]\r\n\r\nPod/a spec.containers[name=x].env[0] # why")
 	f.Add("Pod **.**.**.a")

@@ -73,7 +73,7 @@ func selecting(rules []Rule, object *manifest.Object) []Rule {
 // a line or stands after a space.
 func ParseRules(text string) ([]Rule, error) {
 	var rules []Rule
-	for i, line := range strings.Split(text, "\n") {
+	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
 		if line, _, _ = strings.Cut(" "+strings.ReplaceAll(line, "\t", " "), " #"); strings.TrimSpace(line) == "" {
 			continue
 		}

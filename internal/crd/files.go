@@ -1,14 +1,18 @@
 package crd
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/textfile"
 )
+
+// A cloud provider's CRDs in one file come to tens of MiB.
+const maxFileMiB = 256
 
 // ErrChart is returned by ReadFiles for what only Helm can read.
 var ErrChart = errors.New("it is a chart")
@@ -27,10 +31,10 @@ func ReadFiles(path string) ([]string, error) {
 	}
 	var streams []string
 	read := func(file string) error {
-		data, err := os.ReadFile(file)
+		text, err := textfile.ReadUpTo(file, maxFileMiB)
 		// Such a folder may hold other YAML, a kustomization for one.
-		if err == nil && (!info.IsDir() || bytes.Contains(data, []byte("CustomResourceDefinition"))) {
-			streams = append(streams, "# Source: "+file+"\n"+strings.TrimPrefix(string(data), "\ufeff"))
+		if err == nil && (!info.IsDir() || strings.Contains(text, "CustomResourceDefinition")) {
+			streams = append(streams, "# Source: "+file+"\n"+text)
 		}
 		return err
 	}

@@ -1,4 +1,4 @@
-// Package textfile reads the small text files that users write.
+// Package textfile reads the text files that users write.
 package textfile
 
 import (
@@ -10,18 +10,19 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const maxSize = 8 << 20
+// Read returns the text of a file of up to 8 MiB, without a byte order mark.
+func Read(path string) (string, error) { return ReadUpTo(path, 8) }
 
-// Read returns a file's text, without a byte order mark.
-func Read(path string) (string, error) {
+// ReadUpTo is Read with another limit.
+func ReadUpTo(path string, mib int) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxSize+1))
-	if err == nil && len(text) > maxSize {
-		err = fmt.Errorf("%s is larger than the limit of %d MiB", path, maxSize>>20)
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), int64(mib)<<20+1))
+	if err == nil && len(text) > mib<<20 {
+		err = fmt.Errorf("%s is larger than the limit of %d MiB", path, mib)
 	}
 	return string(text), err
 }
