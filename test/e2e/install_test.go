@@ -133,6 +133,30 @@ func TestInstallFromArchive(t *testing.T) {
 	})
 }
 
+// TestWindowsHook runs the hook under the PowerShell that there is for this system.
+func TestWindowsHook(t *testing.T) {
+	t.Parallel()
+	n := newNewcomer(t, newUser(t, world.helm4))
+	n.user = n.with("POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off", "ARCHIVE=diff2-"+n.version+"-windows-amd64.tgz")
+	hook := []string{need(t, "pwsh"), "-NoProfile", "-File", "source.git/scripts/install.ps1"}
+	n.script(`mv flat/diff2 flat/diff2.exe && tar czf "site/$ARCHIVE" -C flat diff2.exe
+(cd site && { sha256sum "$ARCHIVE" || shasum -a 256 "$ARCHIVE"; } > checksums.txt)`)
+	n.must(hook...)
+	n.script(`cmp flat/diff2.exe source.git/bin/diff2.exe && [ "$(ls -A source.git/bin)" = diff2.exe ]`)
+
+	n.script(`source.git/bin/diff2.exe backend install && rm "$HELM_PLUGINS/helm-diff2-as-diff/bin/diff2"`)
+	n.must(hook...)
+	n.works("diff")
+
+	n.script(`rm source.git/bin/diff2.exe && echo tampered >> "site/$ARCHIVE"`)
+	assert.Contains(t, n.expect(1, hook...).stderr, "checksum")
+	assert.NoFileExists(t, filepath.Join(n.dir, "source.git", "bin", "diff2.exe"))
+
+	n.script(`rm -r "site/$ARCHIVE" "$HELM_PLUGINS/helm-diff2-as-diff"`)
+	n.must(hook...)
+	assert.Contains(t, n.must("source.git/bin/diff2.exe", "version"), n.version)
+}
+
 // sign writes the archive's provenance, with a key that is made for this test.
 func (n newcomer) sign() {
 	key, err := openpgp.NewEntity("test", "", "test@example.com", nil)
