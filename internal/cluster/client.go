@@ -11,13 +11,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/client-go/kubernetes/scheme"
-	_ "k8s.io/client-go/plugin/pkg/client/auth"
+	_ "k8s.io/client-go/plugin/pkg/client/auth" // The kubeconfig's auth-provider, as in Helm.
 	"k8s.io/client-go/rest"
 
 	"github.com/helm-diff2/helm-diff2/internal/memo"
 )
-
-// The kubeconfig's auth-provider, as in Helm.
 
 // Requests in flight at once. The server's own fairness rules answer more with 429.
 const concurrency = 32

@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/sourcegraph/conc"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/discovery"
@@ -47,7 +47,7 @@ func (c *Client) discover() (*API, error) {
 	}
 	var server *version.Info
 	var versionErr error
-	var asking sync.WaitGroup
+	var asking conc.WaitGroup
 	asking.Go(func() { server, versionErr = client.ServerVersion() })
 	groups, lists, err := client.ServerGroupsAndResources()
 	asking.Wait()

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/sourcegraph/conc/panics"
+
 	"github.com/helm-diff2/helm-diff2/diff"
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/helm"
@@ -50,7 +52,8 @@ func (j *job) render(ctx context.Context) (err error) {
 	if j.records != nil {
 		// Packing takes as long as all that follows, and only one check needs it.
 		j.facts.Excess = sync.OnceValues(func() (int, error) { return j.records.Excess(rendered.Record) })
-		go j.facts.Excess() //nolint:errcheck // finish asks again.
+		// Whoever asks next gets the error, or the panic, again.
+		go panics.Try(func() { _, _ = j.facts.Excess() })
 	}
 	if j.desired, err = j.parse(rendered.Manifest, rendered.Hooks, rendered.Parsed, j.stored); err != nil {
 		return fmt.Errorf("cannot render the chart %s: %w", j.Source.Chart, err)
