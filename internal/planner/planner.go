@@ -28,6 +28,7 @@ type Planner struct {
 	environment Environment
 	workdir     helm.Workdir
 	caller      memo.Map[string, helm.Version]
+	sdks        memo.Map[uint64, helm.SDK]
 	clients     memo.Map[string, *cluster.Client]
 	charts      memo.Map[helm.Source, *helm.Chart]
 	definitions memo.Map[string, crd.Set]
@@ -43,10 +44,13 @@ func (p *Planner) helmVersion(ctx context.Context) (helm.Version, error) {
 }
 
 func (p *Planner) sdk(version helm.Version) helm.SDK {
-	if version.Major() == 3 {
-		return v3.New(p.environment.Repositories)
-	}
-	return v4.New(p.environment.Repositories)
+	sdk, _ := p.sdks.Get(version.Major(), func() (helm.SDK, error) {
+		if version.Major() == 3 {
+			return v3.New(p.environment.Repositories), nil
+		}
+		return v4.New(p.environment.Repositories), nil
+	})
+	return sdk
 }
 
 func (p *Planner) chart(version helm.Version, source helm.Source) (*helm.Chart, error) {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"sync"
 
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/chart/loader"
@@ -18,7 +19,10 @@ import (
 )
 
 // SDK is Helm 3.
-type SDK struct{ settings *cli.EnvSettings }
+type SDK struct {
+	settings *cli.EnvSettings
+	getters  func() getter.Providers
+}
 
 // New returns the SDK with Helm's variables, and these flags over them.
 func New(flags helm.Settings) *SDK {
@@ -28,7 +32,7 @@ func New(flags helm.Settings) *SDK {
 	settings.RegistryConfig = cmp.Or(flags.RegistryConfig, settings.RegistryConfig)
 	settings.RepositoryConfig = cmp.Or(flags.RepositoryConfig, settings.RepositoryConfig)
 	settings.RepositoryCache = cmp.Or(flags.RepositoryCache, settings.RepositoryCache)
-	return &SDK{settings: settings}
+	return &SDK{settings: settings, getters: sync.OnceValue(func() getter.Providers { return getter.All(settings) })}
 }
 
 // Values implements helm.SDK.
@@ -37,7 +41,7 @@ func (s *SDK) Values(v helm.Values) (map[string]any, error) {
 		ValueFiles: v.Files, Values: v.Set, StringValues: v.SetString,
 		FileValues: v.SetFile, JSONValues: v.SetJSON, LiteralValues: v.SetLiteral,
 	}
-	return options.MergeValues(getter.All(s.settings))
+	return options.MergeValues(s.getters())
 }
 
 // Locate implements helm.SDK.
@@ -64,7 +68,7 @@ func (s *SDK) UpdateDependencies(path string, source helm.Source) error {
 		return err
 	}
 	manager := downloader.Manager{
-		Out: io.Discard, ChartPath: path, Keyring: source.Keyring, Getters: getter.All(s.settings), RegistryClient: client,
+		Out: io.Discard, ChartPath: path, Keyring: source.Keyring, Getters: s.getters(), RegistryClient: client,
 		RepositoryConfig: s.settings.RepositoryConfig, RepositoryCache: s.settings.RepositoryCache,
 	}
 	return manager.Update()

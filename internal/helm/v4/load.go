@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 
 	"helm.sh/helm/v4/pkg/action"
 	anychart "helm.sh/helm/v4/pkg/chart"
@@ -21,7 +22,11 @@ import (
 )
 
 // SDK is Helm 4.
-type SDK struct{ settings *cli.EnvSettings }
+type SDK struct {
+	settings *cli.EnvSettings
+	// Looking for getters reads all plugins. The first search must be alone, as it sets a global of their runtime.
+	getters func() getter.Providers
+}
 
 // New returns the SDK with Helm's variables, and these flags over them.
 func New(flags helm.Settings) *SDK {
@@ -32,7 +37,7 @@ func New(flags helm.Settings) *SDK {
 	settings.RepositoryConfig = cmp.Or(flags.RepositoryConfig, settings.RepositoryConfig)
 	settings.RepositoryCache = cmp.Or(flags.RepositoryCache, settings.RepositoryCache)
 	settings.ContentCache = cmp.Or(flags.ContentCache, settings.ContentCache)
-	return &SDK{settings: settings}
+	return &SDK{settings: settings, getters: sync.OnceValue(func() getter.Providers { return getter.All(settings) })}
 }
 
 // Values implements helm.SDK.
@@ -41,7 +46,7 @@ func (s *SDK) Values(v helm.Values) (map[string]any, error) {
 		ValueFiles: v.Files, Values: v.Set, StringValues: v.SetString,
 		FileValues: v.SetFile, JSONValues: v.SetJSON, LiteralValues: v.SetLiteral,
 	}
-	return options.MergeValues(getter.All(s.settings))
+	return options.MergeValues(s.getters())
 }
 
 // Locate implements helm.SDK.
@@ -68,7 +73,7 @@ func (s *SDK) UpdateDependencies(path string, source helm.Source) error {
 		return err
 	}
 	manager := downloader.Manager{
-		Out: io.Discard, ChartPath: path, Keyring: source.Keyring, Getters: getter.All(s.settings), RegistryClient: client,
+		Out: io.Discard, ChartPath: path, Keyring: source.Keyring, Getters: s.getters(), RegistryClient: client,
 		RepositoryConfig: s.settings.RepositoryConfig, RepositoryCache: s.settings.RepositoryCache, ContentCache: s.settings.ContentCache,
 	}
 	return manager.Update()
