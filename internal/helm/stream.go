@@ -1,6 +1,9 @@
 package helm
 
-import "strings"
+import (
+	"path/filepath"
+	"strings"
+)
 
 // File is a hook or a file of crds/, with its path from the top chart's name on.
 type File struct {
@@ -18,7 +21,8 @@ func Stream(files []File) string {
 	var stream strings.Builder
 	stream.Grow(size)
 	for _, file := range files {
-		stream.WriteString(lead + file.Path + "\n")
+		// On Windows the SDKs name a file of crds/ with backslashes, and the stored release does not.
+		stream.WriteString(lead + filepath.ToSlash(file.Path) + "\n")
 		stream.Write(file.Data)
 		stream.WriteByte('\n')
 	}
