@@ -24,7 +24,11 @@ func Renames(removed, added []*manifest.Object, threshold float64) []int {
 		// Lines in common, in any order, bound the share from below, which spares most of the diffs.
 		lines := index.countCommon(i, old, common)
 		candidates = candidates[:0]
+		tooFew := int(float64(lines)*(1-min(threshold, 1))) - 1
 		for j, size := range sizes {
+			if common[j] <= tooFew {
+				continue
+			}
 			if bound := changedShare(lines, size, common[j]); size > 0 && bound < threshold && added[j].Kind == old.Kind {
 				candidates = append(candidates, candidate{j, bound})
 			}
@@ -68,13 +72,15 @@ func indexLines(objects []*manifest.Object) (lineIndex, []int) {
 		sizes[j] = strings.Count(object.Text, "\n") + 1
 		total += sizes[j]
 	}
-	index := make(lineIndex, total)
+	// Most lines have one holder, so two blocks spare two allocations for each.
+	index, entries, firsts := make(lineIndex, total), make([]holders, total), make([]holder, total)
 	for j, object := range objects {
 		for line := range strings.SplitSeq(object.Text, "\n") {
 			h := index[line]
 			if h == nil {
-				h = &holders{}
-				index[line] = h
+				next := len(index)
+				h = &entries[next]
+				index[line], h.objects = h, firsts[next:next:next+1]
 			}
 			if len(h.objects) == 0 || h.objects[len(h.objects)-1].position != j {
 				h.objects = append(h.objects, holder{position: j})

@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"errors"
-	"strings"
 	"sync"
 
 	kjson "k8s.io/apimachinery/pkg/util/json"
@@ -28,9 +27,9 @@ func (c *content) fields() map[string]any {
 
 // newContent decodes a document. Of a large one that is known to be valid, it decodes the head now
 // and the rest on demand.
-func newContent(text string, valid bool) (*content, error) {
+func newContent(text string, valid bool, heads *heads) (*content, error) {
 	if valid && len(text) > lazySize {
-		if head, err := decode(headOf(text)); err == nil && len(head) == 3 {
+		if head := heads.of(text); head != nil {
 			return &content{head: head, whole: sync.OnceValue(func() map[string]any {
 				if whole, err := decode(text); err == nil {
 					return whole
@@ -58,26 +57,4 @@ func decode(text string) (map[string]any, error) {
 		return nil, errors.New("it is not a map with apiVersion and kind")
 	}
 	return fields, nil
-}
-
-// headOf cuts apiVersion, kind and metadata out of a document in block style.
-// It returns nothing where the layout leaves a doubt, and for a list.
-func headOf(text string) string {
-	var head strings.Builder
-	seen := map[string]bool{}
-	wanted := false
-	for line := range strings.Lines(text) {
-		if !strings.ContainsRune(" #-\r\n", rune(line[0])) {
-			key, _, isKey := strings.Cut(line, ":")
-			if !isKey || seen[key] || key == "items" || strings.ContainsAny(key, ` "'{<`) {
-				return ""
-			}
-			seen[key] = true
-			wanted = key == "apiVersion" || key == "kind" || key == "metadata"
-		}
-		if wanted {
-			head.WriteString(line)
-		}
-	}
-	return head.String()
 }

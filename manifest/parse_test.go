@@ -70,6 +70,8 @@ func FuzzParse(f *testing.F) {
 	for _, seed := range []string{
 		configMap, configMap + "data: {a: b}", "{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: A}]}",
 		"a: &x {name: b}\napiVersion: v1\nkind: A\nmetadata: *x", "note: \"\nkind: B\n\"\n" + configMap, configMap + "items: []",
+		"apiVersion: v1\nkind: A\nmetadata:\n  name: 2001-01-01\n  labels: {on: yes, 1: 1.0, a: ~, b: !!binary /w==}\n  finalizers: [a]",
+		"apiVersion: v1\nkind: A\nmetadata:\n  name: 2001-01-01\n  labels: {a: b, c: \"1\"}\n  annotations: {}",
 	} {
 		f.Add(seed)
 	}
@@ -84,6 +86,7 @@ func FuzzParse(f *testing.F) {
 		for i, object := range eager {
 			require.Equal(t, object.ID(), lazy[i].ID())
 			require.Equal(t, object.Text, lazy[i].Text)
+			require.Equal(t, object.Metadata(), lazy[i].Metadata())
 		}
 	})
 }
