@@ -31,7 +31,7 @@ func (h *heads) of(text string) map[string]any {
 // decodeMetadata is decode for maps of strings, which the way through JSON would leave as they are.
 func decodeMetadata(text string) map[string]any {
 	var written map[any]any
-	if yaml.Unmarshal([]byte(text), &written) == nil {
+	if yaml.Unmarshal([]byte(text+"\n"), &written) == nil {
 		if fields := onlyStrings(written); fields != nil {
 			return fields
 		}

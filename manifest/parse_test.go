@@ -65,6 +65,15 @@ func TestSyntaxErrorNamesItsTemplate(t *testing.T) {
 }
 
 // FuzzParse also holds that decoding on demand gives what decoding at once gives.
+func TestLargeDocumentEndsInItsMetadata(t *testing.T) {
+	long := strings.Repeat("x", 5000)
+	objects, err := manifest.Parse("apiVersion: v1\nkind: Namespace\nmetadata:\n  name: a\n  annotations:\n    note: |\n      "+long+"\n", manifest.Options{Valid: true})
+	require.NoError(t, err)
+	note, _ := objects[0].Annotation("note")
+	require.Equal(t, "\n", strings.TrimPrefix(note, long))
+	require.Equal(t, objects[0].Fields()["metadata"], objects[0].Metadata())
+}
+
 func FuzzParse(f *testing.F) {
 	padding := "\n# " + strings.Repeat("x", 5000)
 	for _, seed := range []string{
