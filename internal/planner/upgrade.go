@@ -52,15 +52,15 @@ func (j *job) finish(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	j.noteLimits()
-	compared := j.storedSides(storedCRDs)
+	chooseSides := j.storedSides
 	if j.ThreeWay && j.client != nil {
-		compared = j.liveSides(storedCRDs)
+		chooseSides = j.liveSides
 	}
 	var from *plan.Chart
 	if baseline := j.facts.History.Baseline(); baseline != nil {
 		from = &baseline.Chart
 	}
-	result := j.checked(from, &j.facts.Rendered.Chart, compared)
+	result := j.checked(from, &j.facts.Rendered.Chart, chooseSides(storedCRDs))
 	if _, err := j.facts.Excess(); err != nil {
 		return Result{}, err
 	}
