@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/util/managedfields"
+
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 )
@@ -55,9 +57,19 @@ type Outcome struct {
 	Warnings []string
 }
 
+// APIServer is what a merge asks of a cluster. *cluster.Client is one.
+type APIServer interface {
+	// Get returns the live object, or nil if there is none.
+	Get(ctx context.Context, at cluster.Address) (map[string]any, error)
+	// DryRun returns what the write would leave, and the server's warnings.
+	DryRun(ctx context.Context, at cluster.Address, write cluster.Write) (map[string]any, []string, error)
+	// Types says how the resource's lists and maps merge.
+	Types(ctx context.Context, resource cluster.Resource) (managedfields.TypeConverter, error)
+}
+
 // Merger merges the objects of one release.
 type Merger struct {
-	Client *cluster.Client
+	Client APIServer
 	Method Method
 	Where  Where
 }
