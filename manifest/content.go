@@ -15,14 +15,19 @@ const lazySize = 400
 type content struct {
 	// head has at least apiVersion, kind and metadata; it is the whole document if whole is nil.
 	head  map[string]any
-	whole func() map[string]any
+	whole func() (map[string]any, error)
 }
 
-func (c *content) fields() map[string]any {
+// fields gives the head alone, with the error, for a document whose rest does not decode.
+func (c *content) fields() (map[string]any, error) {
 	if c.whole == nil {
-		return c.head
+		return c.head, nil
 	}
-	return c.whole()
+	whole, err := c.whole()
+	if err != nil {
+		return c.head, err
+	}
+	return whole, nil
 }
 
 // newContent decodes a document. Of a large one that is known to be valid, it decodes the head now
@@ -30,12 +35,8 @@ func (c *content) fields() map[string]any {
 func newContent(text string, valid bool, heads *heads) (*content, error) {
 	if valid && len(text) > lazySize {
 		if head := heads.of(text); head != nil {
-			return &content{head: head, whole: sync.OnceValue(func() map[string]any {
-				if whole, err := decode(text); err == nil {
-					return whole
-				}
-				return head
-			})}, nil
+			whole := sync.OnceValues(func() (map[string]any, error) { return decode(text) })
+			return &content{head: head, whole: whole}, nil
 		}
 	}
 	fields, err := decode(text)

@@ -62,7 +62,18 @@ func (o *Object) ID() ID {
 }
 
 // Fields returns the object as decoded JSON. The map is shared: copy it before changing it.
-func (o *Object) Fields() map[string]any { return o.content.fields() }
+// Where Err is not nil, it has only apiVersion, kind and metadata.
+func (o *Object) Fields() map[string]any {
+	fields, _ := o.content.fields()
+	return fields
+}
+
+// Err decodes the whole document, and says why that fails. It can only fail for a stream that was
+// parsed with Options.Valid and is not valid.
+func (o *Object) Err() error {
+	_, err := o.content.fields()
+	return err
+}
 
 // Annotation returns the value of an annotation, and whether the object has it.
 func (o *Object) Annotation(key string) (string, bool) {

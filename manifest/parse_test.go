@@ -64,7 +64,20 @@ func TestSyntaxErrorNamesItsTemplate(t *testing.T) {
 	}
 }
 
-// FuzzParse also holds that decoding on demand gives what decoding at once gives.
+func TestErrOfADocumentDecodedOnDemand(t *testing.T) {
+	large := configMap + "data:\n  long: " + strings.Repeat("x", 5000) + "\n"
+	objects, err := manifest.Parse(large+"---\n"+large+"  broken: [\n---\n"+configMap, manifest.Options{Valid: true})
+	require.NoError(t, err)
+	require.Len(t, objects, 3)
+	whole, broken, small := objects[0], objects[1], objects[2]
+
+	assert.NoError(t, whole.Err())
+	assert.Contains(t, whole.Fields(), "data")
+	assert.NoError(t, small.Err())
+	assert.ErrorContains(t, broken.Err(), "line 7")
+	assert.Equal(t, small.Fields(), broken.Fields())
+}
+
 func TestLargeDocumentEndsInItsMetadata(t *testing.T) {
 	long := strings.Repeat("x", 5000)
 	objects, err := manifest.Parse("apiVersion: v1\nkind: Namespace\nmetadata:\n  name: a\n  annotations:\n    note: |\n      "+long+"\n", manifest.Options{Valid: true})
@@ -74,6 +87,7 @@ func TestLargeDocumentEndsInItsMetadata(t *testing.T) {
 	require.Equal(t, objects[0].Fields()["metadata"], objects[0].Metadata())
 }
 
+// FuzzParse also holds that decoding on demand gives what decoding at once gives.
 func FuzzParse(f *testing.F) {
 	padding := "\n# " + strings.Repeat("x", 5000)
 	for _, seed := range []string{
