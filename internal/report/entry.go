@@ -34,8 +34,6 @@ type entry struct {
 	// lines is empty until compare is called. emptied says that suppression left no changed line.
 	lines   []diff.Line
 	emptied bool
-	// folded says that all its changes are told once for many objects.
-	folded bool
 }
 
 func newEntry(release plan.Release, change plan.Change, options Options) *entry {

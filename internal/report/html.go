@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/diff"
+	"github.com/helm-diff2/helm-diff2/internal/digest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -42,7 +43,7 @@ func writeHTML(out *bytes.Buffer, p plan.Plan, options Options) error {
 			Name: qualifiedName(p, release), Versions: versions(release, oneLine), Summary: tallyOf(release).String(),
 			Error: release.Error, Status: release.Status, Findings: release.Findings, Hooks: release.Hooks,
 		}
-		all := reviewed(release, options)
+		all := reviewed(digest.Changes(release, options.Suppress))
 		compare(all, options, true)
 		for _, e := range all {
 			objects++

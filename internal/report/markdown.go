@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/helm-diff2/helm-diff2/internal/digest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -15,18 +16,20 @@ const MinSize = 1000
 
 func writeMarkdown(out *bytes.Buffer, p plan.Plan, options Options) error {
 	c := &comment{head: markdownHead(p, options)}
-	markdownFindings(c, p, plan.Blocker)
-	markdownFindings(c, p, plan.Warning)
+	digests := make([]digest.Digest, len(p.Releases))
+	for i, release := range p.Releases {
+		digests[i] = digest.Of(release, options.Suppress)
+	}
+	markdownFindings(c, p, digests)
 	markdownCounts(c, p)
-	for _, release := range p.Releases {
+	for i, release := range p.Releases {
 		var in *section
 		if len(p.Releases) > 1 {
 			in = &section{text: "\n### " + code(qualifiedName(p, release)) + "\n"}
 		}
-		all := reviewed(release, options)
-		markdownHighlights(c, in, release, all)
-		markdownRepeats(c, in, all)
-		markdownDiffs(c, in, all, options)
+		markdownHighlights(c, in, digests[i])
+		markdownRepeats(c, in, digests[i])
+		markdownDiffs(c, in, reviewed(digests[i].Changes), options)
 	}
 	out.WriteString(c.fit(options.MaxSize))
 	return nil

@@ -13,7 +13,7 @@ const (
 )
 
 func markdownDiffs(c *comment, parent *section, all []*entry, options Options) {
-	all = slices.DeleteFunc(slices.Clone(all), func(e *entry) bool { return e.folded || e.verb == verbOrphan })
+	all = slices.DeleteFunc(all, func(e *entry) bool { return e.verb == verbOrphan })
 	compare(all, options, true)
 	slices.SortStableFunc(all, func(a, b *entry) int {
 		first, _ := a.importance()

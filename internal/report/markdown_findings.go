@@ -1,65 +1,44 @@
 package report
 
 import (
-	"slices"
 	"strings"
 
+	"github.com/helm-diff2/helm-diff2/internal/digest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func markdownFindings(c *comment, p plan.Plan, severity plan.Severity) {
-	in, rank := &section{text: "\n### Warnings\n\n"}, rankWarning
-	if severity == plan.Blocker {
-		in, rank = &section{text: "\n### Blockers\n\n"}, rankBlocker
-		failures := &section{text: "\n### Errors\n\n"}
-		for _, release := range p.Releases {
-			if release.Status == plan.Failed {
-				c.add(failures, rank, "error", "- "+code(qualifiedName(p, release))+" has no plan:\n"+fenced("text", clip(release.Error, 1000), "  "))
-			}
+// markdownFindings adds the errors, blockers and warnings of all releases. digests has one for each release.
+func markdownFindings(c *comment, p plan.Plan, digests []digest.Digest) {
+	failures := &section{text: "\n### Errors\n\n"}
+	for _, release := range p.Releases {
+		if release.Status == plan.Failed {
+			c.add(failures, rankBlocker, "error", "- "+code(qualifiedName(p, release))+" has no plan:\n"+fenced("text", clip(release.Error, 1000), "  "))
 		}
 	}
-	for _, release := range p.Releases {
+	add := func(in *section, rank rank, noun string, release plan.Release, findings []digest.Finding) {
 		where := ""
 		if len(p.Releases) > 1 {
 			where = " in " + code(qualifiedName(p, release))
 		}
-		for _, group := range alike(release.Findings, severity) {
-			c.add(in, rank, string(severity), group.line(where))
-			if len(group.fixes) > 0 {
-				c.add(in, rankFix, "suggested command", fenced("sh", strings.Join(group.fixes, "\n"), "  "))
+		for _, finding := range findings {
+			c.add(in, rank, noun, "- "+findingLine(finding, where)+"\n")
+			if len(finding.Fixes) > 0 {
+				c.add(in, rankFix, "suggested command", fenced("sh", strings.Join(finding.Fixes, "\n"), "  "))
 			}
 		}
 	}
-}
-
-// findingGroup is the findings that differ only in their object.
-type findingGroup struct {
-	plan.Finding
-	objects, fixes []string
-}
-
-func alike(findings []plan.Finding, severity plan.Severity) []*findingGroup {
-	var groups []*findingGroup
-	byMessage := map[string]*findingGroup{}
-	for _, finding := range findings {
-		if finding.Severity != severity {
-			continue
-		}
-		group := byMessage[finding.Message]
-		if group == nil {
-			group = &findingGroup{Finding: finding}
-			groups, byMessage[finding.Message] = append(groups, group), group
-		}
-		if finding.Object != nil {
-			group.objects = append(group.objects, finding.Object.String())
-		}
-		if finding.Fix != "" && !slices.Contains(group.fixes, finding.Fix) {
-			group.fixes = append(group.fixes, finding.Fix)
-		}
+	blockers, warnings := &section{text: "\n### Blockers\n\n"}, &section{text: "\n### Warnings\n\n"}
+	for i, release := range p.Releases {
+		add(blockers, rankBlocker, "blocker", release, digests[i].Blockers)
 	}
-	return groups
+	for i, release := range p.Releases {
+		add(warnings, rankWarning, "warning", release, digests[i].Warnings)
+	}
 }
 
-func (g *findingGroup) line(where string) string {
-	return strings.TrimSpace("- **"+code(string(g.Code))+"** "+list(g.objects, 10, code)) + where + ": " + prose(g.Message) + "\n"
+func findingLine(finding digest.Finding, where string) string {
+	subject := strings.TrimSpace("**" + code(string(finding.Code)) + "** " + list(finding.Objects, 10, objectCode))
+	return subject + where + ": " + prose(finding.Message)
 }
+
+func noteLine(note digest.Finding) string { return strings.TrimSpace(findingLine(note, "")) }

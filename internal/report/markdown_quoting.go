@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 // Text from a chart reaches Markdown only through this file. Nothing is interpreted inside code, and
@@ -38,6 +40,8 @@ func code(text string) string {
 	}
 	return fence + text + fence
 }
+
+func objectCode(object plan.Object) string { return code(object.String()) }
 
 // cell is code in a table, where a pipe ends the cell even inside backticks.
 func cell(text string) string {
@@ -94,13 +98,18 @@ func fenced(language, text, indent string) string {
 }
 
 // list names the first few of many things, each put through quote.
-func list(names []string, most int, quote func(string) string) string {
-	var quoted []string
-	for _, name := range names[:min(most, len(names))] {
-		quoted = append(quoted, quote(name))
+func list[T any](things []T, most int, quote func(T) string) string {
+	quoted := strings.Join(each(things[:min(most, len(things))], quote), ", ")
+	if len(things) > most {
+		return fmt.Sprintf("%s and %d more", quoted, len(things)-most)
 	}
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(names)-most)
+	return quoted
+}
+
+func each[T any](things []T, write func(T) string) []string {
+	texts := make([]string, len(things))
+	for i, thing := range things {
+		texts[i] = write(thing)
 	}
-	return strings.Join(quoted, ", ")
+	return texts
 }

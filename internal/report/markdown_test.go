@@ -18,6 +18,7 @@ import (
 	"golang.org/x/net/html"
 	"sigs.k8s.io/yaml"
 
+	"github.com/helm-diff2/helm-diff2/internal/digest"
 	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
@@ -64,7 +65,7 @@ func planWith(text string) plan.Plan {
 			{Code: plan.Restarts, Severity: plan.Note, Object: object},
 		},
 	}
-	for i := range manyObjects {
+	for i := range digest.ManyObjects {
 		side := func(mark string) map[string]any {
 			return map[string]any{"spec": map[string]any{"image": mark + text, "labels": map[string]any{text: mark + text}}}
 		}

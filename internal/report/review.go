@@ -1,28 +1,34 @@
 package report
 
 import (
-	"slices"
-
 	"github.com/helm-diff2/helm-diff2/diff"
+	"github.com/helm-diff2/helm-diff2/internal/digest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 const defaultContext = 3
 
-// reviewed lists every change for the formats that a reviewer reads: orphans and adoptions too.
-func reviewed(release plan.Release, options Options) []*entry {
-	all := slices.DeleteFunc(entries(release, options), func(e *entry) bool { return e.verb == verbOwnership || e.verb == verbOrphan })
-	for _, change := range release.Changes {
-		if change.Action == plan.Orphan || change.Action == plan.Adopt && change.BeforeText == change.AfterText && !change.Suppressed {
-			all = append(all, newEntry(release, change, options))
-		}
-	}
-	for _, e := range all {
-		if e.Suppressed {
-			e.Before, e.After, e.BeforeText, e.AfterText = nil, nil, "", ""
-		}
+// reviewed makes the entries of the formats that a reviewer reads.
+func reviewed(changes []digest.Change) []*entry {
+	all := make([]*entry, len(changes))
+	for i, change := range changes {
+		all[i] = &entry{Change: change.Change, verb: verbOf(change)}
 	}
 	return all
+}
+
+func verbOf(change digest.Change) verb {
+	switch {
+	case change.Action == plan.Orphan:
+		return verbOrphan
+	case change.Type == digest.Renamed:
+		return verbRename
+	case change.Type == digest.Removed:
+		return verbRemove
+	case change.Type == digest.Added:
+		return verbAdd
+	}
+	return verbModify
 }
 
 // title reads "change" or "rename", and then the object.
