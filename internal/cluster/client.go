@@ -43,7 +43,7 @@ type Client struct {
 	slots  chan struct{}
 
 	api     func() (*API, error)
-	schemas memo.Map[schema.GroupVersion, managedfields.TypeConverter]
+	schemas memo.RetryMap[schema.GroupVersion, managedfields.TypeConverter]
 }
 
 // Connect reads the kubeconfig as Helm does. It sends nothing yet.
@@ -56,7 +56,7 @@ func Connect(settings Settings) (*Client, error) {
 	config.UserAgent, config.WarningHandler = "helm-diff2", rest.NoWarnings{}
 	config.QPS, config.Burst = cmp.Or(settings.QPS, -1), max(settings.Burst, 1)
 	config.NegotiatedSerializer = scheme.Codecs.WithoutConversion()
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return readOnly{next} })
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return readOnly{headerKeeper{next}} })
 	c := &Client{config: config, slots: make(chan struct{}, concurrency)}
 	if c.http, err = rest.HTTPClientFor(config); err == nil {
 		c.rest, err = rest.UnversionedRESTClientForConfigAndClient(config, c.http)

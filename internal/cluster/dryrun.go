@@ -27,7 +27,8 @@ func (c *Client) DryRun(ctx context.Context, at Address, write Write) (map[strin
 	if write.Method != http.MethodPost {
 		request.Name(at.Name)
 	}
-	if request.SetHeader("Content-Type", "application/json"); write.Method == http.MethodPatch {
+	request.SetHeader("Content-Type", "application/json")
+	if write.Method == http.MethodPatch {
 		request.SetHeader("Content-Type", string(write.PatchType))
 	}
 	if write.Strict {
@@ -36,7 +37,5 @@ func (c *Client) DryRun(ctx context.Context, at Address, write Write) (map[strin
 	if write.Force {
 		request.Param("force", "true")
 	}
-	var object map[string]any
-	warnings, err := c.send(ctx, request, &object)
-	return object, warnings, err
+	return c.sendForObject(ctx, request, at)
 }

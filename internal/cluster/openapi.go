@@ -10,9 +10,9 @@ import (
 )
 
 // Types returns the server's own account of how the resource's lists and maps merge. Each API version
-// is fetched once.
+// is fetched once. client-go's openapi3 client cannot be cancelled, and fetches an index before each.
 func (c *Client) Types(ctx context.Context, resource Resource) (managedfields.TypeConverter, error) {
-	return c.schemas.Get(resource.GroupVersion(), func() (managedfields.TypeConverter, error) {
+	return c.schemas.Get(ctx, resource.GroupVersion(), func() (managedfields.TypeConverter, error) {
 		var document struct {
 			Components struct {
 				Schemas map[string]*spec.Schema `json:"schemas"`
@@ -25,6 +25,9 @@ func (c *Client) Types(ctx context.Context, resource Resource) (managedfields.Ty
 		}
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the schema of %s: %w", resource.GroupVersion(), err)
+		}
+		if document.Components.Schemas == nil {
+			return nil, fmt.Errorf("cannot read the schema of %s: the reply is not an OpenAPI document", resource.GroupVersion())
 		}
 		return managedfields.NewTypeConverter(document.Components.Schemas, true)
 	})

@@ -7,7 +7,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
-	kjson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/client-go/rest"
 )
 
@@ -30,36 +29,7 @@ func (r Resource) collection(request *rest.Request, namespace string) *rest.Requ
 	return request.AbsPath(r.prefix()).NamespaceIfScoped(namespace, r.Namespaced && namespace != "").Resource(r.Resource)
 }
 
-// do waits for a free slot, and sends the request.
-func (c *Client) do(ctx context.Context, request *rest.Request) (rest.Result, error) {
-	select {
-	case c.slots <- struct{}{}:
-		defer func() { <-c.slots }()
-	case <-ctx.Done():
-		return rest.Result{}, context.Cause(ctx)
-	}
-	reply := request.Do(ctx)
-	return reply, reply.Error()
-}
-
-// send decodes the reply into result, and returns the server's warnings.
-func (c *Client) send(ctx context.Context, request *rest.Request, result any) ([]string, error) {
-	reply, err := c.do(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	body, _ := reply.Raw()
-	if kjson.Unmarshal(body, result) != nil {
-		return nil, fmt.Errorf("the reply to %s is not the JSON that the API server sends", request.URL().Path)
-	}
-	var warnings []string
-	for _, warning := range reply.Warnings() {
-		warnings = append(warnings, warning.Text)
-	}
-	return warnings, nil
-}
-
-// Get returns the live object, or nil if the server says that there is none.
+// Get returns the live object, or nil if the API server says that there is none.
 func (c *Client) Get(ctx context.Context, at Address) (map[string]any, error) {
 	return c.get(ctx, at, "application/json")
 }
@@ -70,13 +40,10 @@ func (c *Client) GetMetadata(ctx context.Context, at Address) (map[string]any, e
 }
 
 func (c *Client) get(ctx context.Context, at Address, accept string) (map[string]any, error) {
-	var object map[string]any
-	_, err := c.send(ctx, at.collection(c.rest.Get(), at.Namespace).Name(at.Name).SetHeader("Accept", accept), &object)
+	request := at.collection(c.rest.Get(), at.Namespace).Name(at.Name).SetHeader("Accept", accept)
+	object, _, err := c.sendForObject(ctx, request, at)
 	if apierrors.IsNotFound(err) {
 		return nil, nil
-	}
-	if err == nil && object["metadata"] == nil {
-		err = fmt.Errorf("the reply for %s %q is not an object", at.Resource.Resource, at.Name)
 	}
 	return object, err
 }

@@ -2,8 +2,6 @@ package cluster
 
 import (
 	"net/http"
-	"net/http/httptest"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,14 +10,10 @@ import (
 
 func TestOnlyReadsAndDryRunsLeave(t *testing.T) {
 	var arrived []string
-	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { arrived = append(arrived, r.Method+" "+r.URL.RawQuery) }))
-	defer server.Close()
-	t.Setenv("KUBECONFIG", filepath.Join(t.TempDir(), "none"))
-	client, err := Connect(Settings{APIServer: server.URL})
-	require.NoError(t, err)
+	client := connectTo(t, func(_ http.ResponseWriter, r *http.Request) { arrived = append(arrived, r.Method+" "+r.URL.RawQuery) })
 	for _, method := range []string{"GET", "POST", "PUT", "PATCH", "DELETE"} {
 		for _, query := range []string{"", "dryRun=", "dryRun=All"} {
-			request, err := http.NewRequest(method, server.URL+"/?"+query, nil)
+			request, err := http.NewRequest(method, client.Host()+"/?"+query, nil)
 			require.NoError(t, err)
 			if response, err := client.http.Do(request); err != nil {
 				assert.ErrorAs(t, err, new(*WriteError))
