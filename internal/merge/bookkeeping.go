@@ -26,7 +26,8 @@ func WithoutAnnotations(object map[string]any, keys ...string) map[string]any {
 	return editMetadata(object, func(metadata map[string]any) {
 		annotations := maps.Clone(fieldpath.Get[map[string]any](metadata, "annotations"))
 		maps.DeleteFunc(annotations, func(key string, _ any) bool { return slices.Contains(keys, key) })
-		if metadata["annotations"] = annotations; len(annotations) == 0 {
+		metadata["annotations"] = annotations
+		if len(annotations) == 0 {
 			delete(metadata, "annotations")
 		}
 	})
@@ -47,7 +48,8 @@ func withoutAllocated(created, desired map[string]any) map[string]any {
 	var allocated []string
 	switch created["kind"] {
 	case "Service":
-		if allocated = []string{"nodePort", "healthCheckNodePort"}; Blank(fieldpath.Get[any](desired, "spec", "clusterIP")) {
+		allocated = []string{"nodePort", "healthCheckNodePort"}
+		if Blank(fieldpath.Get[any](desired, "spec", "clusterIP")) {
 			allocated = append(allocated, "clusterIP", "clusterIPs")
 		}
 	case "Job":

@@ -54,12 +54,14 @@ func prune(fields map[string]any, emptyLists bool) {
 		for _, item := range items {
 			prune(fieldpath.Get[map[string]any](item), emptyLists)
 		}
-		return value == nil || emptyLists && len(items) == 0
+		unwantedList := emptyLists && len(items) == 0
+		return value == nil || unwantedList
 	})
 }
 
 func foldStringData(fields map[string]any) map[string]any {
-	if fields["kind"] != "Secret" || fields["apiVersion"] != "v1" || fields["stringData"] == nil {
+	isSecret := fields["kind"] == "Secret" && fields["apiVersion"] == "v1"
+	if !isSecret || fields["stringData"] == nil {
 		return fields
 	}
 	data := map[string]any{}

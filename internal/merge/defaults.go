@@ -23,7 +23,8 @@ func (d defaults) restore(path fieldpath.Path, live, merged, stored, desired map
 		stored = foldStringData(stored)
 	}
 	// The defaults of one type, such as a strategy's rollingUpdate, are not those of another.
-	if len(path) > 0 && merged["type"] != nil && !reflect.DeepEqual(live["type"], merged["type"]) {
+	typeChanges := merged["type"] != nil && !reflect.DeepEqual(live["type"], merged["type"])
+	if len(path) > 0 && typeChanges {
 		return merged
 	}
 	for key, liveValue := range live {
@@ -34,16 +35,27 @@ func (d defaults) restore(path fieldpath.Path, live, merged, stored, desired map
 		case []any:
 			d.restoreItems(path.Key(key), fieldpath.Get[[]any](liveValue), value, fieldpath.Get[[]any](stored, key), fieldpath.Get[[]any](desired, key))
 		default:
-			written, wasWritten := stored[key]
-			leftToServer := !wasWritten || Blank(written) && !reflect.DeepEqual(written, liveValue)
-			// A port that is left out comes back from its Go type as 0.
-			missing := value == nil || Blank(value) && desired[key] == nil
-			if missing && leftToServer && Blank(desired[key]) && !d.foreign(path.Key(key)) {
+			dropped := missing(value, desired[key]) && Blank(desired[key])
+			if dropped && leftToServer(stored, key, liveValue) && !d.foreign(path.Key(key)) {
 				merged[key] = liveValue
 			}
 		}
 	}
 	return merged
+}
+
+// missing reports whether the merged object lacks a field. A port that is left out comes back from its
+// Go type as 0.
+func missing(merged, desired any) bool {
+	zeroOfGoType := Blank(merged) && desired == nil
+	return merged == nil || zeroOfGoType
+}
+
+// leftToServer reports whether the live value of a field is none that the stored manifest asked for.
+func leftToServer(stored map[string]any, key string, live any) bool {
+	written, wasWritten := stored[key]
+	filledIn := Blank(written) && !reflect.DeepEqual(written, live)
+	return !wasWritten || filledIn
 }
 
 func (d defaults) restoreItems(path fieldpath.Path, live, merged, stored, desired []any) {
@@ -61,15 +73,25 @@ func (d defaults) restoreItems(path fieldpath.Path, live, merged, stored, desire
 	}
 }
 
+// foreign reports whether someone other than the server wrote the field.
 func (d defaults) foreign(path fieldpath.Path) bool {
-	// Helm owns the defaults of what it creates, but a label or a key of data that it owns it has written.
-	// Only a Job's labels default, to those of its template.
-	freeForm := path[0].Key == "data" || slices.ContainsFunc(path, func(step fieldpath.Step) bool {
-		return step.Key == "labels" && d.owners.live["kind"] != "Job" || step.Key == "annotations"
-	})
 	return slices.ContainsFunc(d.owners.Of(path), func(manager string) bool {
-		return (manager != cluster.FieldManager || freeForm) && !slices.Contains(d.trusted, manager)
+		if manager == cluster.FieldManager {
+			// Helm owns the defaults of what it creates, but a label or a key of data that it owns it has written.
+			return d.freeForm(path)
+		}
+		return !slices.Contains(d.trusted, manager)
 	})
+}
+
+// freeForm reports whether the field lies in a map that has no defaults.
+func (d defaults) freeForm(path fieldpath.Path) bool {
+	within := func(key string) bool {
+		return slices.ContainsFunc(path, func(step fieldpath.Step) bool { return step.Key == key })
+	}
+	// Only a Job's labels default, to those of its template.
+	plainLabel := within("labels") && d.owners.live["kind"] != "Job"
+	return path[0].Key == "data" || within("annotations") || plainLabel
 }
 
 // Blank reports whether the value is one that the server takes for unset.

@@ -63,9 +63,10 @@ func recreated(in Input) map[string]any {
 		return manager != cluster.FieldManager && !slices.Contains(controlPlane, manager)
 	})
 	after := asServed(in, in.Desired, controlPlane)
+	unchanged := reflect.DeepEqual(in.Stored, in.Desired)
+	onlyLoses := !slices.ContainsFunc(fieldpath.Compare(in.Live, after), func(d fieldpath.Difference) bool { return d.After != nil })
 	// What an untouched and unchanged hook has besides, such as a Pod's tolerations, admission put there.
-	if !touched && reflect.DeepEqual(in.Stored, in.Desired) &&
-		!slices.ContainsFunc(fieldpath.Compare(in.Live, after), func(d fieldpath.Difference) bool { return d.After != nil }) {
+	if !touched && unchanged && onlyLoses {
 		return in.Live
 	}
 	return after

@@ -81,14 +81,22 @@ const attempts = 3
 func (m Merger) Apply(ctx context.Context, in Input) (Outcome, error) {
 	for attempt := 1; ; attempt++ {
 		outcome, err := m.apply(ctx, in)
-		moved := errors.Is(err, errMoved) || err == nil && in.Live != nil && versionOf(outcome.After) != versionOf(in.Live)
-		if !moved || attempt == attempts {
+		if !moved(in, outcome, err) || attempt == attempts {
 			return outcome, err
 		}
-		if in.Live, err = m.Client.Get(ctx, in.At); err != nil {
+		in.Live, err = m.Client.Get(ctx, in.At)
+		if err != nil {
 			return Outcome{}, err
 		}
 	}
+}
+
+// moved reports whether the dry-run met another version of the object than the one that was read.
+func moved(in Input, outcome Outcome, err error) bool {
+	if err != nil {
+		return errors.Is(err, errMoved)
+	}
+	return in.Live != nil && versionOf(outcome.After) != versionOf(in.Live)
 }
 
 func versionOf(object map[string]any) string {
@@ -103,7 +111,8 @@ func (m Merger) apply(ctx context.Context, in Input) (Outcome, error) {
 		return outcome, nil
 	}
 	if err == nil && m.Where != Local {
-		if outcome.After, outcome.Warnings, err = m.dryRun(ctx, in, *write); err == nil {
+		outcome.After, outcome.Warnings, err = m.dryRun(ctx, in, *write)
+		if err == nil {
 			if in.Live == nil {
 				outcome.After = withoutAllocated(outcome.After, in.Desired)
 			}
@@ -113,10 +122,15 @@ func (m Merger) apply(ctx context.Context, in Input) (Outcome, error) {
 	if err != nil && !errors.As(err, &outcome.Refusal) {
 		return Outcome{}, err
 	}
-	if outcome.Refusal != nil && outcome.Refusal.Reason == NotAllowed && m.Where == Server {
+	if m.lacksRequiredRight(outcome.Refusal) {
 		return Outcome{}, fmt.Errorf("%s; --dry-run=server needs the right to write, and --dry-run=none does not", outcome.Refusal.Message)
 	}
 	return m.finishLocally(ctx, in, outcome)
+}
+
+// lacksRequiredRight reports whether a dry-run was forbidden where no local merge may take its place.
+func (m Merger) lacksRequiredRight(refusal *Refusal) bool {
+	return m.Where == Server && refusal.is(NotAllowed)
 }
 
 // finishLocally fills in After without the server's help. A refusal that is certain beats one that is not.
@@ -128,7 +142,8 @@ func (m Merger) finishLocally(ctx context.Context, in Input, outcome Outcome) (O
 		}
 		forced := m
 		forced.Method.ForceConflicts = true
-		if after, err = forced.Locally(ctx, in); errors.As(err, &refusal) {
+		after, err = forced.Locally(ctx, in)
+		if errors.As(err, &refusal) {
 			after, err = replaced(in), nil
 		}
 	}
@@ -139,7 +154,8 @@ func (m Merger) finishLocally(ctx context.Context, in Input, outcome Outcome) (O
 // Recreate is what Helm does with a hook: it deletes the live object if deleteFirst is set, and creates it.
 func (m Merger) Recreate(ctx context.Context, in Input, deleteFirst bool) (Outcome, error) {
 	m.Method = Method{ServerSide: m.Method.ServerSide}
-	if in.Live == nil || m.Method.ServerSide && !deleteFirst {
+	appliedOverLive := m.Method.ServerSide && !deleteFirst
+	if in.Live == nil || appliedOverLive {
 		return m.Apply(ctx, in)
 	}
 	outcome := Outcome{Live: in.Live, After: recreated(in)}
@@ -150,7 +166,9 @@ func (m Merger) Recreate(ctx context.Context, in Input, deleteFirst bool) (Outco
 	// The server validates and admits a new object before it finds that the name is taken.
 	created, err := m.createAnew(ctx, in)
 	if refusal := created.Refusal; refusal != nil && refusal.Reason != Exists {
-		if outcome.Refusal = refusal; refusal.Mentions("exceeded quota") || refusal.Mentions("already allocated") {
+		outcome.Refusal = refusal
+		// The live hook still holds its share of a quota, and its ports.
+		if refusal.Mentions("exceeded quota", "already allocated") {
 			refusal.Reason = DryRunOnly
 		}
 	}

@@ -1,66 +1,80 @@
 package merge
 
 import (
-	"encoding/json"
-	"reflect"
+	"bytes"
 	"slices"
-	"strings"
 
-	kjson "k8s.io/apimachinery/pkg/util/json"
+	managed "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+	"sigs.k8s.io/structured-merge-diff/v6/value"
 
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 )
 
 // Owners tells who wrote the fields of a live object, from its managedFields.
-type Owners struct{ live map[string]any }
+type Owners struct {
+	live    map[string]any
+	entries []managedEntry
+}
+
+// managedEntry is one item of managedFields. A manager has one for each way in which it has written.
+type managedEntry struct {
+	manager string
+	fields  *managed.Set
+}
 
 // OwnersOf returns the owners of the object's fields.
-func OwnersOf(live map[string]any) Owners { return Owners{live: live} }
+func OwnersOf(live map[string]any) Owners {
+	owners := Owners{live: live}
+	for _, entry := range fieldpath.Get[[]any](live, "metadata", "managedFields") {
+		fields := managed.NewSet()
+		// The server stores no entry that it cannot read with this same code.
+		if fields.FromJSON(bytes.NewReader(encode(fieldpath.Get[map[string]any](entry, "fieldsV1")))) == nil {
+			owners.entries = append(owners.entries, managedEntry{manager: fieldpath.Get[string](entry, "manager"), fields: fields})
+		}
+	}
+	return owners
+}
 
 // Of returns the managers that own the field, a part of it, or the atomic list or map that holds it.
 func (o Owners) Of(path fieldpath.Path) []string {
 	var managers []string
-	for _, entry := range fieldpath.Get[[]any](o.live, "metadata", "managedFields") {
-		manager := fieldpath.Get[string](entry, "manager")
-		if !slices.Contains(managers, manager) && o.owns(fieldpath.Get[map[string]any](entry, "fieldsV1"), path) {
-			managers = append(managers, manager)
+	for _, entry := range o.entries {
+		if o.owns(entry.fields, path) {
+			managers = append(managers, entry.manager)
 		}
 	}
 	slices.Sort(managers)
-	return managers
+	return slices.Compact(managers)
 }
 
-func (o Owners) owns(set map[string]any, path fieldpath.Path) bool {
+func (o Owners) owns(fields *managed.Set, path fieldpath.Path) bool {
 	for i, step := range path {
-		if len(set) == 0 {
-			return i > 0
-		}
-		key := "f:" + step.Key
+		element := managed.FieldNameElement(step.Key)
 		if step.InList {
-			key = itemKey(set, path[:i+1].Get(o.live))
+			element = itemElement(fields, path[:i+1].Get(o.live))
 		}
-		var found bool
-		if set, found = set[key].(map[string]any); !found {
-			return false
+		below, hasParts := fields.Children.Get(element)
+		if !hasParts {
+			return fields.Members.Has(element)
 		}
+		fields = below
 	}
 	return true
 }
 
-// itemKey finds a list item in a field set, which names it by its key fields or by its value.
-func itemKey(set map[string]any, item any) string {
-	for key := range set {
-		var keyFields map[string]any
-		if text, keyed := strings.CutPrefix(key, "k:"); keyed && kjson.Unmarshal([]byte(text), &keyFields) == nil {
-			same := true
-			for name, value := range keyFields {
-				same = same && reflect.DeepEqual(value, fieldpath.Get[any](item, name))
-			}
-			if same {
-				return key
-			}
+// itemElement returns the name that a list's set has for an item: its key fields, or else its value.
+// Only the set tells which fields are the keys.
+func itemElement(list *managed.Set, item any) managed.PathElement {
+	for _, element := range slices.AppendSeq(slices.Collect(list.Children.All()), list.Members.All()) {
+		if element.Key != nil && hasKey(item, *element.Key) {
+			return element
 		}
 	}
-	value, _ := json.Marshal(item)
-	return "v:" + string(value)
+	return managed.ValueElement(value.NewValueInterface(item))
+}
+
+func hasKey(item any, key value.FieldList) bool {
+	return !slices.ContainsFunc(key, func(field value.Field) bool {
+		return !value.Equals(field.Value, value.NewValueInterface(fieldpath.Get[any](item, field.Name)))
+	})
 }

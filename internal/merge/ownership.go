@@ -48,7 +48,8 @@ func Placed(object *manifest.Object) map[string]any {
 		return nil
 	}
 	return editMetadata(object.Fields(), func(metadata map[string]any) {
-		if metadata["namespace"] = object.Namespace; object.Namespace == "" {
+		metadata["namespace"] = object.Namespace
+		if object.Namespace == "" {
 			delete(metadata, "namespace")
 		}
 	})

@@ -1,7 +1,6 @@
 package merge
 
 import (
-	"context"
 	"errors"
 	"net/http"
 	"slices"
@@ -9,8 +8,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/helm-diff2/helm-diff2/internal/cluster"
 )
 
 // Reason sorts refusals by what a user can do about them.
@@ -48,46 +45,20 @@ func (r *Refusal) Certain() bool { return r.Reason != NotAllowed && r.Reason != 
 
 // Mentions reports whether the message holds any of the phrases, in any case. The server gives
 // admission plugins and its authorizer one status code, so only their words tell them apart.
-func (r *Refusal) Mentions(phrases ...string) bool {
-	message := strings.ToLower(r.Message)
+func (r *Refusal) Mentions(phrases ...string) bool { return mentions(r.Message, phrases...) }
+
+func mentions(message string, phrases ...string) bool {
+	message = strings.ToLower(message)
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, strings.ToLower(phrase)) })
 }
 
+// is reports whether there is a refusal, and for this reason.
+func (r *Refusal) is(reason Reason) bool { return r != nil && r.Reason == reason }
+
 var errMoved = errors.New("the object keeps changing while it is being checked; try again")
 
-// dryRun returns a *Refusal if the server says no to the object, and any other error as it is.
-func (m Merger) dryRun(ctx context.Context, in Input, write cluster.Write) (map[string]any, []string, error) {
-	after, warnings, err := m.Client.DryRun(ctx, in.At, write)
-	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && status.Status().Code != http.StatusUnprocessableEntity && !apierrors.IsAlreadyExists(err) && !apierrors.IsNotFound(err) {
-		// A passing fault must not become a blocker, and Helm too tries again when quota updates collide.
-		after, warnings, err = m.Client.DryRun(ctx, in.At, write)
-	}
-	if err == nil {
-		return after, warnings, nil
-	}
-	err = classify(err, in)
-	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Reason == Rejected && in.Live != nil && !refusal.Mentions("admission webhook", "ValidatingAdmissionPolicy") {
-		if created, err := m.createAnew(ctx, in); err == nil && created.Refusal != nil && created.Refusal.Reason == Exists && refusal.Mentions(" is invalid") {
-			refusal.Reason = Immutable
-		}
-	}
-	return nil, nil, err
-}
-
-// createAnew asks about the desired object as if the live one were gone.
-func (m Merger) createAnew(ctx context.Context, in Input) (Outcome, error) {
-	var outcome Outcome
-	if m.Where == Local {
-		return outcome, nil
-	}
-	write := cluster.Write{Method: http.MethodPost, Body: encode(withVersion(in.Desired, "")), Strict: m.Method.ServerSide}
-	_, _, err := m.dryRun(ctx, Input{At: in.At, Desired: in.Desired}, write)
-	if errors.As(err, &outcome.Refusal) && (outcome.Refusal.Reason != NotAllowed || m.Where != Server) {
-		err = nil
-	}
-	return outcome, err
-}
-
+// classify returns a *Refusal if the error is the server's no to the object, errMoved if the object is
+// no longer the one that was read, and any other error as it is.
 func classify(err error, in Input) error {
 	failure, isStatus := errors.AsType[*apierrors.StatusError](err)
 	if !isStatus {
@@ -95,43 +66,75 @@ func classify(err error, in Input) error {
 	}
 	status := failure.Status()
 	refusal := &Refusal{Reason: Rejected, Message: status.Message}
-	switch code := status.Code; {
+	switch {
 	case apierrors.IsUnexpectedServerError(err):
 		// The reply is a proxy's, not the API server's.
-		if refusal.Reason = NotAllowed; code != http.StatusForbidden {
+		if status.Code != http.StatusForbidden {
 			return err
 		}
+		refusal.Reason = NotAllowed
 	case refusal.Mentions("admission webhook", "failed calling webhook", "ValidatingAdmissionPolicy"):
-		if _, verdict, _ := strings.Cut(status.Message, "denied"); refusal.Mentions("does not support dry run") ||
-			(&Refusal{Message: verdict}).Mentions("dry run", "dry-run", "dryrun") {
+		if deniesDryRuns(status.Message) {
 			refusal.Reason = DryRunOnly
 		}
 	case apierrors.HasStatusCause(err, metav1.CauseTypeFieldManagerConflict):
 		refusal.Reason = Conflict
 	case apierrors.IsAlreadyExists(err):
 		refusal.Reason = Exists
-	case code == http.StatusConflict:
+	case status.Code == http.StatusConflict:
 		return errMoved
-	case code == http.StatusNotFound && status.Details != nil && status.Details.Kind == "namespaces" && in.At.Namespaced:
+	case lacksNamespace(status, in):
 		refusal.Reason = NoNamespace
-	case code == http.StatusNotFound && in.Live != nil && status.Details != nil && status.Details.Name == in.At.Name && status.Details.Kind == in.At.Resource.Resource:
+	case deletedSinceRead(status, in):
 		return errMoved
-	case code == http.StatusForbidden:
+	case status.Code == http.StatusForbidden:
 		if status.Details == nil || refusal.Mentions("cannot create resource", "cannot patch resource", "cannot update resource") {
 			refusal.Reason = NotAllowed
 		}
-	case code == http.StatusUnprocessableEntity:
+	case status.Code == http.StatusUnprocessableEntity:
 		if in.Live != nil && refusal.Mentions("immutable", "may not change", "cannot change", "updates to statefulset spec") {
 			refusal.Reason = Immutable
 		}
-	case code == http.StatusInternalServerError:
-		// Server-side apply reports an object that does not fit the schema as its own failure.
-		if !refusal.Mentions("failed to create typed patch object", "failed to convert new object", "illegal base64", "cannot unmarshal", "quantities must match", "request is too large") {
-			return err
-		}
-	case code != http.StatusBadRequest && code != http.StatusNotFound && code != http.StatusRequestEntityTooLarge &&
-		code != http.StatusUnsupportedMediaType && code != http.StatusMethodNotAllowed:
+	case !blamesObject(status):
 		return err
 	}
 	return refusal
+}
+
+// deniesDryRuns reports whether admission objects to the dry-run, and not to the object. Only the words
+// after "denied" count, as a webhook's own name may hold any.
+func deniesDryRuns(message string) bool {
+	_, verdict, _ := strings.Cut(message, "denied")
+	return mentions(message, "does not support dry run") || mentions(verdict, "dry run", "dry-run", "dryrun")
+}
+
+func lacksNamespace(status metav1.Status, in Input) bool {
+	return in.At.Namespaced && notFound(status).Kind == "namespaces"
+}
+
+func deletedSinceRead(status metav1.Status, in Input) bool {
+	absent := notFound(status)
+	isTheObject := absent.Kind == in.At.Resource.Resource && absent.Name == in.At.Name
+	return in.Live != nil && isTheObject
+}
+
+// notFound returns what the status says is not there. Its Kind is the name of a resource.
+func notFound(status metav1.Status) metav1.StatusDetails {
+	if status.Code != http.StatusNotFound || status.Details == nil {
+		return metav1.StatusDetails{}
+	}
+	return *status.Details
+}
+
+// blamesObject reports whether the fault lies in what was sent, and not in the server or the credentials.
+func blamesObject(status metav1.Status) bool {
+	switch status.Code {
+	case http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusRequestEntityTooLarge, http.StatusUnsupportedMediaType:
+		return true
+	case http.StatusInternalServerError:
+		// Server-side apply reports an object that does not fit the schema as its own failure.
+		return mentions(status.Message, "failed to create typed patch object", "failed to convert new object", "illegal base64",
+			"cannot unmarshal", "quantities must match", "request is too large")
+	}
+	return false
 }

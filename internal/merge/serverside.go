@@ -24,7 +24,8 @@ func (m Merger) migrated(live map[string]any) *unstructured.Unstructured {
 	copied := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(live)}
 	before := copied.GetManagedFields()
 	err := csaupgrade.UpgradeManagedFields(copied, sets.New(cluster.FieldManager), cluster.FieldManager)
-	if err != nil || reflect.DeepEqual(before, copied.GetManagedFields()) || len(before) == 0 {
+	nothingToMove := len(before) == 0 || reflect.DeepEqual(before, copied.GetManagedFields())
+	if err != nil || nothingToMove {
 		return nil
 	}
 	return copied

@@ -19,8 +19,9 @@ import (
 
 // write returns the request that Helm would send, or nil if it would send none.
 func (m Merger) write(ctx context.Context, in Input) (*cluster.Write, error) {
+	appliesOnServer := m.Method.ServerSide && m.Where != Local
 	switch {
-	case m.Method.ServerSide && m.Where != Local && m.migrated(in.Live) != nil:
+	case appliesOnServer && m.migrated(in.Live) != nil:
 		// A dry-run cannot follow another, so both steps run here, and the server is asked about their result.
 		applied, err := m.applyLocally(ctx, in)
 		if err == nil {
@@ -65,7 +66,8 @@ func (method Method) patch(in Input) (*cluster.Write, error) {
 	var err error
 	if builtIn := typed(in.Desired); builtIn != nil {
 		var rules strategicpatch.PatchMetaFromStruct
-		if rules, err = strategicpatch.NewPatchMetaFromStruct(builtIn); err == nil {
+		rules, err = strategicpatch.NewPatchMetaFromStruct(builtIn)
+		if err == nil {
 			write.PatchType = types.StrategicMergePatchType
 			write.Body, err = strategicpatch.CreateThreeWayMergePatch(original, desired, encode(in.Live), rules, true)
 		}
