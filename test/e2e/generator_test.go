@@ -135,6 +135,11 @@ func allSpecies() []species {
 	}
 }
 
+func speciesOf(kind string) species {
+	all := allSpecies()
+	return all[slices.IndexFunc(all, func(s species) bool { return s.kind == kind })]
+}
+
 func growGadget(g *genes) tree {
 	part := func(name string) any { return g.pick(tree{"name": name, "weight": g.pick(absent{}, 2, 3)}, absent{}) }
 	return tree{"spec": tree{

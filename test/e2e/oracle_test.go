@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +21,7 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/merge"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -42,17 +44,22 @@ func TestOracle(t *testing.T) {
 				if method == "helm3" {
 					helm = world.helm3
 				}
-				c := oracleCase{user: newUser(t, helm), random: rand.New(rand.NewPCG(uint64(seed), uint64(number)))}
+				c := oracleCase{user: newUser(t, helm), random: rand.New(rand.NewPCG(uint64(seed), uint64(number))), stored: map[string]tree{}}
 				c.judge(c.arrange(method))
 			})
 		}
 	}
 }
 
+// otherManager makes every write that is not Helm's.
+const otherManager = "someone"
+
 type oracleCase struct {
 	*user
 	random *rand.Rand
 	story  []string
+	// stored is the old chart, by kind and name.
+	stored map[string]tree
 }
 
 func (c *oracleCase) chance(oneIn int) bool { return c.random.IntN(oneIn) == 0 }
@@ -78,7 +85,8 @@ func (c *oracleCase) arrange(method string) []string {
 		case 3:
 			next = s.object(name+"-renamed", g)
 		}
-		if before = append(before, asJSON(old)); next != nil {
+		before, c.stored[s.kind+" "+name] = append(before, asJSON(old)), old
+		if next != nil {
 			after = append(after, asJSON(next))
 		}
 		// The server keeps an emptied list of a custom resource only at the second of two equal applies,
@@ -145,7 +153,7 @@ func (c *oracleCase) createByHand(s species, fields tree) {
 		object.SetLabels(map[string]string{"app.kubernetes.io/managed-by": "Helm"})
 		object.SetAnnotations(map[string]string{"meta.helm.sh/release-name": owner, "meta.helm.sh/release-namespace": c.namespace})
 	}
-	_, err := c.objectsOf(s, fields).Create(c.t.Context(), object, metav1.CreateOptions{FieldManager: "someone"})
+	_, err := c.objectsOf(s, fields).Create(c.t.Context(), object, metav1.CreateOptions{FieldManager: otherManager})
 	c.story = append(c.story, fmt.Sprintf("by hand: %s: %v", asJSON(object), err))
 }
 
@@ -153,7 +161,7 @@ func (c *oracleCase) drift(s species, old, drifted tree) {
 	name, objects := fieldpath.Get[string](old, "metadata", "name"), c.objectsOf(s, drifted)
 	patch, err := jsonpatch.CreateMergePatch([]byte(asJSON(old)), []byte(asJSON(drifted)))
 	require.NoError(c.t, err)
-	kind, options := types.MergePatchType, metav1.PatchOptions{FieldManager: "someone"}
+	kind, options := types.MergePatchType, metav1.PatchOptions{FieldManager: otherManager}
 	switch c.random.IntN(9) {
 	case 0:
 		c.story = append(c.story, fmt.Sprintf("deleted %s: %v", name, objects.Delete(c.t.Context(), name, metav1.DeleteOptions{})))
@@ -170,9 +178,9 @@ func (c *oracleCase) drift(s species, old, drifted tree) {
 	c.story = append(c.story, fmt.Sprintf("drift %s %s: %s: %v", name, kind, patch, err))
 }
 
-// live returns the namespace's objects by kind and name, without bookkeeping.
-func (c *oracleCase) live() map[string]tree {
-	found, seen := map[string]tree{}, map[string]bool{}
+// live returns the namespace's objects by kind and name, without bookkeeping, and who owns their fields.
+func (c *oracleCase) live() (map[string]tree, map[string]merge.Owners) {
+	found, owners, seen := map[string]tree{}, map[string]merge.Owners{}, map[string]bool{}
 	for _, s := range allSpecies() {
 		if seen[s.kind] {
 			continue
@@ -181,12 +189,14 @@ func (c *oracleCase) live() map[string]tree {
 		require.NoError(c.t, err)
 		for _, item := range list.Items {
 			if item.GetDeletionTimestamp() == nil {
-				found[s.kind+" "+item.GetName()] = withoutBookkeeping(item)
+				key := s.kind + " " + item.GetName()
+				owners[key] = merge.OwnersOf(item.DeepCopy().Object)
+				found[key] = withoutBookkeeping(item)
 			}
 		}
 		seen[s.kind] = true
 	}
-	return found
+	return found, owners
 }
 
 func withoutBookkeeping(object unstructured.Unstructured) tree {
@@ -201,20 +211,17 @@ func (c *oracleCase) judge(flags []string) {
 	upgrade := append([]string{"upgrade", "r", "new"}, flags...)
 	asked := slices.Concat(upgrade, []string{"--three-way-merge", "--show-secrets", "--fail-on", "blocker"})
 	planned := c.plan(asked...)
-	local := plan.Release{}
-	if c.chance(3) {
-		local = c.plan(append(asked, "--dry-run=none")...)
-	}
-	before := c.live()
+	local := c.plan(append(asked, "--dry-run=none")...)
+	before, owners := c.live()
 	actual := c.run(append([]string{"helm"}, upgrade...)...)
 	story := fmt.Sprintf("%s\nupgrade %s: exit %d %s\nfindings: %s", strings.Join(c.story, "\n"), flags, actual.status, actual.stderr, asJSON(planned.Findings))
 	require.Equal(c.t, actual.status != 0, planned.Status == plan.Blocked, "blocked?\n%s", story)
 	if actual.status != 0 {
-		c.t.Log("Helm failed, as foretold")
+		c.requireBlockersOnNamed(planned, actual.stderr, story)
 		return
 	}
 	require.NotEqual(c.t, plan.Blocked, local.Status, "the local merge raises %s\n%s", asJSON(local.Findings), story)
-	after := c.live()
+	after, _ := c.live()
 	happened := map[string]bool{}
 	for _, side := range []map[string]tree{before, after} {
 		for key := range side {
@@ -239,15 +246,27 @@ func (c *oracleCase) judge(flags []string) {
 		}
 	}
 	require.Equal(c.t, happened, told, story)
-	// Another manager's apply of a null makes it the owner of a default, which only the server can tell from drift.
-	if local.Status != "" && len(planned.Changes) == 0 && !strings.Contains(story, string(types.ApplyPatchType)) {
-		require.Empty(c.t, local.Changes, "the local merge invents changes\n%s", story)
+	c.judgeLocalMerge(local, before, after, owners, story)
+}
+
+// requireBlockersOnNamed wants a blocker on each object that Helm's error names. The error has many
+// forms, but no two objects of a case share a name, and no other word looks like one.
+func (c *oracleCase) requireBlockersOnNamed(planned plan.Release, stderr, story string) {
+	_, helmError, found := strings.Cut(stderr, "Error: ")
+	require.True(c.t, found, story)
+	var blocked []string
+	for _, finding := range planned.Findings {
+		if finding.Severity == plan.Blocker && finding.Object != nil {
+			blocked = append(blocked, finding.Object.Name)
+		}
 	}
+	named := regexp.MustCompile(`\bo\d+(-renamed)?\b`).FindAllString(helmError, -1)
+	require.Subset(c.t, blocked, named, "Helm names an object that has no blocker\n%s", story)
+	c.t.Logf("Helm failed as planned, and named %q", named)
 }
 
 func (c *oracleCase) compareAfter(change plan.Change, story string) {
-	i := slices.IndexFunc(allSpecies(), func(s species) bool { return s.kind == change.Kind })
-	live, err := c.objectsOf(allSpecies()[i], change.After).Get(c.t.Context(), change.Name, metav1.GetOptions{})
+	live, err := c.objectsOf(speciesOf(change.Kind), change.After).Get(c.t.Context(), change.Name, metav1.GetOptions{})
 	require.NoError(c.t, err, story)
 	if change.Action == plan.Add && fieldpath.Get[any](change.After, "spec", "clusterIP") == nil {
 		// The server picks a new Service's address afresh.
