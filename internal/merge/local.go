@@ -53,7 +53,16 @@ func (method Method) Patched(in Input) (map[string]any, error) {
 	return asServed(in, patched, nil), nil
 }
 
-func replaced(in Input) map[string]any { return asServed(in, in.Desired, nil) }
+// replaced is the live object after a PUT of the desired one.
+func replaced(in Input) map[string]any {
+	after := asServed(in, in.Desired, nil)
+	if !Blank(fieldpath.Get[any](in.Desired, "metadata", "finalizers")) {
+		return after
+	}
+	// A finalizer that nobody owns, such as a claim's, looks like a default. But admission adds it only
+	// to a new object.
+	return editMetadata(after, func(metadata map[string]any) { delete(metadata, "finalizers") })
+}
 
 // recreated is a hook once it has been deleted and created again. What the control plane added to the
 // old one it will add to the new.

@@ -77,6 +77,10 @@ func TestReplace(t *testing.T) {
 			stored: `data: {a: chart}`, desired: `data: {a: chart}`,
 			live: managedBy(updated("helm", `f:data: {f:a: {}, f:b: {}}`)) + `data: {a: chart, b: old}`, after: `data: {a: chart}`,
 		},
+		"and a finalizer that admission added": {
+			kind: services(), method: Method{Replace: true},
+			stored: `spec: {}`, desired: `spec: {}`, live: `metadata: {finalizers: [example.com/guard]}, spec: {}`, after: `spec: {}`,
+		},
 		"and a key that was stored as stringData": {
 			kind: secretsKind(), method: Method{Replace: true},
 			stored: `stringData: {a: one, b: two}`, desired: `stringData: {a: one}`,
