@@ -2,6 +2,7 @@
 package manifest
 
 import (
+	"cmp"
 	"strings"
 
 	"go.yaml.in/yaml/v2"
@@ -29,6 +30,8 @@ type Object struct {
 	Text string
 
 	content *content
+	// list is the document that holds the object, if that is a list.
+	list *Object
 }
 
 func newObject(c *content) *Object {
@@ -55,6 +58,9 @@ func (o *Object) Group() string {
 	}
 	return group
 }
+
+// Document returns the list that the object is an item of, or else the object itself.
+func (o *Object) Document() *Object { return cmp.Or(o.list, o) }
 
 // ID returns the object's identity.
 func (o *Object) ID() ID {

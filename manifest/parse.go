@@ -83,6 +83,9 @@ func (options Options) objects(doc document, decoded *content, heads *heads) (ob
 	}
 	for _, object := range objects {
 		object.Source, object.Hook = doc.source, hook
+		if object != whole {
+			object.list = whole
+		}
 		options.place(object)
 	}
 	return objects, nil
