@@ -41,7 +41,7 @@ func TestACancelledCallerStopsWaiting(t *testing.T) {
 		var values RetryMap[string, int]
 		finish := make(chan struct{})
 		defer close(finish)
-		slow := func() (int, error) { <-finish; return 7, nil }
+		slow := func() (int, error) { <-finish; return 7, t.Context().Err() }
 		go func() { _, _ = values.Get(t.Context(), "key", slow) }()
 		synctest.Wait()
 
