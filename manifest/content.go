@@ -32,9 +32,9 @@ func (c *content) fields() (map[string]any, error) {
 
 // newContent decodes a document. Of a large one that is known to be valid, it decodes the head now
 // and the rest on demand.
-func newContent(text string, valid bool, heads *heads) (*content, error) {
+func newContent(text string, valid bool) (*content, error) {
 	if valid && len(text) > lazySize {
-		if head := heads.of(text); head != nil {
+		if head := decodeHead(text); head != nil {
 			whole := sync.OnceValues(func() (map[string]any, error) { return decode(text) })
 			return &content{head: head, whole: whole}, nil
 		}

@@ -1,81 +1,46 @@
 package manifest
 
-import (
-	"maps"
-	"strings"
-	"unicode/utf8"
+import "strings"
 
-	"go.yaml.in/yaml/v2"
-
-	"github.com/helm-diff2/helm-diff2/internal/memo"
-)
-
-// heads decodes the apiVersion, kind and metadata of documents. Most share the first two with others.
-type heads struct {
-	types memo.Map[string, map[string]any]
-}
-
-// of returns nil where only the whole document can tell.
-func (h *heads) of(text string) map[string]any {
-	typeLines, metadataLines := cutHead(text)
-	// A part that does not decode alone is nil.
-	named, _ := h.types.Get(typeLines, func() (map[string]any, error) { return decode(typeLines) })
-	head := decodeMetadata(metadataLines)
-	if len(named) != 2 || len(head) != 1 {
+// decodeHead decodes only the apiVersion, kind and metadata of a document, which is all that comparing its text
+// needs. Decoding every document whole makes the plan of a large chart about a third slower.
+// It returns nil where only the whole document can tell.
+func decodeHead(text string) map[string]any {
+	// decode ends the last line itself, and a block scalar may keep every line end that follows it.
+	head, err := decode(strings.TrimSuffix(cutHead(text), "\n"))
+	if err != nil || len(head) != 3 {
 		return nil
 	}
-	maps.Copy(head, named)
 	return head
 }
 
-// decodeMetadata is decode for maps of strings, which the way through JSON would leave as they are.
-func decodeMetadata(text string) map[string]any {
-	var written map[any]any
-	if yaml.Unmarshal([]byte(text+"\n"), &written) == nil {
-		if fields := onlyStrings(written); fields != nil {
-			return fields
-		}
-	}
-	fields, _ := decode(text)
-	return fields
-}
-
-// onlyStrings returns nil if there is anything but strings, and maps of them.
-func onlyStrings(written map[any]any) map[string]any {
-	fields := make(map[string]any, len(written))
-	for key, value := range written {
-		name, named := key.(string)
-		text, plain := value.(string)
-		if inner, isMap := value.(map[any]any); isMap {
-			converted := onlyStrings(inner)
-			value, plain = converted, converted != nil
-		}
-		if !named || !plain || !utf8.ValidString(name+text) {
-			return nil
-		}
-		fields[name] = value
-	}
-	return fields
-}
-
-// cutHead cuts apiVersion and kind, and metadata, out of a document in block style.
+// cutHead cuts apiVersion, kind and metadata out of a document in block style.
 // It returns nothing where the layout leaves a doubt, and for a list.
-func cutHead(text string) (typeLines, metadataLines string) {
-	var types, metadata strings.Builder
-	var part *strings.Builder
-	parts := map[string]*strings.Builder{"apiVersion": &types, "kind": &types, "metadata": &metadata}
+func cutHead(text string) string {
+	var head strings.Builder
+	inHead := false
 	seen := map[string]bool{}
 	for line := range strings.Lines(text) {
-		if !strings.ContainsRune(" #-\r\n", rune(line[0])) {
-			key, _, isKey := strings.Cut(line, ":")
-			if !isKey || seen[key] || key == "items" || strings.ContainsAny(key, ` "'{<`) {
-				return "", ""
+		if startsTopLevelKey(line) {
+			key, plain := plainKey(line)
+			repeatedOrList := seen[key] || key == "items"
+			if !plain || repeatedOrList {
+				return ""
 			}
-			seen[key], part = true, parts[key]
+			seen[key] = true
+			inHead = key == "apiVersion" || key == "kind" || key == "metadata"
 		}
-		if part != nil {
-			part.WriteString(line)
+		if inHead {
+			head.WriteString(line)
 		}
 	}
-	return types.String(), metadata.String()
+	return head.String()
+}
+
+func startsTopLevelKey(line string) bool { return !strings.ContainsRune(" #-\r\n", rune(line[0])) }
+
+// plainKey returns false for a key that is quoted, in flow style or a merge, and for a line that has none.
+func plainKey(line string) (string, bool) {
+	key, _, found := strings.Cut(line, ":")
+	return key, found && !strings.ContainsAny(key, ` "'{<`)
 }

@@ -47,11 +47,11 @@ func Parse(stream string, options Options) ([]*Object, error) {
 	for _, object := range options.Reuse {
 		known[object.Text] = object.content
 	}
-	documents, shared := split(stream), &heads{}
+	documents := split(stream)
 	parsed := make([][]*Object, len(documents))
 	failures := make([]error, len(documents))
 	// Failures are kept by position, so that the first one is always the one reported.
-	iter.ForEachIdx(documents, func(i int, doc *document) { parsed[i], failures[i] = options.objects(*doc, known[doc.text], shared) })
+	iter.ForEachIdx(documents, func(i int, doc *document) { parsed[i], failures[i] = options.objects(*doc, known[doc.text]) })
 	var objects []*Object
 	for i, doc := range documents {
 		if failures[i] != nil {
@@ -62,9 +62,9 @@ func Parse(stream string, options Options) ([]*Object, error) {
 	return objects, nil
 }
 
-func (options Options) objects(doc document, decoded *content, heads *heads) (objects []*Object, err error) {
+func (options Options) objects(doc document, decoded *content) (objects []*Object, err error) {
 	if decoded == nil {
-		if decoded, err = newContent(doc.text, options.Valid, heads); err != nil || decoded.head == nil {
+		if decoded, err = newContent(doc.text, options.Valid); err != nil || decoded.head == nil {
 			return nil, err
 		}
 	}

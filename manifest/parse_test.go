@@ -94,6 +94,7 @@ func FuzzParse(f *testing.F) {
 		configMap, configMap + "data: {a: b}", "{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: A}]}",
 		"a: &x {name: b}\napiVersion: v1\nkind: A\nmetadata: *x", "note: \"\nkind: B\n\"\n" + configMap, configMap + "items: []",
 		"apiVersion: v1\nkind: A\nmetadata:\n  name: 2001-01-01\n  labels: {on: yes, 1: 1.0, a: ~, b: !!binary /w==}\n  finalizers: [a]",
+		configMap + "  annotations:\n    note: |+\n      kept\ndata: {}",
 		"apiVersion: v1\nkind: A\nmetadata:\n  name: 2001-01-01\n  labels: {a: b, c: \"1\"}\n  annotations: {}",
 	} {
 		f.Add(seed)
