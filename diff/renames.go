@@ -67,20 +67,14 @@ type holder struct{ position, times int }
 
 // indexLines also returns each object's number of lines.
 func indexLines(objects []*manifest.Object) (lineIndex, []int) {
-	sizes, total := make([]int, len(objects)), 0
-	for j, object := range objects {
-		sizes[j] = strings.Count(object.Text, "\n") + 1
-		total += sizes[j]
-	}
-	// Most lines have one holder, so two blocks spare two allocations for each.
-	index, entries, firsts := make(lineIndex, total), make([]holders, total), make([]holder, total)
+	index, sizes := lineIndex{}, make([]int, len(objects))
 	for j, object := range objects {
 		for line := range strings.SplitSeq(object.Text, "\n") {
+			sizes[j]++
 			h := index[line]
 			if h == nil {
-				next := len(index)
-				h = &entries[next]
-				index[line], h.objects = h, firsts[next:next:next+1]
+				h = &holders{}
+				index[line] = h
 			}
 			if len(h.objects) == 0 || h.objects[len(h.objects)-1].position != j {
 				h.objects = append(h.objects, holder{position: j})
