@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -10,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	jsoniter "github.com/json-iterator/go"
 	quickgzip "github.com/klauspost/compress/gzip"
 
 	"github.com/helm-diff2/helm-diff2/internal/helm"
@@ -64,9 +64,10 @@ func decode(body []byte) (*helm.Release, error) {
 			return nil, fmt.Errorf("it unpacks to more than the limit of %d MiB", maxUnpacked>>20)
 		}
 	}
-	// Most of a record is templates, which this decoder skips several times faster than the standard one.
 	var stored storedRelease
-	if jsoniter.Unmarshal(data, &stored) != nil || stored.Version < 1 || stored.Info.Status == "" {
+	err = json.Unmarshal(data, &stored)
+	isRelease := stored.Version >= 1 && stored.Info.Status != ""
+	if err != nil || !isRelease {
 		return nil, errors.New("it is not the JSON of a release")
 	}
 	chart := stored.Chart.Metadata
