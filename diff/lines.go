@@ -61,6 +61,10 @@ func align(lines []Line, a, b []string, depth int) []Line {
 }
 
 // alignLarge cuts the texts at lines that are unique in both, and aligns the pieces.
+//
+// Neither of its two libraries can stand in for the other. The search of lcs gives up after a fixed number of edits,
+// so with it alone the diff of a large CRD is half as long again. The anchored diff cannot cut a text in which no
+// line is unique, and would show all of it as replaced.
 func alignLarge(lines []Line, a, b []string, depth int) []Line {
 	pieces, cut := anchoredPieces(a, b), true
 	if whole := (lcs.Diff{End: len(a), ReplEnd: len(b)}); depth >= maxDepth || slices.Contains(pieces, whole) {
