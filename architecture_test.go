@@ -19,7 +19,13 @@ func TestImports(t *testing.T) {
 		"internal/report": {helmSDK, clientGo}, "internal/cluster": {helmSDK}, "internal/crd": {helmSDK}, "internal/merge": {helmSDK},
 		"internal/check": {helmSDK}, "internal/helm": {module + "diff", helmSDK}, "internal/helm/store": {module + "diff", helmSDK},
 		"internal/helm/v3": {module + "diff"}, "internal/helm/v4": {module + "diff"},
-		"internal/planner": {module + "internal/report"}, "internal/helmfile": {module + "internal/report"},
+		"internal/planner": {module + "internal/report"},
+		"internal/source":  {module + "internal/report"}, "internal/source/list": {module + "internal/report"},
+		"internal/source/helmfile": {module + "internal/report"},
+		"internal/side":            {helmSDK, module + "internal/check", module + "internal/report"},
+		"internal/predict":         {helmSDK, module + "internal/check", module + "internal/report"},
+		"internal/compare":         {helmSDK, module + "internal/check", module + "internal/report"},
+		"internal/admission":       {helmSDK}, "internal/digest": {helmSDK, clientGo},
 	}
 	for line := range strings.Lines(string(output)) {
 		columns := strings.Split(line, "|")

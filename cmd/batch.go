@@ -1,17 +1,17 @@
 package cmd
 
 import (
-	"cmp"
+	"context"
+	cryptorand "crypto/rand"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"github.com/helm-diff2/helm-diff2/internal/batchfile"
 	"github.com/helm-diff2/helm-diff2/internal/deadline"
-	v4 "github.com/helm-diff2/helm-diff2/internal/helm/v4"
-	"github.com/helm-diff2/helm-diff2/internal/helmfile"
 	"github.com/helm-diff2/helm-diff2/internal/planner"
+	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -20,12 +20,12 @@ const defaultConcurrency = 8
 
 type batchFlags struct {
 	planFlags
-	helmfile    helmfile.Options
 	concurrency int
 }
 
 func (a *app) batchCommand() *cobra.Command {
 	var flags batchFlags
+	sources := batchSources()
 	command := newCommand(&cobra.Command{
 		Use:   "batch (FILE | --helmfile PATH)",
 		Short: "Plan many releases at once, in the order of their needs",
@@ -35,45 +35,37 @@ releases that it needs, so a whole platform can be planned on an empty cluster.`
   helm diff2 batch --helmfile helmfile.yaml -e prod -l tier=base --output markdown`,
 		Args: arguments(0, 1, "one FILE"),
 		RunE: func(command *cobra.Command, args []string) error {
-			switch fromHelmfile := flags.helmfile.Path != ""; {
-			case (len(args) == 1) == fromHelmfile:
-				return usageError(command, "give either a FILE or --helmfile")
-			case !fromHelmfile && (flags.helmfile.Environment != "" || len(flags.helmfile.Selectors) > 0):
-				return usageError(command, "-e and -l need --helmfile")
-			case flags.concurrency < 1:
+			from, err := chooseSource(sources, args)
+			if err != nil {
+				return usageError(command, err.Error())
+			}
+			if flags.concurrency < 1 {
 				return usageError(command, "--concurrency must be at least 1")
 			}
-			return a.runBatch(command, &flags, args)
+			return a.runBatch(command, &flags, from, args)
 		},
-	}, upgradeVariables(), &flags, &modeFlags{upgrade: &planner.Upgrade{}})
+	}, upgradeVariables(), &flags, &modeFlags{})
 	f := command.Flags()
-	f.StringVar(&flags.helmfile.Path, "helmfile", "", "take the releases from this helmfile, or folder of them")
-	f.StringVarP(&flags.helmfile.Environment, "environment", "e", "", "the helmfile's environment")
-	f.StringArrayVarP(&flags.helmfile.Selectors, "selector", "l", nil, "only the helmfile's releases with these labels (repeatable)")
+	for _, s := range sources {
+		s.register(f)
+	}
 	f.IntVar(&flags.concurrency, "concurrency", defaultConcurrency, "releases to plan at the same time")
 	return command
 }
 
-func (a *app) runBatch(command *cobra.Command, flags *batchFlags, args []string) error {
+func (a *app) runBatch(command *cobra.Command, flags *batchFlags, from batchSource, args []string) error {
 	ctx := command.Context()
 	_, out, err := flags.start(a, "")
 	if err != nil {
 		return err
 	}
 	out.many = true
-	var releases []batchfile.Release
-	if len(args) == 1 {
-		releases, err = batchfile.Read(args[0])
-	} else {
-		var private string
-		if private, err = os.MkdirTemp("", "diff2-"); err != nil {
-			return err
-		}
-		defer os.RemoveAll(private)
-		options := flags.helmfile
-		options.Helm, options.Plugins, options.Private = cmp.Or(os.Getenv("HELM_BIN"), "helm"), v4.Environment().Plugins, private
-		releases, err = deadline.Within(ctx, flags.helm.timeout, options.Releases)
-	}
+	// It is made only if it is asked for, as a run from a list needs no place to write.
+	private := filepath.Join(os.TempDir(), "diff2-"+cryptorand.Text())
+	defer os.RemoveAll(private)
+	releases, err := deadline.Within(ctx, flags.helm.timeout, func(ctx context.Context) ([]source.Release, error) {
+		return from.releases(ctx, args, func() (string, error) { return private, os.Mkdir(private, 0o700) })
+	})
 	if err != nil {
 		return err
 	}

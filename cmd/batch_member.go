@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/helm-diff2/helm-diff2/internal/batchfile"
 	"github.com/helm-diff2/helm-diff2/internal/planner"
+	"github.com/helm-diff2/helm-diff2/internal/source"
 )
 
 // member reads a release's own flags over those of the batch.
-func member(release batchfile.Release, batch *pflag.FlagSet, out *output) (planner.Member, error) {
+func member(release source.Release, batch *pflag.FlagSet, out *output) (planner.Member, error) {
 	var flags upgradeFlags
 	own := pflag.NewFlagSet(release.Name, pflag.ContinueOnError)
 	own.SetOutput(io.Discard)
@@ -32,7 +32,7 @@ func member(release batchfile.Release, batch *pflag.FlagSet, out *output) (plann
 			err = cmp.Or(err, inherited.Value.Set(given.Value.String()))
 		}
 	})
-	inheritedCRDs := len(flags.upgrade.CRDsFrom)
+	inheritedCRDs := len(flags.spec.CRDsFrom)
 	if err = cmp.Or(err, own.Parse(joinColor(release.Args))); err != nil {
 		return planner.Member{}, err
 	}
@@ -41,26 +41,29 @@ func member(release batchfile.Release, batch *pflag.FlagSet, out *output) (plann
 	}
 	target, err := flags.target(release.Name, out)
 	upgrade := flags.request(target, release.Chart, out)
-	upgrade.Install = true
-	for i, path := range upgrade.CRDsFrom[:inheritedCRDs] {
-		upgrade.CRDsFrom[i] = batchfile.Release{Dir: "."}.Resolve(path)
+	// A list does not say how its releases are installed, unless their args do.
+	upgrade.Flags.AllowUnreleased = upgrade.Flags.AllowUnreleased || !upgrade.Flags.Install
+	for i, path := range upgrade.Spec.CRDsFrom[:inheritedCRDs] {
+		upgrade.Spec.CRDsFrom[i] = source.Release{Dir: "."}.Resolve(path)
 	}
 	resolvePaths(&upgrade, release)
 	return planner.Member{Upgrade: upgrade, Absent: release.Absent, Needs: release.Needs}, err
 }
 
 // resolvePaths makes a release's paths count from its own folder.
-func resolvePaths(upgrade *planner.Upgrade, release batchfile.Release) {
-	source := &upgrade.Source
-	paths := []*string{&source.CAFile, &source.CertFile, &source.KeyFile, &source.Keyring, &upgrade.Cluster.Kubeconfig}
-	if source.Repo == "" {
-		paths = append(paths, &source.Chart)
+func resolvePaths(upgrade *planner.Upgrade, release source.Release) {
+	chart := &upgrade.Spec.Source
+	paths := []*string{&chart.CAFile, &chart.CertFile, &chart.KeyFile, &chart.Keyring, &upgrade.Cluster.Kubeconfig}
+	if chart.Repo == "" {
+		paths = append(paths, &chart.Chart)
 	}
-	if strings.ContainsAny(upgrade.Render.PostRenderer, `/\`) {
-		paths = append(paths, &upgrade.Render.PostRenderer)
+	if strings.ContainsAny(upgrade.Spec.Options.PostRenderer, `/\`) {
+		paths = append(paths, &upgrade.Spec.Options.PostRenderer)
 	}
-	upgrade.Render.PostRendererDir = release.Resolve(".")
-	for _, list := range [][]string{upgrade.Values.Files, upgrade.CRDsFrom} {
+	if dir := release.Resolve("."); dir != (source.Release{}).Resolve(".") {
+		upgrade.Spec.Options.PostRendererDir = dir
+	}
+	for _, list := range [][]string{upgrade.Spec.Values.Files, upgrade.Spec.CRDsFrom} {
 		for i := range list {
 			paths = append(paths, &list[i])
 		}
@@ -68,13 +71,13 @@ func resolvePaths(upgrade *planner.Upgrade, release batchfile.Release) {
 	for _, path := range paths {
 		*path = release.Resolve(*path)
 	}
-	for i, assignments := range upgrade.Values.SetFile {
+	for i, assignments := range upgrade.Spec.Values.SetFile {
 		parts := strings.Split(assignments, ",")
 		for j, part := range parts {
 			if key, path, found := strings.Cut(part, "="); found {
 				parts[j] = key + "=" + filepath.ToSlash(release.Resolve(path))
 			}
 		}
-		upgrade.Values.SetFile[i] = strings.Join(parts, ",")
+		upgrade.Spec.Values.SetFile[i] = strings.Join(parts, ",")
 	}
 }

@@ -4,24 +4,25 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/helm-diff2/helm-diff2/internal/helm"
-	"github.com/helm-diff2/helm-diff2/internal/planner"
+	"github.com/helm-diff2/helm-diff2/internal/predict"
+	"github.com/helm-diff2/helm-diff2/internal/side"
 )
 
 // renderFlags are those that `helm upgrade` and `helm template` share.
-type renderFlags struct{ upgrade *planner.Upgrade }
+type renderFlags struct{ spec *side.Spec }
 
 func (r renderFlags) register(f *pflag.FlagSet) {
-	u := r.upgrade
+	u := r.spec
 	f.StringSliceVarP(&u.Values.Files, "values", "f", nil, "values from a file, a URL, or - for stdin (repeatable)")
 	f.StringArrayVar(&u.Values.Set, "set", nil, "values as KEY=VALUE,... (repeatable)")
 	f.StringArrayVar(&u.Values.SetString, "set-string", nil, "string values as KEY=VALUE,... (repeatable)")
 	f.StringArrayVar(&u.Values.SetFile, "set-file", nil, "values from files, as KEY=PATH,... (repeatable)")
 	f.StringArrayVar(&u.Values.SetJSON, "set-json", nil, "JSON values as KEY=JSON,... (repeatable)")
 	f.StringArrayVar(&u.Values.SetLiteral, "set-literal", nil, "one string value, taken as it stands, as KEY=VALUE (repeatable)")
-	f.StringVar(&u.Render.PostRenderer, "post-renderer", "", "a program (Helm 3) or a plugin (Helm 4) that rewrites the manifests")
-	f.StringArrayVar(&u.Render.PostRendererArgs, "post-renderer-args", nil, "an argument of the post-renderer (repeatable)")
-	f.BoolVar(&u.Render.EnableDNS, "enable-dns", false, "let templates look up host names")
-	f.BoolVar(&u.Render.SkipSchemaValidation, "skip-schema-validation", false, "do not check the values against the chart's schema")
+	f.StringVar(&u.Options.PostRenderer, "post-renderer", "", "a program (Helm 3) or a plugin (Helm 4) that rewrites the manifests")
+	f.StringArrayVar(&u.Options.PostRendererArgs, "post-renderer-args", nil, "an argument of the post-renderer (repeatable)")
+	f.BoolVar(&u.Options.EnableDNS, "enable-dns", false, "let templates look up host names")
+	f.BoolVar(&u.Options.SkipSchemaValidation, "skip-schema-validation", false, "do not check the values against the chart's schema")
 	f.StringSliceVarP(&u.APIVersions, "api-versions", "a", nil, "add to .Capabilities.APIVersions (repeatable)")
 	f.StringVar(&u.KubeVersion, "kube-version", "", "set .Capabilities.KubeVersion where no cluster is asked")
 	f.BoolVar(&u.Source.DependencyUpdate, "dependency-update", false, "fetch missing subcharts into the chart's folder")
@@ -49,45 +50,34 @@ func (s sourceFlags) register(f *pflag.FlagSet) {
 
 // modeFlags say how Helm will upgrade, and how closely to look. A batch takes them for all its releases.
 type modeFlags struct {
-	upgrade *planner.Upgrade
-	dryRun  string
+	operationFlags
+	spec side.Spec
 }
 
 func (m *modeFlags) register(f *pflag.FlagSet) {
-	u := m.upgrade
-	f.VarPF(newChoice(&m.dryRun, "", "client", "none", "server").withBool("client", "none"), "dry-run", "",
-		"client: ask no cluster; none: only read; server: also use lookup and dry-run writes").NoOptDefVal = "client"
-	f.BoolVar(&u.ThreeWay, "three-way-merge", false, "compare the live objects with what they will be")
-	f.BoolVar(&u.TakeOwnership, "take-ownership", false, "adopt objects that are not this release's; implies --three-way-merge")
-	f.Var(newChoice(&u.ServerSide, "auto", "true", "false", "auto"), "server-side", "whether Helm 4 applies on the server: true, false, auto")
-	f.BoolVar(&u.ForceConflicts, "force-conflicts", false, "Helm 4 takes fields from other managers")
-	f.BoolVar(&u.ForceReplace, "force-replace", false, "Helm replaces objects and does not patch them")
-	f.BoolVar(&u.ForceReplace, "force", false, "the same as --force-replace")
-	f.BoolVar(&u.Render.ReuseValues, "reuse-values", false, "keep the last revision's values and defaults, with the new values over them")
-	f.BoolVar(&u.Render.ResetValues, "reset-values", false, "use only the chart's defaults and the values given now")
-	f.BoolVar(&u.Render.ResetThenReuseValues, "reset-then-reuse-values", false, "the new chart's defaults, the last revision's values, then the new values")
-	f.BoolVar(&u.NoHooks, "no-hooks", false, "leave out hooks")
-	f.BoolVar(&u.IncludeCRDs, "include-crds", false, "compare the chart's crds/ too")
-	f.BoolVar(&u.SkipCRDs, "skip-crds", false, "a first install does not create the chart's crds/")
-	f.StringSliceVar(&u.CRDsFrom, "crds-from", nil, "files, folders or charts whose CRDs will be installed first")
-	f.BoolVar(&u.DisableValidation, "disable-validation", false, "make kinds that the cluster does not serve a warning")
+	m.operationFlags.register(f)
+	m.registerWriting(f)
+	flags, render := &m.flags, &m.spec.Options
+	f.BoolVar(&flags.TakeOwnership, "take-ownership", false, "adopt objects that are not this release's; implies --three-way-merge")
+	f.BoolVar(&render.ReuseValues, "reuse-values", false, "keep the last revision's values and defaults, with the new values over them")
+	f.BoolVar(&render.ResetValues, "reset-values", false, "use only the chart's defaults and the values given now")
+	f.BoolVar(&render.ResetThenReuseValues, "reset-then-reuse-values", false, "the new chart's defaults, the last revision's values, then the new values")
+	f.BoolVar(&flags.IncludeCRDs, "include-crds", false, "compare the chart's crds/ too")
+	f.BoolVar(&flags.SkipCRDs, "skip-crds", false, "a first install does not create the chart's crds/")
+	f.StringSliceVar(&m.spec.CRDsFrom, "crds-from", nil, "files, folders or charts whose CRDs will be installed first")
+	f.BoolVar(&flags.DisableValidation, "disable-validation", false, "make kinds that the cluster does not serve a warning")
+	f.BoolVar(&flags.CreateNamespace, "create-namespace", false, "a first install creates the release's namespace")
 }
 
 // deployFlags are the rest of `helm upgrade`, so that a deploy line becomes a diff by adding one word.
-type deployFlags struct{ upgrade *planner.Upgrade }
+type deployFlags struct{ flags *predict.Flags }
 
 func (d deployFlags) register(f *pflag.FlagSet) {
-	f.BoolVarP(&d.upgrade.Install, "install", "i", false, "plan an install if the release does not exist")
-	f.BoolVar(&d.upgrade.Install, "allow-unreleased", false, "the same as --install")
+	f.BoolVarP(&d.flags.Install, "install", "i", false, "plan an install if the release does not exist")
+	f.BoolVar(&d.flags.AllowUnreleased, "allow-unreleased", false, "the same as --install, but a missing namespace is only a note")
 
-	idle := idleFlags()
-	idle.StringToStringVarP(&d.upgrade.Render.Labels, "labels", "l", nil, "")
-	for _, name := range []string{
-		"atomic", "rollback-on-failure", "cleanup-on-fail", "create-namespace", "disable-openapi-validation", "hide-notes",
-		"hide-secret", "recreate-pods", "render-subchart-notes", "wait-for-jobs",
-	} {
-		idle.Bool(name, false, "")
-	}
-	idle.Int("history-max", 0, "")
-	addHidden(f, idle)
+	rare := idleFlags("atomic", "rollback-on-failure", "cleanup-on-fail", "hide-notes", "hide-secret", "recreate-pods", "render-subchart-notes", "wait-for-jobs")
+	rare.StringToStringVarP(&d.flags.Labels, "labels", "l", nil, "")
+	rare.BoolVar(&d.flags.DisableOpenAPIValidation, "disable-openapi-validation", false, "")
+	addHidden(f, rare)
 }

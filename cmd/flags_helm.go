@@ -48,9 +48,12 @@ func (h *helmFlags) register(f *pflag.FlagSet) {
 	addHidden(f, rare)
 }
 
-// idleFlags returns those that Helm's upgrade and uninstall share, and that do not bear on a plan.
-func idleFlags() *pflag.FlagSet {
+// idleFlags returns flags of Helm that do not bear on a plan: those that its commands share, and these switches.
+func idleFlags(switches ...string) *pflag.FlagSet {
 	idle := pflag.NewFlagSet("", pflag.ContinueOnError)
+	for _, name := range switches {
+		idle.Bool(name, false, "")
+	}
 	idle.String("description", "", "")
 	idle.String("wait", "", "")
 	idle.Lookup("wait").NoOptDefVal = "watcher"

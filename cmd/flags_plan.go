@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"context"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -40,4 +41,9 @@ func (p *planFlags) target(name string, out *output) (target planner.Target, err
 	target.Diff, err = p.compare.diffOptions(out)
 	out.rules = slices.Concat(out.rules, target.Diff.Ignore, target.Diff.Mask)
 	return target, err
+}
+
+// plan plans one release, and reports it.
+func (p *planFlags) plan(ctx context.Context, request planner.Request, out *output) error {
+	return out.deliver(ctx, p.helm.planner().Plan(ctx, request))
 }

@@ -8,7 +8,7 @@ import (
 
 func (a *app) localCommand() *cobra.Command {
 	var flags planFlags
-	var upgrade planner.Upgrade
+	var request planner.Local
 	var name string
 	command := newCommand(&cobra.Command{
 		Use:     "local OLD NEW",
@@ -20,14 +20,13 @@ func (a *app) localCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			old := upgrade.Source
-			target.NoHooks = upgrade.NoHooks
-			upgrade.Target, old.Chart, upgrade.Source.Chart = target, args[0], args[1]
-			return out.deliver(command.Context(), flags.helm.planner().Local(command.Context(), upgrade, old))
+			request.Target, request.Old = target, request.Spec.Source
+			request.Old.Chart, request.Spec.Source.Chart = args[0], args[1]
+			return flags.plan(command.Context(), request, out)
 		},
-	}, planVariables(), &flags, renderFlags{&upgrade})
+	}, planVariables(), &flags, renderFlags{&request.Spec})
 	command.Flags().StringVar(&name, "release", "release", "name of the release to render")
-	command.Flags().BoolVar(&upgrade.IncludeCRDs, "include-crds", false, "compare the charts' crds/ too")
-	command.Flags().BoolVar(&upgrade.NoHooks, "no-hooks", false, "leave out hooks")
+	command.Flags().BoolVar(&request.IncludeCRDs, "include-crds", false, "compare the charts' crds/ too")
+	command.Flags().BoolVar(&request.NoHooks, "no-hooks", false, "leave out hooks")
 	return command
 }

@@ -30,7 +30,8 @@ func (a *app) releaseCommand() *cobra.Command {
 				}
 			}
 			target.Namespace, target.Name = releases[1].Namespace, releases[1].Name
-			return out.deliver(command.Context(), flags.helm.planner().Releases(command.Context(), releases[0], target))
+			request := planner.Revisions{Target: target, From: releases[0], To: releases[1]}
+			return out.deliver(command.Context(), flags.helm.planner().Releases(command.Context(), request))
 		},
 	}, planVariables(), &flags)
 }

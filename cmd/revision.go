@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -31,7 +30,14 @@ func (a *app) revisionCommand() *cobra.Command {
 			if revisions[1] != planner.Latest && (revisions[0] > revisions[1] || revisions[0] == planner.Latest) {
 				slices.Reverse(revisions)
 			}
-			return a.compareRevisions(command.Context(), &flags, args[0], revisions[0], revisions[1])
+			target, out, err := flags.start(a, args[0])
+			if err != nil {
+				return err
+			}
+			at := func(number int) planner.Revision {
+				return planner.Revision{Namespace: target.Namespace, Name: target.Name, Number: number}
+			}
+			return flags.plan(command.Context(), planner.Revisions{Target: target, From: at(revisions[0]), To: at(revisions[1])}, out)
 		},
 	}, planVariables(), &flags)
 }
@@ -42,12 +48,4 @@ func revisionNumber(text string) (int, error) {
 		return 0, fmt.Errorf("the revision %q is not a number; `helm history` lists them", text)
 	}
 	return number, nil
-}
-
-func (a *app) compareRevisions(ctx context.Context, flags *planFlags, name string, from, to int) error {
-	target, out, err := flags.start(a, name)
-	if err != nil {
-		return err
-	}
-	return out.deliver(ctx, flags.helm.planner().Revisions(ctx, target, from, to))
 }

@@ -10,10 +10,12 @@ import (
 
 func (a *app) rollbackCommand() *cobra.Command {
 	var flags planFlags
-	return newCommand(&cobra.Command{
-		Use:               "rollback RELEASE [REVISION]",
-		Short:             "Show what helm rollback would change in the stored release",
-		Example:           "  helm diff2 rollback web 2",
+	var operation operationFlags
+	command := newCommand(&cobra.Command{
+		Use:   "rollback RELEASE [REVISION]",
+		Short: "Show what helm rollback would change, and whether it would work",
+		Example: `  helm diff2 rollback web 2
+  helm diff2 rollback web --three-way-merge --fail-on blocker`,
 		Args:              arguments(1, 2, "RELEASE and a revision"),
 		ValidArgsFunction: flags.helm.completeReleases(1),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -21,8 +23,16 @@ func (a *app) rollbackCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			target, out, err := flags.start(a, args[0])
+			if err != nil {
+				return err
+			}
 			// To `helm rollback`, 0 or none is the revision before the latest.
-			return a.compareRevisions(command.Context(), &flags, args[0], planner.Latest, cmp.Or(revision, planner.Previous))
+			request := planner.Rollback{Target: target, Flags: operation.options(out), Revision: cmp.Or(revision, planner.Previous)}
+			return flags.plan(command.Context(), request, out)
 		},
-	}, planVariables(), &flags)
+	}, operationVariables(), &flags, &operation)
+	operation.registerWriting(command.Flags())
+	addHidden(command.Flags(), idleFlags("cleanup-on-fail", "recreate-pods", "wait-for-jobs"))
+	return command
 }

@@ -14,9 +14,10 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/exitcode"
 	"github.com/helm-diff2/helm-diff2/internal/backend"
-	"github.com/helm-diff2/helm-diff2/internal/helmfile"
+	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/internal/report"
 	"github.com/helm-diff2/helm-diff2/internal/secrets"
+	"github.com/helm-diff2/helm-diff2/internal/source/helmfile"
 )
 
 // app is one run of the program.
@@ -34,9 +35,12 @@ func Main(ctx context.Context) exitcode.Outcome {
 
 	a := &app{stdout: os.Stdout, stderr: os.Stderr, outcome: exitcode.Finished}
 	var err error
-	if helmfile.IsRecorder(os.Args[0]) {
+	switch {
+	case helmfile.IsRecorder(os.Args[0]):
 		err = helmfile.RunRecorder(ctx, os.Args)
-	} else {
+	case os.Args[0] == helm.PostRendererProgram:
+		err = a.postRender(os.Args[1:])
+	default:
 		root := a.rootCommand()
 		root.SetArgs(joinColor(os.Args[1:]))
 		err = root.ExecuteContext(ctx)

@@ -2,11 +2,14 @@ package cmd
 
 import (
 	"github.com/spf13/cobra"
+
+	"github.com/helm-diff2/helm-diff2/internal/planner"
 )
 
 func (a *app) uninstallCommand() *cobra.Command {
 	var flags planFlags
-	var noHooks, ignoreNotFound bool
+	var operation operationFlags
+	var ignoreNotFound bool
 	command := newCommand(&cobra.Command{
 		Use:               "uninstall RELEASE",
 		Short:             "Show what helm uninstall would delete, and what would stay",
@@ -18,16 +21,14 @@ func (a *app) uninstallCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			target.NoHooks = noHooks
-			return out.deliver(command.Context(), flags.helm.planner().Uninstall(command.Context(), target, ignoreNotFound))
+			return flags.plan(command.Context(), planner.Uninstall{Target: target, Flags: operation.options(out), IgnoreNotFound: ignoreNotFound}, out)
 		},
-	}, planVariables(), &flags)
-	command.Flags().BoolVar(&noHooks, "no-hooks", false, "the delete hooks do not run")
-	command.Flags().BoolVar(&ignoreNotFound, "ignore-not-found", false, "a release that does not exist is no error")
-
-	idle := idleFlags()
-	idle.Bool("keep-history", false, "")
-	idle.String("cascade", "", "")
-	addHidden(command.Flags(), idle)
+	}, operationVariables(), &flags, &operation)
+	f := command.Flags()
+	f.Lookup("no-hooks").Usage = "the delete hooks do not run"
+	f.BoolVar(&ignoreNotFound, "ignore-not-found", false, "a release that does not exist is no error")
+	f.BoolVar(&operation.flags.KeepHistory, "keep-history", false, "Helm keeps the release's records")
+	f.StringVar(&operation.flags.Cascade, "cascade", "background", "with orphan, what the objects own is not deleted with them")
+	addHidden(f, idleFlags())
 	return command
 }

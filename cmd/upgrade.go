@@ -14,28 +14,25 @@ import (
 // upgradeFlags are all the flags of one upgrade.
 type upgradeFlags struct {
 	planFlags
-	upgrade planner.Upgrade
-	mode    modeFlags
+	modeFlags
 }
 
 func (u *upgradeFlags) register(f *pflag.FlagSet) {
-	u.mode.upgrade = &u.upgrade
-	for _, group := range []flagGroup{&u.planFlags, &u.mode, renderFlags{&u.upgrade}, sourceFlags{&u.upgrade.Source}, deployFlags{&u.upgrade}} {
+	for _, group := range []flagGroup{&u.planFlags, &u.modeFlags, renderFlags{&u.spec}, sourceFlags{&u.spec.Source}, deployFlags{&u.flags}} {
 		group.register(f)
 	}
 }
 
 func (u *upgradeFlags) request(target planner.Target, chart string, out *output) planner.Upgrade {
-	upgrade := u.upgrade
-	target.NoHooks = upgrade.NoHooks
-	upgrade.Target, upgrade.Source.Chart = target, chart
-	upgrade.DryRun = map[string]planner.DryRun{"client": planner.DryRunClient, "none": planner.DryRunNone, "server": planner.DryRunServer}[u.mode.dryRun]
-	upgrade.ThreeWay = upgrade.ThreeWay || upgrade.TakeOwnership
-	upgrade.Foretell = out.failOn != ""
-	upgrade.ForceConflictsIfServerSide = os.Getenv("HELM_DIFF_FORCE_CONFLICTS") == "true"
-	if upgrade.Source.Keyring == "" {
+	upgrade := planner.Upgrade{Target: target, Spec: u.spec, Flags: u.options(out), AsHelmDiff: installedAsDiff()}
+	upgrade.Spec.Source.Chart, upgrade.Spec.Options.Labels = chart, upgrade.Flags.Labels
+	// Scripts that were written for helm-diff give --create-namespace to the upgrade alone.
+	if upgrade.AsHelmDiff && upgrade.Flags.Install {
+		upgrade.Flags.AllowUnreleased = true
+	}
+	if upgrade.Spec.Source.Keyring == "" {
 		home, _ := os.UserHomeDir()
-		upgrade.Source.Keyring = filepath.Join(cmp.Or(os.Getenv("GNUPGHOME"), filepath.Join(home, ".gnupg")), "pubring.gpg")
+		upgrade.Spec.Source.Keyring = filepath.Join(cmp.Or(os.Getenv("GNUPGHOME"), filepath.Join(home, ".gnupg")), "pubring.gpg")
 	}
 	return upgrade
 }
@@ -59,7 +56,7 @@ the plan, such as --atomic and --wait, are accepted and not listed here.`,
 			if err != nil {
 				return err
 			}
-			return out.deliver(command.Context(), flags.helm.planner().Upgrade(command.Context(), flags.request(target, args[1], out)))
+			return flags.plan(command.Context(), flags.request(target, args[1], out), out)
 		},
 	}, upgradeVariables(), &flags)
 }

@@ -54,9 +54,14 @@ func planVariables() []variable {
 	return append(reportVariables(), variable{"HELM_DIFF_IGNORE_FILE", "ignore-file", strings.TrimSpace})
 }
 
+// operationVariables hold for every command that previews one of Helm's.
+func operationVariables() []variable {
+	return append(planVariables(), variable{"HELM_DIFF_CHECK_PERMISSIONS", "check-permissions", ifBool})
+}
+
 // upgradeVariables hold for upgrade and batch. helm-diff reads its share of them in upgrade alone.
 func upgradeVariables() []variable {
-	return append(planVariables(),
+	return append(operationVariables(),
 		variable{"HELM_DIFF_OUTPUT_CONTEXT", "context", ifNumber},
 		variable{"HELM_DIFF_NORMALIZE_MANIFESTS", "normalize-manifests", ifTrue("true")},
 		variable{"HELM_DIFF_THREE_WAY_MERGE", "three-way-merge", ifTrue("true")},

@@ -39,6 +39,8 @@ const (
 	Restarts         Code = "restarts"
 	CRDPending       Code = "crd-pending"
 	NotChecked       Code = "not-checked"
+	Forbidden        Code = "forbidden"
+	APIWarning       Code = "api-warning"
 )
 
 // Finding is something about an operation that a diff of objects does not show.

@@ -58,6 +58,8 @@ type Release struct {
 	Findings []Finding `json:"findings"`
 	// Ignored counts the differences that ignore rules took out of Changes.
 	Ignored int `json:"ignored,omitempty"`
+	// RollbackTo is the revision that a rollback brings back. The operation is then Compare.
+	RollbackTo int `json:"rollbackTo,omitempty"`
 }
 
 // Chart is one side of a release: the chart, and the revision that holds it (0 if none does).

@@ -1,4 +1,4 @@
-// Package check turns the facts about an operation into findings. Each code has a file.
+// Package check turns two sides and a prediction into findings. Each code has a file.
 package check
 
 import (
@@ -7,24 +7,49 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sourcegraph/conc/iter"
-
 	"github.com/helm-diff2/helm-diff2/diff"
+	"github.com/helm-diff2/helm-diff2/internal/helm"
+	"github.com/helm-diff2/helm-diff2/internal/predict"
+	"github.com/helm-diff2/helm-diff2/internal/secrets"
+	"github.com/helm-diff2/helm-diff2/internal/side"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-// check is a function from the facts to findings. It changes nothing, so that all can run at once.
-type check func(*Facts) []plan.Finding
+// Input is all that is known of one operation on one release.
+type Input struct {
+	From, To side.Side
+	predict.Prediction
+	Wording
+}
 
-// Run returns all findings: blockers, then warnings, then notes.
-func Run(facts *Facts) []plan.Finding {
-	checks := []check{
-		releaseState, releaseTooLarge, overQuota, renamed, unstableRender, valuesDropped, valueObsolete, notChecked,
+// Wording is what the messages and the fixes need besides.
+type Wording struct {
+	// KubeContext is set if the user named one, so that fixes name it too.
+	KubeContext string
+	Source      helm.Source
+	// Secrets are kept out of whatever a finding quotes. HideValues keeps out all values, as any field may be masked.
+	Secrets    *secrets.Set
+	HideValues bool
+}
+
+// check is a function from the input to findings.
+type check func(*Input) []plan.Finding
+
+func checks() []check {
+	return []check{
+		releaseState, releaseTooLarge, emptyCRDFile, forbidden, renamed, unstableRender, valuesDropped, valueObsolete, notChecked,
 		each(storedAPIRemoved), each(crdOrder), each(notOwned), each(immutableField), each(fieldConflict), each(rejected),
 		each(duplicate), each(dataLoss), each(ownedElsewhere), each(orphan), each(crdNotUpgraded), each(unknownKind),
-		each(schema), each(notApplied), each(restarts), each(crdPending),
+		each(schema), each(notApplied), each(apiWarning), each(restarts), each(crdPending),
 	}
-	findings := slices.Concat(iter.Mapper[check, []plan.Finding]{MaxGoroutines: len(checks)}.Map(checks, func(c *check) []plan.Finding { return (*c)(facts) })...)
+}
+
+// Run returns all findings: blockers, then warnings, then notes.
+func Run(in Input) []plan.Finding {
+	var findings []plan.Finding
+	for _, check := range checks() {
+		findings = append(findings, check(&in)...)
+	}
 	order := []plan.Severity{plan.Blocker, plan.Warning, plan.Note}
 	slices.SortStableFunc(findings, func(a, b plan.Finding) int {
 		return cmp.Compare(slices.Index(order, a.Severity), slices.Index(order, b.Severity))
@@ -33,13 +58,15 @@ func Run(facts *Facts) []plan.Finding {
 }
 
 // each makes a check of a function that looks at one object.
-func each(look func(*Facts, *Step) *plan.Finding) check {
-	return func(facts *Facts) (findings []plan.Finding) {
-		for _, step := range facts.Steps {
-			if finding := look(facts, step); finding != nil {
-				name := diff.Name(step.Object())
-				finding.Object = &name
-				findings = append(findings, *finding)
+func each(look func(*Input, *predict.Step) *plan.Finding) check {
+	return func(in *Input) (findings []plan.Finding) {
+		for _, steps := range [][]predict.Step{in.Housekeeping, in.Steps} {
+			for i := range steps {
+				if finding := look(in, &steps[i]); finding != nil {
+					name := diff.Name(steps[i].Object())
+					finding.Object = &name
+					findings = append(findings, *finding)
+				}
 			}
 		}
 		return findings

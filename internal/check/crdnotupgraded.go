@@ -1,16 +1,52 @@
 package check
 
 import (
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/helm-diff2/helm-diff2/internal/predict"
+	"github.com/helm-diff2/helm-diff2/internal/secrets"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func crdNotUpgraded(f *Facts, step *Step) *plan.Finding {
-	if !step.Outdated {
+func crdNotUpgraded(in *Input, step *predict.Step) *plan.Finding {
+	finding := &plan.Finding{Code: plan.CRDNotUpgraded, Severity: plan.Warning}
+	switch step.Folder {
+	case predict.FolderNotInCluster:
+		finding.Message = "It is in the chart's crds/ but not in the cluster, and an upgrade never applies crds/."
+	case predict.FolderDiffers:
+		finding.Message = "The chart's crds/ has another definition than the cluster, and Helm will leave the cluster's as it is."
+	case predict.FolderOlder:
+		finding.Message = "The chart's crds/ has an older definition than the cluster, and Helm will leave the cluster's as it is."
+		finding.Fix = advice("Do not apply the chart's over it: objects may use what only the newer one has. Use a chart of that version.")
+		return finding
+	default:
 		return nil
 	}
-	message := "The chart's crds/ has another definition than the cluster, and Helm will leave the cluster's as it is."
-	if step.Live == nil {
-		message = "It is in the chart's crds/ but not in the cluster, and an upgrade never applies crds/."
+	finding.Fix = in.applyCRDs()
+	if step.JobMayWrite != "" {
+		finding.Severity = plan.Note
+		finding.Message += " The hook " + step.JobMayWrite + " has the right to apply it."
 	}
-	return &plan.Finding{Code: plan.CRDNotUpgraded, Severity: plan.Warning, Message: message, Fix: f.applyCRDs()}
+	return finding
+}
+
+// applyCRDs returns the command that brings the cluster's CRDs up to the chart's crds/.
+func (in *Input) applyCRDs() string {
+	var newer []string
+	for _, step := range in.Steps {
+		if step.Folder == predict.FolderOlder {
+			newer = append(newer, step.Desired.Name)
+		}
+	}
+	if len(newer) > 0 {
+		return advice("Apply this one file of the chart's crds/ with kubectl, and not all of them: the cluster has a newer " + some(newer) + ".")
+	}
+	command := []string{"helm", "show", "crds", in.Source.Chart}
+	if version := in.Source.Constraint(); version != "" {
+		command = append(command, "--version", version)
+	}
+	if in.Source.Repo != "" {
+		command = append(command, "--repo", in.Source.Repo)
+	}
+	return secrets.WithoutURLPasswords(shellescape.QuoteCommand(command)) + " | " + in.kubectl("", "apply", "--server-side", "--force-conflicts", "-f", "-")
 }

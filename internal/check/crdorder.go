@@ -4,22 +4,23 @@ import (
 	"fmt"
 
 	"github.com/helm-diff2/helm-diff2/internal/crd"
+	"github.com/helm-diff2/helm-diff2/internal/predict"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func crdOrder(f *Facts, step *Step) *plan.Finding {
-	if step.Serving != Late {
+func crdOrder(in *Input, step *predict.Step) *plan.Finding {
+	if step.Serving != predict.Late {
 		return nil
 	}
-	finding := &plan.Finding{Code: plan.CRDOrder, Severity: plan.Blocker, Fatal: true}
-	if f.Flags.DisableValidation {
+	finding := &plan.Finding{Code: plan.CRDOrder, Severity: plan.Blocker, Fatal: in.Operation.RendersChart}
+	if in.Operation.Flags.DisableValidation || step.JobMayWrite != "" {
 		finding.Severity, finding.Fatal = plan.Warning, false
 	}
 	var why string
 	switch definition := step.Definition; definition.Origin {
 	case crd.CRDsFolder:
-		why, finding.Fix = "is in crds/, which Helm applies only on a first install without --skip-crds", f.applyCRDs()
-		if f.Operation == plan.Install && !f.Flags.SkipCRDs {
+		why, finding.Fix = "is in crds/, which Helm applies only on a first install without --skip-crds", in.applyCRDs()
+		if in.Operation.AppliesCRDs {
 			why = "is in crds/, but Helm leaves the older one in the cluster as it is"
 		}
 	case crd.OtherRelease:

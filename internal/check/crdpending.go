@@ -4,11 +4,12 @@ import (
 	"fmt"
 
 	"github.com/helm-diff2/helm-diff2/internal/crd"
+	"github.com/helm-diff2/helm-diff2/internal/predict"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func crdPending(_ *Facts, step *Step) *plan.Finding {
-	if step.Serving != Pending {
+func crdPending(_ *Input, step *predict.Step) *plan.Finding {
+	if step.Serving != predict.Pending {
 		return nil
 	}
 	from := step.Definition.From

@@ -2,43 +2,102 @@ package check
 
 import (
 	"github.com/helm-diff2/helm-diff2/internal/crd"
+	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
+	"github.com/helm-diff2/helm-diff2/internal/predict"
 	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func dataLoss(f *Facts, step *Step) *plan.Finding {
-	object := step.Object()
-	if step.New() && step.Stored != nil && f.Rendered != nil && f.Helm.DeletesOnNewAPIVersion() {
-		return &plan.Finding{
-			Code: plan.DataLoss, Severity: plan.Warning, Fix: advice("Upgrade with Helm 4.1.1 or later."),
-			Message: "Its apiVersion changes, and Helm " + f.Helm.Version + " deletes such an object after it has updated it.",
+func dataLoss(in *Input, step *predict.Step) *plan.Finding {
+	for _, find := range []func(*Input, *predict.Step) (message, cure string){
+		deletedOnNewAPIVersion, deletedWithData, replacedByHook, stillTerminating, claimsDeleted,
+	} {
+		if message, cure := find(in, step); message != "" {
+			return &plan.Finding{Code: plan.DataLoss, Severity: plan.Warning, Message: message, Fix: cure}
 		}
 	}
-	if !step.Deleted() || !holdsData(object) || crd.Is(object) && step.Read && !step.InUse {
-		return nil
-	}
-	finding := &plan.Finding{Code: plan.DataLoss, Severity: plan.Warning, Fix: f.keep(step)}
-	switch object.Kind {
-	case "PersistentVolumeClaim":
-		finding.Message = "It is deleted, and with it the data on its volume unless that is set to Retain."
-	case "Namespace":
-		finding.Message = "It is deleted, and with it everything in it."
-	default:
-		finding.Message = "It is deleted, and with it every object of its kind in every namespace."
-	}
-	return finding
+	return nil
 }
 
-func holdsData(object *manifest.Object) bool {
-	return crd.Is(object) || object.Group() == "" && (object.Kind == "PersistentVolumeClaim" || object.Kind == "Namespace")
+// goesWith says what is lost with the object. It is empty for one that holds no data.
+func goesWith(object *manifest.Object) string {
+	switch {
+	case crd.Is(object):
+		return "every object of its kind in every namespace"
+	case object.Group() != "":
+		return ""
+	case object.Kind == "PersistentVolumeClaim":
+		return "the data on its volume unless that is set to Retain"
+	case object.Kind == "Namespace":
+		return "everything in it"
+	}
+	return ""
+}
+
+func deletedOnNewAPIVersion(in *Input, step *predict.Step) (message, cure string) {
+	version := in.Operation.Helm
+	if !step.New() || step.Stored == nil || !version.DeletesOnNewAPIVersion() {
+		return "", ""
+	}
+	return "Its apiVersion changes, and Helm " + version.Version + " deletes such an object after it has updated it.", advice("Upgrade with Helm 4.1.1 or later.")
+}
+
+func deletedWithData(in *Input, step *predict.Step) (message, cure string) {
+	object := step.Object()
+	knownEmpty := crd.Is(object) && step.Live.Known() && !step.InUse
+	if !step.Deleted() || goesWith(object) == "" || knownEmpty {
+		return "", ""
+	}
+	return "It is deleted, and with it " + goesWith(object) + ".", in.keep(step)
+}
+
+func replacedByHook(_ *Input, step *predict.Step) (message, cure string) {
+	if !step.Replaces || goesWith(step.Object()) == "" {
+		return "", ""
+	}
+	return "It is a hook, so Helm deletes it and makes it anew, and with it goes " + goesWith(step.Object()) + ".",
+		advice("Make it an object of the manifest, or a hook of pre-install alone.")
+}
+
+func stillTerminating(in *Input, step *predict.Step) (message, cure string) {
+	terminating := fieldpath.Get[any](step.Live.Object, "metadata", "deletionTimestamp") != nil
+	if !terminating || !step.Managed() || step.Desired == nil || goesWith(step.Desired) == "" {
+		return "", ""
+	}
+	return "It is being deleted already. Helm takes it as it is; then it goes, and with it " + goesWith(step.Desired) + ".",
+		advice("A deletion cannot be called off. Back up what it holds, wait until it is gone, and then " + in.Operation.Command + ".")
+}
+
+func claimsDeleted(in *Input, step *predict.Step) (message, cure string) {
+	var lost []string
+	for _, claim := range step.Claims {
+		if claim.Lost {
+			lost = append(lost, claim.Name)
+		}
+	}
+	const policy = "persistentVolumeClaimRetentionPolicy"
+	switch {
+	case len(lost) == 0:
+		return "", ""
+	case step.Deleted() || step.Replaces:
+		return "It is deleted, and its " + policy + " deletes its claims with it: " + some(lost) + ".",
+			fix(advice("To keep them, run this first, and wait until the claims no longer name it in their ownerReferences."),
+				in.kubectlOn(step, "patch", "-p", `{"spec":{"`+policy+`":{"whenDeleted":"Retain"}}}`))
+	}
+	return "It is scaled down, and its " + policy + " deletes the claims of the pods that go: " + some(lost) + ".",
+		advice("To keep them, set " + policy + ".whenScaled to Retain in the chart or its values.")
 }
 
 // keep says how to stop Helm from deleting the object. An upgrade reads the policy from the live object,
 // and an uninstall from the stored manifest.
-func (f *Facts) keep(step *Step) string {
-	if f.Operation == plan.Uninstall {
-		return advice("To keep it, first upgrade to a chart that gives it the annotation " + merge.PolicyAnnotation + ": keep")
+func (in *Input) keep(step *predict.Step) string {
+	switch {
+	case !in.Operation.Removes:
+		return in.kubectlOn(step, "annotate", merge.PolicyAnnotation+"=keep", "--overwrite")
+	case step.Stored.Document() != step.Stored:
+		return advice("An uninstall reads no keep policy inside a List. To keep it, first upgrade to a chart that has it outside, with " +
+			merge.PolicyAnnotation + ": keep")
 	}
-	return f.kubectlOn(step, "annotate", merge.PolicyAnnotation+"=keep", "--overwrite")
+	return advice("To keep it, first upgrade to a chart that gives it the annotation " + merge.PolicyAnnotation + ": keep")
 }

@@ -5,22 +5,21 @@ import (
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/diff"
-	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/predict"
 	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-// Drifted is one field in which the cluster differs from the stored release.
-type Drifted struct {
-	Path     fieldpath.Path
-	Managers []string
-	// Undone says that an upgrade to the same manifest would set the field back.
-	Undone bool
+// Drifts returns a finding for each object that has drifted.
+func Drifts(drifts []predict.Drift) []plan.Finding {
+	findings := make([]plan.Finding, len(drifts))
+	for i, drift := range drifts {
+		findings[i] = drifted(drift.Object, drift.Fields, drift.Conflict)
+	}
+	return findings
 }
 
-// Drift returns the finding for an object that has drifted. It has no fields if it was deleted.
-// conflict says that the next upgrade would fail on it.
-func Drift(object *manifest.Object, fields []Drifted, conflict bool) plan.Finding {
+func drifted(object *manifest.Object, fields []predict.DriftedField, conflict bool) plan.Finding {
 	name := diff.Name(object)
 	finding := plan.Finding{Code: plan.Drift, Severity: plan.Warning, Object: &name, Fix: advice("Upgrade to undo it, or put the change into the chart's values.")}
 	if len(fields) == 0 {

@@ -10,32 +10,40 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
+	"github.com/helm-diff2/helm-diff2/internal/predict"
 	"github.com/helm-diff2/helm-diff2/internal/secrets"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func notApplied(f *Facts, step *Step) *plan.Finding {
-	if step.Desired == nil || !step.Managed() || f.Rendered == nil || f.refusal(step) != nil {
+func notApplied(in *Input, step *predict.Step) *plan.Finding {
+	if step.Desired == nil || !step.Managed() || !in.Operation.Runs() || step.Failure != nil {
 		return nil
 	}
-	for _, check := range []func(*Facts, *Step) (message, cure string){droppedStringData, equalMergeKeys, unknownFields, unpatchedResource} {
-		if message, cure := check(f, step); message != "" {
+	for _, check := range []func(*Input, *predict.Step) (message, cure string){droppedStringData, equalMergeKeys, unknownFields, unpatchedResource} {
+		if message, cure := check(in, step); message != "" {
 			return &plan.Finding{Code: plan.NotApplied, Severity: plan.Warning, Message: message, Fix: cure}
 		}
 	}
 	return nil
 }
 
+// patches reports whether Helm computes a patch itself.
+func (in *Input) patches() bool {
+	return !in.Operation.Method.ServerSide && !in.Operation.Method.Replace
+}
+
 // The server moves stringData to data, so taking a key out of stringData removes nothing.
-func droppedStringData(f *Facts, step *Step) (message, cure string) {
-	if step.Stored == nil || step.Stored.Kind != "Secret" || f.Method.Replace {
+func droppedStringData(in *Input, step *predict.Step) (message, cure string) {
+	if step.Stored == nil || step.Stored.Kind != "Secret" || in.Operation.Method.Replace {
 		return "", ""
 	}
 	wanted := secrets.Values(step.Desired.Fields())
 	var keys []string
 	removal := map[string]any{}
 	for _, key := range slices.Sorted(maps.Keys(fieldpath.Get[map[string]any](step.Stored.Fields(), "stringData"))) {
-		if _, kept := wanted[key]; !kept && (step.Outcome == nil || fieldpath.Get[any](step.Outcome.After, "data", key) != nil) {
+		_, kept := wanted[key]
+		staysLive := step.Outcome == nil || fieldpath.Get[any](step.Outcome.After, "data", key) != nil
+		if !kept && staysLive {
 			keys, removal[key] = append(keys, key), nil
 		}
 	}
@@ -43,17 +51,17 @@ func droppedStringData(f *Facts, step *Step) (message, cure string) {
 		return "", ""
 	}
 	patch, _ := json.Marshal(map[string]any{"data": removal})
-	return "The chart drops " + some(keys) + " from stringData, but the live Secret keeps that in data.", f.kubectlOn(step, "patch", "-p", string(patch))
+	return "The chart drops " + some(keys) + " from stringData, but the live Secret keeps that in data.", in.kubectlOn(step, "patch", "-p", string(patch))
 }
 
 // A strategic merge tells the items of some lists apart by one key, and so mixes up two that share it.
-func equalMergeKeys(f *Facts, step *Step) (message, cure string) {
+func equalMergeKeys(in *Input, step *predict.Step) (message, cure string) {
 	// These lists are those of pod templates and Services.
-	if step.Stored == nil || f.Method.ServerSide || f.Method.Replace || !slices.Contains([]string{"", "apps", "batch"}, step.Desired.Group()) ||
-		step.Desired.Kind == "ConfigMap" {
+	hasSuchLists := slices.Contains([]string{"", "apps", "batch"}, step.Desired.Group()) && step.Desired.Kind != "ConfigMap"
+	if step.Stored == nil || !in.patches() || !hasSuchLists {
 		return "", ""
 	}
-	_, after := step.sides()
+	_, after := step.Sides()
 	if after == nil {
 		return "", ""
 	}
@@ -62,7 +70,7 @@ func equalMergeKeys(f *Facts, step *Step) (message, cure string) {
 	if len(lists) > 0 && step.Outcome == nil {
 		// Without the live object, the stored one shows what the patch does.
 		var err error
-		if after, err = f.Method.Patched(merge.Input{Stored: step.Stored.Fields(), Live: step.Stored.Fields(), Desired: desired}); err != nil {
+		if after, err = in.Operation.Method.Patched(merge.Input{Stored: step.Stored.Fields(), Live: step.Stored.Fields(), Desired: desired}); err != nil {
 			return "", ""
 		}
 	}
@@ -98,11 +106,11 @@ func listsWithEqualKeys(fields map[string]any) []fieldpath.Path {
 	return lists
 }
 
-func unknownFields(_ *Facts, step *Step) (message, cure string) {
+func unknownFields(_ *Input, step *predict.Step) (message, cure string) {
 	if step.Outcome == nil || step.Definition != nil {
 		return "", ""
 	}
-	unknown := slices.DeleteFunc(slices.Clone(step.Outcome.Warnings), func(warning string) bool { return !strings.HasPrefix(warning, "unknown field") })
+	unknown := step.Outcome.UnknownFields()
 	if len(unknown) == 0 {
 		return "", ""
 	}
@@ -111,13 +119,15 @@ func unknownFields(_ *Facts, step *Step) (message, cure string) {
 
 // Client-side, Helm patches a custom resource by the difference of two manifests, and so leaves what
 // someone else changed.
-func unpatchedResource(f *Facts, step *Step) (message, cure string) {
-	if step.Outcome == nil || step.Live == nil || f.Method.ServerSide || f.Method.Replace || !merge.Custom(step.Desired.Fields()) {
+func unpatchedResource(in *Input, step *predict.Step) (message, cure string) {
+	if step.Outcome == nil || !step.Live.Exists() || !in.patches() || !merge.Custom(step.Desired.Fields()) {
 		return "", ""
 	}
 	var fields []string
-	for _, path := range unmet(merge.Tidy(f.Release.Marked(step.Desired)), step.Outcome.After) {
-		if reflect.DeepEqual(path.Get(step.Outcome.After), path.Get(step.Outcome.Live)) && (path.Get(step.Outcome.Live) != nil || len(step.Outcome.Warnings) == 0) {
+	for _, path := range unmet(merge.Tidy(in.Operation.Release.Marked(step.Desired)), step.Outcome.After) {
+		live := path.Get(step.Outcome.Live)
+		droppedAsUnknown := live == nil && len(step.Outcome.UnknownFields()) > 0
+		if reflect.DeepEqual(path.Get(step.Outcome.After), live) && !droppedAsUnknown {
 			fields = append(fields, path.String())
 		}
 	}
@@ -132,7 +142,8 @@ func unpatchedResource(f *Facts, step *Step) (message, cure string) {
 func unmet(wanted, got any) []fieldpath.Path {
 	var paths []fieldpath.Path
 	for _, difference := range fieldpath.Compare(got, wanted) {
-		if difference.After != nil && (difference.Before != nil || !merge.Blank(difference.After)) {
+		sameAsUnset := difference.Before == nil && merge.Blank(difference.After)
+		if difference.After != nil && !sameAsUnset {
 			paths = append(paths, difference.Path)
 		}
 	}

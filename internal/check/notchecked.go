@@ -1,42 +1,56 @@
 package check
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/helm-diff2/helm-diff2/diff"
+	"github.com/helm-diff2/helm-diff2/internal/predict"
+	"github.com/helm-diff2/helm-diff2/internal/side"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 // notChecked gives one note for each reason, however many objects it is about.
-func notChecked(f *Facts) []plan.Finding {
-	var findings []plan.Finding
-	for _, unchecked := range f.Unchecked {
-		findings = append(findings, plan.Finding{Code: plan.NotChecked, Severity: plan.Note, Message: unchecked.Message, Fix: advice(unchecked.Fix)})
+func notChecked(in *Input) []plan.Finding {
+	limits := slices.Concat(in.To.Unchecked, in.Unchecked)
+	if in.Operation.Removes {
+		limits = append(limits, in.From.Unchecked...)
 	}
 	objects := map[string][]string{}
-	for _, namespace := range f.QuotasUnread {
-		// The dry-run of a single object has been held against the quota already.
-		const reason = "These credentials may not list quotas, so new objects are not added up against those of"
-		if needs, _ := f.needs(namespace, ""); len(needs) > 2 {
-			objects[reason] = append(objects[reason], namespace)
+	for _, step := range slices.Concat(in.Housekeeping, in.Steps) {
+		if step.Folder == predict.FolderUnparsable {
+			limits = append(limits, side.UnreadableCRDs(fmt.Errorf("%s: %w", step.Desired.Source, step.Desired.Err())))
 		}
-	}
-	for _, step := range f.Steps {
-		name := diff.Name(step.Object()).String()
-		if step.Forbidden != nil {
-			const reason = "These credentials may not read what is live, so its ownership, keep policy or definition is not known"
-			objects[reason] = append(objects[reason], name)
-		}
-		if step.Outcome != nil && step.Outcome.Refusal != nil {
-			if doubt := f.doubt(step); doubt != "" {
-				reason := "The API server could not check the write, as " + doubt + ", so the merge is local"
-				objects[reason] = append(objects[reason], name)
-			}
+		if reason := whyUnchecked(in, step); reason != "" {
+			objects[reason] = append(objects[reason], diff.Name(step.Object()).String())
 		}
 	}
 	for _, reason := range slices.Sorted(maps.Keys(objects)) {
-		findings = append(findings, plan.Finding{Code: plan.NotChecked, Severity: plan.Note, Message: reason + ": " + some(objects[reason]) + "."})
+		limits = append(limits, side.Unchecked{Message: reason + ": " + some(objects[reason]) + "."})
+	}
+	findings := make([]plan.Finding, len(limits))
+	for i, limit := range limits {
+		findings[i] = plan.Finding{Code: plan.NotChecked, Severity: plan.Note, Message: in.Secrets.Scrubber()(limit.Message)}
+		if limit.Fix != "" {
+			findings[i].Fix = advice(limit.Fix)
+		}
 	}
 	return findings
+}
+
+func whyUnchecked(in *Input, step predict.Step) string {
+	flags := in.Operation.Flags
+	mayLackNamespace := !step.IsRecord() && step.Live.Gone() && step.Outcome == nil && flags.AllowUnreleased && !flags.CreateNamespace
+	switch {
+	case step.Part == predict.InHousekeeping && mayLackNamespace:
+		return "The release's namespace does not exist, so the install needs --create-namespace, which helmfile passes unasked"
+	case step.Part == predict.InHousekeeping:
+		return ""
+	case step.Live.State == predict.Forbidden:
+		return "These credentials may not read what is live, so its ownership, keep policy or definition is not known"
+	case step.Unchecked != "":
+		return "The API server could not check the write, as " + step.Unchecked + ", so the merge is local"
+	}
+	return ""
 }

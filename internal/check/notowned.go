@@ -4,37 +4,52 @@ import (
 	"fmt"
 
 	"github.com/helm-diff2/helm-diff2/internal/merge"
+	"github.com/helm-diff2/helm-diff2/internal/predict"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func notOwned(f *Facts, step *Step) *plan.Finding {
-	if !step.New() || step.Repeat || f.Flags.TakeOwnership {
+func notOwned(in *Input, step *predict.Step) *plan.Finding {
+	operation := in.Operation
+	if !operation.ChecksOwnership || operation.Flags.TakeOwnership || !step.New() || step.Repeat {
 		return nil
 	}
-	id := step.Desired.ID()
-	if creator, found := f.Earlier.Creates[id]; found && step.Live == nil {
+	if step.CreatedBy != (merge.Release{}) {
 		return &plan.Finding{
 			Code: plan.NotOwned, Severity: plan.Blocker,
-			Message: fmt.Sprintf("The release %s creates it first, and Helm refuses an object of another release.", creator),
+			Message: fmt.Sprintf("The release %s creates it first, and Helm refuses an object of another release.", step.CreatedBy),
 			Fix:     advice("Take it out of one of the two charts."),
 		}
 	}
-	if step.Live == nil || f.Release.Owns(step.Live) {
+	if !step.Live.Exists() || step.Adopted {
 		return nil
 	}
+	release := operation.Release
 	finding := &plan.Finding{
-		Code: plan.NotOwned, Severity: plan.Blocker, Fatal: f.Operation == plan.Install && !f.Flags.DisableValidation,
+		Code: plan.NotOwned, Severity: plan.Blocker, Fatal: operation.Name == plan.Install && !operation.Flags.DisableValidation,
 		Message: "It exists without this release's ownership metadata, so Helm refuses to import it.",
 		Fix: fix(
-			f.kubectlOn(step, "label", merge.ManagedByLabel+"=Helm", "--overwrite"),
-			f.kubectlOn(step, "annotate", merge.NameAnnotation+"="+f.Release.Name, merge.NamespaceAnnotation+"="+f.Release.Namespace, "--overwrite")),
+			in.kubectlOn(step, "label", merge.ManagedByLabel+"=Helm", "--overwrite"),
+			in.kubectlOn(step, "annotate", merge.NameAnnotation+"="+release.Name, merge.NamespaceAnnotation+"="+release.Namespace, "--overwrite")),
 	}
-	if owner := merge.ReleaseOf(step.Live); owner.Name != "" && owner != f.Release {
+	if owner := merge.ReleaseOf(step.Live.Object); owner.Name != "" && owner != release {
 		finding.Message = fmt.Sprintf("It belongs to the release %s, so Helm refuses to import it (invalid ownership metadata).", owner)
-		finding.Fix = fix(advice("The keep policy stops "+owner.String()+" from deleting it once its chart drops it."),
-			f.kubectlOn(step, "annotate", merge.PolicyAnnotation+"=keep", "--overwrite"), finding.Fix)
+		finding.Fix = fix(in.protectFrom(owner, step), finding.Fix)
 	} else if step.Stored != nil {
 		finding.Message += " Helm checks this because its apiVersion changes."
 	}
 	return finding
+}
+
+// protectFrom keeps an object's old release from deleting it. An upgrade of that release heeds the live
+// object's keep policy, but an uninstall reads only its own stored manifest.
+func (in *Input) protectFrom(owner merge.Release, step *predict.Step) string {
+	lines := []string{
+		advice("Do NOT run `helm uninstall " + owner.Name + "` while its chart still has this object: that deletes it, whatever its annotations say."),
+		advice("First upgrade " + owner.String() + " to a chart without it; the keep policy below lets it stay then."),
+	}
+	if records := in.Operation.History.Resource; records != "" {
+		forget := in.kubectl(owner.Namespace, "delete", records, "-l", "owner=helm,name="+owner.Name)
+		lines = append(lines, advice("Or end that release without deleting any of its objects: "+forget))
+	}
+	return fix(append(lines, in.kubectlOn(step, "annotate", merge.PolicyAnnotation+"=keep", "--overwrite"))...)
 }

@@ -4,16 +4,17 @@ import (
 	"fmt"
 
 	"github.com/helm-diff2/helm-diff2/internal/merge"
+	"github.com/helm-diff2/helm-diff2/internal/predict"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func ownedElsewhere(f *Facts, step *Step) *plan.Finding {
-	owner := merge.ReleaseOf(step.Live)
-	if !step.Deleted() || owner.Name == "" || owner == f.Release {
+func ownedElsewhere(in *Input, step *predict.Step) *plan.Finding {
+	owner := merge.ReleaseOf(step.Live.Object)
+	if !step.Deleted() || owner.Name == "" || owner == in.Operation.Release {
 		return nil
 	}
 	return &plan.Finding{
-		Code: plan.OwnedElsewhere, Severity: plan.Warning, Fix: f.keep(step),
+		Code: plan.OwnedElsewhere, Severity: plan.Warning, Fix: in.keep(step),
 		Message: fmt.Sprintf("It now belongs to the release %s, and Helm deletes it all the same.", owner),
 	}
 }

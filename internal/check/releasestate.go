@@ -5,42 +5,65 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/helm-diff2/helm-diff2/internal/predict"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func releaseState(f *Facts) []plan.Finding {
-	last, deployed := f.History.Last, f.History.Deployed
-	if last == nil || f.Rendered == nil {
-		return nil
+func releaseState(in *Input) []plan.Finding {
+	var findings []plan.Finding
+	if message, cure := in.obstacle(); message != "" {
+		findings = append(findings, plan.Finding{Code: plan.ReleaseState, Severity: plan.Blocker, Message: message, Fix: cure})
 	}
-	finding := plan.Finding{Code: plan.ReleaseState, Severity: plan.Blocker}
+	target := in.Operation.RollbackTo
+	if target != nil && (target.Status == "failed" || strings.HasPrefix(target.Status, "pending")) {
+		findings = append(findings, plan.Finding{
+			Code: plan.ReleaseState, Severity: plan.Warning,
+			Message: fmt.Sprintf("Revision %d, which this brings back, never was deployed: its status is %s.", target.Chart.Revision, target.Status),
+			Fix:     fix(advice("Name a revision that is deployed or superseded."), in.helm("history", in.Operation.Release.Name)),
+		})
+	}
+	return findings
+}
+
+func (in *Input) obstacle() (message, cure string) {
+	operation := in.Operation
+	last, name := operation.History.Last, operation.Release.Name
+	switch operation.Obstacle {
+	case predict.InProgress:
+		return fmt.Sprintf("Revision %d is %s, so Helm refuses to start: another operation is in progress.", last.Chart.Revision, last.Status),
+			fix(advice("Wait for it. If it was cut off and nothing is running:"), in.undoPending())
+	case predict.Uninstalled:
+		return "The release was uninstalled, so it has no deployed revision to upgrade.", advice("Upgrade with --install")
+	case predict.NotDeployed:
+		return fmt.Sprintf("Revision %d is %s, and there is no deployed revision to upgrade.", last.Chart.Revision, last.Status),
+			fix(advice("Finish the uninstall, then upgrade with --install"), in.helm("uninstall", name))
+	case predict.ListedOutOfOrder:
+		message = fmt.Sprintf("Revision %d is %s, but --install goes by the record that sorts last by name, which is %s; so Helm fails.",
+			last.Chart.Revision, last.Status, operation.History.ListedLast)
+		if last.Status == "uninstalled" {
+			return message, fix(advice("This drops the kept history, and deletes no object."), in.helm("uninstall", name))
+		}
+		return message, fix(advice("Leave out --install, or drop the old record."),
+			in.kubectl(operation.Release.Namespace, "delete", operation.History.Resource, "-l", "owner=helm,status=uninstalled,name="+name))
+	case predict.ReplaceServerSide:
+		return "The release is applied server-side, and Helm cannot combine that with --force-replace.", in.passFlag("--server-side=false")
+	case predict.ForceConflictsClientSide:
+		return "The release is applied client-side, and Helm cannot combine that with --force-conflicts.", in.passFlag("--server-side=true")
+	}
+	return "", ""
+}
+
+func (in *Input) passFlag(flag string) string {
+	return advice("Run the " + in.Operation.Verb() + " with " + flag)
+}
+
+func (in *Input) undoPending() string {
+	release, history := in.Operation.Release, in.Operation.History
 	switch {
-	case strings.HasPrefix(last.Status, "pending"):
-		finding.Message = fmt.Sprintf("Revision %d is %s, so Helm refuses to start: another operation is in progress.", last.Chart.Revision, last.Status)
-		undo := f.helm("uninstall", f.Release.Name)
-		if deployed != nil {
-			undo = f.helm("rollback", f.Release.Name, strconv.Itoa(deployed.Chart.Revision))
-		} else if f.StoreResource != "" {
-			undo = f.kubectl(f.Release.Namespace, "delete", fmt.Sprintf("%s/sh.helm.release.v1.%s.v%d", f.StoreResource, f.Release.Name, last.Chart.Revision))
-		}
-		finding.Fix = fix(advice("Wait for it. If it was cut off and nothing is running:"), undo)
-	case last.Status == "uninstalled":
-		if f.Flags.Install {
-			return nil
-		}
-		finding.Message = "The release was uninstalled, so it has no deployed revision to upgrade."
-		finding.Fix = advice("Upgrade with --install")
-	case deployed == nil && last.Status != "failed" && last.Status != "superseded":
-		finding.Message = fmt.Sprintf("Revision %d is %s, and there is no deployed revision to upgrade.", last.Chart.Revision, last.Status)
-		finding.Fix = fix(advice("Finish the uninstall, then upgrade with --install"), f.helm("uninstall", f.Release.Name))
-	case f.Method.ServerSide && f.Method.Replace && f.Operation == plan.Upgrade:
-		finding.Message = "The release is applied server-side, and Helm cannot combine that with --force-replace."
-		finding.Fix = advice("Upgrade with --server-side=false")
-	case !f.Method.ServerSide && f.Method.ForceConflicts && f.Operation == plan.Upgrade:
-		finding.Message = "The release is applied client-side, and Helm cannot combine that with --force-conflicts."
-		finding.Fix = advice("Upgrade with --server-side=true")
-	default:
-		return nil
+	case history.Deployed != nil:
+		return in.helm("rollback", release.Name, strconv.Itoa(history.Deployed.Chart.Revision))
+	case history.Resource != "":
+		return in.kubectl(release.Namespace, "delete", fmt.Sprintf("%s/sh.helm.release.v1.%s.v%d", history.Resource, release.Name, history.Last.Chart.Revision))
 	}
-	return []plan.Finding{finding}
+	return in.helm("uninstall", release.Name)
 }

@@ -7,15 +7,13 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func releaseTooLarge(f *Facts) []plan.Finding {
-	// A record that cannot be encoded is an error of the whole plan.
-	excess, _ := f.Excess()
-	if excess == 0 {
+func releaseTooLarge(in *Input) []plan.Finding {
+	if in.BytesOverLimit == 0 {
 		return nil
 	}
 	return []plan.Finding{{
 		Code: plan.ReleaseTooLarge, Severity: plan.Blocker,
-		Message: fmt.Sprintf("The release record would be %d bytes, and one of the cluster's %s holds %d.", store.Limit+excess, f.StoreResource, store.Limit),
+		Message: fmt.Sprintf("The release record would be %d bytes, and one of the cluster's %s holds %d.", store.Limit+in.BytesOverLimit, in.Operation.History.Resource, store.Limit),
 		Fix:     advice("Helm stores every file of the chart. List those that no template reads in .helmignore, or split the chart."),
 	}}
 }

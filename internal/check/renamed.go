@@ -18,11 +18,11 @@ const renameThreshold = 0.4
 // Past this many pairs of one kind, only objects that are equal but for their names are looked for.
 const maxRenamePairs = 10_000
 
-func renamed(f *Facts) []plan.Finding {
+func renamed(in *Input) []plan.Finding {
 	type sides struct{ removed, added []*manifest.Object }
 	var kinds []string
 	byKind := map[string]*sides{}
-	for _, step := range f.Steps {
+	for _, step := range in.Steps {
 		kind := step.Object().Kind
 		if byKind[kind] == nil {
 			kinds, byKind[kind] = append(kinds, kind), &sides{}

@@ -5,15 +5,16 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
+	"github.com/helm-diff2/helm-diff2/internal/predict"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func restarts(_ *Facts, step *Step) *plan.Finding {
+func restarts(_ *Input, step *predict.Step) *plan.Finding {
 	object := step.Object()
 	if !step.Managed() || object.Group() != "apps" || !slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet"}, object.Kind) {
 		return nil
 	}
-	before, after := step.sides()
+	before, after := step.Sides()
 	if before == nil || fieldpath.Get[string](after, "spec", "updateStrategy", "type") == "OnDelete" || fieldpath.Get[bool](after, "spec", "paused") {
 		return nil
 	}

@@ -5,19 +5,20 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"github.com/helm-diff2/helm-diff2/internal/predict"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func storedAPIRemoved(f *Facts, step *Step) *plan.Finding {
+func storedAPIRemoved(in *Input, step *predict.Step) *plan.Finding {
 	if !step.StoredUnserved {
 		return nil
 	}
 	cure := advice("Install its CRD again, or rewrite the record with the mapkubeapis plugin.")
-	if f.StoreResource != "" && f.Operation == plan.Upgrade {
+	if in.Operation.History.Resource != "" && in.Operation.Name == plan.Upgrade {
 		cure = fix(cure,
 			advice("Or save the values and drop the history: `helm upgrade --install -f` with that file then adopts the live objects."),
-			f.helm("get", "values", f.Release.Name, "-o", "yaml")+" > "+shellescape.Quote(f.Release.Name+"-values.yaml")+" && "+
-				f.kubectl(f.Release.Namespace, "delete", f.StoreResource, "-l", "owner=helm,name="+f.Release.Name))
+			in.helm("get", "values", in.Operation.Release.Name, "-o", "yaml")+" > "+shellescape.Quote(in.Operation.Release.Name+"-values.yaml")+" && "+
+				in.kubectl(in.Operation.Release.Namespace, "delete", in.Operation.History.Resource, "-l", "owner=helm,name="+in.Operation.Release.Name))
 	}
 	return &plan.Finding{
 		Code: plan.StoredAPIRemoved, Severity: plan.Blocker, Fix: cure,

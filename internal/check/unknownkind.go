@@ -3,12 +3,20 @@ package check
 import (
 	"fmt"
 
+	"github.com/helm-diff2/helm-diff2/internal/predict"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func unknownKind(_ *Facts, step *Step) *plan.Finding {
-	if step.Serving != Unknown {
+func unknownKind(in *Input, step *predict.Step) *plan.Finding {
+	if step.Serving != predict.Unknown {
 		return nil
+	}
+	if !in.Operation.RendersChart {
+		return &plan.Finding{
+			Code: plan.StoredAPIRemoved, Severity: plan.Blocker,
+			Message: fmt.Sprintf("The revision has it as %s, which the cluster no longer serves, so Helm cannot write it.", step.Desired.APIVersion),
+			Fix:     advice("Install its CRD again, or choose another revision."),
+		}
 	}
 	return &plan.Finding{
 		Code: plan.UnknownKind, Severity: plan.Warning,

@@ -1,12 +1,14 @@
 package check
 
 import (
+	"github.com/helm-diff2/helm-diff2/diff"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func unstableRender(f *Facts) []plan.Finding {
+func unstableRender(in *Input) []plan.Finding {
 	var findings []plan.Finding
-	for _, object := range f.Unstable {
+	for _, position := range in.To.Unstable {
+		object := diff.Name(in.To.Objects[position])
 		findings = append(findings, plan.Finding{
 			Code: plan.UnstableRender, Severity: plan.Warning, Object: &object,
 			Message: "It differs between two renders (a random or clock value), so every upgrade changes it, and not to what is shown here.",

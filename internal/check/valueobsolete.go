@@ -11,29 +11,29 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func valueObsolete(f *Facts) []plan.Finding {
-	baseline := f.History.Baseline()
-	if baseline == nil || f.Rendered == nil {
+func valueObsolete(in *Input) []plan.Finding {
+	if !in.Operation.RendersChart {
 		return nil
 	}
 	var obsolete []string
 	var walk func(keys []string, given map[string]any)
 	walk = func(keys []string, given map[string]any) {
-		oldDefaults := fieldpath.Get[map[string]any](baseline.Defaults, keys...)
+		oldDefaults := fieldpath.Get[map[string]any](in.From.Defaults.Values, keys...)
 		for _, key := range slices.Sorted(maps.Keys(given)) {
 			path := append(slices.Clip(keys), key)
 			old, had := oldDefaults[key]
 			switch {
 			case !had || given[key] == nil:
-			case f.Rendered.Defaults.Allows(path):
+			case in.To.Defaults.Allows(path):
 				walk(path, fieldpath.Get[map[string]any](given, key))
 			// An upgrade with --reuse-values stores the user's values among the chart's defaults.
-			case !reflect.DeepEqual(old, fieldpath.Get[any](baseline.Values, path...)):
+			case !reflect.DeepEqual(old, fieldpath.Get[any](in.From.Values, path...)):
 				obsolete = append(obsolete, strings.Join(path, "."))
 			}
 		}
 	}
-	if walk(nil, f.Rendered.Values); len(obsolete) == 0 {
+	walk(nil, in.To.Values)
+	if len(obsolete) == 0 {
 		return nil
 	}
 	return []plan.Finding{{

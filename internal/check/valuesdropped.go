@@ -9,19 +9,18 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func valuesDropped(f *Facts) []plan.Finding {
-	baseline := f.History.Baseline()
+func valuesDropped(in *Input) []plan.Finding {
 	// With --reset-values, which helmfile always passes, that is what the user asks for.
-	if baseline == nil || f.Rendered == nil || f.Flags.ResetValues {
+	if !in.Operation.RendersChart || in.To.ResetsValues {
 		return nil
 	}
-	keys := missingKeys(nil, baseline.Values, f.Rendered.Values)
+	keys := missingKeys(nil, in.From.Values, in.To.Values)
 	if len(keys) == 0 {
 		return nil
 	}
 	return []plan.Finding{{
 		Code: plan.ValuesDropped, Severity: plan.Warning,
-		Message: fmt.Sprintf("These values of revision %d are not given again, and go back to the chart's defaults: %s.", baseline.Chart.Revision, some(keys)),
+		Message: fmt.Sprintf("These values of revision %d are not given again, and go back to the chart's defaults: %s.", in.From.Chart.Revision, some(keys)),
 		Fix:     advice("If that is meant, say so with --reset-values. To keep them, upgrade with --reset-then-reuse-values"),
 	}}
 }
@@ -31,7 +30,9 @@ func missingKeys(path fieldpath.Path, old, given map[string]any) []string {
 	for _, key := range slices.Sorted(maps.Keys(old)) {
 		value, found := given[key]
 		table, wasTable := old[key].(map[string]any)
-		if inner, isTable := value.(map[string]any); wasTable && (isTable || !found) {
+		inner, isTable := value.(map[string]any)
+		overwritten := found && !isTable
+		if wasTable && !overwritten {
 			keys = append(keys, missingKeys(path.Key(key), table, inner)...)
 		} else if !found && old[key] != nil {
 			keys = append(keys, path.Key(key).String())

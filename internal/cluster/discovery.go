@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sourcegraph/conc"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/discovery"
@@ -51,15 +52,22 @@ func (c *Client) discover() (*API, error) {
 	asking.Go(func() { server, versionErr = client.ServerVersion() })
 	groups, lists, err := client.ServerGroupsAndResources()
 	asking.Wait()
-	api := &API{byVersion: map[schema.GroupVersionKind]Resource{}, byKind: map[schema.GroupKind]Resource{}}
+	var unanswered map[schema.GroupVersion]error
 	// Helm carries on when an aggregated API is down.
 	if partial, ok := errors.AsType[*discovery.ErrGroupDiscoveryFailed](err); ok {
-		api.Unanswered, err = partial.Groups, nil
+		unanswered, err = partial.Groups, nil
 	}
 	if err = cmp.Or(versionErr, err); err != nil {
 		return nil, fmt.Errorf("the Kubernetes cluster is unreachable: %w", err)
 	}
-	api.Version = *server
+	api := NewAPI(*server, groups, lists)
+	api.Unanswered = unanswered
+	return api, nil
+}
+
+// NewAPI indexes what discovery has answered.
+func NewAPI(server version.Info, groups []*metav1.APIGroup, lists []*metav1.APIResourceList) *API {
+	api := &API{Version: server, byVersion: map[schema.GroupVersionKind]Resource{}, byKind: map[schema.GroupKind]Resource{}}
 	capabilities := map[string]bool{}
 	for _, group := range groups {
 		for _, served := range group.Versions {
@@ -79,7 +87,7 @@ func (c *Client) discover() (*API, error) {
 		}
 	}
 	api.Capabilities = slices.Sorted(maps.Keys(capabilities))
-	return api, nil
+	return api
 }
 
 // Resource returns where the kind is served in exactly this version.

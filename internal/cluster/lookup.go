@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
-	"maps"
 	"net/http"
-	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -21,6 +19,10 @@ type Lookups struct {
 	client *Client
 	// pending holds the API versions that Helm will find, though the cluster lacks them now.
 	pending []string
+	// ForbiddenIsEmpty answers "not found" where these credentials may not read. Set it before the first lookup.
+	ForbiddenIsEmpty bool
+	// assumed objects are found where the cluster has none.
+	assumed []Assumed
 
 	mutex   sync.Mutex
 	replies map[string]reply
@@ -30,6 +32,8 @@ type reply struct {
 	status int
 	header http.Header
 	body   []byte
+	// forbidden marks a 404 that stands for a 403.
+	forbidden bool
 }
 
 // NewLookups returns lookups from the cluster, or empty ones if client is nil.
@@ -53,6 +57,9 @@ func (l *Lookups) RoundTrip(request *http.Request) (*http.Response, error) {
 		if answer.status == http.StatusOK || answer.status == http.StatusNotFound {
 			l.replies[request.URL.Path] = answer
 		}
+	}
+	if assumed, found := l.assumedAt(request.URL.Path, answer); found {
+		answer = assumed
 	}
 	return &http.Response{StatusCode: answer.status, Header: answer.header.Clone(), Body: io.NopCloser(bytes.NewReader(answer.body)), Request: request}, nil
 }
@@ -79,6 +86,10 @@ func (l *Lookups) fetch(request *http.Request) (reply, error) {
 		return reply{}, err
 	}
 	defer response.Body.Close()
+	if response.StatusCode == http.StatusForbidden && l.ForbiddenIsEmpty {
+		nothing.forbidden = true
+		return nothing, nil
+	}
 	body, err := io.ReadAll(response.Body)
 	return reply{status: response.StatusCode, header: response.Header, body: body}, err
 }
@@ -90,13 +101,30 @@ func (l *Lookups) Blind() bool {
 	return l.client == nil && len(l.replies) > 0
 }
 
-// Missed reports whether a template looked for an object of this name and found none.
-func (l *Lookups) Missed(name string) bool {
+// Forbidden returns the paths that were taken for empty because they may not be read.
+func (l *Lookups) Forbidden() []string {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	return slices.ContainsFunc(slices.Collect(maps.Keys(l.replies)), func(asked string) bool {
-		return path.Base(asked) == name && l.replies[asked].status == http.StatusNotFound
-	})
+	var paths []string
+	for asked, answer := range l.replies {
+		if answer.forbidden {
+			paths = append(paths, asked)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+// Missed reports whether a template looked for something and found nothing.
+func (l *Lookups) Missed() bool {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	for _, answer := range l.replies {
+		if answer.status == http.StatusNotFound {
+			return true
+		}
+	}
+	return false
 }
 
 // Secrets returns each Secret, and each list of them, that a template has read.

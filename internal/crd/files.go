@@ -17,15 +17,24 @@ const maxFileMiB = 256
 // ErrChart is returned by ReadFiles for what only Helm can read.
 var ErrChart = errors.New("it is a chart")
 
+func isManifest(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
+}
+
+// IsChart reports whether the path is a chart's folder or archive, or no file at all, such as repo/name.
+func IsChart(path string) bool {
+	_, missing := os.Stat(path)
+	_, noChartFile := os.Stat(filepath.Join(path, "Chart.yaml"))
+	isReference := missing != nil && !isManifest(path)
+	return noChartFile == nil || isReference || strings.HasSuffix(path, ".tgz")
+}
+
 // ReadFiles returns the YAML or JSON file at path, or all such files below a folder, as streams.
 func ReadFiles(path string) ([]string, error) {
-	isManifest := func(name string) bool {
-		return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
-	}
-	info, err := os.Stat(path)
-	if _, chartErr := os.Stat(filepath.Join(path, "Chart.yaml")); chartErr == nil || err != nil && !isManifest(path) || strings.HasSuffix(path, ".tgz") {
+	if IsChart(path) {
 		return nil, ErrChart
 	}
+	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
 	}

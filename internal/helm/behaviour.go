@@ -9,9 +9,9 @@ func (v Version) within(ranges string) bool {
 	return err == nil && constraints.Check(v.number())
 }
 
-// PatchesStrangers reports whether Helm patches an object that turns up during the upgrade and that the
+// PatchesUnowned reports whether Helm patches an object that turns up during the upgrade and that the
 // stored release lacks. Earlier versions fail on it.
-func (v Version) PatchesStrangers() bool { return v.within("^3.22.0 || =4.0.5 || >=4.2.0") }
+func (v Version) PatchesUnowned() bool { return v.within("^3.22.0 || =4.0.5 || >=4.2.0") }
 
 // DropsNullOverNull reports whether a nested null that overrides a null default deletes the key.
 func (v Version) DropsNullOverNull() bool { return v.within("<3.20.1 || >=4.0.0 <4.1.3") }
@@ -27,5 +27,11 @@ func (v Version) InstallIgnoresApplyFlags() bool { return v.within(">=4.0.0 <4.0
 // AllowsGenerateName reports whether Helm's ownership check lets an object without a name pass.
 func (v Version) AllowsGenerateName() bool { return v.within(">=4.2.0") }
 
-// UninstallSparesStrangers reports whether `helm uninstall` leaves objects that the release no longer owns.
-func (v Version) UninstallSparesStrangers() bool { return v.within(">=4.3.0") }
+// UninstallSparesUnowned reports whether `helm uninstall` leaves objects that the release no longer owns.
+func (v Version) UninstallSparesUnowned() bool { return v.within(">=4.3.0") }
+
+// IgnoresFailedDeletes reports whether an upgrade succeeds although it could not delete what leaves the release.
+func (v Version) IgnoresFailedDeletes() bool { return v.Major() == 3 }
+
+// WatchesEveryHook reports whether Helm lists and watches a hook of any kind, and not only a Job or a Pod.
+func (v Version) WatchesEveryHook() bool { return v.Major() >= 4 }

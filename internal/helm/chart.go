@@ -3,8 +3,6 @@ package helm
 import (
 	"context"
 	"errors"
-	"slices"
-	"sync"
 	"sync/atomic"
 )
 
@@ -18,6 +16,8 @@ type SDK interface {
 	Read(path string) (Copy, error)
 	// UpdateDependencies fetches the subcharts into the chart's folder.
 	UpdateDependencies(path string, source Source) error
+	// PostRenderer finds a post-renderer, which runs in the working folder.
+	PostRenderer(name string, arguments []string) (PostRenderer, error)
 }
 
 // Copy is a chart in an SDK's own form. Enable and Render change it in place, so it serves for one of them.
@@ -40,10 +40,9 @@ var ErrNotInstallable = errors.New("library charts are not installable")
 
 // Chart is a loaded chart. It can be rendered any number of times, also concurrently.
 type Chart struct {
-	unused   atomic.Pointer[Copy]
-	reload   func() (Copy, error)
-	crds     []File
-	everyCRD func() string
+	unused  atomic.Pointer[Copy]
+	reload  func() (Copy, error)
+	hasCRDs bool
 }
 
 // Load finds the chart, downloads it if need be, and checks that its dependencies are there.
@@ -61,8 +60,7 @@ func Load(sdk SDK, source Source) (*Chart, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Chart{reload: first.Reloader(), crds: first.CRDs()}
-	c.everyCRD = sync.OnceValue(func() string { return Stream(c.crds) })
+	c := &Chart{reload: first.Reloader(), hasCRDs: len(first.CRDs()) > 0}
 	c.unused.Store(&first)
 	return c, nil
 }
@@ -84,33 +82,21 @@ func (c *Chart) Render(ctx context.Context, request Request) (*Rendered, error) 
 	if err != nil {
 		return nil, err
 	}
-	rendered.Chart.Revision, rendered.CRDs = request.LastRevision+1, c.enabledCRDs(fresh)
+	rendered.Chart.Revision, rendered.CRDs = request.LastRevision+1, Stream(fresh.CRDs())
 	return rendered, nil
 }
 
-// CRDs returns the crds/ files of the chart and of the subcharts that these values enable, as a stream.
-func (c *Chart) CRDs(values map[string]any) (string, error) {
-	if len(c.crds) == 0 {
-		return "", nil
+// CRDs returns the crds/ files of the chart and of the subcharts that these values enable.
+func (c *Chart) CRDs(values map[string]any) ([]File, error) {
+	if !c.hasCRDs {
+		return nil, nil
 	}
 	fresh, err := c.fresh()
 	if err == nil {
 		err = fresh.Enable(CopyValues(values))
 	}
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	return c.enabledCRDs(fresh), nil
-}
-
-// EveryCRD is CRDs with all subcharts, enabled or not. It needs no values, and no second load.
-func (c *Chart) EveryCRD() string { return c.everyCRD() }
-
-// enabledCRDs spares copying megabytes again where no subchart with CRDs is disabled or has an alias.
-func (c *Chart) enabledCRDs(processed Copy) string {
-	enabled := processed.CRDs()
-	if slices.EqualFunc(enabled, c.crds, func(a, b File) bool { return a.Path == b.Path }) {
-		return c.everyCRD()
-	}
-	return Stream(enabled)
+	return fresh.CRDs(), nil
 }

@@ -71,8 +71,6 @@ type Request struct {
 	Later bool
 	// PostRendering is told what a failed post-renderer was given, as its error may quote that.
 	PostRendering func(stream string)
-	// Workdir is the same for all requests that have a PostRendererDir.
-	Workdir *Workdir
 }
 
 // Rendered is the revision that Helm would store.
@@ -104,4 +102,6 @@ type Release struct {
 	Values, Defaults map[string]any
 	// ServerSide says that Helm 4 applied the revision on the server.
 	ServerSide bool
+	// Labels are those of the record that the user gave.
+	Labels map[string]string
 }

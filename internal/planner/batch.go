@@ -2,10 +2,14 @@ package planner
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/sourcegraph/conc/iter"
 
+	"github.com/helm-diff2/helm-diff2/internal/crd"
+	"github.com/helm-diff2/helm-diff2/internal/deadline"
+	"github.com/helm-diff2/helm-diff2/internal/predict"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -18,81 +22,113 @@ type Member struct {
 	Needs []int
 }
 
+func (m Member) request(earlier crd.Set) Request {
+	if m.Absent {
+		return Uninstall{Target: m.Target, Flags: m.Flags, IgnoreNotFound: true, offline: m.Flags.DryRun == predict.DryRunClient}
+	}
+	m.earlier = earlier
+	return m.Upgrade
+}
+
 // Batch plans the members, at most concurrency at a time, and calls done as each ends. The results are
 // in the order of deployment: that of the list, as far as needs allows.
 func (p *Planner) Batch(ctx context.Context, members []Member, concurrency int, done func(plan.Release)) ([]Result, error) {
-	order, earlier, err := deploymentOrder(members)
+	listed, err := deploymentOrder(members)
 	if err != nil {
 		return nil, err
 	}
-	// The path of a kubeconfig may count from the working folder, which a post-renderer changes.
-	for _, member := range members {
-		if member.DryRun != DryRunClient {
-			_, _, _ = p.connect(member.Cluster) // The member's own plan reports a failure.
-		}
-	}
-	b := batch{members: members, earlier: earlier, jobs: make([]*job, len(members)), results: make([]Result, len(members))}
-	rendered := make([]chan struct{}, len(members))
-	for i := range rendered {
-		rendered[i] = make(chan struct{})
-	}
-	// Work starts in the order of deployment, so none waits for one that has no place to run.
-	inOrder := func(work func(int)) {
-		iter.Iterator[int]{MaxGoroutines: concurrency}.ForEach(order, func(i *int) { work(*i) })
-	}
-	// A render needs the CRDs of the releases before it. Judging a kind needs those of all, to tell one
+	b := newBatch(p, members, listed, concurrency)
+	// A render needs the CRDs of the releases before it. A prediction needs those of all, to tell a kind
 	// that comes too late from one that never comes.
-	inOrder(func(i int) {
-		defer close(rendered[i])
-		for _, need := range earlier[i] {
-			<-rendered[need]
-		}
-		b.prepare(ctx, p, i)
-	})
-	for i := range members {
-		b.relate(i)
-	}
+	prepared := inOrder(b, func(i int, prepared []preparation) preparation { return b.prepare(ctx, p, i, prepared) })
+	intended := b.intended(prepared)
 	var reporting sync.Mutex
-	inOrder(func(i int) {
-		if j := b.jobs[i]; j != nil {
-			b.results[i] = j.run(ctx, j.finish)
-		}
+	results := inOrder(b, func(i int, results []Result) Result {
+		result := b.finish(ctx, i, prepared, intended, results)
 		reporting.Lock()
 		defer reporting.Unlock()
-		done(b.results[i].Release)
+		done(result.Release)
+		return result
 	})
-	results := make([]Result, len(order))
-	for position, i := range order {
-		results[position] = b.results[i]
+	ordered := make([]Result, len(members))
+	for position, i := range listed.order {
+		ordered[position] = results[i]
 	}
-	return results, nil
+	return ordered, nil
 }
 
-type batch struct {
-	members []Member
-	earlier [][]int
-	// A job is nil if its member already has a result.
-	jobs    []*job
-	results []Result
+// preparation is a member with its two sides, or with the reason why it has none.
+type preparation struct {
+	attempt attempt
+	sides   sides
+	// brings holds the CRDs that it gives to the others.
+	brings crd.Set
+	err    error
 }
 
-func (b *batch) prepare(ctx context.Context, p *Planner, i int) {
-	member := b.members[i]
-	if member.Absent && member.DryRun == DryRunClient {
-		// With no cluster to ask, nothing is installed.
-		b.results[i] = p.newJob(member.Upgrade, plan.Uninstall).result(nil, nil, sides{})
-		return
+func (b batch) prepare(ctx context.Context, p *Planner, i int, prepared []preparation) preparation {
+	request := b.members[i].request(brought(prepared, b.earlier[i]))
+	a := request.attempt()
+	s, err := deadline.Within(ctx, a.Timeout, func(ctx context.Context) (sides, error) { return request.sides(ctx, p, a.secrets) })
+	if err != nil {
+		return preparation{attempt: a, err: err}
 	}
-	if member.Absent {
-		b.results[i] = p.Uninstall(ctx, member.Target, true)
-		return
+	return preparation{attempt: a, sides: s, brings: s.operation.Brings(s.from, s.to, s.cluster.api)}
+}
+
+func brought(prepared []preparation, members []int) crd.Set {
+	var definitions crd.Set
+	for _, i := range members {
+		definitions = append(definitions, prepared[i].brings...)
 	}
-	j := p.newJob(member.Upgrade, plan.Upgrade)
-	for _, other := range b.neighbours(i, b.earlier[i]) {
-		j.pending = append(j.pending, other.brought...)
+	return definitions
+}
+
+// intention is a member's sides with their identities final, and what they tell of its effects.
+type intention struct {
+	sides   sides
+	late    crd.Set
+	effects predict.Effects
+}
+
+func (b batch) intended(prepared []preparation) []intention {
+	intended := make([]intention, len(prepared))
+	for i, member := range prepared {
+		late := brought(prepared, b.notNeeded(i, b.order))
+		s := member.sides.scoped(late)
+		intended[i] = intention{sides: s, late: late, effects: predict.Intended(member.attempt.release(), s.from, s.to)}
 	}
-	b.results[i] = j.run(ctx, func(ctx context.Context) (Result, error) { return Result{}, j.prepare(ctx) })
-	if b.results[i].Release.Status != plan.Failed {
-		j.brought, b.jobs[i] = j.brings(), j
+	return intended
+}
+
+func (b batch) finish(ctx context.Context, i int, prepared []preparation, intended []intention, results []Result) Result {
+	a := prepared[i].attempt
+	if err := prepared[i].err; err != nil {
+		return a.failed(err)
 	}
+	around := predict.Surroundings{Late: intended[i].late}
+	for _, other := range b.earlier[i] {
+		around.Earlier = append(around.Earlier, results[other].effects)
+	}
+	for _, other := range b.notNeeded(i, b.order[:slices.Index(b.order, i)]) {
+		around.Unordered = append(around.Unordered, intended[other].effects)
+	}
+	return a.run(ctx, func(ctx context.Context) (Result, error) { return a.stages(ctx, intended[i].sides, around) })
+}
+
+// inOrder does the work for each member once that of all before it is done. The work may read their results.
+func inOrder[Result any](b batch, work func(i int, results []Result) Result) []Result {
+	results, finished := make([]Result, len(b.members)), make([]chan struct{}, len(b.members))
+	for i := range finished {
+		finished[i] = make(chan struct{})
+	}
+	// Work starts in the order of deployment, so none waits for one that has no place to run.
+	iter.Iterator[int]{MaxGoroutines: b.concurrency}.ForEach(b.order, func(i *int) {
+		defer close(finished[*i])
+		for _, other := range b.earlier[*i] {
+			<-finished[other]
+		}
+		results[*i] = work(*i, results)
+	})
+	return results
 }

@@ -2,38 +2,59 @@ package planner
 
 import (
 	"context"
+	"slices"
 
 	"github.com/helm-diff2/helm-diff2/internal/helm"
+	"github.com/helm-diff2/helm-diff2/internal/parallel"
+	"github.com/helm-diff2/helm-diff2/internal/predict"
+	"github.com/helm-diff2/helm-diff2/internal/secrets"
+	"github.com/helm-diff2/helm-diff2/internal/side"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-// Local compares two charts as `helm template` renders them. upgrade.Source is the new one.
-func (p *Planner) Local(ctx context.Context, upgrade Upgrade, old helm.Source) Result {
-	upgrade.DryRun = DryRunClient
-	j := p.newJob(upgrade, plan.Compare)
-	return j.run(ctx, func(ctx context.Context) (Result, error) {
-		if err := j.loadValues(ctx); err != nil {
-			return Result{}, err
+// Local compares two charts as `helm template` renders them.
+type Local struct {
+	Target
+	// Spec is that of the new chart. The old one has the same values.
+	Spec                 side.Spec
+	Old                  helm.Source
+	NoHooks, IncludeCRDs bool
+}
+
+func (l Local) attempt() attempt { return newAttempt(l.Target, plan.Compare) }
+
+func (l Local) sides(ctx context.Context, p *Planner, known *secrets.Set) (s sides, err error) {
+	s.operation = predict.Comparison(l.release())
+	env := connection{}.env(l.Target, known)
+	env.NoHooks, env.IncludeCRDs = l.NoHooks, l.IncludeCRDs
+	if env.Helm, err = p.helmVersion(ctx); err != nil {
+		return s, err
+	}
+	values, err := p.values(env.Helm, l.Spec.Values, known)
+	if err != nil {
+		return s, err
+	}
+	render := func(source helm.Source) (side.Side, error) {
+		chart, err := p.chart(env.Helm, source)
+		if err != nil {
+			return side.Side{}, err
 		}
-		earlier := *j
-		earlier.Source = old
-		renderOffline := func(side *job) func() error {
-			return func() (err error) {
-				if side.chart, err = p.chart(side.facts.Helm, side.Source); err != nil {
-					return err
-				}
-				return side.render(ctx)
-			}
+		loaded := side.Loaded{Spec: l.Spec, Chart: chart, Merged: values}
+		loaded.Source = source
+		lookup := side.Lookup{Cure: "To let it read a cluster, use `upgrade` in place of `local`."}
+		rendered, err := side.Render(ctx, loaded, side.Release{Name: l.Name, Lookup: lookup, RenderOnce: true}, env)
+		if err != nil {
+			return side.Side{}, err
 		}
-		if err := together(renderOffline(&earlier), renderOffline(j)); err != nil {
-			return Result{}, err
+		// No revision holds either chart, and no Helm applies their crds/.
+		rendered.Chart.Revision = 0
+		if l.IncludeCRDs {
+			rendered.Objects, rendered.CRDs = slices.Concat(rendered.Objects, rendered.CRDs), nil
 		}
-		if j.stored = earlier.desired; j.IncludeCRDs {
-			j.stored, j.desired = append(j.stored, earlier.crds...), append(j.desired, j.crds...)
-		}
-		j.noteLimits()
-		from, to := earlier.facts.Rendered.Chart, j.facts.Rendered.Chart
-		from.Revision, to.Revision, j.facts.Rendered = 0, 0, nil
-		return j.compareManifests(from, to), nil
-	})
+		return rendered, nil
+	}
+	err = parallel.All(
+		func() (err error) { s.from, err = render(l.Old); return err },
+		func() (err error) { s.to, err = render(l.Spec.Source); return err })
+	return s, err
 }

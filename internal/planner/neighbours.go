@@ -3,87 +3,56 @@ package planner
 import (
 	"slices"
 
-	"github.com/helm-diff2/helm-diff2/internal/check"
-	"github.com/helm-diff2/helm-diff2/internal/cluster"
-	"github.com/helm-diff2/helm-diff2/internal/crd"
-	"github.com/helm-diff2/helm-diff2/internal/merge"
-	"github.com/helm-diff2/helm-diff2/manifest"
-	"github.com/helm-diff2/helm-diff2/plan"
+	"github.com/helm-diff2/helm-diff2/internal/predict"
 )
 
-// neighbours returns the rendered jobs among these members that go to the same cluster as member i.
-func (b *batch) neighbours(i int, members []int) []*job {
-	var jobs []*job
-	for _, other := range members {
-		if j := b.jobs[other]; j != nil && other != i && j.sameCluster(b.members[i].Cluster) {
-			jobs = append(jobs, j)
-		}
-	}
-	return jobs
+// batch says which members bear on which.
+type batch struct {
+	members     []Member
+	concurrency int
+	// order starts with the releases that are to go, as those are uninstalled before any is upgraded.
+	order []int
+	// earlier holds, for each member, those that are sure to be done before it in the same cluster.
+	earlier  [][]int
+	clusters []string
 }
 
-func (j *job) sameCluster(settings cluster.Settings) bool {
-	if j.client == nil {
-		return j.Cluster.Context == settings.Context
+func newBatch(p *Planner, members []Member, listed ordering, concurrency int) batch {
+	b := batch{members: members, concurrency: concurrency, earlier: make([][]int, len(members))}
+	for _, member := range members {
+		b.clusters = append(b.clusters, p.clusterOf(member))
 	}
-	client, _, err := j.planner.connect(settings)
-	return err == nil && client.Host() == j.client.Host()
+	stays := func(i int) bool { return !members[i].Absent }
+	goes := func(i int) bool { return members[i].Absent }
+	going := slices.DeleteFunc(slices.Clone(listed.order), stays)
+	b.order = slices.Concat(going, slices.DeleteFunc(slices.Clone(listed.order), goes))
+	for i := range members {
+		if stays(i) {
+			before := slices.Concat(going, slices.DeleteFunc(slices.Clone(listed.needed[i]), goes))
+			b.earlier[i] = slices.DeleteFunc(before, func(other int) bool { return b.clusters[other] != b.clusters[i] })
+		}
+	}
+	return b
 }
 
-// relate tells a job what the other releases do.
-func (b *batch) relate(i int) {
-	j := b.jobs[i]
-	if j == nil {
-		return
-	}
-	earlier := check.Earlier{Creates: map[manifest.ID]merge.Release{}, Deletes: map[manifest.ID]merge.Release{}}
-	for _, other := range b.neighbours(i, b.earlier[i]) {
-		earlier.Namespaces = append(earlier.Namespaces, other.Namespace)
-		for _, object := range other.stored {
-			earlier.Deletes[object.ID()] = other.facts.Release
-		}
-		for _, object := range other.desired {
-			delete(earlier.Deletes, object.ID())
-			earlier.Creates[object.ID()] = other.facts.Release
+// clusterOf tells clusters apart by their address, as two contexts may name one.
+func (p *Planner) clusterOf(member Member) string {
+	if member.Flags.DryRun != predict.DryRunClient {
+		// The member's own plan reports a failure to connect.
+		if c, err := p.connect(member.Cluster); err == nil {
+			return c.client.Host()
 		}
 	}
-	j.facts.Earlier = earlier
-	var rest []int
-	for other, member := range b.members {
-		// Releases that are to go are uninstalled before any is upgraded.
-		for _, change := range b.results[other].Release.Changes {
-			if change.Action == plan.Remove && j.sameCluster(member.Cluster) {
-				earlier.Deletes[idOf(change)] = merge.Release{Namespace: member.Namespace, Name: member.Name}
-			}
-		}
-		if !slices.Contains(b.earlier[i], other) {
-			rest = append(rest, other)
-		}
-	}
-	for _, other := range b.neighbours(i, rest) {
-		j.late = append(j.late, other.brought...)
-	}
+	return member.Cluster.Context
 }
 
-// brings returns the CRDs that the job's release creates or changes.
-func (j *job) brings() crd.Set {
-	var objects []*manifest.Object
-	for _, definition := range j.pending {
-		if definition.Origin == crd.CRDsFolder {
-			objects = append(objects, definition.Object)
-		}
+// notNeeded returns the others among these members that go to the cluster of member i, and that it does not wait for.
+func (b batch) notNeeded(i int, members []int) []int {
+	waitedFor := make([]bool, len(b.members))
+	for _, other := range b.earlier[i] {
+		waitedFor[other] = true
 	}
-	for _, object := range j.desired {
-		runs := object.Hook == nil || slices.ContainsFunc(events(j.facts.Operation), func(event string) bool { return slices.Contains(object.Hook.Events, event) })
-		if runs && crd.Is(object) && !j.servesAlready(object) {
-			objects = append(objects, object)
-		}
-	}
-	return crd.Among(objects, crd.OtherRelease, j.facts.Release.String())
-}
-
-// servesAlready spares decoding a CRD that the release has deployed as it is.
-func (j *job) servesAlready(definition *manifest.Object) bool {
-	return j.api != nil && j.api.Serves(definition.Name) &&
-		slices.ContainsFunc(j.stored, func(stored *manifest.Object) bool { return stored.Text == definition.Text })
+	return slices.DeleteFunc(slices.Clone(members), func(other int) bool {
+		return other == i || waitedFor[other] || b.clusters[other] != b.clusters[i]
+	})
 }

@@ -12,9 +12,15 @@ func (e *CycleError) Error() string {
 	return "needs has a cycle: " + strings.Join(e.Releases, " needs ") + "; take one of these out"
 }
 
-// deploymentOrder also returns, for each member, all that it needs, directly or not.
-func deploymentOrder(members []Member) (order []int, earlier [][]int, err error) {
-	earlier = make([][]int, len(members))
+// ordering is the members in the order of deployment, and for each all that it needs, directly or not.
+type ordering struct {
+	order  []int
+	needed [][]int
+}
+
+func deploymentOrder(members []Member) (ordering, error) {
+	var order []int
+	earlier := make([][]int, len(members))
 	placed := make([]bool, len(members))
 	var place func(path []int) error
 	place = func(path []int) error {
@@ -44,8 +50,8 @@ func deploymentOrder(members []Member) (order []int, earlier [][]int, err error)
 	}
 	for i := range members {
 		if err := place([]int{i}); err != nil {
-			return nil, nil, err
+			return ordering{}, err
 		}
 	}
-	return order, earlier, nil
+	return ordering{order: order, needed: earlier}, nil
 }

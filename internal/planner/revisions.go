@@ -4,7 +4,11 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/helm-diff2/helm-diff2/manifest"
+	"github.com/helm-diff2/helm-diff2/internal/compare"
+	"github.com/helm-diff2/helm-diff2/internal/parallel"
+	"github.com/helm-diff2/helm-diff2/internal/predict"
+	"github.com/helm-diff2/helm-diff2/internal/secrets"
+	"github.com/helm-diff2/helm-diff2/internal/side"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -20,53 +24,45 @@ const (
 	Previous = -1
 )
 
-// Revisions compares the manifests of two revisions of the target. Like helm-diff, it leaves out hooks.
-func (p *Planner) Revisions(ctx context.Context, target Target, from, to int) Result {
-	target.NoHooks = true
-	j := p.newJob(Upgrade{Target: target}, plan.Compare)
-	return j.run(ctx, func(ctx context.Context) (Result, error) {
-		charts, err := j.readRevisions(ctx, Revision{j.Namespace, j.Name, from}, Revision{j.Namespace, j.Name, to})
+// Revisions compares the manifests of two stored revisions. Like helm-diff, it leaves out hooks.
+type Revisions struct {
+	Target
+	From, To Revision
+}
+
+func (r Revisions) attempt() attempt { return newAttempt(r.Target, plan.Compare) }
+
+func (r Revisions) sides(ctx context.Context, p *Planner, known *secrets.Set) (s sides, err error) {
+	s.operation = predict.Comparison(r.release())
+	if s.cluster, err = p.connect(r.Cluster); err != nil {
+		return s, err
+	}
+	read := func(revision Revision) (side.Side, error) {
+		release, err := s.cluster.records.Revision(ctx, revision.Namespace, revision.Name, revision.Number)
+		if err != nil {
+			return side.Side{}, err
+		}
+		return side.Stored(release, side.Env{Namespace: revision.Namespace, NoHooks: true, Secrets: known})
+	}
+	err = parallel.All(
+		func() (err error) { s.from, err = read(r.From); return err },
+		func() (err error) { s.to, err = read(r.To); return err })
+	return s, err
+}
+
+// Releases compares revisions of two releases of one chart, template by template. One does not become the
+// other, so there is nothing to predict or to check.
+func (p *Planner) Releases(ctx context.Context, request Revisions) Result {
+	request.Diff.ByTemplate = true
+	a := request.attempt()
+	return a.run(ctx, func(ctx context.Context) (Result, error) {
+		s, err := request.sides(ctx, p, a.secrets)
 		if err != nil {
 			return Result{}, err
 		}
-		return j.compareManifests(charts[0], charts[1]), nil
+		if from, to := s.from.Chart.Name, s.to.Chart.Name; from != to {
+			return Result{}, fmt.Errorf("the releases are of different charts, %s and %s; only releases of one chart can be compared", from, to)
+		}
+		return a.present(s, compare.Comparison{Before: s.from.Objects, After: s.to.Objects}, nil), nil
 	})
-}
-
-// Releases compares the latest revisions of two releases of one chart, template by template.
-// The target is the second.
-func (p *Planner) Releases(ctx context.Context, first Revision, target Target) Result {
-	target.NoHooks, target.Diff.ByTemplate = true, true
-	j := p.newJob(Upgrade{Target: target}, plan.Compare)
-	return j.run(ctx, func(ctx context.Context) (Result, error) {
-		charts, err := j.readRevisions(ctx, first, Revision{Namespace: j.Namespace, Name: j.Name})
-		if err != nil {
-			return Result{}, err
-		}
-		if charts[0].Name != charts[1].Name {
-			return Result{}, fmt.Errorf("the releases are of different charts, %s and %s; only releases of one chart can be compared", charts[0].Name, charts[1].Name)
-		}
-		return j.result(&charts[0], &charts[1], sides{before: j.stored, after: j.desired}), nil
-	})
-}
-
-// readRevisions fills j.stored and j.desired.
-func (j *job) readRevisions(ctx context.Context, from, to Revision) (charts [2]plan.Chart, err error) {
-	if j.client, j.records, err = j.planner.connect(j.Cluster); err != nil {
-		return charts, err
-	}
-	read := func(revision Revision, chart *plan.Chart, objects *[]*manifest.Object) func() error {
-		side := *j
-		side.Namespace = revision.Namespace
-		return func() error {
-			release, err := j.records.Revision(ctx, revision.Namespace, revision.Name, revision.Number)
-			if err == nil {
-				*chart = release.Chart
-				*objects, err = side.parseStored(release)
-			}
-			return err
-		}
-	}
-	err = together(read(from, &charts[0], &j.stored), read(to, &charts[1], &j.desired))
-	return charts, err
 }

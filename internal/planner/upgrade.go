@@ -2,141 +2,107 @@ package planner
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"strings"
+	"slices"
 
-	"github.com/helm-diff2/helm-diff2/internal/helm"
-	"github.com/helm-diff2/helm-diff2/internal/helm/store"
-	"github.com/helm-diff2/helm-diff2/internal/merge"
-	"github.com/helm-diff2/helm-diff2/manifest"
+	"github.com/helm-diff2/helm-diff2/internal/crd"
+	"github.com/helm-diff2/helm-diff2/internal/parallel"
+	"github.com/helm-diff2/helm-diff2/internal/predict"
+	"github.com/helm-diff2/helm-diff2/internal/secrets"
+	"github.com/helm-diff2/helm-diff2/internal/side"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-// Upgrade plans one `helm upgrade`.
-func (p *Planner) Upgrade(ctx context.Context, upgrade Upgrade) Result {
-	j := p.newJob(upgrade, plan.Upgrade)
-	return j.run(ctx, func(ctx context.Context) (Result, error) {
-		if err := j.prepare(ctx); err != nil {
-			return Result{}, err
-		}
-		return j.finish(ctx)
-	})
+// Upgrade is one `helm upgrade`: from the deployed revision to a chart.
+type Upgrade struct {
+	Target
+	Spec  side.Spec
+	Flags predict.Flags
+	// AsHelmDiff says that the plan stands in for helm-diff's.
+	AsHelmDiff bool
+
+	// earlier holds the CRDs that the releases before it in a batch bring.
+	earlier crd.Set
 }
 
-// prepare gets as far as the desired objects, which is all that later releases of a batch need.
-func (j *job) prepare(ctx context.Context) error {
-	if err := j.gather(ctx); err != nil {
-		return err
-	}
-	if err := j.chooseOperation(); err != nil {
-		return err
-	}
-	if err := j.findPending(); err != nil {
-		return err
-	}
-	return j.render(ctx)
-}
+func (u Upgrade) attempt() attempt { return newAttempt(u.Target, plan.Upgrade, u.Spec.Source.Password) }
 
-// finish takes the objects through Helm's steps, and compares.
-func (j *job) finish(ctx context.Context) (Result, error) {
-	if err := j.makeSteps(); err != nil {
-		return Result{}, err
-	}
-	var storedCRDs []*manifest.Object
-	err := together(
-		func() error { return j.tryOnCluster(ctx) },
-		func() (err error) { storedCRDs, err = j.storedCRDs(); return err },
-		func() error { return j.renderAgain(ctx) })
-	if err != nil {
-		return Result{}, err
-	}
-	j.noteLimits()
-	chooseSides := j.storedSides
-	if j.ThreeWay && j.client != nil {
-		chooseSides = j.liveSides
-	}
-	var from *plan.Chart
-	if baseline := j.facts.History.Baseline(); baseline != nil {
-		from = &baseline.Chart
-	}
-	result := j.checked(from, &j.facts.Rendered.Chart, chooseSides(storedCRDs))
-	if _, err := j.facts.Excess(); err != nil {
-		return Result{}, err
-	}
-	return result, nil
-}
-
-// gather loads the chart and the values while it waits for the cluster.
-func (j *job) gather(ctx context.Context) error {
-	return together(
-		func() (err error) {
-			if err = j.loadValues(ctx); err == nil {
-				j.chart, err = j.planner.chart(j.facts.Helm, j.Source)
+func (u Upgrade) sides(ctx context.Context, p *Planner, known *secrets.Set) (sides, error) {
+	var s sides
+	var env side.Env
+	loaded := side.Loaded{Spec: u.Spec}
+	// The chart is loaded while the cluster is asked.
+	err := parallel.All(
+		func() error {
+			version, err := p.helmVersion(ctx)
+			if err == nil {
+				loaded.Merged, err = p.values(version, u.Spec.Values, known)
+			}
+			if err == nil {
+				loaded.Chart, err = p.chart(version, u.Spec.Source)
 			}
 			return err
 		},
-		func() error {
-			if j.DryRun == DryRunClient {
-				return nil
-			}
-			return j.open(ctx)
-		})
-}
-
-func (j *job) loadValues(ctx context.Context) (err error) {
-	if j.facts.Helm, err = j.planner.helmVersion(ctx); err != nil {
-		return err
+		func() (err error) { s, env, err = u.deployed(ctx, p, known); return err })
+	if err != nil {
+		return sides{}, err
 	}
-	j.values, err = j.Values.Merge(j.planner.sdk(j.facts.Helm).Values)
-	j.secrets.AddCredentials(j.values)
-	return err
-}
-
-// chooseOperation decides between install and upgrade, and how Helm will write, as Helm does.
-func (j *job) chooseOperation() error {
-	facts := &j.facts
-	last, baseline := facts.History.Last, facts.History.Baseline()
-	if last == nil && !j.Install && j.client != nil {
-		return fmt.Errorf("%w; to plan a first install, pass --install or --allow-unreleased", &store.NotFoundError{Name: j.Name, Namespace: j.Namespace})
-	}
-	if baseline == nil {
-		facts.Operation = plan.Install
-	}
-	method := merge.Method{Replace: j.ForceReplace, ThreeWayJSON: baseline == nil && j.TakeOwnership}
-	if facts.Helm.Major() >= 4 {
-		switch {
-		case j.ForceConflicts && j.ForceReplace:
-			return errors.New("--force-conflicts and --force-replace cannot be used together, in Helm either")
-		case j.ForceConflicts && j.ServerSide == "false":
-			return errors.New("--force-conflicts and --server-side=false cannot be used together, in Helm either")
-		case j.ForceReplace && j.ServerSide == "true":
-			return errors.New("--force-replace and --server-side=true cannot be used together, in Helm either")
+	release := side.Release{Name: u.Name, History: s.operation.History, Stored: s.from.Objects, Lookup: u.lookup(s)}
+	if s.operation.AppliesCRDs && env.API != nil {
+		if release.InstalledCRDs, err = side.CRDsToInstall(loaded.Chart, loaded.Merged, env); err != nil {
+			return sides{}, fmt.Errorf("cannot read the crds/ of the chart %s: %w", u.Spec.Source.Chart, err)
 		}
-		method.ServerSide = j.ServerSide == "true" || j.ServerSide != "false" && (baseline == nil || last.ServerSide)
-		method.ForceConflicts = j.ForceConflicts || j.ForceConflictsIfServerSide && method.ServerSide
-		if baseline == nil && facts.Helm.InstallIgnoresApplyFlags() {
-			method.ServerSide, method.ForceConflicts = true, false
-		}
-		method.Migrate, method.StrictReplace = method.ServerSide && (baseline == nil || !baseline.ServerSide), true
 	}
-	facts.Method = method
-	return nil
+	named, err := p.definitionsFrom(u.Spec.CRDsFrom, u.Spec.Capabilities(env, u.earlier))
+	if err != nil {
+		return sides{}, err
+	}
+	s.source = u.Spec.Source
+	s.pending = slices.Concat(u.earlier, named, s.operation.InstalledDefinitions(release.InstalledCRDs.Objects, env.API))
+	release.Pending = s.pending
+	s.to, err = side.Render(ctx, loaded, release, env)
+	return s, err
 }
 
-// noteLimits says where this plan may fall short of the real Helm.
-func (j *job) noteLimits() {
-	if version := j.facts.Helm; version.NewerThanBuiltIn() {
-		j.unchecked(fmt.Sprintf("Helm %s is newer than the %s that is built in, and may render or apply differently.",
-			version.Version, helm.BuiltIn(version.Major()).Version), "Update helm-diff2.")
+// deployed returns the old side and the operation, which is an install if there is no old side.
+func (u Upgrade) deployed(ctx context.Context, p *Planner, known *secrets.Set) (s sides, env side.Env, err error) {
+	deployment := predict.Deployment{Release: u.release(), Flags: u.Flags}
+	if u.Flags.DryRun == predict.DryRunClient {
+		deployment.Helm, err = p.helmVersion(ctx)
+	} else {
+		s.cluster, deployment, err = p.open(ctx, u.Target, u.Flags)
 	}
-	if j.lookups.Blind() {
-		j.unchecked("The chart calls lookup, which found nothing here and may find something in the real upgrade.", "To let it read the cluster, pass --dry-run=server")
+	if err == nil {
+		s.operation, err = predict.Upgrade(deployment)
 	}
-	if (j.ThreeWay || j.Foretell) && (j.DryRun == DryRunNone || j.DryRun == DryRunClient) {
-		j.unchecked("The API server was not asked, so immutable fields, validation, admission and quota are not checked.", "To ask it, pass --dry-run=server")
+	if err != nil {
+		return s, env, err
 	}
-	if j.api != nil && len(j.api.Uncertain()) > 0 {
-		j.unchecked("These APIs did not answer, so .Capabilities may lack their kinds: "+strings.Join(j.api.Uncertain(), ", ")+".", "Try again.")
+	env = s.cluster.env(u.Target, known)
+	env.Helm, env.NoHooks, env.IncludeCRDs = deployment.Helm, u.Flags.NoHooks, u.Flags.IncludeCRDs
+	history := deployment.History
+	if s.from, err = side.Stored(history.Baseline(), env); err != nil || history.Baseline() == nil {
+		return s, env, err
 	}
+	if u.Flags.IncludeCRDs && history.Deployed != nil {
+		s.from, err = s.from.WithCRDs(history.Deployed.CRDs, env)
+	}
+	if err == nil {
+		s.lastDeployed, err = side.Stored(history.Superseded, env)
+	}
+	return s, env, err
+}
+
+// lookup says what a template's lookup reads. It is real, as in the upgrade; but it lets a chart read Secrets,
+// so under Helm 3 the jobs that were written for helm-diff keep what they had.
+func (u Upgrade) lookup(s sides) side.Lookup {
+	underHelm3 := s.operation.Helm.Major() == 3
+	asInHelmDiff := underHelm3 && u.AsHelmDiff
+	switch {
+	case u.Flags.DryRun == predict.DryRunServer:
+		return side.Lookup{Cluster: s.cluster.client}
+	case u.Flags.DryRun != predict.DryRunDefault || asInHelmDiff:
+		return side.Lookup{Cure: "To let it read the cluster, pass --dry-run=server"}
+	}
+	return side.Lookup{Cluster: s.cluster.client, ForbiddenIsEmpty: underHelm3 && !u.Flags.CheckPermissions}
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 
 	core "k8s.io/api/core/v1"
@@ -38,9 +39,20 @@ func (o objects) list(ctx context.Context, namespace, name string) ([]record, er
 		if r.revision, err = strconv.Atoi(field("labels", "version")); err != nil {
 			return nil, &CorruptError{Key: r.key, Namespace: r.namespace, Err: errors.New("its version label is not a number")}
 		}
+		r.labels = userLabels(fieldpath.Get[map[string]any](item, "metadata", "labels"))
 		records[i] = r
 	}
 	return records, nil
+}
+
+func userLabels(all map[string]any) map[string]string {
+	given := map[string]string{}
+	for key, value := range all {
+		if !slices.Contains([]string{"name", "owner", "status", "version", "createdAt", "modifiedAt"}, key) {
+			given[key] = fieldpath.Get[string](value)
+		}
+	}
+	return given
 }
 
 func (o objects) body(ctx context.Context, r record) ([]byte, error) {

@@ -15,11 +15,8 @@ import (
 // Limit is the most that a Secret or a ConfigMap can hold.
 const Limit = 1 << 20
 
-// Excess returns by how many bytes the record would pass the store's limit, or 0 if it fits.
-func (s *Store) Excess(record any) (int, error) {
-	if s.Resource == "" {
-		return 0, nil
-	}
+// BytesOverLimit returns by how many bytes the record would pass Limit, or 0 if it fits.
+func BytesOverLimit(record any) (int, error) {
 	data, err := json.Marshal(record)
 	if err != nil {
 		return 0, fmt.Errorf("cannot encode the release, and neither can Helm: %w", err)

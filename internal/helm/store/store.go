@@ -21,6 +21,8 @@ type Settings struct{ Driver, ConnectionString string }
 type record struct {
 	key, name, namespace, status string
 	revision                     int
+	// labels are those that the user gave.
+	labels map[string]string
 }
 
 // An empty namespace or name selects all.
@@ -31,18 +33,17 @@ type backend interface {
 
 // Store reads releases.
 type Store struct {
-	backend backend
-	// Resource is the kind of object that holds a record, as kubectl names it, or empty for SQL.
-	Resource string
+	backend  backend
+	resource string
 }
 
 // Open returns the store that the settings name.
 func Open(settings Settings, client *cluster.Client) (*Store, error) {
 	switch settings.Driver {
 	case "", "secret", "secrets":
-		return &Store{backend: objects{client: client, resource: "secrets"}, Resource: "secrets"}, nil
+		return &Store{backend: objects{client: client, resource: "secrets"}, resource: "secrets"}, nil
 	case "configmap", "configmaps":
-		return &Store{backend: objects{client: client, resource: "configmaps"}, Resource: "configmaps"}, nil
+		return &Store{backend: objects{client: client, resource: "configmaps"}, resource: "configmaps"}, nil
 	case "sql":
 		return &Store{backend: database{connection: settings.ConnectionString}}, nil
 	}
@@ -63,10 +64,17 @@ func (e *NotFoundError) Error() string {
 	return fmt.Sprintf("release: not found: there is no %q in namespace %q", e.Name, e.Namespace)
 }
 
-// History is what an upgrade needs to know of a release. Both are nil if it has no record.
+// History is what an operation needs to know of a release. The revisions are nil if it has no record.
 type History struct {
 	// Last is the latest revision. Deployed is the latest one that is deployed, if there is one.
 	Last, Deployed *helm.Release
+	// Superseded is the revision that was last deployed, where a failure since has left none so.
+	Superseded *helm.Release
+	// Revisions counts the records. ListedLast is the status of the one that the store lists last.
+	Revisions  int
+	ListedLast string
+	// Resource is the kind of object that holds a record, as kubectl names it. It is empty for SQL.
+	Resource string
 }
 
 // Baseline returns the revision that Helm upgrades from, or nil if it installs.
@@ -80,18 +88,31 @@ func (h History) Baseline() *helm.Release {
 // History decodes the last revision and the last deployed one, and no other.
 func (s *Store) History(ctx context.Context, namespace, name string) (History, error) {
 	records, err := s.records(ctx, namespace, name)
+	history := History{Revisions: len(records), Resource: s.resource}
 	if err != nil || len(records) == 0 {
+		return history, err
+	}
+	if history.Last, err = s.read(ctx, records[0]); err != nil {
 		return History{}, err
 	}
-	last, err := s.read(ctx, records[0])
-	if err != nil {
-		return History{}, err
+	history.ListedLast = history.Last.Status
+	// The API server lists by name, and so revision 9 after revision 10.
+	if byName := slices.MaxFunc(records, func(a, b record) int { return cmp.Compare(a.key, b.key) }); s.resource != "" && byName.key != records[0].key {
+		history.ListedLast = byName.status
 	}
-	history := History{Last: last}
-	if last.Status == "deployed" {
-		history.Deployed = last
-	} else if i := slices.IndexFunc(records[1:], func(r record) bool { return r.status == "deployed" }); i >= 0 {
-		history.Deployed, err = s.read(ctx, records[1+i])
+	earlier := func(status string) (*helm.Release, error) {
+		if i := slices.IndexFunc(records[1:], func(r record) bool { return r.status == status }); i >= 0 {
+			return s.read(ctx, records[1+i])
+		}
+		return nil, nil
+	}
+	if history.Last.Status == "deployed" {
+		history.Deployed = history.Last
+		return history, nil
+	}
+	history.Deployed, err = earlier("deployed")
+	if err == nil && history.Deployed == nil && history.Last.Status == "failed" {
+		history.Superseded, err = earlier("superseded")
 	}
 	return history, err
 }
@@ -156,5 +177,6 @@ func (s *Store) read(ctx context.Context, r record) (*helm.Release, error) {
 	if err != nil {
 		return nil, &CorruptError{Key: r.key, Namespace: r.namespace, Err: err}
 	}
+	release.Labels = r.labels
 	return release, nil
 }

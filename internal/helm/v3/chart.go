@@ -12,6 +12,7 @@ import (
 
 // chartCopy implements helm.Copy.
 type chartCopy struct {
+	sdk   *SDK
 	chart *chart.Chart
 }
 
@@ -22,7 +23,7 @@ func (c chartCopy) Reloader() func() (helm.Copy, error) {
 	}
 	return func() (helm.Copy, error) {
 		loaded, err := loader.LoadFiles(files)
-		return chartCopy{chart: loaded}, err
+		return chartCopy{sdk: c.sdk, chart: loaded}, err
 	}
 }
 

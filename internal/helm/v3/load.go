@@ -13,6 +13,7 @@ import (
 	"helm.sh/helm/v3/pkg/cli/values"
 	"helm.sh/helm/v3/pkg/downloader"
 	"helm.sh/helm/v3/pkg/getter"
+	"helm.sh/helm/v3/pkg/postrender"
 	"helm.sh/helm/v3/pkg/registry"
 
 	"github.com/helm-diff2/helm-diff2/internal/helm"
@@ -83,7 +84,16 @@ func (s *SDK) Read(path string) (helm.Copy, error) {
 	if err := action.CheckDependencies(loaded, loaded.Metadata.Dependencies); err != nil {
 		return nil, fmt.Errorf("%w; %w", err, helm.ErrDependencies)
 	}
-	return chartCopy{chart: loaded}, nil
+	return chartCopy{sdk: s, chart: loaded}, nil
+}
+
+// PostRenderer implements helm.SDK.
+func (*SDK) PostRenderer(name string, arguments []string) (helm.PostRenderer, error) {
+	program, err := postrender.NewExec(name, arguments...)
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the post-renderer: %w", err)
+	}
+	return program, nil
 }
 
 func (s *SDK) registry(source helm.Source) (*registry.Client, error) {

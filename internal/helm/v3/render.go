@@ -36,9 +36,9 @@ func (c chartCopy) Render(ctx context.Context, request helm.Request) (_ *helm.Re
 	}
 	var postRenderer postrender.PostRenderer
 	if request.PostRenderer != "" {
-		program, err := postrender.NewExec(request.PostRenderer, request.PostRendererArgs...)
+		program, err := c.sdk.PostRenderer(request.PostRenderer, request.PostRendererArgs)
 		if err != nil {
-			return nil, fmt.Errorf("cannot use the post-renderer: %w", err)
+			return nil, err
 		}
 		postRenderer, rendered.Volatile = request.Watched(program), true
 	}

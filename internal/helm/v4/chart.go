@@ -7,15 +7,14 @@ import (
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
-	"helm.sh/helm/v4/pkg/cli"
 
 	"github.com/helm-diff2/helm-diff2/internal/helm"
 )
 
 // chartCopy implements helm.Copy.
 type chartCopy struct {
-	settings *cli.EnvSettings
-	chart    *chart.Chart
+	sdk   *SDK
+	chart *chart.Chart
 }
 
 func (c chartCopy) Reloader() func() (helm.Copy, error) {
@@ -25,7 +24,7 @@ func (c chartCopy) Reloader() func() (helm.Copy, error) {
 	}
 	return func() (helm.Copy, error) {
 		loaded, err := loader.LoadFiles(files)
-		return chartCopy{settings: c.settings, chart: loaded}, err
+		return chartCopy{sdk: c.sdk, chart: loaded}, err
 	}
 }
 

@@ -9,8 +9,9 @@ import (
 
 // Variables is what Helm's environment variables say. Helm 3 reads the same ones.
 type Variables struct {
-	Cluster cluster.Settings
-	Debug   bool
+	Cluster    cluster.Settings
+	Debug      bool
+	MaxHistory int
 	// Plugins is a list of folders, and CacheDir is helm-diff2's own in Helm's cache.
 	Plugins, CacheDir string
 }
@@ -19,7 +20,7 @@ type Variables struct {
 func Environment() Variables {
 	s := cli.New()
 	return Variables{
-		Debug: s.Debug, Plugins: s.PluginsDirectory, CacheDir: helmpath.CachePath("diff2"),
+		Debug: s.Debug, MaxHistory: s.MaxHistory, Plugins: s.PluginsDirectory, CacheDir: helmpath.CachePath("diff2"),
 		Cluster: cluster.Settings{
 			Context: s.KubeContext, APIServer: s.KubeAPIServer, Token: s.KubeToken, AsUser: s.KubeAsUser, AsGroups: s.KubeAsGroups,
 			CAFile: s.KubeCaFile, TLSServerName: s.KubeTLSServerName, InsecureSkipTLSVerify: s.KubeInsecureSkipTLSVerify,

@@ -16,6 +16,7 @@ import (
 	"helm.sh/helm/v4/pkg/cli/values"
 	"helm.sh/helm/v4/pkg/downloader"
 	"helm.sh/helm/v4/pkg/getter"
+	"helm.sh/helm/v4/pkg/postrenderer"
 	"helm.sh/helm/v4/pkg/registry"
 
 	"github.com/helm-diff2/helm-diff2/internal/helm"
@@ -95,7 +96,16 @@ func (s *SDK) Read(path string) (helm.Copy, error) {
 	if err := action.CheckDependencies(loaded, required); err != nil {
 		return nil, fmt.Errorf("%w; %w", err, helm.ErrDependencies)
 	}
-	return chartCopy{settings: s.settings, chart: loaded}, nil
+	return chartCopy{sdk: s, chart: loaded}, nil
+}
+
+// PostRenderer implements helm.SDK.
+func (s *SDK) PostRenderer(name string, arguments []string) (helm.PostRenderer, error) {
+	plugin, err := postrenderer.NewPostRendererPlugin(s.settings, name, arguments...)
+	if err != nil {
+		return nil, fmt.Errorf("in Helm 4 a post-renderer is a plugin, and %q cannot be used: %w", name, err)
+	}
+	return plugin, nil
 }
 
 func (s *SDK) registry(source helm.Source) (*registry.Client, error) {

@@ -33,9 +33,9 @@ func (c chartCopy) Render(ctx context.Context, request helm.Request) (_ *helm.Re
 	}
 	var postRenderer postrenderer.PostRenderer
 	if request.PostRenderer != "" {
-		plugin, err := postrenderer.NewPostRendererPlugin(c.settings, request.PostRenderer, request.PostRendererArgs...)
+		plugin, err := c.sdk.PostRenderer(request.PostRenderer, request.PostRendererArgs)
 		if err != nil {
-			return nil, fmt.Errorf("in Helm 4 a post-renderer is a plugin, and %q cannot be used: %w", request.PostRenderer, err)
+			return nil, err
 		}
 		postRenderer, rendered.Volatile = request.Watched(plugin), true
 	}

@@ -1,0 +1,7 @@
+package merge
+
+// Patches reports whether Helm's client-side patch of a live object holds anything, as it sends no empty one.
+func (method Method) Patches(in Input) bool {
+	write, err := method.patch(in)
+	return write != nil || err != nil
+}

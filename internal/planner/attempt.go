@@ -1,0 +1,61 @@
+package planner
+
+import (
+	"context"
+	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/deadline"
+	"github.com/helm-diff2/helm-diff2/internal/predict"
+	"github.com/helm-diff2/helm-diff2/internal/secrets"
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+// Result is the plan for one release.
+type Result struct {
+	// Release has the status Failed if there is no answer. Its messages are free of secrets.
+	Release plan.Release
+	// Secrets holds the secret values that were met on the way.
+	Secrets *secrets.Set
+	// UsedRules holds the ignore and mask rules that selected something.
+	UsedRules map[string]bool
+
+	effects predict.Effects
+}
+
+// attempt is what is known of a plan before any work is done.
+type attempt struct {
+	Target
+	operation plan.Operation
+	secrets   *secrets.Set
+}
+
+func newAttempt(target Target, operation plan.Operation, passwords ...string) attempt {
+	a := attempt{Target: target, operation: operation, secrets: &secrets.Set{}}
+	a.secrets.Add(append(passwords, target.Cluster.Token)...)
+	return a
+}
+
+// run returns the work's plan, or the plan that says why there is none.
+func (a attempt) run(ctx context.Context, work func(context.Context) (Result, error)) Result {
+	result, err := deadline.Within(ctx, a.Timeout, work)
+	if err != nil {
+		return a.failed(err)
+	}
+	return result
+}
+
+func (a attempt) failed(err error) Result {
+	return Result{Secrets: a.secrets, Release: plan.Release{
+		Name: a.Name, Namespace: a.Namespace, KubeContext: a.Cluster.Context, Operation: a.operation,
+		Status: plan.Failed, Error: shortened(a.secrets.Scrubber()(err.Error())),
+	}}
+}
+
+// shortened keeps both ends of a message, as that of a template that includes itself has a thousand links.
+func shortened(message string) string {
+	const end = 2000
+	if len(message) <= 2*end {
+		return message
+	}
+	return strings.ToValidUTF8(message[:end]+" […] "+message[len(message)-end:], "")
+}

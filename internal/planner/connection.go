@@ -1,0 +1,94 @@
+package planner
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/helm-diff2/helm-diff2/internal/cluster"
+	"github.com/helm-diff2/helm-diff2/internal/deadline"
+	"github.com/helm-diff2/helm-diff2/internal/helm/store"
+	"github.com/helm-diff2/helm-diff2/internal/parallel"
+	"github.com/helm-diff2/helm-diff2/internal/predict"
+	"github.com/helm-diff2/helm-diff2/internal/secrets"
+	"github.com/helm-diff2/helm-diff2/internal/side"
+)
+
+// connection is a cluster and its release records. The zero value is no cluster.
+type connection struct {
+	client  *cluster.Client
+	records *store.Store
+	// api is nil where only the records are read.
+	api *cluster.API
+}
+
+func (p *Planner) connect(settings cluster.Settings) (connection, error) {
+	client, err := p.clients.Get(fmt.Sprintf("%#v", settings), func() (*cluster.Client, error) { return cluster.Connect(settings) })
+	if err != nil {
+		return connection{}, err
+	}
+	records, err := store.Open(p.environment.Store, client)
+	return connection{client: client, records: records}, err
+}
+
+// open reads what the cluster serves, the release's history and the version of Helm, all at once.
+func (p *Planner) open(ctx context.Context, target Target, flags predict.Flags) (connection, predict.Deployment, error) {
+	deployment := predict.Deployment{Release: target.release(), Flags: flags}
+	c, err := p.connect(target.Cluster)
+	if err != nil {
+		return c, deployment, err
+	}
+	err = parallel.All(
+		func() (err error) { c.api, err = c.client.API(); return err },
+		func() (err error) {
+			deployment.History, err = c.records.History(ctx, target.Namespace, target.Name)
+			return err
+		},
+		func() (err error) { deployment.Helm, err = p.helmVersion(ctx); return err })
+	return c, deployment, err
+}
+
+func (c connection) context() string {
+	if c.client == nil {
+		return ""
+	}
+	return c.client.Context
+}
+
+func (c connection) env(target Target, known *secrets.Set) side.Env {
+	return side.Env{Namespace: target.Namespace, API: c.api, IncludeTests: target.IncludeTests, Secrets: known}
+}
+
+// watched returns the cluster for a prediction, or nil if there is none to ask.
+func (c connection) watched(known *secrets.Set) predict.Cluster {
+	if c.api == nil {
+		return nil
+	}
+	return watchedCluster{Client: c.client, known: known}
+}
+
+// watchedCluster learns the value of each Secret that is read.
+type watchedCluster struct {
+	*cluster.Client
+	known *secrets.Set
+}
+
+func (w watchedCluster) Get(ctx context.Context, at cluster.Address) (map[string]any, error) {
+	object, err := w.Client.Get(ctx, at)
+	if object["kind"] == "Secret" {
+		w.known.AddObject(object)
+	}
+	return object, err
+}
+
+// Installed lists the releases in a namespace, or in all if it is empty.
+func (p *Planner) Installed(ctx context.Context, target Target) ([]store.Name, error) {
+	return deadline.Within(ctx, target.Timeout, func(ctx context.Context) ([]store.Name, error) {
+		c, err := p.connect(target.Cluster)
+		if err != nil {
+			return nil, err
+		}
+		return c.records.Installed(ctx, target.Namespace)
+	})
+}
+
+func (t Target) notFound() error { return &store.NotFoundError{Name: t.Name, Namespace: t.Namespace} }

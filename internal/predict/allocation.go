@@ -1,0 +1,128 @@
+package predict
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/merge"
+	"github.com/helm-diff2/helm-diff2/manifest"
+)
+
+func serviceKind() kind { return kind{name: "Service"} }
+
+func isService(object *manifest.Object) bool { return keyOf(object).kind == serviceKind() }
+
+// allocation is a node port or a cluster address, each of which the whole cluster hands out once.
+type allocation struct {
+	port    int64
+	address string
+}
+
+func (a allocation) String() string {
+	if a.address != "" {
+		return "the cluster address " + a.address
+	}
+	return fmt.Sprint("the node port ", a.port)
+}
+
+func allocationsOf(service map[string]any) []allocation {
+	spec := service["spec"]
+	var all []allocation
+	for _, address := range append([]any{fieldpath.Get[any](spec, "clusterIP")}, fieldpath.Get[[]any](spec, "clusterIPs")...) {
+		all = append(all, allocation{address: fieldpath.Get[string](address)})
+	}
+	if serviceType := fieldpath.Get[string](spec, "type"); serviceType == "NodePort" || serviceType == "LoadBalancer" {
+		all = append(all, allocation{port: fieldpath.Get[int64](spec, "healthCheckNodePort")})
+		for _, port := range fieldpath.Get[[]any](spec, "ports") {
+			all = append(all, allocation{port: fieldpath.Get[int64](port, "nodePort")})
+		}
+	}
+	return slices.DeleteFunc(all, func(a allocation) bool { return a == allocation{} || a.address == "None" })
+}
+
+// asks returns what the write names and its Service does not hold yet.
+func (e *effect) asks() []allocation {
+	held := allocationsOf(fieldsOf(e.before))
+	return slices.DeleteFunc(allocationsOf(e.written.Fields()), func(a allocation) bool { return slices.Contains(held, a) })
+}
+
+// holds leaves out what a dry-run has picked, as the real write picks afresh.
+func (e *effect) holds(a allocation) bool {
+	chosen := slices.Contains(allocationsOf(e.written.Fields()), a) || slices.Contains(allocationsOf(fieldsOf(e.before)), a)
+	return chosen && slices.Contains(allocationsOf(fieldsOf(e.after)), a)
+}
+
+func givesUp(all []Effects, a allocation) *effect {
+	for _, e := range effectsOn(all, serviceKind()) {
+		if slices.Contains(allocationsOf(fieldsOf(e.before)), a) && !e.holds(a) {
+			return e
+		}
+	}
+	return nil
+}
+
+// alreadyAllocated finds a port or an address that another Service holds when Helm asks for it. A dry-run
+// sees no earlier write, and does not look at addresses at all.
+func (w *walk) alreadyAllocated(ctx context.Context, step *Step, write *effect) *Failure {
+	if !isService(step.Desired) {
+		return nil
+	}
+	for _, a := range write.asks() {
+		holder := w.holder(ctx, step, a)
+		if holder == "" {
+			continue
+		}
+		failure := refused(fmt.Sprintf("%s is already allocated to %s when Helm asks for it", a, holder))
+		if beside := givesUp(w.around.Unordered, a); beside != nil {
+			failure.Unless = "the release " + beside.release.String() + ", which this one does not need, has given it up by then"
+		}
+		return failure
+	}
+	return nil
+}
+
+func (w *walk) holder(ctx context.Context, step *Step, a allocation) string {
+	self := keyOf(step.Desired)
+	for _, e := range slices.Concat(w.picture.current(serviceKind()), effectsOn(w.around.Unordered, serviceKind())) {
+		if keyOf(e.written) != self && e.holds(a) {
+			return nameOf(e)
+		}
+	}
+	if givesUp(w.picture.all(), a) != nil {
+		return ""
+	}
+	services, known := w.picture.reader.list(ctx, serviceKind(), "")
+	if !known {
+		services, _ = w.picture.reader.list(ctx, serviceKind(), self.namespace)
+	}
+	for _, service := range services {
+		if k := liveKey(serviceKind(), service); k != self && slices.Contains(allocationsOf(service), a) {
+			return "Service " + k.namespace + "/" + k.name
+		}
+	}
+	for _, other := range w.steps {
+		if isService(other.Object()) && keyOf(other.Object()) != self && slices.Contains(allocationsOf(fieldsOf(other.Before())), a) {
+			return "Service " + other.Object().Namespace + "/" + other.Object().Name
+		}
+	}
+	if !known && w.picture.reader != nil && a.address != "" {
+		w.note("These credentials may not list the Services of all namespaces, so it is not known whether " + a.String() + " is free.")
+	}
+	return ""
+}
+
+func (w *walk) allocationGivenUp(_ context.Context, step *Step, write *effect, refusal *merge.Refusal) *doubt {
+	if !isService(step.Desired) || !refusal.Mentions("already allocated") {
+		return nil
+	}
+	for _, a := range write.asks() {
+		// For a release that is not waited for, alreadyAllocated tells of the race.
+		if e := cmp.Or(givesUp(w.picture.all(), a), givesUp(w.around.Unordered, a)); e != nil {
+			return &doubt{because: nameOf(e) + " gives up " + a.String() + " first"}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,119 @@
+package predict
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+
+	"github.com/helm-diff2/helm-diff2/diff"
+	"github.com/helm-diff2/helm-diff2/internal/merge"
+	"github.com/helm-diff2/helm-diff2/manifest"
+)
+
+func nameOf(e *effect) string { return diff.Name(e.written).String() }
+
+func originals(steps []Step) map[key]*manifest.Object {
+	found := map[key]*manifest.Object{}
+	for _, step := range slices.Backward(steps) {
+		switch {
+		case !step.Managed():
+		case step.Stored != nil:
+			found[keyOf(step.Stored)] = step.Stored
+		case step.Adopted:
+			found[keyOf(step.Desired)] = step.Desired
+		}
+	}
+	return found
+}
+
+// findCreator notes the other release of the batch that will have created an object which is new to this one.
+func (w *walk) findCreator(step *Step) {
+	if !step.New() || step.Live.Exists() {
+		return
+	}
+	k := keyOf(step.Desired)
+	if earlier := lastEffect(w.around.Earlier, k); earlier.leavesObject() {
+		step.CreatedBy = earlier.release
+	} else if beside := lastEffect(w.around.Unordered, k); beside.creates() {
+		step.CreatedBy = beside.release
+	}
+}
+
+// nameTaken finds an object that is there when Helm does not expect one.
+func (w *walk) nameTaken(_ context.Context, step *Step, _ *effect) *Failure {
+	k := keyOf(step.Desired)
+	own := w.picture.own.last[k]
+	exists := func(message string) *Failure {
+		return &Failure{Refusal: merge.Refusal{Reason: merge.Exists, Message: message}}
+	}
+	step.Collides = step.Collides || own.leavesObject()
+	// With no check of ownership first, the live object comes as a surprise too.
+	unexpected := own == nil && step.Managed() && !w.ChecksOwnership && step.Live.Exists()
+	switch {
+	case unexpected && step.Stored == nil && !w.Helm.PatchesUnowned():
+		return exists("it exists, and Helm fails on an object that the revision it starts from does not have")
+	case !own.leavesObject() || step.Part == InCRDs:
+		return nil
+	case step.Part == InHooks && !w.Method.ServerSide:
+		return exists(w.writtenFirst(own, step) + ", and its delete policy does not let Helm delete that")
+	case step.Managed() && w.expectsNone(k):
+		return exists(w.writtenFirst(own, step) + ", and Helm then fails as it exists")
+	}
+	return nil
+}
+
+// expectsNone reports whether Helm fails on finding an object of the manifest that it did not find at the start.
+func (w *walk) expectsNone(k key) bool {
+	if w.CreatesOutright && len(w.originals) == 0 {
+		return !w.Method.ServerSide
+	}
+	return w.originals[k] == nil && !w.Helm.PatchesUnowned()
+}
+
+func (w *walk) writtenFirst(own *effect, step *Step) string {
+	switch {
+	case own.written == step.Desired:
+		return "the hook's own first run has created it"
+	case own.written.Hook != nil:
+		return "a hook of the same name creates it first"
+	case own.managed:
+		return "the manifest creates it first"
+	case own.written.Source == "":
+		return "--create-namespace creates it first"
+	}
+	return "crds/ creates it first"
+}
+
+// mergeAgain patches an object of the manifest onto what this operation has already left under its name.
+func (w *walk) mergeAgain(step *Step) {
+	k := keyOf(step.Desired)
+	own := w.picture.own.last[k]
+	patches := !w.Method.ServerSide && !w.Method.Replace
+	if own == nil || step.Outcome == nil || !step.Managed() {
+		return
+	}
+	outcome := *step.Outcome
+	// Helm takes the object that it has just created for the original.
+	original := own.written
+	if stored := w.originals[k]; stored != nil {
+		original = stored
+	}
+	switch {
+	case own.deletes():
+		outcome.After, _ = merge.Merger{}.Locally(context.Background(), merge.Input{Desired: w.sent(*step)})
+	case !patches:
+		return
+	case reflect.DeepEqual(own.written.Fields(), step.Desired.Fields()):
+		// The server has already said what this patch leaves, defaults and all.
+		outcome.After = own.after.Fields()
+	default:
+		after, err := w.Method.Patched(merge.Input{Stored: merge.Placed(original), Desired: w.sent(*step), Live: own.after.Fields()})
+		if refusal, isRefusal := errors.AsType[*merge.Refusal](err); isRefusal {
+			outcome.Refusal = refusal
+		} else {
+			outcome.After = after
+		}
+	}
+	step.Outcome = &outcome
+}

@@ -1,0 +1,53 @@
+package predict
+
+import (
+	"context"
+
+	"github.com/helm-diff2/helm-diff2/internal/crd"
+)
+
+// FolderState says how a file of crds/ that Helm will not apply stands to the cluster.
+type FolderState int
+
+// The states.
+const (
+	// FolderAgrees is also the state of every other object, and of a file that was not compared.
+	FolderAgrees FolderState = iota
+	FolderNotInCluster
+	FolderDiffers
+	// FolderOlder files would take the cluster's definition back.
+	FolderOlder
+	FolderUnparsable
+)
+
+func (p predictor) compareWithFolder(ctx context.Context, step Step) (Step, error) {
+	skipped := p.Flags.SkipCRDs && step.Live.Gone()
+	if skipped || !crd.Is(step.Desired) || !step.Live.Known() {
+		return step, nil
+	}
+	if step.Live.Gone() {
+		step.Folder = FolderNotInCluster
+		return step, nil
+	}
+	// Generators stamp their version on a CRD. Where that differs, megabytes of schema need no decoding.
+	stamped := crd.CompareStamps(step.Desired.Metadata(), step.Live.Object["metadata"])
+	if stamped == crd.Same || p.Flags.IncludeCRDs {
+		if step.Desired.Err() != nil {
+			step.Folder = FolderUnparsable
+			return step, nil //nolint:nilerr // Helm does not read the file, so this is a finding.
+		}
+		live, err := p.read(ctx, step, true)
+		if err != nil || !live.Exists() {
+			return step, err
+		}
+		step.Live = live
+	}
+	if stamped == crd.Same {
+		var err error
+		if stamped, err = crd.Compare(step.Desired.Fields(), step.Live.Object); err != nil {
+			return step, err
+		}
+	}
+	step.Folder = map[crd.Age]FolderState{crd.Other: FolderDiffers, crd.Older: FolderOlder}[stamped]
+	return step, nil
+}

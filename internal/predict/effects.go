@@ -1,0 +1,113 @@
+package predict
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/helm-diff2/helm-diff2/internal/cluster"
+	"github.com/helm-diff2/helm-diff2/internal/merge"
+	"github.com/helm-diff2/helm-diff2/internal/side"
+	"github.com/helm-diff2/helm-diff2/manifest"
+)
+
+// key is an object's identity in the cluster, where a hook and an object of the manifest can meet.
+type key struct {
+	kind
+	namespace, name string
+}
+
+type kind struct{ group, name string }
+
+func keyOf(object *manifest.Object) key {
+	return key{kind: kind{object.Group(), object.Kind}, namespace: object.Namespace, name: object.Name}
+}
+
+func definitionKey(resource cluster.Resource) key {
+	return key{kind: kind{"apiextensions.k8s.io", "CustomResourceDefinition"}, name: resource.GroupResource().String()}
+}
+
+func namespaceKey(name string) key { return key{kind: kind{name: "Namespace"}, name: name} }
+
+// effect is one write or one deletion.
+type effect struct {
+	release merge.Release
+	// written is the object as the manifest has it. before and after are nil where there is no object.
+	written, before, after *manifest.Object
+	at                     cluster.Address
+	// managed says that the object carries the release's marks.
+	managed bool
+}
+
+func (e *effect) deletes() bool { return e != nil && e.after == nil }
+
+func (e *effect) leavesObject() bool { return e != nil && e.after != nil }
+
+func (e *effect) creates() bool { return e.leavesObject() && e.before == nil }
+
+func (e *effect) changes() bool {
+	switch {
+	case e == nil:
+		return false
+	case e.before == nil || e.after == nil:
+		return e.before != e.after
+	case e.before.Text != "" && e.after.Text != "":
+		return e.before.Text != e.after.Text
+	}
+	return !reflect.DeepEqual(merge.Tidy(e.before.Fields()), merge.Tidy(e.after.Fields()))
+}
+
+// Effects is what an operation does to the cluster. The zero value is nothing.
+type Effects struct {
+	inOrder []*effect
+	last    map[key]*effect
+	byKind  map[kind][]*effect
+}
+
+func (e *Effects) add(next *effect) {
+	if e.last == nil {
+		e.last, e.byKind = map[key]*effect{}, map[kind][]*effect{}
+	}
+	k := keyOf(next.written)
+	e.inOrder, e.byKind[k.kind] = append(e.inOrder, next), append(e.byKind[k.kind], next)
+	// The server picks a name for an object that has none, so that meets no other.
+	if k.name != "" {
+		e.last[k] = next
+	}
+}
+
+// Intended returns the effects of an operation on its manifest, as far as the two sides tell them.
+func Intended(release merge.Release, from, to side.Side) Effects {
+	var effects Effects
+	for _, step := range pair(from.Objects, to.Objects) {
+		if step.Managed() {
+			effects.add(&effect{release: release, written: step.Object(), before: step.Stored, after: step.Desired, managed: true})
+		}
+	}
+	return effects
+}
+
+// lastEffect returns the last of all these effects on one object, or nil.
+func lastEffect(all []Effects, k key) *effect {
+	for _, effects := range slices.Backward(all) {
+		if found := effects.last[k]; found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// effectsOn returns all effects on objects of one kind, in order.
+func effectsOn(all []Effects, k kind) []*effect {
+	var found []*effect
+	for _, effects := range all {
+		found = append(found, effects.byKind[k]...)
+	}
+	return found
+}
+
+func fieldsOf(object *manifest.Object) map[string]any {
+	if object == nil {
+		return nil
+	}
+	return object.Fields()
+}

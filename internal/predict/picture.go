@@ -1,0 +1,101 @@
+package predict
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/helm-diff2/helm-diff2/internal/cluster"
+	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/memo"
+)
+
+// picture is the cluster as the operation has left it so far: what is live, under the effects of earlier
+// releases, under its own.
+type picture struct {
+	earlier []Effects
+	own     Effects
+	// waited counts the own effects that came before a hook Job which Helm has waited for.
+	waited int
+
+	// reader is nil where the plan does not look around.
+	reader *reader
+}
+
+func (p *picture) all() []Effects { return append(slices.Clip(p.earlier), p.own) }
+
+func (p *picture) last(k key) *effect {
+	if found := p.own.last[k]; found != nil {
+		return found
+	}
+	return lastEffect(p.earlier, k)
+}
+
+// current returns the last effect on each object of a kind.
+func (p *picture) current(k kind) []*effect {
+	return slices.DeleteFunc(effectsOn(p.all(), k), func(e *effect) bool { return p.last(keyOf(e.written)) != e })
+}
+
+// settled reports whether the API server's caches have had time to see the effect.
+func (p *picture) settled(e *effect) bool { return !slices.Contains(p.own.inOrder[p.waited:], e) }
+
+// get returns the object, or nil if there is none. It is not known if these credentials may not read it.
+func (p *picture) get(ctx context.Context, k key) (object map[string]any, known bool) {
+	if e := p.last(k); e != nil {
+		return fieldsOf(e.after), true
+	}
+	return p.reader.get(ctx, k)
+}
+
+// reader reads what stands around the release, each thing once. It keeps the first error that is not about
+// rights, for the walk to return.
+type reader struct {
+	cluster Cluster
+	api     *cluster.API
+	objects memo.Map[key, map[string]any]
+	lists   memo.Map[key, []map[string]any]
+	err     error
+}
+
+func (r *reader) get(ctx context.Context, k key) (object map[string]any, known bool) {
+	if r == nil {
+		return nil, false
+	}
+	object, err := r.objects.Get(k, func() (map[string]any, error) {
+		resource, served := r.api.AnyVersion(k.group, k.kind.name)
+		if !served || k.name == "" {
+			return nil, nil
+		}
+		return r.cluster.Get(ctx, cluster.Address{Resource: resource, Namespace: k.namespace, Name: k.name})
+	})
+	return object, r.answered(k, err)
+}
+
+// list returns the live objects of a kind in one namespace, or in all.
+func (r *reader) list(ctx context.Context, of kind, namespace string) (objects []map[string]any, known bool) {
+	if r == nil {
+		return nil, false
+	}
+	k := key{kind: of, namespace: namespace}
+	objects, err := r.lists.Get(k, func() ([]map[string]any, error) {
+		resource, served := r.api.AnyVersion(of.group, of.name)
+		if !served {
+			return nil, nil
+		}
+		return r.cluster.List(ctx, resource, namespace, cluster.Query{})
+	})
+	return objects, r.answered(k, err)
+}
+
+func (r *reader) answered(k key, err error) bool {
+	if err != nil && !apierrors.IsForbidden(err) && r.err == nil {
+		r.err = fmt.Errorf("cannot read the %s objects that bear on the release: %w", k.kind.name, err)
+	}
+	return err == nil
+}
+
+func liveKey(of kind, object map[string]any) key {
+	return key{kind: of, namespace: fieldpath.Get[string](object, "metadata", "namespace"), name: fieldpath.Get[string](object, "metadata", "name")}
+}

@@ -1,0 +1,40 @@
+package predict
+
+import (
+	"context"
+	"strings"
+
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+)
+
+// unreadable finds an object that Helm fails to get. An uninstall gets none, but the server cannot delete
+// what it cannot convert either.
+func (*walk) unreadable(_ context.Context, step *Step, _ *effect) *Failure {
+	if step.Live.State != Unconvertible {
+		return nil
+	}
+	return refused("the API server cannot read it: " + step.Live.Err.Error())
+}
+
+// invalidLabels finds the --labels that no record can carry.
+func (w *walk) invalidLabels(_ context.Context, step *Step, _ *effect) *Failure {
+	if !step.IsRecord() {
+		return nil
+	}
+	if problems := metavalidation.ValidateLabels(w.Flags.Labels, field.NewPath("--labels")); len(problems) > 0 {
+		return refused(problems.ToAggregate().Error())
+	}
+	return nil
+}
+
+// unknownFieldInList finds what only Helm's own validation refuses. Helm leaves that to the server, and
+// client-side does not ask it to be strict; but no server knows the kind List, so there Helm checks itself.
+func (w *walk) unknownFieldInList(_ context.Context, step *Step, _ *effect) *Failure {
+	validates := step.Part == InHooks || step.Managed() && w.RendersChart && !w.Flags.DisableOpenAPIValidation
+	inList := step.Desired.Document() != step.Desired
+	if !validates || !inList || step.Outcome == nil || len(step.Outcome.UnknownFields()) == 0 {
+		return nil
+	}
+	return refused("Helm validates the items of a List itself, and finds an " + strings.Join(step.Outcome.UnknownFields(), ", "))
+}

@@ -1,0 +1,183 @@
+package predict
+
+import (
+	"cmp"
+
+	"github.com/helm-diff2/helm-diff2/internal/cluster"
+	"github.com/helm-diff2/helm-diff2/internal/crd"
+	"github.com/helm-diff2/helm-diff2/internal/merge"
+	"github.com/helm-diff2/helm-diff2/manifest"
+)
+
+// Part says where an object stands in a release. Only those of the manifest belong to it.
+type Part int
+
+// The parts.
+const (
+	InManifest Part = iota
+	InHooks
+	InCRDs
+	// InHousekeeping is the release's namespace or its record.
+	InHousekeeping
+)
+
+// Serving says whether the cluster will know an object's kind when Helm reads it.
+type Serving int
+
+// The answers.
+const (
+	// Served is also the answer when no cluster was asked.
+	Served Serving = iota
+	// Pending kinds get their CRD in time, and Late ones do not.
+	Pending
+	Late
+	// Unknown kinds have no CRD anywhere.
+	Unknown
+)
+
+// State is what is known of an object in the cluster.
+type State int
+
+// The states.
+const (
+	// Unread objects were not asked for.
+	Unread State = iota
+	Present
+	Absent
+	// Forbidden objects may not be read with these credentials.
+	Forbidden
+	// Unconvertible objects cannot be read by anyone, as the webhook that converts their kind fails.
+	Unconvertible
+	// DeletedEarlier objects are there now, and an earlier release of the batch deletes them.
+	DeletedEarlier
+)
+
+// Live is an object as Helm will find it when the operation starts.
+type Live struct {
+	State State
+	// Object is set if it is Present. Unless Whole is set, it is metadata alone.
+	Object map[string]any
+	Whole  bool
+	// Err says why it is Forbidden or Unconvertible.
+	Err error
+}
+
+// Exists reports whether the object is known to be there.
+func (l Live) Exists() bool { return l.State == Present }
+
+// Gone reports whether the object is known not to be there.
+func (l Live) Gone() bool { return l.State == Absent || l.State == DeletedEarlier }
+
+// Known reports whether the cluster has said one or the other.
+func (l Live) Known() bool { return l.Exists() || l.Gone() }
+
+// Failure is a write that will be refused.
+type Failure struct {
+	merge.Refusal
+	// Unless says what may yet let the write pass. It is empty if the failure is certain.
+	Unless string
+	// Quota is set if writes together pass one.
+	Quota *QuotaNeed
+}
+
+// Certain reports whether there is a failure, and nothing can avert it.
+func (f *Failure) Certain() bool { return f != nil && f.Unless == "" }
+
+// Step is one object on its way through the operation.
+type Step struct {
+	// Stored is nil for an object that is new to the release, and Desired for one that leaves it.
+	Stored, Desired *manifest.Object
+	Part            Part
+	// Events holds the events of this operation at which a hook runs.
+	Events []string
+	// Repeat marks a second object of the same identity.
+	Repeat bool
+
+	At cluster.Address
+	// Serving is about Desired, and Definition is the CRD that will serve it or serve it anew.
+	Serving    Serving
+	Definition *crd.Definition
+	// StoredUnserved says that Helm will not be able to read Stored.
+	StoredUnserved bool
+
+	Live Live
+	// Outcome is the write tried alone, on the cluster as it is now. It is nil unless the step was merged.
+	Outcome *merge.Outcome
+	// Adopted says that Helm takes the live object into the release.
+	Adopted bool
+	// Stays says why an object that leaves the release is not deleted; it is empty if it is.
+	Stays string
+	// Folder compares a file of crds/ that Helm will not apply with the cluster.
+	Folder FolderState
+	// InUse says that a CRD that is to be deleted has objects, or may have.
+	InUse bool
+
+	// Failure is what the write meets in its turn. Unchecked says why a refused dry-run is no failure.
+	Failure   *Failure
+	Unchecked string
+	// CreatedBy is the release of the batch that creates the object first.
+	CreatedBy merge.Release
+	// Collides says that what is in the way is an earlier write of this same operation.
+	Collides bool
+	// Replaces says that a hook's delete policy deletes an object that was there before it.
+	Replaces bool
+	// JobMayWrite names a hook Job that runs first and has the right to write the CRD in question.
+	JobMayWrite string
+	// Claims are those of a StatefulSet, where they matter.
+	Claims []Claim
+}
+
+// Object returns the desired object, or else the stored one.
+func (s Step) Object() *manifest.Object { return cmp.Or(s.Desired, s.Stored) }
+
+// Managed reports whether the object is part of the release's manifest, and so carries its marks.
+func (s Step) Managed() bool { return s.Part == InManifest }
+
+// New reports whether the object is new to the manifest. To Helm's check of ownership, another apiVersion
+// is another object.
+func (s Step) New() bool {
+	if !s.Managed() || s.Desired == nil {
+		return false
+	}
+	return s.Stored == nil || s.Stored.APIVersion != s.Desired.APIVersion
+}
+
+// Leaves reports whether the object leaves the release and is, as far as is known, still there.
+func (s Step) Leaves() bool { return s.Desired == nil && !s.Repeat && !s.Live.Gone() }
+
+// Deleted reports whether Helm deletes the object.
+func (s Step) Deleted() bool { return s.Leaves() && s.Managed() && s.Stays == "" }
+
+// Sides returns an object that is updated, before and after: live if it was merged, else as the manifests
+// have it. Both are nil if the manifests are the same.
+func (s Step) Sides() (before, after map[string]any) {
+	if s.Outcome != nil {
+		return s.Outcome.Live, s.Outcome.After
+	}
+	if s.Stored == nil || s.Desired == nil || s.Stored.Text == s.Desired.Text {
+		return nil, nil
+	}
+	return s.Stored.Fields(), s.Desired.Fields()
+}
+
+// Before returns the object as it is when the operation starts, from the cluster if it was read whole. It
+// is nil if there is none.
+func (s Step) Before() *manifest.Object {
+	switch {
+	case s.Live.Gone():
+		return nil
+	case s.Live.Whole:
+		return s.Object().With(s.Live.Object, "")
+	case s.Live.Exists():
+		return cmp.Or(s.Stored, s.Desired)
+	}
+	return s.Stored
+}
+
+// after returns the object as its write leaves it.
+func (s Step) after() *manifest.Object {
+	if s.Outcome != nil {
+		return s.Desired.With(s.Outcome.After, "")
+	}
+	return s.Desired
+}

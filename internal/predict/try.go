@@ -1,0 +1,76 @@
+package predict
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/helm-diff2/helm-diff2/diff"
+	"github.com/helm-diff2/helm-diff2/internal/crd"
+	"github.com/helm-diff2/helm-diff2/internal/parallel"
+)
+
+// tryEach takes each step alone to the cluster as it is now. Kubernetes cannot run one dry-run on the result
+// of another, so all go at once, and the walk afterwards works out what they do to each other.
+func (p predictor) tryEach(ctx context.Context, steps []Step) ([]Step, error) {
+	if p.cluster == nil {
+		steps = slices.Clone(steps)
+		for i, step := range steps {
+			steps[i].Stays = p.stays(step)
+		}
+		return steps, nil
+	}
+	coming := p.comingDefinitions(steps)
+	leaving := map[key]bool{}
+	for _, step := range steps {
+		if step.Desired == nil && step.Managed() {
+			leaving[keyOf(step.Stored)] = true
+		}
+	}
+	return eachStep(ctx, steps, func(ctx context.Context, step Step) (_ Step, err error) {
+		if step.Serving == Served && step.Desired != nil && step.phase() != never {
+			if step.Definition, err = coming.replacing(ctx, step.Desired); err != nil {
+				return step, err
+			}
+		}
+		return p.try(ctx, step, leaving[keyOf(step.Object())])
+	})
+}
+
+func eachStep[Result any](ctx context.Context, steps []Step, visit func(context.Context, Step) (Result, error)) ([]Result, error) {
+	return parallel.Map(ctx, steps, func(ctx context.Context, step Step) (Result, error) {
+		result, err := visit(ctx, step)
+		if err != nil {
+			err = fmt.Errorf("%s: %w", diff.Name(step.Object()), err)
+		}
+		return result, err
+	})
+}
+
+// try reads the live object if it matters, and merges if the plan asks for that. nameLeaves says that an
+// object of this name leaves the manifest.
+func (p predictor) try(ctx context.Context, step Step, nameLeaves bool) (_ Step, err error) {
+	if step.Live, err = p.readIfNeeded(ctx, step); err != nil {
+		return step, err
+	}
+	step.Stays = p.stays(step)
+	if p.Removes && step.Stays != "" {
+		// Helm does not read what it keeps.
+		step.StoredUnserved = false
+	}
+	mayAdopt := p.Release.Owns(step.Live.Object) || p.Flags.TakeOwnership
+	step.Adopted = step.New() && step.Live.Exists() && mayAdopt
+	switch {
+	case step.Deleted() && crd.Is(step.Stored):
+		step.InUse, err = p.inUse(ctx, step)
+	case step.Part == InCRDs && step.Desired != nil && !p.writes(step):
+		step, err = p.compareWithFolder(ctx, step)
+	case p.writes(step) && p.Flags.merges() && step.Live.Known():
+		step.Outcome, err = p.merge(ctx, step, nameLeaves)
+	}
+	if step.Outcome != nil && step.Outcome.Live != nil {
+		// The merge reads the object again if it has changed meanwhile.
+		step.Live.Object = step.Outcome.Live
+	}
+	return step, err
+}

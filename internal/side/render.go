@@ -1,0 +1,99 @@
+package side
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/helm-diff2/helm-diff2/internal/cluster"
+	"github.com/helm-diff2/helm-diff2/internal/crd"
+	"github.com/helm-diff2/helm-diff2/internal/helm"
+	"github.com/helm-diff2/helm-diff2/internal/helm/store"
+	"github.com/helm-diff2/helm-diff2/manifest"
+)
+
+// Spec is the user's word on what to render.
+type Spec struct {
+	Source  helm.Source
+	Values  helm.Values
+	Options helm.Options
+	// KubeVersion counts only without a cluster. APIVersions add to the cluster's.
+	KubeVersion string
+	APIVersions []string
+	// CRDsFrom names files, folders or charts whose CRDs reach the cluster first.
+	CRDsFrom []string
+}
+
+// Loaded is a Spec with its chart read and its values merged.
+type Loaded struct {
+	Spec
+	Chart  *helm.Chart
+	Merged map[string]any
+}
+
+// Release is what a render knows of the release that it is for.
+type Release struct {
+	Name    string
+	History store.History
+	// Stored holds the objects of the revision that Helm upgrades from.
+	Stored []*manifest.Object
+	// InstalledCRDs are those of crds/ if Helm applies them. Pending CRDs reach the cluster before it renders.
+	InstalledCRDs Folder
+	Pending       crd.Set
+	Lookup        Lookup
+	// RenderOnce does without finding the objects that differ from one render to the next.
+	RenderOnce bool
+}
+
+// Render returns the revision that Helm would store.
+func Render(ctx context.Context, loaded Loaded, release Release, env Env) (Side, error) {
+	r := renderer{chart: loaded.Chart, env: env, request: helm.Request{
+		Options: loaded.Options, Name: release.Name, Namespace: env.Namespace, Values: loaded.Merged,
+		Previous: release.History.Baseline(), Capabilities: loaded.Capabilities(env, release.Pending),
+		// Parsing is how secrets are learnt; what does not parse shows none.
+		PostRendering: func(stream string) { _, _ = env.parse(streams{manifest: stream}, nil) },
+	}}
+	if last := release.History.Last; last != nil {
+		r.request.LastRevision = last.Chart.Revision
+	}
+	lookups := release.Lookup.serve(release.Pending, env.API)
+	rendered, objects, err := r.render(ctx, lookups, release.Stored)
+	if err != nil {
+		return Side{}, fmt.Errorf("cannot render the chart %s: %w", loaded.Source.Chart, release.Lookup.blame(err, lookups))
+	}
+	s := Side{
+		Chart: &rendered.Chart, Values: rendered.Values, Defaults: rendered.Defaults, Objects: objects, CRDs: release.InstalledCRDs.Objects,
+		ResetsValues: loaded.Options.ResetValues, Record: rendered.Record, EmptyCRDFiles: release.InstalledCRDs.EmptyFiles, Unchecked: slices.Concat(env.limits(), release.Lookup.limits(lookups)),
+	}
+	// A render that called nothing volatile, or that gave the stored bytes, needs no second.
+	if rendered.Volatile && !release.RenderOnce && !slices.EqualFunc(release.Stored, objects, sameText) {
+		if s.Unstable, err = r.unstable(ctx, lookups, objects); err != nil {
+			return Side{}, fmt.Errorf("the chart %s renders once but not twice: %w", loaded.Source.Chart, err)
+		}
+	}
+	if s.CRDs != nil {
+		return s, nil
+	}
+	return s.WithCRDs(rendered.CRDs, env)
+}
+
+type renderer struct {
+	chart   *helm.Chart
+	request helm.Request
+	env     Env
+}
+
+func (r renderer) render(ctx context.Context, lookups *cluster.Lookups, alike []*manifest.Object) (*helm.Rendered, []*manifest.Object, error) {
+	r.request.Lookup = lookups.Config()
+	rendered, err := r.chart.Render(ctx, r.request)
+	for _, secret := range lookups.Secrets() {
+		r.env.Secrets.AddObject(secret)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	objects, err := r.env.parse(streams{manifest: rendered.Manifest, hooks: rendered.Hooks, valid: rendered.Parsed}, alike)
+	return rendered, objects, err
+}
+
+func sameText(a, b *manifest.Object) bool { return a.Text == b.Text }

@@ -1,0 +1,92 @@
+package side
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"maps"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/helm-diff2/helm-diff2/internal/cluster"
+	"github.com/helm-diff2/helm-diff2/internal/secrets"
+	"github.com/helm-diff2/helm-diff2/manifest"
+)
+
+// unstable returns the positions of the objects that every upgrade will change.
+func (r renderer) unstable(ctx context.Context, lookups *cluster.Lookups, objects []*manifest.Object) ([]int, error) {
+	settled := objects
+	if lookups.Missed() {
+		// A chart that keeps a generated value with lookup settles once its objects exist, so the two
+		// renders to compare are those of the upgrades after this one.
+		found := lookups.Assuming(r.deployed(objects))
+		// A chart may refuse to render over its own objects, or want fields that only the server fills in.
+		if _, again, err := r.render(ctx, found, objects); err == nil {
+			lookups, settled = found, again
+		}
+	}
+	r.request.Later = true
+	_, later, err := r.render(ctx, lookups, settled)
+	if err != nil {
+		return nil, err
+	}
+	// Objects are told by their template and kind too, as a name may itself be random.
+	texts, changing := map[string]bool{}, map[origin]bool{}
+	for _, object := range later {
+		texts[object.Text] = true
+	}
+	named := map[manifest.ID]*manifest.Object{}
+	for _, object := range settled {
+		named[object.ID()] = object
+		if !texts[object.Text] {
+			changing[originOf(object)] = true
+		}
+	}
+	var positions []int
+	for i, object := range objects {
+		counterpart := cmp.Or(named[object.ID()], object)
+		if changing[originOf(object)] && !texts[counterpart.Text] {
+			positions = append(positions, i)
+		}
+	}
+	return positions, nil
+}
+
+type origin struct{ template, kind string }
+
+func originOf(object *manifest.Object) origin { return origin{object.Source, object.Kind} }
+
+// deployed returns the objects as lookup will find them.
+func (r renderer) deployed(objects []*manifest.Object) []cluster.Assumed {
+	assumed := make([]cluster.Assumed, len(objects))
+	for i, object := range objects {
+		guessed, _ := meta.UnsafeGuessKindToResource(schema.FromAPIVersionAndKind(object.APIVersion, object.Kind))
+		resource := cluster.Resource{GroupVersionResource: guessed, Namespaced: object.Namespace != ""}
+		if r.env.API != nil {
+			if served, found := r.env.API.Resource(object.APIVersion, object.Kind); found {
+				resource = served
+			}
+		}
+		assumed[i] = cluster.Assumed{
+			At:     cluster.Address{Resource: resource, Namespace: object.Namespace, Name: object.Name},
+			Kind:   object.Kind,
+			Fields: func() map[string]any { return asServed(object) },
+		}
+	}
+	return assumed
+}
+
+// asServed moves a Secret's stringData to its data.
+func asServed(object *manifest.Object) map[string]any {
+	if object.Kind != "Secret" {
+		return object.Fields()
+	}
+	fields, data := maps.Clone(object.Fields()), map[string]any{}
+	for key, value := range secrets.Values(fields) {
+		data[key] = base64.StdEncoding.EncodeToString([]byte(value))
+	}
+	delete(fields, "stringData")
+	fields["data"] = data
+	return fields
+}

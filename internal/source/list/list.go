@@ -1,0 +1,124 @@
+// Package list reads the list of releases that `batch` plans.
+package list
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/helm-diff2/helm-diff2/internal/source"
+	"github.com/helm-diff2/helm-diff2/internal/textfile"
+)
+
+const maxReleases = 2000
+
+type file struct {
+	Releases []release `yaml:"releases"`
+	// Anchors is a place for what several releases share.
+	Anchors any `yaml:"anchors"`
+}
+
+type release struct {
+	Name        string   `yaml:"name"`
+	Namespace   string   `yaml:"namespace"`
+	KubeContext string   `yaml:"kubeContext"`
+	Chart       string   `yaml:"chart"`
+	Version     string   `yaml:"version"`
+	Repo        string   `yaml:"repo"`
+	Values      []string `yaml:"values"`
+	Set         []string `yaml:"set"`
+	Args        []string `yaml:"args"`
+	Needs       []string `yaml:"needs"`
+	Installed   *bool    `yaml:"installed"`
+}
+
+// Read reads a batch file.
+func Read(path string) ([]source.Release, error) {
+	text, err := textfile.Read(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the batch file: %w", err)
+	}
+	releases, err := Parse(text, filepath.Dir(path))
+	if err != nil {
+		return nil, fmt.Errorf("the batch file %s: %w", path, err)
+	}
+	return releases, nil
+}
+
+// Parse reads the text of a batch file that lies in dir. The lists of several documents are joined.
+func Parse(text, dir string) ([]source.Release, error) {
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	decoder.KnownFields(true)
+	var listed []release
+	for {
+		var document file
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		listed = append(listed, document.Releases...)
+	}
+	if len(listed) == 0 || len(listed) > maxReleases {
+		return nil, fmt.Errorf("it lists %d releases; give from 1 to %d under the key releases", len(listed), maxReleases)
+	}
+	releases := make([]source.Release, len(listed))
+	for i, r := range listed {
+		releases[i] = source.Release{Name: r.Name, Chart: r.Chart, Args: r.flags(), Dir: dir, Absent: r.Installed != nil && !*r.Installed}
+		if r.Name == "" || r.Chart == "" && !releases[i].Absent {
+			return nil, fmt.Errorf("release number %d needs a name and a chart", i+1)
+		}
+		for _, need := range r.Needs {
+			position, err := r.find(need, listed)
+			if err != nil {
+				return nil, err
+			}
+			releases[i].Needs = append(releases[i].Needs, position)
+		}
+	}
+	return releases, nil
+}
+
+func (r release) flags() []string {
+	var flags []string
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				flags = append(flags, flag+"="+value)
+			}
+		}
+	}
+	add("--namespace", r.Namespace)
+	add("--kube-context", r.KubeContext)
+	add("--version", r.Version)
+	add("--repo", r.Repo)
+	add("--values", r.Values...)
+	add("--set", r.Set...)
+	return append(flags, r.Args...)
+}
+
+// find reads [[CONTEXT/]NAMESPACE/]NAME. Of several releases that fit, it takes the one that shares the rest with r.
+func (r release) find(need string, listed []release) (int, error) {
+	var fitting, nearest []int
+	for i, other := range listed {
+		if strings.HasSuffix("/"+other.KubeContext+"/"+other.Namespace+"/"+other.Name, "/"+need) {
+			fitting = append(fitting, i)
+			if other.KubeContext == r.KubeContext && (strings.Contains(need, "/") || other.Namespace == r.Namespace) {
+				nearest = append(nearest, i)
+			}
+		}
+	}
+	switch {
+	case len(nearest) == 1:
+		return nearest[0], nil
+	case len(fitting) == 1:
+		return fitting[0], nil
+	case len(fitting) == 0:
+		return 0, &source.UnknownNeedError{Release: r.Name, Need: need}
+	}
+	return 0, fmt.Errorf("the release %s needs %q, which fits several releases; write NAMESPACE/NAME", r.Name, need)
+}
