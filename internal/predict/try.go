@@ -58,8 +58,9 @@ func (p predictor) try(ctx context.Context, step Step, nameLeaves bool) (_ Step,
 		// Helm does not read what it keeps.
 		step.StoredUnserved = false
 	}
-	mayAdopt := p.Release.Owns(step.Live.Object) || p.Flags.TakeOwnership
-	step.Adopted = step.New() && step.Live.Exists() && mayAdopt
+	// With no check of ownership, Helm marks whatever it patches as its own.
+	mayAdopt := p.Release.Owns(step.Live.Object) || p.Flags.TakeOwnership || !p.ChecksOwnership
+	step.Adopted = step.New() && !step.Repeat && step.Live.Exists() && mayAdopt
 	switch {
 	case step.Deleted() && crd.Is(step.Stored):
 		step.InUse, err = p.inUse(ctx, step)

@@ -15,6 +15,10 @@ func Remarks(p plan.Plan, options Options, findings bool) []byte {
 		if release.Status == plan.Failed {
 			fmt.Fprintf(&out, "Error: release %s: %s\n", oneLine(releaseName(release)), Printable(release.Error))
 		}
+		// helm-diff's formats have no place for it, and the user may have named none.
+		if findings && release.RollbackTo > 0 {
+			fmt.Fprintf(&out, "Rollback of %s to revision %d.\n", oneLine(releaseName(release)), release.RollbackTo)
+		}
 		for _, finding := range release.Findings {
 			if findings && (!options.Findings || finding.Severity == plan.Note) {
 				options.writeFinding(&out, release, finding)

@@ -39,6 +39,10 @@ func verdict(status plan.Status) string {
 // versions reads "shop 1.0.0 → 1.1.0", each name and version put through quote.
 func versions(release plan.Release, quote func(string) string) string {
 	from, to := release.From, release.To
+	if revision := release.RollbackTo; revision > 0 {
+		release.RollbackTo = 0
+		return "rollback to revision " + strconv.Itoa(revision) + ", " + versions(release, quote)
+	}
 	switch {
 	case from == nil && to == nil:
 		return ""
