@@ -26,7 +26,7 @@ type Object struct {
 	Source string
 	// Hook is nil for an ordinary object.
 	Hook *Hook
-	// Text is the object's YAML, as it was written.
+	// Text is the object's YAML, as it was written. It ends in white space only if that is part of a value.
 	Text string
 
 	content *content

@@ -1,6 +1,11 @@
 package manifest
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+
+	"github.com/helm-diff2/helm-diff2/internal/yamlend"
+)
 
 const sourceComment = "# Source: "
 
@@ -13,9 +18,11 @@ type document struct {
 func split(stream string) []document {
 	var documents []document
 	source := ""
-	stream = strings.TrimPrefix(strings.TrimSpace(strings.TrimPrefix(stream, "\ufeff")), "---")
+	stream = strings.TrimLeftFunc(strings.TrimPrefix(stream, "\ufeff"), unicode.IsSpace)
+	stream = strings.TrimSuffix(strings.TrimPrefix(stream, "---"), "\n")
 	for text := range strings.SplitSeq(stream, "\n---") {
-		if text = strings.TrimSpace(text); text == "" {
+		text = yamlend.Trim(text)
+		if text == "" {
 			continue
 		}
 		// A file of crds/ has one comment for all its documents.

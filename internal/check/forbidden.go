@@ -17,22 +17,19 @@ import (
 
 // forbidden lists all the rights that the deployer lacks at once, with the roles that would do.
 func forbidden(in *Input) []plan.Finding {
-	var findings []plan.Finding
-	for _, tolerated := range []bool{false, true} {
-		missing := slices.DeleteFunc(slices.Clone(in.Missing), func(need predict.Need) bool { return need.Tolerated != tolerated })
-		if len(missing) == 0 {
-			continue
-		}
-		rules := rulesByNamespace(missing)
-		finding := plan.Finding{Code: plan.Forbidden, Severity: plan.Blocker, Fix: in.grant(rulesByNamespace(in.Missing))}
-		finding.Message = "The " + in.Operation.Command + " needs rights that these credentials lack: " + describe(rules) + "."
-		if tolerated {
-			finding.Severity = plan.Warning
-			finding.Message = "Helm will succeed, but leave undone what these credentials may not do: " + describe(rules) + "."
-		}
-		findings = append(findings, finding)
+	if len(in.Missing) == 0 {
+		return nil
 	}
-	return findings
+	rules := rulesByNamespace(in.Missing)
+	finding := plan.Finding{
+		Code: plan.Forbidden, Severity: plan.Blocker, Fix: in.grant(rules),
+		Message: "The " + in.Operation.Command + " needs rights that these credentials lack: " + describe(rules) + ".",
+	}
+	if !slices.ContainsFunc(in.Missing, func(need predict.Need) bool { return !need.Tolerated }) {
+		finding.Severity = plan.Warning
+		finding.Message = "Helm will succeed, but leave undone what these credentials may not do: " + describe(rules) + "."
+	}
+	return []plan.Finding{finding}
 }
 
 // rulesByNamespace gives one rule for each resource. Those of the whole cluster stand under the empty name.

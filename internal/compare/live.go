@@ -25,7 +25,8 @@ func (c *Comparison) addLiveSteps(prediction predict.Prediction) {
 		inManifest := object.ID()
 		inManifest.Hook = false
 		position, sharesName := last[inManifest]
-		deletedWithManifest := step.RunsFirst() && sharesName && prediction.Steps[position].Deleted()
+		// The manifest then writes over it, or deletes it.
+		givesWay := step.RunsFirst() && sharesName && prediction.Steps[position].Stays == ""
 		overwritten := last[object.ID()] != i && object.Name != ""
 		leaves := step.Leaves() && (step.Managed() || prediction.Operation.Removes)
 		switch {
@@ -38,7 +39,7 @@ func (c *Comparison) addLiveSteps(prediction predict.Prediction) {
 		case step.DeletedOnSuccess() && step.Live.Exists() && !sharesName:
 			// What an earlier run, or someone else, left under the hook's name goes with it.
 			c.addLive(object, step.Live.Object, nil)
-		case step.Transient() || deletedWithManifest:
+		case step.Transient() || givesWay:
 			// The cluster keeps no trace of it, yet a changed one must still count, or it would never run.
 			c.add(normalized(step.Stored), normalized(step.Desired))
 			c.Transient[object.ID()] = true

@@ -35,3 +35,25 @@ func (v Version) IgnoresFailedDeletes() bool { return v.Major() == 3 }
 
 // WatchesEveryHook reports whether Helm lists and watches a hook of any kind, and not only a Job or a Pod.
 func (v Version) WatchesEveryHook() bool { return v.Major() >= 4 }
+
+// TrimsBeforeSeparator reports whether Helm takes the white space off the end of a document that another follows.
+func (v Version) TrimsBeforeSeparator() bool { return v.within("<4.2.4") }
+
+// TrimsEndOfFile reports whether Helm does so with the last document of a template too.
+func (v Version) TrimsEndOfFile() bool { return v.within("<4.2.0") }
+
+// KeepsDefaultNulls reports whether templates see the nulls of a chart's defaults.
+func (v Version) KeepsDefaultNulls() bool { return v.within("<4.2.0") }
+
+// LackingFunctions returns the template functions that this Helm 4 lacks and the linked one has.
+func (v Version) LackingFunctions() []string {
+	var lacking []string
+	if v.within("<4.2.0") {
+		lacking = append(lacking, "mustToToml")
+	}
+	if v.within("<4.3.0") {
+		lacking = append(lacking, "mustToDuration", "durationSeconds", "durationMilliseconds", "durationMicroseconds", "durationNanoseconds",
+			"durationMinutes", "durationHours", "durationDays", "durationWeeks", "durationRoundTo", "durationTruncateTo")
+	}
+	return lacking
+}

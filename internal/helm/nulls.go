@@ -11,22 +11,37 @@ import (
 // beforehand: here, and in place in the defaults, which must be those of the chart that is rendered.
 func (r Request) ForCaller(defaults Defaults) Request {
 	r.Values = CopyValues(r.Values)
-	layers := []map[string]any{r.Values}
 	if r.Previous != nil {
 		previous := *r.Previous
-		previous.Values, r.Previous = CopyValues(previous.Values), &previous
-		if r.ReuseValues && !r.ResetValues {
+		previous.Values = CopyValues(previous.Values)
+		if r.reusesDefaults() {
 			previous.Defaults = CopyValues(previous.Defaults)
-			defaults.Values = previous.Defaults
 		}
-		if !r.ResetValues && (r.ReuseValues || r.ResetThenReuseValues || len(r.Values) == 0) {
-			layers = append(layers, previous.Values)
-		}
+		r.Previous = &previous
 	}
 	if r.Capabilities.Helm.DropsNullOverNull() {
-		defaults.dropNulls(layers, false)
+		r.inForce(defaults).dropNulls(r.Layers(), false)
 	}
 	return r
+}
+
+func (r Request) reusesDefaults() bool { return r.Previous != nil && r.ReuseValues && !r.ResetValues }
+
+// inForce returns the defaults that the upgrade uses, which with --reuse-values are the previous revision's.
+func (r Request) inForce(defaults Defaults) Defaults {
+	if r.reusesDefaults() {
+		defaults.Values = r.Previous.Defaults
+	}
+	return defaults
+}
+
+// Layers returns the user's values that count, the strongest first.
+func (r Request) Layers() []map[string]any {
+	carriesOver := r.ReuseValues || r.ResetThenReuseValues || len(r.Values) == 0
+	if r.Previous != nil && carriesOver && !r.ResetValues {
+		return []map[string]any{r.Values, r.Previous.Values}
+	}
+	return []map[string]any{r.Values}
 }
 
 // dropNulls takes the layers of values that override the chart's, the strongest first. Helm copies the
@@ -49,7 +64,11 @@ func dropNestedNulls(layers []map[string]any, table map[string]any, copiedUp boo
 			continue
 		}
 		strongest := slices.IndexFunc(layers, func(layer map[string]any) bool { _, found := layer[key]; return found })
-		if strongest < 0 && copiedUp || strongest >= 0 && layers[strongest][key] == nil {
+		overriddenByNull := copiedUp
+		if strongest >= 0 {
+			overriddenByNull = layers[strongest][key] == nil
+		}
+		if overriddenByNull {
 			for _, layer := range append(layers, table) {
 				delete(layer, key)
 			}

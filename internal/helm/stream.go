@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"bytes"
 	"path/filepath"
 	"strings"
 )
@@ -24,7 +25,10 @@ func Stream(files []File) string {
 		// On Windows the SDKs name a file of crds/ with backslashes, and the stored release does not.
 		stream.WriteString(lead + filepath.ToSlash(file.Path) + "\n")
 		stream.Write(file.Data)
-		stream.WriteByte('\n')
+		// A second line end could become part of the last value.
+		if !bytes.HasSuffix(file.Data, []byte("\n")) {
+			stream.WriteByte('\n')
+		}
 	}
 	return stream.String()
 }

@@ -69,3 +69,17 @@ func withoutAllocated(created, desired map[string]any) map[string]any {
 	})
 	return result
 }
+
+// withAggregatedRules gives an aggregated ClusterRole its live rules. Whatever Helm writes there, the role's
+// controller puts its own back.
+func withAggregatedRules(after, live map[string]any) map[string]any {
+	if live == nil || after["kind"] != "ClusterRole" || after["aggregationRule"] == nil {
+		return after
+	}
+	after = maps.Clone(after)
+	delete(after, "rules")
+	if rules, found := live["rules"]; found {
+		after["rules"] = rules
+	}
+	return after
+}

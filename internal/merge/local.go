@@ -94,5 +94,5 @@ func asServed(in Input, merged map[string]any, trusted []string) map[string]any 
 	if err != nil || kjson.Unmarshal(patch, &result) != nil {
 		return after
 	}
-	return withVersion(result, versionOf(in.Live))
+	return withAggregatedRules(withVersion(result, versionOf(in.Live)), in.Live)
 }

@@ -116,6 +116,7 @@ func (m Merger) apply(ctx context.Context, in Input) (Outcome, error) {
 			if in.Live == nil {
 				outcome.After = withoutAllocated(outcome.After, in.Desired)
 			}
+			outcome.After = withAggregatedRules(outcome.After, in.Live)
 			return outcome, nil
 		}
 	}

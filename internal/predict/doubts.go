@@ -134,14 +134,14 @@ func (w *walk) policyChanges(_ context.Context, step *Step, _ *effect, refusal *
 // relabels leaves out the labels that change with each version of a chart.
 func relabels(e *effect) bool {
 	labels := func(object map[string]any) any { return fieldpath.Get[any](object, "metadata", "labels") }
-	return slices.ContainsFunc(fieldpath.Compare(labels(fieldsOf(e.before)), labels(fieldsOf(e.after))), func(d fieldpath.Difference) bool {
+	return slices.ContainsFunc(fieldpath.Compare(labels(fieldsOf(e.was)), labels(fieldsOf(e.after))), func(d fieldpath.Difference) bool {
 		return len(d.Path) == 0 || !slices.Contains([]string{"helm.sh/chart", "app.kubernetes.io/version"}, d.Path[0].Key)
 	})
 }
 
 // differ reports whether the effect changes what is below these keys.
 func differ(e *effect, keys ...string) bool {
-	return len(fieldpath.Compare(fieldpath.Get[any](fieldsOf(e.before), keys...), fieldpath.Get[any](fieldsOf(e.after), keys...))) > 0
+	return len(fieldpath.Compare(fieldpath.Get[any](fieldsOf(e.was), keys...), fieldpath.Get[any](fieldsOf(e.after), keys...))) > 0
 }
 
 // hostGivenUp is for an ingress controller's webhook, which lets only one Ingress have a host and a path.
@@ -153,7 +153,7 @@ func (w *walk) hostGivenUp(_ context.Context, step *Step, _ *effect, refusal *me
 	wanted := routesOf(step.Desired.Fields())
 	for _, e := range w.picture.current(ingress) {
 		kept := routesOf(fieldsOf(e.after))
-		for _, route := range routesOf(fieldsOf(e.before)) {
+		for _, route := range routesOf(fieldsOf(e.was)) {
 			if !slices.Contains(kept, route) && slices.ContainsFunc(wanted, route.sameHost) {
 				return w.doubtAfter(e)
 			}

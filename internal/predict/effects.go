@@ -33,7 +33,9 @@ type effect struct {
 	release merge.Release
 	// written is the object as the manifest has it. before and after are nil where there is no object.
 	written, before, after *manifest.Object
-	at                     cluster.Address
+	// was is the object when the operation started, which a hook's policy may have deleted since.
+	was *manifest.Object
+	at  cluster.Address
 	// managed says that the object carries the release's marks.
 	managed bool
 }
@@ -68,6 +70,10 @@ func (e *Effects) add(next *effect) {
 		e.last, e.byKind = map[key]*effect{}, map[kind][]*effect{}
 	}
 	k := keyOf(next.written)
+	next.was = next.before
+	if previous := e.last[k]; previous != nil {
+		next.was = previous.was
+	}
 	e.inOrder, e.byKind[k.kind] = append(e.inOrder, next), append(e.byKind[k.kind], next)
 	// The server picks a name for an object that has none, so that meets no other.
 	if k.name != "" {

@@ -130,7 +130,7 @@ func (w *walk) webhookMended(ctx context.Context, _ *Step, _ *effect, refusal *m
 	dead := refusal.Mentions("failed calling webhook")
 	for _, configuration := range w.webhookConfigurations() {
 		now := admission.Webhooks(fieldsOf(configuration.after))
-		for _, was := range admission.Webhooks(fieldsOf(configuration.before)) {
+		for _, was := range admission.Webhooks(fieldsOf(configuration.was)) {
 			i := slices.IndexFunc(now, func(webhook admission.Webhook) bool { return webhook.Name == was.Name })
 			if refusal.Mentions(`webhook "`+was.Name+`"`) && (i < 0 || mends(was, now[i], dead)) {
 				return w.doubtAfter(configuration)

@@ -5,11 +5,15 @@ package e2e
 import (
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -26,9 +30,15 @@ var world struct {
 	config               *rest.Config
 	client               *dynamic.DynamicClient
 	helm3, helm4         helmProgram
+	// ports and addresses count the node ports and cluster addresses that tests have taken.
+	ports, addresses atomic.Int32
 }
 
 func TestMain(m *testing.M) {
+	flag.Parse()
+	if testing.Short() {
+		return
+	}
 	if err := runSuite(m); err != nil {
 		fmt.Fprintln(os.Stderr, "e2e:", err)
 		os.Exit(1)
@@ -65,6 +75,10 @@ func buildPlugin() (err error) {
 	world.plugin = filepath.Join(world.dir, "plugin")
 	world.binary = filepath.Join(world.plugin, "bin", "diff2")
 	build := exec.Command("go", "build", "-o", world.binary, ".")
+	// Under -race, the program is watched too.
+	if info, found := debug.ReadBuildInfo(); found && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		build.Args = slices.Insert(build.Args, 2, "-race")
+	}
 	build.Dir, build.Stderr = world.root, os.Stderr
 	if err := build.Run(); err != nil {
 		return err
@@ -84,8 +98,9 @@ func startCluster() (*envtest.Environment, error) {
 		CRDDirectoryPaths:        []string{"testdata/gadgets.yaml"},
 		ControlPlaneStartTimeout: 2 * time.Minute, ControlPlaneStopTimeout: time.Minute,
 	}
-	plane.ControlPlane.GetAPIServer().Configure().Set("audit-policy-file", policy).Set("audit-log-path", filepath.Join(world.dir, "audit.log")).
-		Set("audit-log-maxsize", "0").Set("service-cluster-ip-range", "10.96.0.0/16")
+	// With aggregator routing, a webhook whose Service has no endpoints fails at once, and no connection is made.
+	plane.ControlPlane.GetAPIServer().Configure().Set("enable-aggregator-routing", "true").Set("audit-policy-file", policy).Set("audit-log-path", filepath.Join(world.dir, "audit.log")).
+		Set("audit-log-maxsize", "0").Set("service-cluster-ip-range", "10.96.0.0/16").Set("service-node-port-range", "20000-32767")
 	if world.config, err = plane.Start(); err != nil {
 		return nil, err
 	}

@@ -23,11 +23,12 @@ import (
 
 func (c chartCopy) Render(ctx context.Context, request helm.Request) (_ *helm.Rendered, err error) {
 	rendered := &helm.Rendered{Defaults: defaultsOf(c.chart), Parsed: true}
+	caller := request.Capabilities.Helm
 	config := action.NewConfiguration()
 	config.RESTClientGetter = helm.Getter{Config: request.Lookup}
 	config.KubeClient = &fake.PrintingKubeClient{Out: io.Discard}
 	config.Releases = storage.Init(driver.NewMemory())
-	config.CustomTemplateFuncs = watchVolatile(request.Later, func() { rendered.Volatile = true })
+	config.CustomTemplateFuncs = withoutLacking(watchVolatile(request.Later, func() { rendered.Volatile = true }), caller)
 	if config.Capabilities, err = capabilities(request.Capabilities); err != nil {
 		return nil, err
 	}
@@ -43,7 +44,15 @@ func (c chartCopy) Render(ctx context.Context, request helm.Request) (_ *helm.Re
 	if request.Previous == nil {
 		run = install
 	}
-	result, err := run(ctx, config, c.chart, postRenderer, request.ForCaller(rendered.Defaults))
+	request = request.ForCaller(rendered.Defaults)
+	undoNulls, err := c.keepNullsAsCaller(request, rendered.Defaults)
+	if err != nil {
+		return nil, err
+	}
+	result, err := run(ctx, config, c.chart, postRenderer, request)
+	if err == nil {
+		err = parseAsCaller(c.chart, caller)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -51,6 +60,10 @@ func (c chartCopy) Render(ctx context.Context, request helm.Request) (_ *helm.Re
 	if !known {
 		return nil, fmt.Errorf("the Helm SDK returned a release of type %T", result)
 	}
+	if err := c.trimAsCaller(record, request, config.Capabilities); err != nil {
+		return nil, err
+	}
+	undoNulls(record.Config)
 	var hooks []helm.File
 	for _, hook := range record.Hooks {
 		hooks = append(hooks, helm.File{Path: hook.Path, Data: []byte(hook.Manifest)})

@@ -43,7 +43,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestMistakesAreNamed(t *testing.T) {
 	for text, message := range map[string]string{
 		"# empty": "lists 0 releases", "releases: [{name: a, chrt: b}]": "chrt", "releases: [{name: a}]": "needs a name and a chart",
-		text + "  - {name: c, chart: c, needs: [a]}": "fits several", list + "  - {name: c, chart: c, needs: [three/a]}": `needs "three/a"`,
+		text + "  - {name: c, chart: c, needs: [a]}": "fits several", text + "  - {name: c, chart: c, needs: [three/a]}": `needs "three/a"`,
 	} {
 		_, err := list.Parse(text, ".")
 		assert.ErrorContains(t, err, message)
