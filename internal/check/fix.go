@@ -6,6 +6,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/helm-diff2/helm-diff2/internal/predict"
+	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
 // fix joins commands and advice into text that can be pasted into a shell.
@@ -25,12 +26,15 @@ func (in *Input) kubectl(namespace string, words ...string) string {
 	return shellescape.QuoteCommand(append(command, words...))
 }
 
-// kubectlOn returns a command about the step's object. RESOURCE/NAME is one word, so that no name
-// can pass for a flag.
+// kubectlOn returns a command about the step's object.
 func (in *Input) kubectlOn(step *predict.Step, verb string, words ...string) string {
-	object := step.Object()
+	return in.kubectl(step.Object().Namespace, append([]string{verb, kubectlName(step.Object())}, words...)...)
+}
+
+// kubectlName is RESOURCE/NAME in one word, so that no name can pass for a flag.
+func kubectlName(object *manifest.Object) string {
 	resource := strings.TrimSuffix(strings.ToLower(object.Kind)+"."+object.Group(), ".")
-	return in.kubectl(object.Namespace, append([]string{verb, strings.TrimLeft(resource, "-") + "/" + object.Name}, words...)...)
+	return strings.TrimLeft(resource, "-") + "/" + object.Name
 }
 
 func (in *Input) helm(words ...string) string {

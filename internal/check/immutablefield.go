@@ -18,12 +18,18 @@ func immutableField(in *Input, step *predict.Step) *plan.Finding {
 	}
 	lead := "The API server will refuse the update"
 	cure := fix(advice("Undo that change in the chart, or delete the object so that Helm creates it anew."), in.kubectlOn(step, "delete"))
-	if step.Desired.Kind == "StatefulSet" {
+	switch variables := step.VariablesSetByHand(); {
+	case len(variables) > 0:
+		cure = advice("The cluster has the variable in another form than the chart. Take it out there, and then " + in.Operation.Verb() + " at once.")
+		for _, variable := range variables {
+			cure = fix(cure, in.kubectl(step.Desired.Namespace, "set", "env", kubectlName(step.Desired), "--containers="+variable.Container, "--", variable.Name+"-"))
+		}
+	case step.Desired.Kind == "StatefulSet":
 		cure = fix(append([]string{cure + " --cascade=orphan"}, in.growClaims(step)...)...)
 		if fields := frozenFields(step); len(fields) > 0 {
 			lead += " of " + some(fields)
 		}
-	} else if goesWith(step.Desired) != "" {
+	case goesWith(step.Desired) != "":
 		cure = fix(advice("Deleting it DELETES ITS DATA. Back that up first."), cure)
 	}
 	return in.failure(plan.ImmutableField, step, lead, cure)

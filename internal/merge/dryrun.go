@@ -7,6 +7,8 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
 )
 
@@ -20,6 +22,12 @@ func (m Merger) dryRun(ctx context.Context, in Input, write cluster.Write) (map[
 		return after, warnings, nil
 	}
 	err = classify(err, in)
+	if apierrors.IsInternalError(err) && write.PatchType == types.StrategicMergePatchType {
+		// The server calls a patch that contradicts itself its own fault. The same library tells here whose it is.
+		if _, unusable := m.Method.Patched(in); unusable != nil {
+			err = unusable
+		}
+	}
 	refusal, _ := errors.AsType[*Refusal](err)
 	invalidUpdate := in.Live != nil && failsValidation(refusal)
 	if invalidUpdate && m.validAsNew(ctx, in) {

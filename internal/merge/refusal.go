@@ -132,9 +132,9 @@ func blamesObject(status metav1.Status) bool {
 	case http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusRequestEntityTooLarge, http.StatusUnsupportedMediaType:
 		return true
 	case http.StatusInternalServerError:
-		// Server-side apply reports an object that does not fit the schema as its own failure.
+		// The server reports these as its own failures, an apply that does not fit the schema among them.
 		return mentions(status.Message, "failed to create typed patch object", "failed to convert new object", "illegal base64",
-			"cannot unmarshal", "quantities must match", "request is too large")
+			"cannot unmarshal", "quantities must match", "request is too large", "duplicate nodePort")
 	}
 	return false
 }

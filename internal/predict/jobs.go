@@ -74,7 +74,7 @@ func (w *walk) jobThatMayClear(ctx context.Context, step *Step, failure *Failure
 		name = w.jobThatMay(ctx, own, "delete", "deletecollection", "patch", "update")
 	case failure.Reason == merge.NoNamespace && !step.IsRecord():
 		name = w.jobThatMay(ctx, cluster.Access{Resource: schema.GroupResource{Resource: "namespaces"}}, "create")
-	case inTheWay && (failure.Reason == merge.Immutable || failure.Reason == merge.Exists || failure.Mentions("failed to create patch")):
+	case inTheWay && (failure.Reason == merge.Immutable || failure.Reason == merge.Exists || failure.Mentions("failed to create patch", "cannot patch")):
 		name = w.jobThatMay(ctx, own, "delete", "deletecollection")
 	}
 	if name == "" && bySchema(&failure.Refusal) && merge.Custom(step.Desired.Fields()) {

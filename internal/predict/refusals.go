@@ -2,10 +2,14 @@ package predict
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/helm-diff2/helm-diff2/internal/admission"
+	"github.com/helm-diff2/helm-diff2/internal/merge"
 )
 
 // unreadable finds an object that Helm fails to get. An uninstall gets none, but the server cannot delete
@@ -37,4 +41,23 @@ func (w *walk) unknownFieldInList(_ context.Context, step *Step, _ *effect) *Fai
 		return nil
 	}
 	return refused("Helm validates the items of a List itself, and finds an " + strings.Join(step.Outcome.UnknownFields(), ", "))
+}
+
+// variableSetTwice finds, also where no dry-run was made, a variable that has one of value and valueFrom in the
+// cluster and gets the other from the chart: a merge keeps both.
+func (*walk) variableSetTwice(_ context.Context, step *Step, _ *effect) *Failure {
+	twice := step.VariablesSetByHand()
+	if len(twice) == 0 {
+		return nil
+	}
+	message := fmt.Sprintf("the variable %s of the container %s would have both a value and a valueFrom", twice[0].Name, twice[0].Container)
+	return &Failure{Refusal: merge.Refusal{Reason: merge.Immutable, Message: message}}
+}
+
+// VariablesSetByHand returns those whose live setting cannot be merged with the chart's.
+func (s Step) VariablesSetByHand() []admission.Variable {
+	if s.Outcome == nil || len(admission.VariablesSetTwice(s.Desired.Fields())) > 0 {
+		return nil
+	}
+	return admission.VariablesSetTwice(s.Outcome.After)
 }

@@ -35,7 +35,7 @@ type rule func(w *walk, ctx context.Context, step *Step, write *effect) *Failure
 func rules() []rule {
 	return []rule{
 		(*walk).unreadable, (*walk).nameTaken, (*walk).namespaceUnusable, (*walk).invalidLabels, (*walk).unknownFieldInList,
-		(*walk).versionWithdrawn, (*walk).schemaNarrowed, (*walk).podSecurityRaised, (*walk).alreadyAllocated,
+		(*walk).variableSetTwice, (*walk).versionWithdrawn, (*walk).schemaNarrowed, (*walk).podSecurityRaised, (*walk).alreadyAllocated,
 		(*walk).overQuota, (*walk).webhookWithoutServer,
 	}
 }

@@ -25,6 +25,8 @@ type genes struct {
 	random  *rand.Rand
 	choices []int
 	next    int
+	// nodePorts are those that the objects of one case compete for.
+	nodePorts []any
 }
 
 // pick chooses one of the options; the earlier ones more often.
@@ -43,7 +45,7 @@ func (g *genes) rarely(usual, odd any) any {
 }
 
 func (g *genes) mutated(changes int) *genes {
-	other := &genes{random: g.random, choices: slices.Clone(g.choices)}
+	other := &genes{random: g.random, choices: slices.Clone(g.choices), nodePorts: g.nodePorts}
 	for range changes {
 		other.choices[g.random.IntN(len(other.choices))] = g.random.IntN(1000)
 	}
@@ -95,15 +97,11 @@ func allSpecies() []species {
 	return []species{
 		gadget, gadget, deployment, deployment,
 		{resource("", "services"), "Service", growService},
+		{resource("", "services"), "Service", growNodePort},
 		{resource("", "configmaps"), "ConfigMap", func(g *genes) tree {
 			return tree{"immutable": g.rarely(absent{}, true), "data": tree{"a": g.pick("1", "2", absent{}), "b": g.pick(absent{}, "x\ny\n", "")}}
 		}},
-		{resource("", "configmaps"), "ConfigMap", func(g *genes) tree {
-			return tree{"data": tree{"step": g.pick("1", "2", absent{})}, "metadata": tree{"annotations": tree{
-				"helm.sh/hook":               g.pick("pre-install,pre-upgrade", "post-install,post-upgrade", "pre-upgrade", "pre-install", absent{}),
-				"helm.sh/hook-delete-policy": g.pick(absent{}, "before-hook-creation", "before-hook-creation,hook-succeeded", "hook-failed"),
-			}}}
-		}},
+		hookSpecies(),
 		{resource("", "secrets"), "Secret", func(g *genes) tree {
 			return tree{
 				"type": g.rarely(absent{}, "example.com/other"), "data": tree{"a": g.pick("MQ==", "Mg==", absent{})},
@@ -133,6 +131,16 @@ func allSpecies() []species {
 			}}
 		}},
 	}
+}
+
+func hookSpecies() species {
+	return species{schema.GroupVersionResource{Version: "v1", Resource: "configmaps"}, "ConfigMap", func(g *genes) tree {
+		return tree{"data": tree{"step": g.pick("1", "2", absent{})}, "metadata": tree{"annotations": tree{
+			"helm.sh/hook": g.pick("pre-install,pre-upgrade,pre-rollback", "post-install,post-upgrade,post-rollback", "pre-upgrade,post-upgrade",
+				"pre-install,pre-delete", "pre-upgrade", "post-delete", absent{}),
+			"helm.sh/hook-delete-policy": g.pick(absent{}, "before-hook-creation", "before-hook-creation,hook-succeeded", "hook-failed", "hook-succeeded"),
+		}}}
+	}}
 }
 
 func speciesOf(kind string) species {
@@ -177,6 +185,12 @@ func growDeployment(g *genes) tree {
 			"volumes":      g.pick(absent{}, []any{tree{"name": "v", "configMap": tree{"name": "c"}}}, []any{tree{"name": "v", "emptyDir": tree{}}}),
 		}},
 	}}
+}
+
+// growNodePort names its port, as the server would pick one that another case may want.
+func growNodePort(g *genes) tree {
+	port := tree{"name": "a", "port": g.pick(80, 81), "nodePort": g.pick(g.nodePorts...)}
+	return tree{"spec": tree{"type": g.pick("NodePort", "LoadBalancer"), "ports": []any{port}}}
 }
 
 func growService(g *genes) tree {

@@ -75,12 +75,11 @@ func releaseCases() []operationCase {
 		{
 			name: "value set over valueFrom", old: documents(edit(deployment, "value: a", "valueFrom: {fieldRef: {fieldPath: metadata.name}}")),
 			new:   documents(edit(deployment, "value: a", "valueFrom: {fieldRef: {fieldPath: metadata.name}}")),
-			setup: "kubectl set env deployment/web A=byhand", blockers: "immutable-field",
+			setup: "kubectl set env deployment/web A=byhand", planFlags: "--dry-run=none", blockers: "immutable-field", fixable: true,
 		},
 		{
 			name: "a patch that cannot be built", onlyHelm: 3, blockers: "rejected",
-			old: documents(edit(service, "port: 80}", "port: 53}, {name: b, port: 80}, {name: c, port: 53, protocol: UDP}")),
-			new: documents(edit(service, "port: 80}", "port: 53, targetPort: 1}, {name: b, port: 80}, {name: c, port: 53, protocol: UDP, targetPort: 1}")),
+			old: documents(edit(service, "80", "53")), new: documents(edit(service, "port: 80}", "port: 53}, {name: b, port: 80}, {name: c, port: 53, protocol: UDP}")),
 		},
 		{name: "the server warns", onlyHelm: 3, new: documents(`{apiVersion: v1, kind: Endpoints, metadata: {name: e}}`), warnings: "api-warning", says: "deprecated"},
 	}

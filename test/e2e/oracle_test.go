@@ -25,7 +25,8 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-// TestOracle asks for a plan, runs the real upgrade, and compares, for generated charts and drift.
+// TestOracle asks for a plan, runs the real upgrade, rollback or uninstall, and compares, for generated charts,
+// drift, quotas and rights.
 // DIFF2_ORACLE_CASES sets the number of cases for each apply method, and DIFF2_ORACLE_SEED the first seed.
 func TestOracle(t *testing.T) {
 	t.Parallel()
@@ -58,24 +59,35 @@ type oracleCase struct {
 	*user
 	random *rand.Rand
 	story  []string
-	// stored is the old chart, by kind and name.
+	// stored is the chart that Helm starts from, by kind and name.
 	stored map[string]tree
+	// sharesName says that a hook and another object are one in the cluster.
+	sharesName bool
 }
 
 func (c *oracleCase) chance(oneIn int) bool { return c.random.IntN(oneIn) == 0 }
 
-// arrange writes both charts, installs the old one, lets the cluster drift, and returns the upgrade's flags.
+// arrange writes both charts, installs the old one, lets the cluster drift, and returns the command to plan and to run.
 func (c *oracleCase) arrange(method string) []string {
 	var before, after []string
 	var afterInstall []func()
-	all := allSpecies()
+	all, nodePorts, upgraded := allSpecies(), []any{freePort(), freePort()}, map[string]tree{}
+	// Objects of one kind are the likeliest to get in each other's way.
+	crowded := c.chance(4)
+	if crowded {
+		all = slices.DeleteFunc(all, func(s species) bool { return s.kind != "Service" && s.kind != "ConfigMap" })
+	}
 	for i := range 1 + c.random.IntN(4) {
-		s, g, name := all[c.random.IntN(len(all))], &genes{random: c.random}, fmt.Sprintf("o%d", i)
+		s, g, name := all[c.random.IntN(len(all))], &genes{random: c.random, nodePorts: nodePorts}, fmt.Sprintf("o%d", i)
+		if s.kind == "ConfigMap" && c.chance(5) {
+			hook := asJSON(hookSpecies().object(name, &genes{random: c.random}))
+			after, c.sharesName = append(after, hook), true
+		}
 		old := s.object(name, g)
 		next, drifted := s.object(name, g.mutated(c.random.IntN(4))), s.object(name, g.mutated(1+c.random.IntN(3)))
 		switch c.random.IntN(12) {
 		case 0, 1:
-			after = append(after, asJSON(next))
+			after, upgraded[s.kind+" "+name] = append(after, asJSON(next)), next
 			if c.chance(2) {
 				afterInstall = append(afterInstall, func() { c.createByHand(s, drifted) })
 			}
@@ -87,7 +99,7 @@ func (c *oracleCase) arrange(method string) []string {
 		}
 		before, c.stored[s.kind+" "+name] = append(before, asJSON(old)), old
 		if next != nil {
-			after = append(after, asJSON(next))
+			after, upgraded[s.kind+" "+fieldpath.Get[string](next, "metadata", "name")] = append(after, asJSON(next)), next
 		}
 		// The server keeps an emptied list of a custom resource only at the second of two equal applies,
 		// and a dry-run cannot follow another.
@@ -102,15 +114,38 @@ func (c *oracleCase) arrange(method string) []string {
 	c.chart("new", after...)
 	installFlags, flags := c.flags(method)
 	c.story = append(c.story, "old: "+strings.Join(before, "\n     "), "new: "+strings.Join(after, "\n     "))
-	if !c.chance(10) {
-		// An install that fails leaves a state that is as well worth planning from.
-		installed := c.run(append([]string{"helm", "install", "r", "old"}, installFlags...)...)
-		c.story = append(c.story, fmt.Sprintf("install %s: exit %d %s", installFlags, installed.status, installed.stderr))
+	command := slices.Concat([]string{"upgrade", "r", "new", "--install"}, flags)
+	if c.chance(5) {
+		command = append(command, "--take-ownership")
+	}
+	// An install or an upgrade that fails leaves a state that is as well worth planning from.
+	if !c.chance(10) && c.helmLeavesRecord("install", slices.Concat([]string{"r", "old"}, installFlags), 1) {
+		switch c.random.IntN(8) {
+		case 0:
+			command = []string{"uninstall", "r"}
+		case 1, 2:
+			if c.helmLeavesRecord("upgrade", slices.Concat([]string{"r", "new"}, flags), 2) {
+				command, c.stored = slices.Concat([]string{"rollback", "r", "1"}, flags), upgraded
+			}
+		}
 	}
 	for _, act := range afterInstall {
 		act()
 	}
-	return flags
+	if c.chance(5) {
+		c.limitByQuota()
+	}
+	if c.chance(5) {
+		command = append(command, "--kube-as-user", c.restrictUser())
+	}
+	return command
+}
+
+func (c *oracleCase) helmLeavesRecord(command string, arguments []string, revision int) bool {
+	done := c.run(slices.Concat([]string{"helm", command}, arguments)...)
+	c.story = append(c.story, fmt.Sprintf("%s %s: exit %d %s", command, arguments, done.status, done.stderr))
+	_, err := c.objectsOf(speciesOf("Secret"), tree{"apiVersion": "v1"}).Get(c.t.Context(), fmt.Sprint("sh.helm.release.v1.r.v", revision), metav1.GetOptions{})
+	return err == nil
 }
 
 func (c *oracleCase) flags(method string) (install, upgrade []string) {
@@ -129,10 +164,7 @@ func (c *oracleCase) flags(method string) (install, upgrade []string) {
 	} else if method != "server-side" && c.chance(8) {
 		upgrade = append(upgrade, "--force")
 	}
-	if c.chance(5) {
-		upgrade = append(upgrade, "--take-ownership")
-	}
-	return install, append(upgrade, "--install")
+	return install, upgrade
 }
 
 func asJSON(object any) string {
@@ -207,20 +239,33 @@ func withoutBookkeeping(object unstructured.Unstructured) tree {
 	return object.Object
 }
 
-func (c *oracleCase) judge(flags []string) {
-	upgrade := append([]string{"upgrade", "r", "new"}, flags...)
-	asked := slices.Concat(upgrade, []string{"--three-way-merge", "--show-secrets", "--fail-on", "blocker"})
+func (c *oracleCase) judge(command []string) {
+	asked := slices.Concat(command, []string{"--three-way-merge", "--show-secrets", "--fail-on", "blocker"})
+	restricted := slices.Contains(command, "--kube-as-user")
+	if restricted {
+		asked = append(asked, "--check-permissions")
+	}
 	planned := c.plan(asked...)
 	local := c.plan(append(asked, "--dry-run=none")...)
 	before, owners := c.live()
-	actual := c.run(append([]string{"helm"}, upgrade...)...)
-	story := fmt.Sprintf("%s\nupgrade %s: exit %d %s\nfindings: %s", strings.Join(c.story, "\n"), flags, actual.status, actual.stderr, asJSON(planned.Findings))
+	actual := c.run(slices.Concat([]string{"helm"}, command, []string{"--timeout", "10s"})...)
+	story := fmt.Sprintf("%s\n%s: exit %d %s\nfindings: %s", strings.Join(c.story, "\n"), command, actual.status, actual.stderr, asJSON(planned.Findings))
+	// No controller gives anything back to a quota here, so Helm loses each race with one.
+	if actual.status != 0 && planned.Status != plan.Blocked && strings.Contains(actual.stderr, "exceeded quota") {
+		require.Contains(c.t, asJSON(planned.Findings), "race with the quota's controller", story)
+		return
+	}
 	require.Equal(c.t, actual.status != 0, planned.Status == plan.Blocked, "blocked?\n%s", story)
 	if actual.status != 0 {
 		c.requireBlockersOnNamed(planned, actual.stderr, story)
 		return
 	}
 	require.NotEqual(c.t, plan.Blocked, local.Status, "the local merge raises %s\n%s", asJSON(local.Findings), story)
+	// The plan shows what is to be done, and warns that Helm will leave some of it undone. And it shows a hook
+	// apart from an object of its name, so neither is what the cluster is left with.
+	if slices.Contains(codes(planned, plan.Warning), string(plan.Forbidden)) || c.sharesName {
+		return
+	}
 	after, _ := c.live()
 	happened := map[string]bool{}
 	for _, side := range []map[string]tree{before, after} {
@@ -254,6 +299,13 @@ func (c *oracleCase) judge(flags []string) {
 func (c *oracleCase) requireBlockersOnNamed(planned plan.Release, stderr, story string) {
 	_, helmError, found := strings.Cut(stderr, "Error: ")
 	require.True(c.t, found, story)
+	// These are told for the release, or once for all the objects that they are about.
+	for cause, finding := range map[string]string{"exceeded quota": "quota", "is forbidden: User": `"forbidden"`, "attempting to grant": `"forbidden"`, "already allocated": "already allocated"} {
+		if strings.Contains(helmError, cause) {
+			require.Contains(c.t, asJSON(planned.Findings), finding, story)
+			return
+		}
+	}
 	var blocked []string
 	for _, finding := range planned.Findings {
 		if finding.Severity == plan.Blocker && finding.Object != nil {

@@ -1,0 +1,36 @@
+package merge
+
+import (
+	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+)
+
+// settleService does to a merged Service, in place, what the server does: it drops what only the type that it
+// had may have, unless the chart asks for that, and points a port that names no target at itself.
+func settleService(merged, desired map[string]any) {
+	spec := fieldpath.Get[map[string]any](merged, "spec")
+	if merged["kind"] != "Service" || merged["apiVersion"] != "v1" || spec == nil {
+		return
+	}
+	var dropped []string
+	if spec["type"] != "LoadBalancer" {
+		dropped = append(dropped, "allocateLoadBalancerNodePorts", "healthCheckNodePort", "loadBalancerClass")
+	}
+	hasNodePorts := spec["type"] == "LoadBalancer" || spec["type"] == "NodePort"
+	if !hasNodePorts && spec["externalIPs"] == nil {
+		dropped = append(dropped, "externalTrafficPolicy")
+	}
+	for _, key := range dropped {
+		if fieldpath.Get[any](desired, "spec", key) == nil {
+			delete(spec, key)
+		}
+	}
+	for _, item := range fieldpath.Get[[]any](spec, "ports") {
+		port := fieldpath.Get[map[string]any](item)
+		if !hasNodePorts {
+			delete(port, "nodePort")
+		}
+		if port != nil && Blank(port["targetPort"]) {
+			port["targetPort"] = port["port"]
+		}
+	}
+}

@@ -1,0 +1,135 @@
+package predicttest
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/helm-diff2/helm-diff2/internal/helm"
+	"github.com/helm-diff2/helm-diff2/internal/helm/store"
+	"github.com/helm-diff2/helm-diff2/internal/merge"
+	"github.com/helm-diff2/helm-diff2/internal/predict"
+	"github.com/helm-diff2/helm-diff2/internal/side"
+	"github.com/helm-diff2/helm-diff2/manifest"
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+// Scenario is an operation on the release shop/r, with the server's checks unless Plain is set.
+type Scenario struct {
+	// Command is "rollback" or "uninstall", and empty for `upgrade --install`. Helm is v3.19.0 if it is empty.
+	Command, Helm string
+	Flags         predict.Flags
+	Plain         bool
+	// From is the last revision, which is deployed unless Status says otherwise. Without it there is no release.
+	From, To, CRDs []string
+	Status         string
+	// Live objects stand beside those of From, or in their place. Gone names those that are not in the cluster.
+	Live, Gone []string
+
+	// Refusals and Warnings answer dry-runs, and ReadErrors reads, by the object's name. Denied holds "VERB RESOURCE".
+	Refusals, ReadErrors map[string]error
+	Warnings             map[string][]string
+	Denied               []string
+
+	// Earlier is the upgrade of the release shop/first, which this one needs unless it is Unordered.
+	Earlier   *Scenario
+	Unordered bool
+}
+
+// Refusal is a failure as the API server answers it.
+func Refusal(code int32, message string) error {
+	return &apierrors.StatusError{ErrStatus: metav1.Status{Code: code, Message: message, Details: &metav1.StatusDetails{}}}
+}
+
+// Side parses documents in the namespace shop.
+func Side(t *testing.T, documents ...string) side.Side {
+	t.Helper()
+	objects, err := manifest.Parse(strings.Join(documents, "\n---\n"), manifest.Options{Namespace: "shop"})
+	require.NoError(t, err)
+	return side.Side{Chart: &plan.Chart{Name: "app", Revision: 1}, Objects: objects}
+}
+
+// Outcome is a prediction and what it was made from.
+type Outcome struct {
+	From, To side.Side
+	predict.Prediction
+}
+
+// Run predicts the scenario.
+func (s Scenario) Run(t *testing.T) (Outcome, error) {
+	t.Helper()
+	server := s.Cluster(t)
+	var around predict.Surroundings
+	if s.Earlier != nil {
+		first, err := s.Earlier.run(t, "first", server, around)
+		require.NoError(t, err)
+		if s.Unordered {
+			around.Unordered = []predict.Effects{predict.Intended(first.Operation.Release, first.From, first.To)}
+		} else {
+			around.Earlier, around.Pending = []predict.Effects{first.Effects()}, first.Operation.Brings(first.From, first.To, API())
+		}
+	}
+	return s.run(t, "r", server, around)
+}
+
+// Cluster returns the cluster as it is before the scenario.
+func (s Scenario) Cluster(t *testing.T) predict.Cluster {
+	t.Helper()
+	objects := Side(t, append(slices.Clone(s.Live), `{apiVersion: v1, kind: Namespace, metadata: {name: shop}}`)...).Objects
+	deploy := func(name string, documents []string) {
+		for _, object := range Side(t, documents...).Objects {
+			objects = append(objects, object.With(merge.Release{Namespace: "shop", Name: name}.Marked(object), ""))
+		}
+	}
+	deploy("r", s.From)
+	if s.Earlier != nil {
+		deploy("first", s.Earlier.From)
+	}
+	return fake{Scenario: s, objects: slices.DeleteFunc(objects, func(object *manifest.Object) bool { return slices.Contains(s.Gone, object.Name) })}
+}
+
+func (s Scenario) run(t *testing.T, name string, server predict.Cluster, around predict.Surroundings) (o Outcome, err error) {
+	o.To = Side(t, s.To...)
+	o.To.CRDs = Side(t, s.CRDs...).Objects
+	if s.From != nil {
+		o.From = Side(t, s.From...)
+	}
+	operation, err := s.Operation(name)
+	if err != nil {
+		return o, err
+	}
+	if s.Flags.DryRun == predict.DryRunClient {
+		server = nil
+	}
+	around.Pending = append(around.Pending, operation.InstalledDefinitions(o.To.CRDs, API())...)
+	o.Prediction, err = predict.Run(t.Context(), server, operation, o.From, o.To, around)
+	return o, err
+}
+
+// Operation returns the scenario's, on a release of this name.
+func (s Scenario) Operation(name string) (predict.Operation, error) {
+	d := predict.Deployment{
+		Release: merge.Release{Namespace: "shop", Name: name}, Helm: helm.Version{Version: cmp.Or(s.Helm, "v3.19.0")}, Flags: s.Flags,
+		History: store.History{Resource: "secrets"},
+	}
+	d.Flags.Install, d.Flags.ServerChecks = true, !s.Plain
+	last := &helm.Release{Status: cmp.Or(s.Status, "deployed"), Chart: plan.Chart{Revision: 1}, ServerSide: d.Helm.Major() >= 4}
+	if s.From != nil {
+		d.History.Last, d.History.Revisions, d.History.ListedLast = last, 2, last.Status
+	}
+	if s.From != nil && s.Status == "" {
+		d.History.Deployed = last
+	}
+	switch s.Command {
+	case "rollback":
+		return predict.Rollback(d, last)
+	case "uninstall":
+		return predict.Uninstall(d), nil
+	}
+	return predict.Upgrade(d)
+}
