@@ -19,7 +19,7 @@ import (
 type files = map[string]string
 
 func env() side.Env {
-	return side.Env{Namespace: "shop", Helm: helm.Version{Version: "v4.2.0", KubeClientVersion: "v1.34"}, Secrets: &secrets.Set{}}
+	return side.Env{Namespace: "shop", Helm: helm.Version{Version: "v4.0.0", KubeClientVersion: "v1.34"}, Secrets: &secrets.Set{}}
 }
 
 func load(t *testing.T, chart files) side.Loaded {
