@@ -27,11 +27,6 @@ func notApplied(in *Input, step *predict.Step) *plan.Finding {
 	return nil
 }
 
-// patches reports whether Helm computes a patch itself.
-func (in *Input) patches() bool {
-	return !in.Operation.Method.ServerSide && !in.Operation.Method.Replace
-}
-
 // The server moves stringData to data, so taking a key out of stringData removes nothing.
 func droppedStringData(in *Input, step *predict.Step) (message, cure string) {
 	if step.Stored == nil || step.Stored.Kind != "Secret" || in.Operation.Method.Replace {
@@ -58,7 +53,7 @@ func droppedStringData(in *Input, step *predict.Step) (message, cure string) {
 func equalMergeKeys(in *Input, step *predict.Step) (message, cure string) {
 	// These lists are those of pod templates and Services.
 	hasSuchLists := slices.Contains([]string{"", "apps", "batch"}, step.Desired.Group()) && step.Desired.Kind != "ConfigMap"
-	if step.Stored == nil || !in.patches() || !hasSuchLists {
+	if step.Stored == nil || !in.Operation.Method.PatchesClientSide() || !hasSuchLists {
 		return "", ""
 	}
 	_, after := step.Sides()
@@ -120,7 +115,7 @@ func unknownFields(_ *Input, step *predict.Step) (message, cure string) {
 // Client-side, Helm patches a custom resource by the difference of two manifests, and so leaves what
 // someone else changed.
 func unpatchedResource(in *Input, step *predict.Step) (message, cure string) {
-	if step.Outcome == nil || !step.Live.Exists() || !in.patches() || !merge.Custom(step.Desired.Fields()) {
+	if step.Outcome == nil || !step.Live.Exists() || !in.Operation.Method.PatchesClientSide() || !merge.Custom(step.Desired.Fields()) {
 		return "", ""
 	}
 	var fields []string

@@ -85,7 +85,7 @@ func recreated(in Input) map[string]any {
 func asServed(in Input, merged map[string]any, trusted []string) map[string]any {
 	live, after := Canonical(in.Live), Canonical(foldStringData(merged))
 	after = defaults{owners: OwnersOf(in.Live), trusted: trusted}.restore(nil, live, after, in.Stored, in.Desired)
-	settleService(after, in.Desired)
+	settleService(after, in.Desired, live)
 	// Going by way of a patch keeps the fields that are newer than the Kubernetes types linked here.
 	var result map[string]any
 	patch, err := jsonpatch.CreateMergePatch(encode(live), encode(after))

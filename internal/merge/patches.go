@@ -5,3 +5,6 @@ func (method Method) Patches(in Input) bool {
 	write, err := method.patch(in)
 	return write != nil || err != nil
 }
+
+// PatchesClientSide reports whether Helm computes a patch itself.
+func (method Method) PatchesClientSide() bool { return !method.ServerSide && !method.Replace }

@@ -1,12 +1,14 @@
 package merge
 
 import (
+	"reflect"
+
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 )
 
 // settleService does to a merged Service, in place, what the server does: it drops what only the type that it
 // had may have, unless the chart asks for that, and points a port that names no target at itself.
-func settleService(merged, desired map[string]any) {
+func settleService(merged, desired, live map[string]any) {
 	spec := fieldpath.Get[map[string]any](merged, "spec")
 	if merged["kind"] != "Service" || merged["apiVersion"] != "v1" || spec == nil {
 		return
@@ -29,8 +31,19 @@ func settleService(merged, desired map[string]any) {
 		if !hasNodePorts {
 			delete(port, "nodePort")
 		}
-		if port != nil && Blank(port["targetPort"]) {
+		// A port is known by its number, so under a new one it has no target to keep.
+		isNew := portOf(live, port["port"]) == nil && Blank(portOf(desired, port["port"])["targetPort"])
+		if port != nil && (isNew || Blank(port["targetPort"])) {
 			port["targetPort"] = port["port"]
 		}
 	}
+}
+
+func portOf(service map[string]any, number any) map[string]any {
+	for _, port := range fieldpath.Get[[]any](service, "spec", "ports") {
+		if reflect.DeepEqual(fieldpath.Get[any](port, "port"), number) {
+			return fieldpath.Get[map[string]any](port)
+		}
+	}
+	return nil
 }

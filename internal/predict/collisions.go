@@ -48,27 +48,36 @@ func (w *walk) nameTaken(_ context.Context, step *Step, _ *effect) *Failure {
 		return &Failure{Refusal: merge.Refusal{Reason: merge.Exists, Message: message}}
 	}
 	step.Collides = step.Collides || own.leavesObject()
-	// With no check of ownership first, the live object comes as a surprise too.
-	unexpected := own == nil && step.Managed() && !w.ChecksOwnership && step.Live.Exists()
 	switch {
-	case unexpected && step.Stored == nil && !w.Helm.PatchesUnowned():
-		return exists("it exists, and Helm fails on an object that the revision it starts from does not have")
-	case !own.leavesObject() || step.Part == InCRDs:
-		return nil
-	case step.Part == InHooks && !w.Method.ServerSide:
+	case step.Part == InHooks && own.leavesObject() && !w.Method.ServerSide:
 		return exists(w.writtenFirst(own, step) + ", and its delete policy does not let Helm delete that")
-	case step.Managed() && w.expectsNone(k):
+	case step.Managed() && own.leavesObject() && w.expectsNone(step):
 		return exists(w.writtenFirst(own, step) + ", and Helm then fails as it exists")
+	case own == nil && w.surprises(*step) && w.failsWithoutOriginal(step):
+		return exists("it exists, and Helm fails on an object that the revision it starts from does not have")
 	}
 	return nil
 }
 
+// surprises reports whether the object is live and new to the manifest, with no check of ownership to find that first.
+func (o Operation) surprises(step Step) bool {
+	return !o.ChecksOwnership && step.Managed() && step.Stored == nil && !step.Repeat && step.Live.Exists()
+}
+
 // expectsNone reports whether Helm fails on finding an object of the manifest that it did not find at the start.
-func (w *walk) expectsNone(k key) bool {
+func (w *walk) expectsNone(step *Step) bool {
 	if w.CreatesOutright && len(w.originals) == 0 {
 		return !w.Method.ServerSide
 	}
-	return w.originals[k] == nil && !w.Helm.PatchesUnowned()
+	return w.originals[keyOf(step.Desired)] == nil && w.failsWithoutOriginal(step)
+}
+
+func (w *walk) failsWithoutOriginal(step *Step) bool {
+	if !w.Helm.PatchesUnowned() {
+		return true
+	}
+	// A patch from the live object removes its resourceVersion, without which no custom resource can be updated.
+	return w.Method.PatchesClientSide() && merge.Custom(step.Desired.Fields())
 }
 
 func (w *walk) writtenFirst(own *effect, step *Step) string {
@@ -89,7 +98,6 @@ func (w *walk) writtenFirst(own *effect, step *Step) string {
 func (w *walk) mergeAgain(step *Step) {
 	k := keyOf(step.Desired)
 	own := w.picture.own.last[k]
-	patches := !w.Method.ServerSide && !w.Method.Replace
 	if own == nil || step.Outcome == nil || !step.Managed() {
 		return
 	}
@@ -102,7 +110,7 @@ func (w *walk) mergeAgain(step *Step) {
 	switch {
 	case own.deletes():
 		outcome.After, _ = merge.Merger{}.Locally(context.Background(), merge.Input{Desired: w.sent(*step)})
-	case !patches:
+	case !w.Method.PatchesClientSide():
 		return
 	case reflect.DeepEqual(own.written.Fields(), step.Desired.Fields()):
 		// The server has already said what this patch leaves, defaults and all.

@@ -58,7 +58,7 @@ func (w *walk) refusedBySchema(ctx context.Context, step *Step, write *effect) [
 
 // sends reports whether the write reaches the server. Client-side, Helm sends no empty patch.
 func (w *walk) sends(write *effect) bool {
-	return w.Method.ServerSide || w.Method.Replace || write.changes()
+	return !w.Method.PatchesClientSide() || write.changes()
 }
 
 // bySchema reports whether a refusal of a custom resource can come from its CRD.

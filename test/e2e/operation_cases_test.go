@@ -95,6 +95,7 @@ func collisionCases() []operationCase {
 			new: documents(hooked(configMap, "pre-install", "hook-succeeded"), hooked(edit(configMap, "blue", "red"), "pre-install", "hook-succeeded")),
 		},
 		{name: "a hook takes an object's name", onlyHelm: 3, old: documents(extraMap), new: documents(configMap, hooked(configMap, "pre-upgrade", "")), blockers: "rejected"},
+		{name: "a custom resource is patched from itself", onlyHelm: 4, old: documents(extraMap), new: documents(gadget, gadget), command: "upgrade r new --server-side=false", blockers: "duplicate"},
 		{name: "a hook gives the name back", onlyHelm: 3, new: documents(configMap, hooked(configMap, "pre-install", "hook-succeeded"))},
 		{
 			name: "a hook deletes what is immutable", old: documents(deployment),

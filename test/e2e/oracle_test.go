@@ -261,9 +261,10 @@ func (c *oracleCase) judge(command []string) {
 		return
 	}
 	require.NotEqual(c.t, plan.Blocked, local.Status, "the local merge raises %s\n%s", asJSON(local.Findings), story)
-	// The plan shows what is to be done, and warns that Helm will leave some of it undone. And it shows a hook
-	// apart from an object of its name, so neither is what the cluster is left with.
-	if slices.Contains(codes(planned, plan.Warning), string(plan.Forbidden)) || c.sharesName {
+	// The changes are not what the cluster is left with where the plan says that Helm leaves some undone, or that it
+	// could not read; nor where it shows a hook apart from an object of the same name.
+	leftUndone := slices.Contains(codes(planned, plan.Warning), string(plan.Forbidden))
+	if leftUndone || strings.Contains(story, "may not read what is live") || c.sharesName {
 		return
 	}
 	after, _ := c.live()
