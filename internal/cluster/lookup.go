@@ -3,6 +3,7 @@ package cluster
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"slices"
@@ -91,6 +92,9 @@ func (l *Lookups) fetch(request *http.Request) (reply, error) {
 		return nothing, nil
 	}
 	body, err := io.ReadAll(response.Body)
+	if response.StatusCode == http.StatusNotFound && !sentByAPIServer(response.Header) && !isStatus(body) {
+		return reply{}, errors.New(describeReply(request.URL.Path, response.StatusCode, response.Header))
+	}
 	return reply{status: response.StatusCode, header: response.Header, body: body}, err
 }
 

@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/client-go/rest"
 )
@@ -32,16 +33,28 @@ func (c *Client) do(ctx context.Context, request *rest.Request) (rest.Result, er
 // body, and takes every 404 for NotFound.
 func withoutStatus(failure *apierrors.StatusError, path string, header http.Header) error {
 	status := failure.Status()
-	status.Message = fmt.Sprintf("the reply to %s is %d %s", path, status.Code, http.StatusText(int(status.Code)))
-	// The API server too answers in plain text, as for a resource that it does not serve, but it gives
-	// every reply an audit ID.
-	if header.Get("Audit-Id") == "" {
-		status.Message += ", and is not the API server's; check the cluster's address and any proxy before it"
-		if status.Code == http.StatusNotFound {
-			return errors.New(status.Message)
-		}
+	status.Message = describeReply(path, int(status.Code), header)
+	if status.Code == http.StatusNotFound && !sentByAPIServer(header) {
+		return errors.New(status.Message)
 	}
 	return &apierrors.StatusError{ErrStatus: status}
+}
+
+// The API server too answers in plain text, as for a resource that it does not serve, but it gives
+// every reply an audit ID.
+func sentByAPIServer(header http.Header) bool { return header.Get("Audit-Id") != "" }
+
+func isStatus(body []byte) bool {
+	var head metav1.TypeMeta
+	return kjson.Unmarshal(body, &head) == nil && head.Kind == "Status"
+}
+
+func describeReply(path string, code int, header http.Header) string {
+	message := fmt.Sprintf("the reply to %s is %d %s", path, code, http.StatusText(code))
+	if !sentByAPIServer(header) {
+		message += ", and is not the API server's; check the cluster's address and any proxy before it"
+	}
+	return message
 }
 
 // send decodes the reply into result, and returns the server's warnings. client-go's dynamic and
