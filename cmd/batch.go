@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/helm-diff2/helm-diff2/internal/deadline"
-	"github.com/helm-diff2/helm-diff2/internal/planner"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
@@ -50,7 +49,13 @@ releases that it needs, so a whole platform can be planned on an empty cluster.`
 		s.register(f)
 	}
 	f.IntVar(&flags.concurrency, "concurrency", defaultConcurrency, "releases to plan at the same time")
-	return command
+	return a.savesPlans(command, &flags.planFlags, func(args []string) subject {
+		about := subject{list: true, operation: plan.Upgrade}
+		for _, s := range sources {
+			about.details = append(about.details, s.names(args)...)
+		}
+		return about
+	})
 }
 
 func (a *app) runBatch(command *cobra.Command, flags *batchFlags, from batchSource, args []string) error {
@@ -69,18 +74,11 @@ func (a *app) runBatch(command *cobra.Command, flags *batchFlags, from batchSour
 	if err != nil {
 		return err
 	}
-	members := make([]planner.Member, len(releases))
-	for i, release := range releases {
-		if members[i], err = member(release, command.Flags(), out); err != nil {
-			return fmt.Errorf("release %s: %w", release.Name, err)
-		}
-		for _, earlier := range members[:i] {
-			if m := members[i]; earlier.Name == m.Name && earlier.Namespace == m.Namespace && earlier.Cluster.Context == m.Cluster.Context {
-				return fmt.Errorf("the release %s/%s is listed twice; take one out", m.Namespace, m.Name)
-			}
-		}
+	all, err := members(releases, command.Flags(), out)
+	if err != nil {
+		return err
 	}
-	results, err := flags.helm.planner().Batch(ctx, members, flags.concurrency, a.progress(len(members)))
+	results, err := newPlanner().Batch(ctx, all, flags.concurrency, a.progress(len(all)))
 	if err != nil {
 		return err
 	}

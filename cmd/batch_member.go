@@ -3,7 +3,9 @@ package cmd
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -13,71 +15,107 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/source"
 )
 
+// members reads the releases of a batch, and gives the output the rules that each has for itself.
+func members(releases []source.Release, batch *pflag.FlagSet, out *output) ([]planner.Member, error) {
+	type identity struct{ environment, context, namespace, name string }
+	listed := map[identity]bool{}
+	all := make([]planner.Member, len(releases))
+	out.own = make([]ownRules, len(releases))
+	for i, release := range releases {
+		var err error
+		if all[i], out.own[i], err = member(release, batch, out); err != nil {
+			return nil, fmt.Errorf("release %s: %w", release.Name, err)
+		}
+		m := all[i]
+		id := identity{m.Environment, m.Cluster.Context, m.Namespace, m.Name}
+		if listed[id] {
+			return nil, fmt.Errorf("the release %s/%s is listed twice; take one out", m.Namespace, m.Name)
+		}
+		listed[id] = true
+	}
+	return all, nil
+}
+
 // member reads a release's own flags over those of the batch.
-func member(release source.Release, batch *pflag.FlagSet, out *output) (planner.Member, error) {
+func member(release source.Release, batch *pflag.FlagSet, out *output) (planner.Member, ownRules, error) {
 	var flags upgradeFlags
 	own := pflag.NewFlagSet(release.Name, pflag.ContinueOnError)
 	own.SetOutput(io.Discard)
 	own.ParseErrorsAllowlist.UnknownFlags = ignoreUnknownFlags()
 	flags.register(own)
-	var err error
-	batch.Visit(func(given *pflag.Flag) {
-		if inherited := own.Lookup(given.Name); inherited == nil {
-			return
-		} else if list, isList := given.Value.(pflag.SliceValue); isList {
-			for _, item := range list.GetSlice() {
-				err = cmp.Or(err, inherited.Value.Set(item))
-			}
-		} else {
-			err = cmp.Or(err, inherited.Value.Set(given.Value.String()))
-		}
-	})
-	inheritedCRDs := len(flags.spec.CRDsFrom)
-	if err = cmp.Or(err, own.Parse(joinColor(release.Args))); err != nil {
-		return planner.Member{}, err
+	if err := inherit(own, batch); err != nil {
+		return planner.Member{}, ownRules{}, err
+	}
+	flags.resolvePaths(source.Release{Dir: "."})
+	if err := own.Parse(joinColor(release.Args)); err != nil {
+		return planner.Member{}, ownRules{}, errors.New(flagProblem(err))
 	}
 	if own.NArg() > 0 {
-		return planner.Member{}, errors.New("its args hold something that is not a flag")
+		return planner.Member{}, ownRules{}, errors.New("its args hold something that is not a flag")
 	}
-	target, err := flags.target(release.Name, out)
-	upgrade := flags.request(target, release.Chart, out)
+	flags.resolvePaths(release)
+	its, rules, err := out.forRelease(&flags.planFlags, own)
+	if err != nil {
+		return planner.Member{}, ownRules{}, err
+	}
+	target, err := flags.target(release.Name, its)
+	out.rules, out.debug = its.rules, out.debug || flags.helm.debug
+	target.Environment = release.Environment
+	if dir := release.Path("."); dir != (source.Release{}).Path(".") {
+		target.Dir = dir
+	}
+	upgrade := flags.request(target, release.Chart, its)
+	if upgrade.Spec.Source.Repo == "" {
+		upgrade.Spec.Source.Chart = release.Reference(release.Chart)
+	}
 	// A list does not say how its releases are installed, unless their args do.
 	upgrade.Flags.AllowUnreleased = upgrade.Flags.AllowUnreleased || !upgrade.Flags.Install
-	for i, path := range upgrade.Spec.CRDsFrom[:inheritedCRDs] {
-		upgrade.Spec.CRDsFrom[i] = source.Release{Dir: "."}.Resolve(path)
-	}
-	resolvePaths(&upgrade, release)
-	return planner.Member{Upgrade: upgrade, Absent: release.Absent, Needs: release.Needs}, err
+	return planner.Member{Upgrade: upgrade, Absent: release.Absent, Needs: release.Needs}, rules, err
 }
 
-// resolvePaths makes a release's paths count from its own folder.
-func resolvePaths(upgrade *planner.Upgrade, release source.Release) {
-	chart := &upgrade.Spec.Source
-	paths := []*string{&chart.CAFile, &chart.CertFile, &chart.KeyFile, &chart.Keyring, &upgrade.Cluster.Kubeconfig}
-	if chart.Repo == "" {
-		paths = append(paths, &chart.Chart)
+// inherit copies values and marks no flag as changed, so that Changed tells a release's own.
+func inherit(own, batch *pflag.FlagSet) (err error) {
+	batch.Visit(func(given *pflag.Flag) {
+		inherited := own.Lookup(given.Name)
+		if inherited == nil {
+			return
+		}
+		items := []string{given.Value.String()}
+		if list, isList := given.Value.(pflag.SliceValue); isList {
+			items = list.GetSlice()
+		}
+		for _, item := range items {
+			err = cmp.Or(err, inherited.Value.Set(item))
+		}
+	})
+	return err
+}
+
+// resolvePaths makes the paths that are not yet absolute count from a release's folder. Values files are left
+// to the planner, which alone can tell them from URLs.
+func (u *upgradeFlags) resolvePaths(release source.Release) {
+	chart, cluster, repositories := &u.spec.Source, &u.helm.cluster, &u.helm.repositories
+	paths := []*string{
+		&chart.CAFile, &chart.CertFile, &chart.KeyFile, &chart.Keyring, &cluster.Kubeconfig, &cluster.CAFile,
+		&repositories.RegistryConfig, &repositories.RepositoryConfig, &repositories.RepositoryCache, &repositories.ContentCache,
 	}
-	if strings.ContainsAny(upgrade.Spec.Options.PostRenderer, `/\`) {
-		paths = append(paths, &upgrade.Spec.Options.PostRenderer)
+	if renderer := &u.spec.Options.PostRenderer; strings.ContainsAny(*renderer, "/"+string(filepath.Separator)) {
+		paths = append(paths, renderer)
 	}
-	if dir := release.Resolve("."); dir != (source.Release{}).Resolve(".") {
-		upgrade.Spec.Options.PostRendererDir = dir
+	for i := range u.compare.ruleFiles {
+		paths = append(paths, &u.compare.ruleFiles[i])
 	}
-	for _, list := range [][]string{upgrade.Spec.Values.Files, upgrade.Spec.CRDsFrom} {
-		for i := range list {
-			paths = append(paths, &list[i])
+	for i, path := range u.spec.CRDsFrom {
+		if u.spec.CRDsFrom[i] = release.Reference(path); fileExists(path) {
+			paths = append(paths, &u.spec.CRDsFrom[i])
 		}
 	}
 	for _, path := range paths {
-		*path = release.Resolve(*path)
+		*path = release.Path(*path)
 	}
-	for i, assignments := range upgrade.Spec.Values.SetFile {
-		parts := strings.Split(assignments, ",")
-		for j, part := range parts {
-			if key, path, found := strings.Cut(part, "="); found {
-				parts[j] = key + "=" + filepath.ToSlash(release.Resolve(path))
-			}
-		}
-		upgrade.Spec.Values.SetFile[i] = strings.Join(parts, ",")
-	}
+}
+
+func fileExists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -19,6 +20,8 @@ type batchSource interface {
 	flagGroup
 	// chosen reports whether the command line names this source. The error is for flags that need it and do not.
 	chosen(args []string) (bool, error)
+	// names tells the list that the command line names from any other.
+	names(args []string) []string
 	// releases may keep files in the private folder, which lasts as long as the run.
 	releases(ctx context.Context, args []string, private func() (string, error)) ([]source.Release, error)
 }
@@ -47,28 +50,72 @@ func (listSource) register(*pflag.FlagSet) {}
 
 func (listSource) chosen(args []string) (bool, error) { return len(args) == 1, nil }
 
+func (listSource) names(args []string) []string {
+	if len(args) == 0 {
+		return nil
+	}
+	return []string{source.Release{}.Path(args[0])}
+}
+
 func (listSource) releases(_ context.Context, args []string, _ func() (string, error)) ([]source.Release, error) {
 	return list.Read(args[0])
 }
 
-type helmfileSource struct{ options helmfile.Options }
+type helmfileSource struct {
+	options                     helmfile.Options
+	set, setString, valuesFiles []string
+	skipDeps                    bool
+}
 
 func (h *helmfileSource) register(f *pflag.FlagSet) {
 	f.StringVar(&h.options.Path, "helmfile", "", "take the releases from this helmfile, or folder of them")
-	f.StringVarP(&h.options.Environment, "environment", "e", "", "the helmfile's environment")
+	f.StringArrayVarP(&h.options.Environments, "environment", "e", nil, "the helmfile's environment; each is planned (repeatable)")
 	f.StringArrayVarP(&h.options.Selectors, "selector", "l", nil, "only the helmfile's releases with these labels (repeatable)")
+	f.StringArrayVar(&h.set, "state-values-set", nil, "the helmfile's own values as KEY=VALUE,... (repeatable)")
+	f.StringArrayVar(&h.setString, "state-values-set-string", nil, "the helmfile's own string values as KEY=VALUE,... (repeatable)")
+	f.StringArrayVar(&h.valuesFiles, "state-values-file", nil, "the helmfile's own values from a file (repeatable)")
+	f.BoolVar(&h.skipDeps, "skip-deps", false, "helmfile updates no repository and builds no dependency")
+}
+
+// passedOn returns the flags that only helmfile reads.
+func (h *helmfileSource) passedOn() []string {
+	var flags []string
+	add := func(flag string, values []string) {
+		for _, value := range values {
+			flags = append(flags, flag+"="+value)
+		}
+	}
+	add("--state-values-set", h.set)
+	add("--state-values-set-string", h.setString)
+	add("--state-values-file", h.valuesFiles)
+	if h.skipDeps {
+		flags = append(flags, "--skip-deps")
+	}
+	return flags
 }
 
 func (h *helmfileSource) chosen([]string) (bool, error) {
-	narrowed := h.options.Environment != "" || len(h.options.Selectors) > 0
-	if h.options.Path == "" && narrowed {
+	switch {
+	case h.options.Path != "":
+		return true, nil
+	case len(h.options.Environments) > 0 || len(h.options.Selectors) > 0:
 		return false, errors.New("-e and -l need --helmfile")
+	case len(h.passedOn()) > 0:
+		return false, errors.New("--skip-deps and the --state-values flags need --helmfile")
 	}
-	return h.options.Path != "", nil
+	return false, nil
+}
+
+func (h *helmfileSource) names([]string) []string {
+	if h.options.Path == "" {
+		return nil
+	}
+	return slices.Concat([]string{source.Release{}.Path(h.options.Path)}, h.options.Environments, h.options.Selectors)
 }
 
 func (h *helmfileSource) releases(ctx context.Context, _ []string, private func() (string, error)) (_ []source.Release, err error) {
 	options := h.options
+	options.Flags = h.passedOn()
 	options.Helm, options.Plugins = cmp.Or(os.Getenv("HELM_BIN"), "helm"), v4.Environment().Plugins
 	if options.Private, err = private(); err != nil {
 		return nil, err

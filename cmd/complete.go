@@ -16,7 +16,7 @@ func (h *helmFlags) completeReleases(positions int) cobra.CompletionFunc {
 		}
 		target := h.target("")
 		target.Timeout = 5 * time.Second
-		releases, err := h.planner().Installed(command.Context(), target)
+		releases, err := newPlanner().Installed(command.Context(), target)
 		if err != nil {
 			return nil, cobra.ShellCompDirectiveError
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/helm-diff2/helm-diff2/internal/planner"
+	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 func (a *app) driftCommand() *cobra.Command {
@@ -25,7 +26,7 @@ It needs no chart, and only reads.`,
 			if (len(args) == 1) == (all || everywhere) {
 				return usageError(command, "give either a RELEASE, or --all or -A")
 			}
-			ctx, plans := command.Context(), flags.helm.planner()
+			ctx, plans := command.Context(), newPlanner()
 			target, out, err := flags.start(a, strings.Join(args, ""))
 			if err != nil {
 				return err
@@ -49,5 +50,11 @@ It needs no chart, and only reads.`,
 	}, planVariables(), &flags)
 	command.Flags().BoolVar(&all, "all", false, "every release of the namespace")
 	command.Flags().BoolVarP(&everywhere, "all-namespaces", "A", false, "every release of the cluster")
-	return command
+	return a.savesPlans(command, &flags, func(args []string) subject {
+		about := ofRelease(plan.Compare)(args)
+		if everywhere {
+			about.list, about.details = true, []string{"all namespaces"}
+		}
+		return about
+	})
 }

@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -34,7 +33,7 @@ func (c *compareFlags) diffOptions(out *output) (options diff.Options, err error
 	options = c.options
 	options.TextOnly = !out.needsFields()
 	switch {
-	case slices.Contains(out.options.Suppress, "Secret"):
+	case out.options.Suppresses("Secret"):
 		// Not every format can suppress, so the values must not reach any.
 	case c.showDecoded:
 		options.Secrets = diff.Decode

@@ -87,12 +87,12 @@ func (h *helmFlags) target(name string) planner.Target {
 	if namespace == "" {
 		namespace = settings.DefaultNamespace()
 	}
-	return planner.Target{Name: name, Namespace: namespace, Cluster: settings, Timeout: h.timeout}
+	return planner.Target{Name: name, Namespace: namespace, Cluster: settings, Repositories: h.repositories, Timeout: h.timeout}
 }
 
-func (h *helmFlags) planner() *planner.Planner {
+func newPlanner() *planner.Planner {
 	return planner.New(planner.Environment{
-		HelmBinary: os.Getenv("HELM_BIN"), CacheDir: v4.Environment().CacheDir, Repositories: h.repositories,
+		HelmBinary: os.Getenv("HELM_BIN"), CacheDir: v4.Environment().CacheDir, Stdin: os.Stdin,
 		Store: store.Settings{Driver: os.Getenv("HELM_DRIVER"), ConnectionString: os.Getenv("HELM_DRIVER_SQL_CONNECTION_STRING")},
 	})
 }

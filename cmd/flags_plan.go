@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/helm-diff2/helm-diff2/diff"
 	"github.com/helm-diff2/helm-diff2/internal/planner"
 )
 
@@ -30,7 +29,7 @@ func (p *planFlags) start(a *app, name string) (planner.Target, *output, error) 
 		return planner.Target{}, nil, err
 	}
 	target, err := p.target(name, out)
-	out.debug, out.unmasked = p.helm.debugging(), target.Diff.Secrets != diff.Redact
+	out.debug, out.options.RedactedSecrets = p.helm.debugging(), out.options.Suppresses("Secret")
 	out.options.FindRenames = target.Diff.FindRenames > 0
 	return target, out, err
 }
@@ -44,6 +43,6 @@ func (p *planFlags) target(name string, out *output) (target planner.Target, err
 }
 
 // plan plans one release, and reports it.
-func (p *planFlags) plan(ctx context.Context, request planner.Request, out *output) error {
-	return out.deliver(ctx, p.helm.planner().Plan(ctx, request))
+func (*planFlags) plan(ctx context.Context, request planner.Request, out *output) error {
+	return out.deliver(ctx, newPlanner().Plan(ctx, request))
 }

@@ -18,20 +18,21 @@ import (
 
 // reportFlags say how a plan is printed, and what exit status it gives.
 type reportFlags struct {
-	format, color, failOn    string
-	files, suppressLines     []string
-	options                  report.Options
-	suppressSecrets, noColor bool
-	detailedExitCode         bool
+	format, color, failOn         string
+	files, suppressLines          []string
+	options                       report.Options
+	suppressSecrets, noColor      bool
+	detailedExitCode, maskSecrets bool
 }
 
 func (r *reportFlags) register(f *pflag.FlagSet) {
 	f.StringVarP(&r.format, "output", "o", "diff", "format: "+strings.Join(report.Names(), ", "))
 	f.StringArrayVar(&r.files, "output-file", nil, "also write FORMAT=PATH, whole or not at all (repeatable)")
 	f.IntVarP(&r.options.Context, "context", "C", -1, "unchanged lines to show around each change; -1 is all, or 3 in markdown and html")
-	f.StringArrayVar(&r.options.Suppress, "suppress", nil, "leave out the content of this kind; its changes still count (repeatable)")
+	f.StringArrayVar(&r.options.Suppress, "suppress", nil, "leave out the content of this kind, or with * of all; its changes still count (repeatable)")
 	f.BoolVarP(&r.suppressSecrets, "suppress-secrets", "q", false, "the same as --suppress Secret")
 	f.StringArrayVar(&r.suppressLines, "suppress-output-line-regex", nil, "leave out lines that match; their changes still count (repeatable)")
+	f.BoolVar(&r.maskSecrets, "mask-secrets", false, "mask passwords outside Secrets in every format, as markdown, html and plan always do")
 	f.BoolVar(&r.options.ExpandEmbedded, "expand-embedded", false, "show JSON and YAML inside strings line by line")
 	f.IntVar(&r.options.MaxSize, "max-size", 65536, "the most characters that markdown may have")
 	f.StringVar(&r.options.Marker, "marker", "", "a name for the hidden marker of markdown, to keep several comments apart")
@@ -56,7 +57,10 @@ func joinColor(arguments []string) []string {
 }
 
 func (r *reportFlags) output(a *app) (out *output, err error) {
-	out = &output{app: a, options: r.options, detailedExitCode: r.detailedExitCode, failOn: plan.Severity(r.failOn)}
+	out = &output{app: a, detailedExitCode: r.detailedExitCode, failOn: plan.Severity(r.failOn), maskSecrets: r.maskSecrets}
+	if out.options, err = r.suppression(); err != nil {
+		return nil, err
+	}
 	// "table" is what `helm upgrade` calls its format for people.
 	if out.format, err = report.Named(cmp.Or(map[string]string{"table": "diff"}[r.format], r.format)); err != nil {
 		return nil, err
@@ -79,16 +83,6 @@ func (r *reportFlags) output(a *app) (out *output, err error) {
 	options.Color = r.colorFor(a.stdout)
 	options.Words = options.Color && isTerminal(a.stdout)
 	out.colorRemarks = r.colorFor(a.stderr) && isTerminal(a.stderr)
-	if r.suppressSecrets {
-		options.Suppress = append(options.Suppress, "Secret")
-	}
-	for _, text := range r.suppressLines {
-		pattern, err := regexp.Compile(text)
-		if err != nil {
-			return nil, fmt.Errorf("--suppress-output-line-regex: %w", err)
-		}
-		options.SuppressLines = append(options.SuppressLines, pattern)
-	}
 	if options.MaxSize < report.MinSize {
 		return nil, fmt.Errorf("--max-size %d is too small for a verdict; give at least %d", options.MaxSize, report.MinSize)
 	}
@@ -100,10 +94,23 @@ func (r *reportFlags) output(a *app) (out *output, err error) {
 			return nil, fmt.Errorf("HELM_DIFF_TPL: %w", err)
 		}
 	}
-	if dir := os.Getenv("HELM_DIFF_PLAN_DIR"); dir != "" {
-		out.planDir, err = filepath.Abs(dir)
+	return out, nil
+}
+
+// suppression returns the options with all that is to be left out.
+func (r *reportFlags) suppression() (report.Options, error) {
+	options := r.options
+	if r.suppressSecrets {
+		options.Suppress = append(slices.Clip(options.Suppress), "Secret")
 	}
-	return out, err
+	for _, text := range r.suppressLines {
+		pattern, err := regexp.Compile(text)
+		if err != nil {
+			return options, fmt.Errorf("--suppress-output-line-regex: %w", err)
+		}
+		options.SuppressLines = append(options.SuppressLines, pattern)
+	}
+	return options, nil
 }
 
 func (r *reportFlags) colorFor(file *os.File) bool {

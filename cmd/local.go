@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/helm-diff2/helm-diff2/internal/planner"
+	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 func (a *app) localCommand() *cobra.Command {
@@ -28,5 +29,7 @@ func (a *app) localCommand() *cobra.Command {
 	command.Flags().StringVar(&name, "release", "release", "name of the release to render")
 	command.Flags().BoolVar(&request.IncludeCRDs, "include-crds", false, "compare the charts' crds/ too")
 	command.Flags().BoolVar(&request.NoHooks, "no-hooks", false, "leave out hooks")
-	return command
+	return a.savesPlans(command, &flags, func(args []string) subject {
+		return subject{release: name, details: args, operation: plan.Compare}
+	})
 }

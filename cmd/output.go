@@ -7,9 +7,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"net/url"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/helm-diff2/helm-diff2/diff"
@@ -25,13 +22,16 @@ type output struct {
 	app     *app
 	format  report.Format
 	files   []outputFile
-	planDir string
 	options report.Options
 
 	// many says that the command is about a list of releases, of which some may fail.
-	many                          bool
-	unmasked, debug, colorRemarks bool
-	rules                         []diff.Rule
+	many                             bool
+	maskSecrets, debug, colorRemarks bool
+	rules                            []diff.Rule
+
+	// own holds the rules of each member of a batch. ownFields says that those of one need its fields.
+	own       []ownRules
+	ownFields bool
 
 	detailedExitCode bool
 	failOn           plan.Severity
@@ -47,7 +47,8 @@ func (o *output) uses(test func(report.Format) bool) bool {
 }
 
 func (o *output) needsFields() bool {
-	return o.planDir != "" || o.options.ExpandEmbedded || o.uses(func(f report.Format) bool { return f.Fields })
+	asked := o.maskSecrets || o.options.ExpandEmbedded || o.ownFields
+	return asked || o.app.planDir != nil || o.uses(func(f report.Format) bool { return f.Fields })
 }
 
 // deliver reports the results of a planner.
@@ -55,24 +56,23 @@ func (o *output) deliver(ctx context.Context, results ...planner.Result) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	plain, shared := plan.New(), plan.New()
-	mask := !o.unmasked && (o.planDir != "" || o.uses(func(f report.Format) bool { return f.Shared }))
-	used := map[string]bool{}
-	for _, result := range results {
-		plain.Releases = append(plain.Releases, result.Release)
-		if mask {
-			result.Release.Changes = result.Secrets.Mask(result.Release.Changes)
-		}
-		shared.Releases = append(shared.Releases, result.Release)
-		maps.Copy(used, result.UsedRules)
-	}
+	plain, shared := o.plans(results)
 	// A failure is saved too, so that a comment made of the folder cannot pass over it.
-	if err := o.save(shared); err != nil {
-		return err
+	if dir := o.app.planDir; dir != nil {
+		if err := dir.save(results, shared, o.options); err != nil {
+			return err
+		}
 	}
 	if !o.many && plain.Status() == plan.Failed {
 		return errors.New(plain.Releases[0].Error)
 	}
+	used := map[string]bool{}
+	var kinds []string
+	for _, result := range results {
+		maps.Copy(used, result.UsedRules)
+		kinds = append(kinds, result.Kinds...)
+	}
+	o.warnOfUnknownKinds(kinds)
 	for _, rule := range o.rules {
 		if o.debug && !used[rule.String()] {
 			fmt.Fprintf(o.app.stderr, "Debug: the rule %q matches nothing that changes.\n", rule)
@@ -119,44 +119,27 @@ func (o *output) print(plain, shared plan.Plan) error {
 
 func (o *output) conclude(p plan.Plan) error {
 	var findings []plan.Finding
+	var reached, changed bool
 	for _, release := range p.Releases {
 		findings = append(findings, release.Findings...)
+		reached = reached || slices.ContainsFunc(release.Findings, func(f plan.Finding) bool {
+			return f.Reaches(o.failOn) || f.Reaches(release.Rules.FailOn)
+		})
+		detailed := o.detailedExitCode || release.Rules.DetailedExitCode
+		if detailed && release.Status != plan.Unchanged {
+			changed = true
+		}
 	}
 	fatal := slices.IndexFunc(findings, func(f plan.Finding) bool { return f.Fatal })
 	switch {
 	case p.Status() == plan.Failed:
 		o.app.outcome = exitcode.Failed
-	case slices.ContainsFunc(findings, func(f plan.Finding) bool { return f.Reaches(o.failOn) }):
+	case reached:
 		o.app.outcome = exitcode.Findings
 	case fatal >= 0:
 		return fmt.Errorf("the upgrade would fail: see the blocker %s", findings[fatal].Code)
-	case o.detailedExitCode && p.Status() != plan.Unchanged:
+	case changed:
 		o.app.outcome = exitcode.Changes
-	}
-	return nil
-}
-
-// save writes a plan for each release to HELM_DIFF_PLAN_DIR.
-func (o *output) save(p plan.Plan) error {
-	if o.planDir == "" {
-		return nil
-	}
-	format, err := report.Named("plan")
-	if err == nil {
-		err = os.MkdirAll(o.planDir, 0o750)
-	}
-	for _, release := range p.Releases {
-		name := url.QueryEscape(release.Namespace+"_"+release.Name+"_"+release.KubeContext) + ".json"
-		var data []byte
-		if err == nil {
-			data, err = format.Render(plan.New(release), o.options)
-		}
-		if err == nil {
-			err = wholefile.Write(filepath.Join(o.planDir, name), data)
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("cannot save the plan to HELM_DIFF_PLAN_DIR: %w", err)
 	}
 	return nil
 }

@@ -7,11 +7,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/helm-diff2/helm-diff2/internal/planner"
+	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 func (a *app) releaseCommand() *cobra.Command {
 	var flags planFlags
-	return newCommand(&cobra.Command{
+	command := newCommand(&cobra.Command{
 		Use:               "release [NAMESPACE/]RELEASE [NAMESPACE/]RELEASE",
 		Short:             "Compare two releases of one chart, template by template",
 		Example:           "  helm diff2 release staging/web prod/web",
@@ -31,7 +32,10 @@ func (a *app) releaseCommand() *cobra.Command {
 			}
 			target.Namespace, target.Name = releases[1].Namespace, releases[1].Name
 			request := planner.Revisions{Target: target, From: releases[0], To: releases[1]}
-			return out.deliver(command.Context(), flags.helm.planner().Releases(command.Context(), request))
+			return out.deliver(command.Context(), newPlanner().Releases(command.Context(), request))
 		},
 	}, planVariables(), &flags)
+	return a.savesPlans(command, &flags, func(args []string) subject {
+		return subject{details: args, operation: plan.Compare}
+	})
 }

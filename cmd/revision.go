@@ -12,7 +12,7 @@ import (
 
 func (a *app) revisionCommand() *cobra.Command {
 	var flags planFlags
-	return newCommand(&cobra.Command{
+	command := newCommand(&cobra.Command{
 		Use:               "revision RELEASE REVISION [REVISION]",
 		Short:             "Compare two revisions of a release, or one with the latest",
 		Example:           "  helm diff2 revision web 2 3",
@@ -40,6 +40,7 @@ func (a *app) revisionCommand() *cobra.Command {
 			return flags.plan(command.Context(), planner.Revisions{Target: target, From: at(revisions[0]), To: at(revisions[1])}, out)
 		},
 	}, planVariables(), &flags)
+	return a.savesPlans(command, &flags, ofRevisions)
 }
 
 func revisionNumber(text string) (int, error) {

@@ -34,5 +34,5 @@ func (a *app) rollbackCommand() *cobra.Command {
 	}, operationVariables(), &flags, &operation)
 	operation.registerWriting(command.Flags())
 	addHidden(command.Flags(), idleFlags("cleanup-on-fail", "recreate-pods", "wait-for-jobs"))
-	return command
+	return a.savesPlans(command, &flags, ofRevisions)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/exitcode"
 	"github.com/helm-diff2/helm-diff2/internal/backend"
 	"github.com/helm-diff2/helm-diff2/internal/helm"
+	"github.com/helm-diff2/helm-diff2/internal/planner"
 	"github.com/helm-diff2/helm-diff2/internal/report"
 	"github.com/helm-diff2/helm-diff2/internal/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/source/helmfile"
@@ -25,6 +26,9 @@ type app struct {
 	stdout, stderr *os.File
 	// outcome is what a command that returns no error ends with.
 	outcome exitcode.Outcome
+	// planning holds the commands that make plans. planDir is nil unless this run saves its own.
+	planning []planningCommand
+	planDir  *planDir
 }
 
 // Main runs the command line in os.Args.
@@ -34,23 +38,28 @@ func Main(ctx context.Context) exitcode.Outcome {
 	klog.SetLogger(logr.Discard())
 
 	a := &app{stdout: os.Stdout, stderr: os.Stderr, outcome: exitcode.Finished}
+	var command *cobra.Command
 	var err error
 	switch {
+	case len(os.Args) == 2 && os.Args[1] == helm.StandInArgument:
+		err = helm.StandIn(planner.NewSDK, os.Stdin, a.stdout)
 	case helmfile.IsRecorder(os.Args[0]):
 		err = helmfile.RunRecorder(ctx, os.Args)
-	case os.Args[0] == helm.PostRendererProgram:
-		err = a.postRender(os.Args[1:])
 	default:
 		root := a.rootCommand()
 		root.SetArgs(joinColor(os.Args[1:]))
-		err = root.ExecuteContext(ctx)
+		command, err = root.ExecuteContextC(ctx)
 	}
 	if err == nil {
 		return a.outcome
 	}
 	// After a signal, or past a limit, exitcode has the last word.
 	if ctx.Err() == nil {
-		fmt.Fprintln(a.stderr, "Error:", report.Printable(new(secrets.Set).Scrubber()(err.Error())))
+		message := new(secrets.Set).Scrubber()(err.Error())
+		fmt.Fprintln(a.stderr, "Error:", report.Printable(message))
+		if err := a.saveFailure(command, message); err != nil {
+			fmt.Fprintln(a.stderr, "Error:", err)
+		}
 	}
 	return exitcode.Failed
 }
@@ -69,7 +78,7 @@ Exit status: 0 finished; 1 error; 2 something would change (only with --detailed
 	root.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.CompletionOptions.HiddenDefaultCmd = true
-	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return usageError(command, err.Error()) })
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return usageError(command, flagProblem(err)) })
 	root.AddCommand(
 		a.upgradeCommand(), a.localCommand(), a.batchCommand(), a.revisionCommand(), a.rollbackCommand(), a.releaseCommand(),
 		a.driftCommand(), a.uninstallCommand(), a.showCommand(), a.backendCommand(), a.versionCommand())

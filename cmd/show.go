@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/helm-diff2/helm-diff2/internal/secrets"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -41,9 +42,26 @@ func (a *app) showCommand() *cobra.Command {
 				}
 			}
 			out.many = len(merged.Releases) > 1
+			out.warnOfUnknownKinds(changedKinds(merged))
+			if out.maskSecrets {
+				masker := secrets.NewMasker(merged.Releases)
+				for i, release := range merged.Releases {
+					merged.Releases[i] = masker.Release(release)
+				}
+			}
 			return out.print(merged, merged)
 		},
 	}, reportVariables(), &flags)
+}
+
+func changedKinds(p plan.Plan) []string {
+	var kinds []string
+	for _, release := range p.Releases {
+		for _, change := range release.Changes {
+			kinds = append(kinds, change.Kind)
+		}
+	}
+	return kinds
 }
 
 func planFiles(path string) ([]string, error) {

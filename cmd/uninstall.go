@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/helm-diff2/helm-diff2/internal/planner"
+	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 func (a *app) uninstallCommand() *cobra.Command {
@@ -30,5 +31,5 @@ func (a *app) uninstallCommand() *cobra.Command {
 	f.BoolVar(&operation.flags.KeepHistory, "keep-history", false, "Helm keeps the release's records")
 	f.StringVar(&operation.flags.Cascade, "cascade", "background", "with orphan, what the objects own is not deleted with them")
 	addHidden(f, idleFlags())
-	return command
+	return a.savesPlans(command, &flags, ofRelease(plan.Uninstall))
 }

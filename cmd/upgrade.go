@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/helm-diff2/helm-diff2/internal/planner"
+	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 // upgradeFlags are all the flags of one upgrade.
@@ -39,7 +40,7 @@ func (u *upgradeFlags) request(target planner.Target, chart string, out *output)
 
 func (a *app) upgradeCommand() *cobra.Command {
 	var flags upgradeFlags
-	return newCommand(&cobra.Command{
+	command := newCommand(&cobra.Command{
 		Use:   "upgrade RELEASE CHART",
 		Short: "Show what helm upgrade would change, and whether it would work",
 		Long: `Show what helm upgrade would change, and whether it would work. Nothing is written to the cluster.
@@ -59,4 +60,5 @@ the plan, such as --atomic and --wait, are accepted and not listed here.`,
 			return flags.plan(command.Context(), flags.request(target, args[1], out), out)
 		},
 	}, upgradeVariables(), &flags)
+	return a.savesPlans(command, &flags.planFlags, ofRelease(plan.Upgrade))
 }

@@ -52,6 +52,8 @@ type Change struct {
 	Transient bool `json:"transient,omitempty"`
 	// Suppressed marks a change whose content was left out on request.
 	Suppressed bool `json:"suppressed,omitempty"`
+	// LinesSuppressed marks a change of which some lines, and the fields on them, were left out on request.
+	LinesSuppressed bool `json:"linesSuppressed,omitempty"`
 	// Alias is set where helm-diff's formats know the object by another name.
 	Alias Alias `json:"alias,omitzero"`
 }

@@ -91,6 +91,8 @@ func (r Release) validate() error {
 		return fmt.Errorf("unknown operation %q", r.Operation)
 	case !slices.Contains([]Status{Unchanged, Changed, Blocked, Failed}, r.Status):
 		return fmt.Errorf("unknown status %q", r.Status)
+	case !slices.Contains([]Severity{"", Blocker, Warning}, r.Rules.FailOn):
+		return fmt.Errorf("unknown failOn %q", r.Rules.FailOn)
 	case r.Status == Unchanged && len(r.Changes) > 0:
 		return errors.New("the status is unchanged, yet there are changes")
 	}

@@ -60,6 +60,20 @@ type Release struct {
 	Ignored int `json:"ignored,omitempty"`
 	// RollbackTo is the revision that a rollback brings back. The operation is then Compare.
 	RollbackTo int `json:"rollbackTo,omitempty"`
+	// Environment is the helmfile's, if one was named.
+	Environment string `json:"environment,omitempty"`
+	// Rules are those that the release has for itself in a batch.
+	Rules Rules `json:"rules,omitzero"`
+}
+
+// Rules hold for one release, beside the flags of the command that prints its plan.
+type Rules struct {
+	// FailOn is the threshold of --fail-on, or empty.
+	FailOn           Severity `json:"failOn,omitempty"`
+	DetailedExitCode bool     `json:"detailedExitCode,omitempty"`
+	// Context, if it is set, is the number of unchanged lines to show around a change.
+	Context        *int `json:"context,omitempty"`
+	ExpandEmbedded bool `json:"expandEmbedded,omitempty"`
 }
 
 // Chart is one side of a release: the chart, and the revision that holds it (0 if none does).

@@ -9,7 +9,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/managedfields"
-	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/client-go/kubernetes/scheme"
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // The kubeconfig's auth-provider, as in Helm.
 	"k8s.io/client-go/rest"
@@ -19,18 +18,6 @@ import (
 
 // Requests in flight at once. The server's own fairness rules answer more with 429.
 const concurrency = 32
-
-// Settings are Helm's global flags about the cluster.
-type Settings struct {
-	Kubeconfig, Context, APIServer string
-	Token, AsUser                  string
-	AsGroups                       []string
-	CAFile, TLSServerName          string
-	InsecureSkipTLSVerify          bool
-	// QPS limits the rate of requests after the first Burst; 0 sets no limit.
-	QPS   float32
-	Burst int
-}
 
 // Client is a connection to one cluster. It is safe for concurrent use.
 type Client struct {
@@ -74,17 +61,3 @@ func Connect(settings Settings) (*Client, error) {
 
 // Host returns the address of the API server.
 func (c *Client) Host() string { return c.config.Host }
-
-func (s Settings) flags() *genericclioptions.ConfigFlags {
-	flags := genericclioptions.NewConfigFlags(true)
-	flags.KubeConfig, flags.Context, flags.APIServer = &s.Kubeconfig, &s.Context, &s.APIServer
-	flags.BearerToken, flags.Impersonate, flags.ImpersonateGroup = &s.Token, &s.AsUser, &s.AsGroups
-	flags.CAFile, flags.TLSServerName, flags.Insecure = &s.CAFile, &s.TLSServerName, &s.InsecureSkipTLSVerify
-	return flags
-}
-
-// DefaultNamespace returns the namespace of the kubeconfig's context, or "default". It needs no cluster.
-func (s Settings) DefaultNamespace() string {
-	namespace, _, _ := s.flags().ToRawKubeConfigLoader().Namespace()
-	return cmp.Or(namespace, "default")
-}

@@ -9,9 +9,13 @@ import (
 // SDK is Helm 3 or Helm 4.
 type SDK interface {
 	// Values reads and merges the user's values.
-	Values(Values) (map[string]any, error)
-	// Locate returns the path of a chart, which it downloads if need be.
-	Locate(Source) (string, error)
+	Values(Values, FileReader) (map[string]any, error)
+	// HasGetterPlugins reports whether a download may start a plugin.
+	HasGetterPlugins() bool
+	// Fetch returns what a getter plugin gives for a URL.
+	Fetch(url string) ([]byte, error)
+	// Locate finds a chart, which it downloads if need be.
+	Locate(Source) (Located, error)
 	// Read loads a chart. The error wraps ErrDependencies if a subchart is missing.
 	Read(path string) (Copy, error)
 	// UpdateDependencies fetches the subcharts into the chart's folder.
@@ -30,6 +34,8 @@ type Copy interface {
 	Render(ctx context.Context, request Request) (*Rendered, error)
 	// CRDs returns the crds/ of the chart and of the subcharts that it still has.
 	CRDs() []File
+	// Files returns the files of the chart and of those subcharts, each by its path in its own chart.
+	Files() []File
 }
 
 // ErrDependencies is wrapped when a chart lacks a subchart that its Chart.yaml lists.
@@ -43,26 +49,13 @@ type Chart struct {
 	unused  atomic.Pointer[Copy]
 	reload  func() (Copy, error)
 	hasCRDs bool
+	files   []File
 }
 
-// Load finds the chart, downloads it if need be, and checks that its dependencies are there.
-func Load(sdk SDK, source Source) (*Chart, error) {
-	path, err := sdk.Locate(source)
-	if err != nil {
-		return nil, err
-	}
-	first, err := sdk.Read(path)
-	if errors.Is(err, ErrDependencies) && source.DependencyUpdate {
-		if err = sdk.UpdateDependencies(path, source); err == nil {
-			first, err = sdk.Read(path)
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	c := &Chart{reload: first.Reloader(), hasCRDs: len(first.CRDs()) > 0}
+func newChart(first Copy) *Chart {
+	c := &Chart{reload: first.Reloader(), hasCRDs: len(first.CRDs()) > 0, files: first.Files()}
 	c.unused.Store(&first)
-	return c, nil
+	return c
 }
 
 func (c *Chart) fresh() (Copy, error) {

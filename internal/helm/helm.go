@@ -39,9 +39,9 @@ type Options struct {
 	// PostRenderer is a program in Helm 3, and the name of a plugin in Helm 4.
 	PostRenderer     string
 	PostRendererArgs []string
-	// PostRendererDir is the absolute path at which it runs, or empty for the working folder.
-	PostRendererDir string
-	Labels          map[string]string
+	// Invocation is the Helm that runs it.
+	Invocation Invocation
+	Labels     map[string]string
 }
 
 // Capabilities is what templates see as .Capabilities.

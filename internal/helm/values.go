@@ -31,9 +31,9 @@ func (e *SetError) Error() string {
 	return "failed parsing " + which + `: write KEY=VALUE, with a comma in the value as \,`
 }
 
-// Merge returns what an SDK's merge function makes of the flags.
-func (v Values) Merge(merge func(Values) (map[string]any, error)) (map[string]any, error) {
-	merged, err := merge(v)
+// Merge returns what an SDK makes of the flags.
+func (v Values) Merge(sdk SDK, read FileReader) (map[string]any, error) {
+	merged, err := sdk.Values(v.withStdinAsPath(), read)
 	if err == nil {
 		return merged, nil
 	}
@@ -48,7 +48,7 @@ func (v Values) Merge(merge func(Values) (map[string]any, error)) (map[string]an
 		{"--set-literal", v.SetLiteral, func(use []string) Values { return Values{SetLiteral: use} }},
 	} {
 		for i, use := range flag.uses {
-			if _, err := merge(flag.alone([]string{use})); err != nil {
+			if _, err := sdk.Values(flag.alone([]string{use}), read); err != nil {
 				key, _, _ := strings.Cut(use, "=")
 				if strings.ContainsAny(key, "{:") {
 					key = ""

@@ -61,3 +61,11 @@ func (v Version) Major() uint64 { return v.number().Major() }
 func (v Version) NewerThanBuiltIn() bool {
 	return v.number().Minor() > BuiltIn(v.Major()).number().Minor()
 }
+
+// OldestFollowed is the first Helm whose every step is followed. Earlier ones check values with another library.
+const OldestFollowed = "3.18.5"
+
+// OlderThanFollowed reports whether this Helm came before OldestFollowed.
+func (v Version) OlderThanFollowed() bool {
+	return v.number().LessThan(semver.MustParse(OldestFollowed))
+}

@@ -18,6 +18,11 @@ type Result struct {
 	Secrets *secrets.Set
 	// UsedRules holds the ignore and mask rules that selected something.
 	UsedRules map[string]bool
+	// Target is what was asked for. In a batch, Member is its position among the members.
+	Target Target
+	Member int
+	// Kinds holds those of the release's objects, and those that its cluster serves.
+	Kinds []string
 
 	effects predict.Effects
 }
@@ -45,8 +50,8 @@ func (a attempt) run(ctx context.Context, work func(context.Context) (Result, er
 }
 
 func (a attempt) failed(err error) Result {
-	return Result{Secrets: a.secrets, Release: plan.Release{
-		Name: a.Name, Namespace: a.Namespace, KubeContext: a.Cluster.Context, Operation: a.operation,
+	return Result{Target: a.Target, Secrets: a.secrets, Release: plan.Release{
+		Name: a.Name, Namespace: a.Namespace, KubeContext: a.Cluster.Context, Environment: a.Environment, Operation: a.operation,
 		Status: plan.Failed, Error: shortened(a.secrets.Scrubber()(err.Error())),
 	}}
 }

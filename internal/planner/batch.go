@@ -38,6 +38,7 @@ func (p *Planner) Batch(ctx context.Context, members []Member, concurrency int, 
 		return nil, err
 	}
 	b := newBatch(p, members, listed, concurrency)
+	p.updateFolders(ctx, b)
 	// A render needs the CRDs of the releases before it. A prediction needs those of all, to tell a kind
 	// that comes too late from one that never comes.
 	prepared := inOrder(b, func(i int, prepared []preparation) preparation { return b.prepare(ctx, p, i, prepared) })
@@ -53,6 +54,7 @@ func (p *Planner) Batch(ctx context.Context, members []Member, concurrency int, 
 	ordered := make([]Result, len(members))
 	for position, i := range listed.order {
 		ordered[position] = results[i]
+		ordered[position].Member = i
 	}
 	return ordered, nil
 }

@@ -33,6 +33,9 @@ func (p *Planner) connect(settings cluster.Settings) (connection, error) {
 // open reads what the cluster serves, the release's history and the version of Helm, all at once.
 func (p *Planner) open(ctx context.Context, target Target, flags predict.Flags) (connection, predict.Deployment, error) {
 	deployment := predict.Deployment{Release: target.release(), Flags: flags}
+	if err := checkNamespace(target.Namespace); err != nil {
+		return connection{}, deployment, err
+	}
 	c, err := p.connect(target.Cluster)
 	if err != nil {
 		return c, deployment, err
@@ -87,7 +90,12 @@ func (p *Planner) Installed(ctx context.Context, target Target) ([]store.Name, e
 		if err != nil {
 			return nil, err
 		}
-		return c.records.Installed(ctx, target.Namespace)
+		names, err := c.records.Installed(ctx, target.Namespace)
+		foundNone := err == nil && len(names) == 0
+		if foundNone && target.Namespace != "" {
+			err = c.requireNamespace(ctx, target.Namespace)
+		}
+		return names, err
 	})
 }
 

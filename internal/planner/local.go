@@ -30,17 +30,19 @@ func (l Local) sides(ctx context.Context, p *Planner, known *secrets.Set) (s sid
 	if env.Helm, err = p.helmVersion(ctx); err != nil {
 		return s, err
 	}
-	values, err := p.values(env.Helm, l.Spec.Values, known)
+	in := p.invocation(env.Helm, l.Target)
+	values, err := p.values(in, l.Spec.Values, known)
 	if err != nil {
 		return s, err
 	}
 	render := func(source helm.Source) (side.Side, error) {
-		chart, err := p.chart(env.Helm, source)
+		chart, err := p.chart(in, source)
 		if err != nil {
 			return side.Side{}, err
 		}
+		known.AddPublic(chart.OwnTexts()...)
 		loaded := side.Loaded{Spec: l.Spec, Chart: chart, Merged: values}
-		loaded.Source = source
+		loaded.Source, loaded.Options.Invocation = source, in
 		lookup := side.Lookup{Cure: "To let it read a cluster, use `upgrade` in place of `local`."}
 		rendered, err := side.Render(ctx, loaded, side.Release{Name: l.Name, Lookup: lookup, RenderOnce: true}, env)
 		if err != nil {

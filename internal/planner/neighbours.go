@@ -20,7 +20,8 @@ type batch struct {
 func newBatch(p *Planner, members []Member, listed ordering, concurrency int) batch {
 	b := batch{members: members, concurrency: concurrency, earlier: make([][]int, len(members))}
 	for _, member := range members {
-		b.clusters = append(b.clusters, p.clusterOf(member))
+		// Each environment is deployed by itself, so none can count on another.
+		b.clusters = append(b.clusters, p.clusterOf(member)+" "+member.Environment)
 	}
 	stays := func(i int) bool { return !members[i].Absent }
 	goes := func(i int) bool { return members[i].Absent }

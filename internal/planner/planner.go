@@ -9,6 +9,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/check"
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/compare"
+	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
 	"github.com/helm-diff2/helm-diff2/internal/predict"
 	"github.com/helm-diff2/helm-diff2/internal/secrets"
@@ -17,7 +18,12 @@ import (
 // Target names a release, and says how to compare.
 type Target struct {
 	Name, Namespace string
-	Cluster         cluster.Settings
+	// Environment is the helmfile's, if one was named.
+	Environment  string
+	Cluster      cluster.Settings
+	Repositories helm.Settings
+	// Dir is the absolute path of the folder in which Helm would run, or empty for the working folder.
+	Dir string
 	// Timeout bounds each stage of a plan; 0 sets no bound.
 	Timeout time.Duration
 

@@ -30,7 +30,7 @@ func (a attempt) present(s sides, comparison compare.Comparison, findings []plan
 	shown := diff.Objects(before, after, options)
 	release := plan.Release{
 		Name: a.Name, Namespace: a.Namespace, KubeContext: s.cluster.context(), Operation: s.operation.Name, From: s.from.Chart, To: s.to.Chart,
-		Changes: annotated(shown.Changes, comparison), Ignored: shown.Ignored, Findings: findings, Status: plan.Unchanged,
+		Changes: annotated(shown.Changes, comparison), Ignored: shown.Ignored, Findings: findings, Status: plan.Unchanged, Environment: a.Environment,
 	}
 	if target := s.operation.RollbackTo; target != nil {
 		release.RollbackTo = target.Chart.Revision
@@ -41,7 +41,11 @@ func (a attempt) present(s sides, comparison compare.Comparison, findings []plan
 	case len(release.Changes) > 0 || s.operation.ChangesRecord:
 		release.Status = plan.Changed
 	}
-	return Result{Release: release, Secrets: a.secrets, UsedRules: shown.Used}
+	// Only a format that has the fields can mask them.
+	if !options.TextOnly {
+		s.publish(a.secrets)
+	}
+	return Result{Release: release, Target: a.Target, Secrets: a.secrets, UsedRules: shown.Used, Kinds: s.kinds()}
 }
 
 // withoutLineEnds drops the last one, which normal form has and helm-diff prints only under --normalize-manifests.

@@ -3,6 +3,8 @@ package planner
 import (
 	"context"
 	"fmt"
+	"io"
+	"sync"
 
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/crd"
@@ -19,22 +21,32 @@ import (
 type Environment struct {
 	// HelmBinary is the calling Helm, if any. CacheDir may be empty.
 	HelmBinary, CacheDir string
-	Repositories         helm.Settings
 	Store                store.Settings
+	// Stdin is read once, if a release takes values from it.
+	Stdin io.Reader
 }
 
 // Planner makes plans. Connections, discovery and charts are shared among them. It is safe for concurrent use.
 type Planner struct {
 	environment Environment
 	caller      memo.RetryMap[string, helm.Version]
-	sdks        memo.Map[uint64, helm.SDK]
+	sdks        memo.Map[sdkKey, helm.SDK]
 	clients     memo.Map[string, *cluster.Client]
-	charts      memo.Map[helm.Source, *helm.Chart]
+	charts      memo.Map[chartKey, *helm.Chart]
 	definitions memo.Map[string, crd.Set]
+	stdin       func() ([]byte, error)
+	folders     sync.Mutex
+}
+
+type sdkKey struct {
+	major    uint64
+	settings helm.Settings
 }
 
 // New returns a planner. It does nothing until it is asked for a plan.
-func New(environment Environment) *Planner { return &Planner{environment: environment} }
+func New(environment Environment) *Planner {
+	return &Planner{environment: environment, stdin: sync.OnceValues(func() ([]byte, error) { return io.ReadAll(environment.Stdin) })}
+}
 
 func (p *Planner) helmVersion(ctx context.Context) (helm.Version, error) {
 	return p.caller.Get(ctx, p.environment.HelmBinary, func() (helm.Version, error) {
@@ -42,35 +54,35 @@ func (p *Planner) helmVersion(ctx context.Context) (helm.Version, error) {
 	})
 }
 
-// SDK returns the SDK of one of Helm's major versions.
-func (p *Planner) SDK(major uint64) helm.SDK {
-	sdk, _ := p.sdks.Get(major, func() (helm.SDK, error) {
-		if major == 3 {
-			return v3.New(p.environment.Repositories), nil
-		}
-		return v4.New(p.environment.Repositories), nil
-	})
+// NewSDK returns the SDK of one of Helm's major versions.
+func NewSDK(major uint64, settings helm.Settings) helm.SDK {
+	if major == 3 {
+		return v3.New(settings)
+	}
+	return v4.New(settings)
+}
+
+func (p *Planner) sdk(in helm.Invocation) helm.SDK {
+	sdk, _ := p.sdks.Get(sdkKey{major: in.Major, settings: in.Settings}, func() (helm.SDK, error) { return NewSDK(in.Major, in.Settings), nil })
 	return sdk
 }
 
-func (p *Planner) chart(version helm.Version, source helm.Source) (*helm.Chart, error) {
-	return p.charts.Get(source, func() (*helm.Chart, error) {
-		chart, err := helm.Load(p.SDK(version.Major()), source)
-		if err != nil {
-			return nil, fmt.Errorf("cannot load the chart %s: %w", source.Chart, err)
-		}
-		return chart, nil
-	})
+// invocation returns the Helm that would deploy the target.
+func (p *Planner) invocation(version helm.Version, target Target) helm.Invocation {
+	return helm.Invocation{
+		Binary: p.environment.HelmBinary, Major: version.Major(), Dir: target.Dir, Settings: target.Repositories,
+		Variables: append(target.Cluster.Variables(), "HELM_NAMESPACE="+target.Namespace),
+	}
 }
 
-func (p *Planner) values(version helm.Version, given helm.Values, known *secrets.Set) (map[string]any, error) {
-	values, err := given.Merge(p.SDK(version.Major()).Values)
+func (p *Planner) values(in helm.Invocation, given helm.Values, known *secrets.Set) (map[string]any, error) {
+	values, err := given.Merge(p.sdk(in), in.Files(p.stdin))
 	known.AddCredentials(values)
 	return values, err
 }
 
 // definitionsFrom reads --crds-from. What a chart renders depends on the capabilities, so they are part of its key.
-func (p *Planner) definitionsFrom(paths []string, capabilities helm.Capabilities) (crd.Set, error) {
+func (p *Planner) definitionsFrom(in helm.Invocation, paths []string, capabilities helm.Capabilities) (crd.Set, error) {
 	var all crd.Set
 	for _, path := range paths {
 		key := path
@@ -78,7 +90,7 @@ func (p *Planner) definitionsFrom(paths []string, capabilities helm.Capabilities
 			key = fmt.Sprint(path, capabilities)
 		}
 		definitions, err := p.definitions.Get(key, func() (crd.Set, error) {
-			load := func() (*helm.Chart, error) { return p.chart(capabilities.Helm, helm.Source{Chart: path}) }
+			load := func() (*helm.Chart, error) { return p.chart(in, helm.Source{Chart: path}) }
 			return side.DefinitionsIn(path, load, capabilities)
 		})
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/crd"
 	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/internal/predict"
+	"github.com/helm-diff2/helm-diff2/internal/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/side"
 )
 
@@ -28,4 +29,26 @@ func (s sides) scoped(others crd.Set) sides {
 	api := s.cluster.api
 	s.from, s.to, s.lastDeployed = s.from.Scoped(api, definitions), s.to.Scoped(api, definitions), s.lastDeployed.Scoped(api, definitions)
 	return s
+}
+
+// kinds returns the kinds of the objects, and those that the cluster serves.
+func (s sides) kinds() []string {
+	var kinds []string
+	if s.cluster.api != nil {
+		kinds = s.cluster.api.Kinds()
+	}
+	for _, object := range slices.Concat(s.from.Objects, s.to.Objects) {
+		kinds = append(kinds, object.Kind)
+	}
+	return slices.Compact(kinds)
+}
+
+// publish notes what is public beside a loaded chart's files: a stored chart's defaults, and the objects' names.
+func (s sides) publish(known *secrets.Set) {
+	for _, one := range []side.Side{s.from, s.to} {
+		known.AddDefaults(one.Defaults.Values, one.Values)
+		for _, object := range one.Objects {
+			known.AddNames(object.Name, object.Namespace, object.Source)
+		}
+	}
 }

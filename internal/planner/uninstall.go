@@ -23,6 +23,9 @@ type Uninstall struct {
 func (u Uninstall) attempt() attempt { return newAttempt(u.Target, plan.Uninstall) }
 
 func (u Uninstall) sides(ctx context.Context, p *Planner, known *secrets.Set) (s sides, err error) {
+	if err := checkNamespace(u.Namespace); err != nil {
+		return s, err
+	}
 	deployment := predict.Deployment{Release: u.release()}
 	if !u.offline {
 		if s.cluster, deployment, err = p.open(ctx, u.Target, u.Flags); err != nil {

@@ -1,11 +1,13 @@
 package planner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	"github.com/helm-diff2/helm-diff2/internal/crd"
+	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/internal/parallel"
 	"github.com/helm-diff2/helm-diff2/internal/predict"
 	"github.com/helm-diff2/helm-diff2/internal/secrets"
@@ -30,19 +32,10 @@ func (u Upgrade) attempt() attempt { return newAttempt(u.Target, plan.Upgrade, u
 func (u Upgrade) sides(ctx context.Context, p *Planner, known *secrets.Set) (sides, error) {
 	var s sides
 	var env side.Env
-	loaded := side.Loaded{Spec: u.Spec}
+	var loaded side.Loaded
 	// The chart is loaded while the cluster is asked.
 	err := parallel.All(
-		func() error {
-			version, err := p.helmVersion(ctx)
-			if err == nil {
-				loaded.Merged, err = p.values(version, u.Spec.Values, known)
-			}
-			if err == nil {
-				loaded.Chart, err = p.chart(version, u.Spec.Source)
-			}
-			return err
-		},
+		func() (err error) { loaded, err = u.load(ctx, p, known); return err },
 		func() (err error) { s, env, err = u.deployed(ctx, p, known); return err })
 	if err != nil {
 		return sides{}, err
@@ -53,7 +46,7 @@ func (u Upgrade) sides(ctx context.Context, p *Planner, known *secrets.Set) (sid
 			return sides{}, fmt.Errorf("cannot read the crds/ of the chart %s: %w", u.Spec.Source.Chart, err)
 		}
 	}
-	named, err := p.definitionsFrom(u.Spec.CRDsFrom, u.Spec.Capabilities(env, u.earlier))
+	named, err := p.definitionsFrom(loaded.Options.Invocation, u.Spec.CRDsFrom, u.Spec.Capabilities(env, u.earlier))
 	if err != nil {
 		return sides{}, err
 	}
@@ -61,7 +54,37 @@ func (u Upgrade) sides(ctx context.Context, p *Planner, known *secrets.Set) (sid
 	s.pending = slices.Concat(u.earlier, named, s.operation.InstalledDefinitions(release.InstalledCRDs.Objects, env.API))
 	release.Pending = s.pending
 	s.to, err = side.Render(ctx, loaded, release, env)
+	s.to.Unchecked = append(s.to.Unchecked, schemaLimits(env.Helm, loaded)...)
 	return s, err
+}
+
+func (u Upgrade) load(ctx context.Context, p *Planner, known *secrets.Set) (side.Loaded, error) {
+	loaded := side.Loaded{Spec: u.Spec}
+	version, err := p.helmVersion(ctx)
+	if err != nil {
+		return loaded, err
+	}
+	in := p.invocation(version, u.Target)
+	loaded.Options.Invocation = in
+	if loaded.Merged, err = p.values(in, u.Spec.Values, known); err != nil {
+		return loaded, err
+	}
+	if loaded.Chart, err = p.chart(in, u.Spec.Source); err == nil {
+		known.AddPublic(loaded.Chart.OwnTexts()...)
+	}
+	return loaded, err
+}
+
+// schemaLimits says so where the calling Helm may judge the values otherwise than the SDK has.
+func schemaLimits(version helm.Version, loaded side.Loaded) []side.Unchecked {
+	validates := !loaded.Options.SkipSchemaValidation && loaded.Chart.HasSchema()
+	if !validates || !version.OlderThanFollowed() {
+		return nil
+	}
+	return []side.Unchecked{{
+		Message: fmt.Sprintf("Helm %s checks values against the chart's schema with another library, and may refuse these.", version.Version),
+		Fix:     "Use Helm " + helm.OldestFollowed + " or later.",
+	}}
 }
 
 // deployed returns the old side and the operation, which is an install if there is no old side.
@@ -69,6 +92,7 @@ func (u Upgrade) deployed(ctx context.Context, p *Planner, known *secrets.Set) (
 	deployment := predict.Deployment{Release: u.release(), Flags: u.Flags}
 	if u.Flags.DryRun == predict.DryRunClient {
 		deployment.Helm, err = p.helmVersion(ctx)
+		err = cmp.Or(err, checkNamespace(u.Namespace))
 	} else {
 		s.cluster, deployment, err = p.open(ctx, u.Target, u.Flags)
 	}

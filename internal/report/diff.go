@@ -10,6 +10,7 @@ import (
 
 func writeDiff(out *bytes.Buffer, p plan.Plan, options Options) error {
 	for _, release := range p.Releases {
+		options := options.of(release)
 		options.heading(out, release)
 		all := entries(release, options)
 		compare(all, options, options.ExpandEmbedded)
@@ -22,7 +23,7 @@ func writeDiff(out *bytes.Buffer, p plan.Plan, options Options) error {
 			}
 		}
 		for _, finding := range release.Findings {
-			if options.Findings && finding.Severity != plan.Note {
+			if options.appends(release, finding) {
 				options.writeFinding(out, release, finding)
 			}
 		}

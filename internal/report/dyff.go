@@ -12,18 +12,31 @@ import (
 	"github.com/homeport/dyff/pkg/dyff"
 
 	"github.com/helm-diff2/helm-diff2/diff"
+	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-// writeDyff, like helm-diff's, shows suppressed kinds too.
 func writeDyff(out *bytes.Buffer, p plan.Plan, options Options) error {
 	// dyff has only this global switch.
 	if bunt.SetColorSettings(bunt.OFF, bunt.OFF); options.Color {
 		bunt.SetColorSettings(bunt.ON, bunt.ON)
 	}
+	// helm-diff's dyff lists the keys of suppressed Secrets.
+	if options.RedactedSecrets {
+		options.Suppress = slices.DeleteFunc(slices.Clone(options.Suppress), func(kind string) bool { return kind == "Secret" })
+	}
 	for _, release := range p.Releases {
 		options.heading(out, release)
 		all := slices.DeleteFunc(entries(release, options), func(e *entry) bool { return e.verb == verbOwnership })
+		for _, e := range all {
+			if e.Suppressed {
+				out.WriteString(options.paint(e.style().color, oneLine(e.key)+" "+e.style().done) + " its content is suppressed\n")
+			} else if e.LinesSuppressed {
+				// What is left of the texts need not be YAML.
+				e.BeforeText, e.AfterText = formatted(e.Before), formatted(e.After)
+			}
+		}
+		all = slices.DeleteFunc(all, func(e *entry) bool { return e.Suppressed })
 		compare(all, options, false)
 		from, fromErr := dyffSide(all, diff.Added)
 		to, toErr := dyffSide(all, diff.Removed)
@@ -42,6 +55,13 @@ func writeDyff(out *bytes.Buffer, p plan.Plan, options Options) error {
 		out.WriteString(text.String())
 	}
 	return nil
+}
+
+func formatted(fields map[string]any) string {
+	if fields == nil {
+		return ""
+	}
+	return manifest.Format(fields)
 }
 
 // dyffSide returns one side of the entries as documents, their values made printable.

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -102,21 +101,23 @@ func (e *entry) compare(options Options, expand bool) {
 		before, after = expandEmbedded(e.Change)
 	}
 	e.lines = diff.Lines(before, after)
-	if len(options.SuppressLines) == 0 {
+	if !e.losesLines(options) {
 		return
 	}
-	e.lines = slices.DeleteFunc(e.lines, func(line diff.Line) bool {
-		return slices.ContainsFunc(options.SuppressLines, func(pattern *regexp.Regexp) bool { return pattern.MatchString(line.Text) })
-	})
+	e.lines = slices.DeleteFunc(e.lines, func(line diff.Line) bool { return linePatterns(options.SuppressLines).match(line.Text) })
 	if !slices.ContainsFunc(e.lines, func(line diff.Line) bool { return line.Op != diff.Same }) {
 		e.lines, e.emptied = nil, e.verb == verbModify || e.verb == verbRename
 	}
 }
 
+func (e *entry) losesLines(options Options) bool {
+	return e.LinesSuppressed || len(options.SuppressLines) > 0
+}
+
 // listed is entries for the formats that print no lines, and so compare them only to apply SuppressLines.
 func listed(release plan.Release, options Options) []*entry {
 	all := entries(release, options)
-	if len(options.SuppressLines) > 0 {
+	if slices.ContainsFunc(all, func(e *entry) bool { return e.losesLines(options) }) {
 		compare(all, options, false)
 	}
 	return all

@@ -11,7 +11,7 @@ import (
 // Remarks returns what goes to stderr beside a report: the findings, and the errors of releases.
 func Remarks(p plan.Plan, options Options, findings bool) []byte {
 	var out bytes.Buffer
-	for _, release := range p.Releases {
+	for _, release := range withoutSoleEnvironment(p).Releases {
 		if release.Status == plan.Failed {
 			fmt.Fprintf(&out, "Error: release %s: %s\n", oneLine(releaseName(release)), Printable(release.Error))
 		}
@@ -20,12 +20,18 @@ func Remarks(p plan.Plan, options Options, findings bool) []byte {
 			fmt.Fprintf(&out, "Rollback of %s to revision %d.\n", oneLine(releaseName(release)), release.RollbackTo)
 		}
 		for _, finding := range release.Findings {
-			if findings && (!options.Findings || finding.Severity == plan.Note) {
+			if findings && !options.appends(release, finding) {
 				options.writeFinding(&out, release, finding)
 			}
 		}
 	}
 	return out.Bytes()
+}
+
+// appends reports whether the finding follows the diff. Ansible and helmsman take any output for a change, so
+// an unchanged release has none.
+func (options Options) appends(release plan.Release, finding plan.Finding) bool {
+	return options.Findings && finding.Severity != plan.Note && release.Status != plan.Unchanged
 }
 
 func (options Options) writeFinding(out *bytes.Buffer, release plan.Release, finding plan.Finding) {

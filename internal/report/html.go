@@ -49,7 +49,7 @@ func writeHTML(out *bytes.Buffer, p plan.Plan, options Options) error {
 			objects++
 			shown.Objects = append(shown.Objects, pageObject{
 				ID: objects, Action: e.Action, Kind: e.Kind, Name: e.Name, Title: e.title(oneLine),
-				Suppressed: e.Suppressed || e.emptied, Folded: e.Kind == "CustomResourceDefinition", Diff: htmlLines(e, options),
+				Suppressed: e.Suppressed || e.emptied, Folded: e.Kind == "CustomResourceDefinition", Diff: htmlLines(e, options.of(release)),
 			})
 		}
 		data.Releases = append(data.Releases, shown)

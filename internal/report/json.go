@@ -15,13 +15,15 @@ type row struct {
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
 	Change    string `json:"change"`
+	// Environment is set where a plan spans several.
+	Environment string `json:"environment,omitempty"`
 }
 
 func rows(p plan.Plan, options Options) []row {
 	var all []row
 	for _, release := range p.Releases {
 		for _, e := range listed(release, options) {
-			all = append(all, row{API: e.api, Kind: e.Kind, Namespace: e.namespace, Name: e.name, Change: e.style().changeType})
+			all = append(all, row{API: e.api, Kind: e.Kind, Namespace: e.namespace, Name: e.name, Change: e.style().changeType, Environment: release.Environment})
 		}
 	}
 	return all

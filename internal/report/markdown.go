@@ -29,7 +29,7 @@ func writeMarkdown(out *bytes.Buffer, p plan.Plan, options Options) error {
 		}
 		markdownHighlights(c, in, digests[i])
 		markdownRepeats(c, in, digests[i])
-		markdownDiffs(c, in, reviewed(digests[i].Changes), options)
+		markdownDiffs(c, in, reviewed(digests[i].Changes), options.of(release))
 	}
 	out.WriteString(c.fit(options.MaxSize))
 	return nil

@@ -8,7 +8,26 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func releaseName(release plan.Release) string { return release.Namespace + "/" + release.Name }
+// releaseName has no namespace for the failure of a whole list.
+func releaseName(release plan.Release) string {
+	name := strings.TrimPrefix(release.Namespace+"/"+release.Name, "/")
+	if release.Environment != "" {
+		name += " (" + release.Environment + ")"
+	}
+	return name
+}
+
+// withoutSoleEnvironment leaves the releases their environments only where those tell them apart.
+func withoutSoleEnvironment(p plan.Plan) plan.Plan {
+	if slices.ContainsFunc(p.Releases, func(r plan.Release) bool { return r.Environment != p.Releases[0].Environment }) {
+		return p
+	}
+	p.Releases = slices.Clone(p.Releases)
+	for i := range p.Releases {
+		p.Releases[i].Environment = ""
+	}
+	return p
+}
 
 func count(number int, noun string) string {
 	if number == 1 {

@@ -22,6 +22,8 @@ type Options struct {
 	// Suppress lists the kinds whose content is left out, and SuppressLines matches lines to leave out.
 	Suppress      []string
 	SuppressLines []*regexp.Regexp
+	// RedactedSecrets says that no change holds the value of a Secret.
+	RedactedSecrets bool
 	// ExpandEmbedded shows JSON and YAML inside strings line by line in the default format too.
 	ExpandEmbedded bool
 	// FindRenames lets dyff look for renames of its own.
@@ -53,6 +55,7 @@ func formats() []Format {
 		{Name: "diff", write: writeDiff},
 		{Name: "simple", write: writeSimple},
 		{Name: "json", write: writeJSON},
+		{Name: "yaml", write: writeYAML},
 		{Name: "structured", Fields: true, write: writeStructured},
 		{Name: "template", write: writeTemplate},
 		{Name: "dyff", write: writeDyff},
@@ -82,8 +85,34 @@ func Named(name string) (Format, error) {
 // Render returns the whole report, so that a failure leaves no part of one behind.
 func (f Format) Render(p plan.Plan, options Options) ([]byte, error) {
 	var out bytes.Buffer
+	p = f.prepared(p, options)
+	options.Suppress = options.suppressedKinds(p)
 	if err := f.write(&out, p, options); err != nil {
 		return nil, fmt.Errorf("cannot make the %s report: %w", f.Name, err)
 	}
 	return out.Bytes(), nil
+}
+
+// prepared returns the plan as this format is to see it.
+func (f Format) prepared(p plan.Plan, options Options) plan.Plan {
+	if f.Name != "plan" {
+		p = withoutSoleEnvironment(p)
+	}
+	// The other formats leave out lines after they have aligned them, as helm-diff does.
+	if f.Fields {
+		p.Releases = slices.Clone(p.Releases)
+		for i, release := range p.Releases {
+			p.Releases[i] = options.Suppressed(release)
+		}
+	}
+	return p
+}
+
+// of returns the options with a release's own rules over them.
+func (options Options) of(release plan.Release) Options {
+	if context := release.Rules.Context; context != nil {
+		options.Context = *context
+	}
+	options.ExpandEmbedded = options.ExpandEmbedded || release.Rules.ExpandEmbedded
+	return options
 }

@@ -24,6 +24,7 @@ type structuredEntry struct {
 	} `json:"resourceStatus"`
 	Changes           []structuredField `json:"changes,omitempty"`
 	ChangesSuppressed bool              `json:"changesSuppressed,omitempty"`
+	Environment       string            `json:"environment,omitempty"`
 }
 
 type structuredField struct {
@@ -39,6 +40,7 @@ func writeStructured(out *bytes.Buffer, p plan.Plan, options Options) error {
 	for _, release := range p.Releases {
 		for _, e := range entries(release, options) {
 			if structured, differs := structure(e); differs {
+				structured.Environment = release.Environment
 				all = append(all, structured)
 			}
 		}
@@ -83,5 +85,6 @@ func structure(e *entry) (structuredEntry, bool) {
 		}
 		s.Changes = append(s.Changes, field)
 	}
-	return s, len(s.Changes) > 0
+	s.ChangesSuppressed = e.LinesSuppressed && len(s.Changes) == 0
+	return s, len(s.Changes) > 0 || s.ChangesSuppressed
 }

@@ -1,83 +1,91 @@
 package secrets
 
 import (
-	"cmp"
-	"encoding/base64"
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 )
 
-// Shorter values would match ordinary words: "true" in a message, "admin" in a manifest.
-const (
-	shortestInMessages = 5
-	shortestInChanges  = 8
-)
-
-// Set holds secret values. It is safe for concurrent use; the zero value is empty.
+// Set holds what a run has met: secret values, and text that is public. It only takes notes, as most
+// runs mask nothing. It is safe for concurrent use; the zero value is empty.
 type Set struct {
 	mutex sync.Mutex
-	// values is true for those of Secrets, and false for those that are only kept out of messages.
-	values map[string]bool
+	notes notes
 }
 
-// Add notes values that no message may quote.
-func (s *Set) Add(values ...string) { s.add(false, values) }
+type notes struct {
+	values []string
+	// chartValues are searched for credentials when they are needed.
+	chartValues []map[string]any
+	public      [][]byte
+	// names are those of objects and of the keys of Secrets.
+	names []string
+}
 
-func (s *Set) add(ofSecret bool, values []string) {
+func (n notes) with(more notes) notes {
+	return notes{
+		values: append(n.values, more.values...), chartValues: append(n.chartValues, more.chartValues...),
+		public: append(n.public, more.public...), names: append(n.names, more.names...),
+	}
+}
+
+func (s *Set) note(more notes) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.values == nil {
-		s.values = map[string]bool{}
-	}
-	for _, value := range values {
-		for _, form := range []string{value, strings.TrimSpace(value)} {
-			s.values[form] = s.values[form] || ofSecret
-		}
-	}
+	s.notes = s.notes.with(more)
 }
+
+func notesOf(sets ...*Set) notes {
+	var all notes
+	for _, s := range sets {
+		s.mutex.Lock()
+		all = all.with(s.notes)
+		s.mutex.Unlock()
+	}
+	return all
+}
+
+// Add notes secret values.
+func (s *Set) Add(values ...string) { s.note(notes{values: values}) }
 
 // AddObject notes the values of a Secret, or of each Secret in a SecretList.
 func (s *Set) AddObject(secret map[string]any) {
 	// A value of data that stringData overrides is a secret still.
 	for _, field := range []string{"data", "stringData"} {
-		s.add(true, slices.Collect(maps.Values(Values(map[string]any{field: secret[field]}))))
+		values := Values(map[string]any{field: secret[field]})
+		s.note(notes{values: slices.Collect(maps.Values(values)), names: slices.Collect(maps.Keys(values))})
 	}
 	for _, item := range fieldpath.Get[[]any](secret, "items") {
 		s.AddObject(fieldpath.Get[map[string]any](item))
 	}
 }
 
-// AddCredentials notes the chart values whose keys say that they are credentials. A chart that fails
-// to render has no Secrets yet to learn them from.
+// AddCredentials notes the chart values whose keys say that they are credentials. They may reach no Secret,
+// and a chart that fails to render has no Secrets yet.
 func (s *Set) AddCredentials(values map[string]any) {
-	credential := regexp.MustCompile(`(?i)(password|passwd|passphrase|secret|token|credentials?|(api|access|private|secret)_?key)$`)
-	fieldpath.Rewrite(values, nil, func(path fieldpath.Path, value, _ any) (any, fieldpath.Edit) {
-		key := path[len(path)-1].Key
-		if text, isText := value.(string); isText && credential.MatchString(key) && !strings.HasPrefix(key, "existing") {
-			s.Add(text)
-		}
-		return nil, fieldpath.Descend
-	})
+	s.note(notes{chartValues: []map[string]any{values}})
 }
 
-// spellings returns each value of at least the given length: plain, in base64 and as Go quotes it,
-// longest first.
-func (s *Set) spellings(shortest int, ofSecretsOnly bool) []string {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	var all []string
-	for value, ofSecret := range s.values {
-		if len(value) >= shortest && (ofSecret || !ofSecretsOnly) {
-			quoted := strconv.Quote(value)
-			all = append(all, value, base64.StdEncoding.EncodeToString([]byte(value)), quoted[1:len(quoted)-1])
+// AddPublic notes the content of a chart's own files.
+func (s *Set) AddPublic(texts ...[]byte) { s.note(notes{public: texts}) }
+
+// AddNames notes names that every format prints.
+func (s *Set) AddNames(names ...string) { s.note(notes{names: names}) }
+
+// AddDefaults notes a stored chart's default values as public. It leaves out the keys that the user has
+// set, as under --reuse-values Helm stores the user's values among the defaults.
+func (s *Set) AddDefaults(defaults, given map[string]any) {
+	var public strings.Builder
+	fieldpath.Rewrite(defaults, given, func(path fieldpath.Path, value, givenValue any) (any, fieldpath.Edit) {
+		if _, isMap := value.(map[string]any); !isMap && givenValue != nil {
+			return nil, fieldpath.Delete
 		}
-	}
-	slices.SortFunc(all, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
-	return slices.Compact(all)
+		written, _ := value.(string)
+		public.WriteString(path[len(path)-1].Key + "\n" + written + "\n")
+		return nil, fieldpath.Descend
+	})
+	s.AddPublic([]byte(public.String()))
 }

@@ -4,6 +4,7 @@ package secrets
 import (
 	"encoding/base64"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
@@ -48,6 +49,19 @@ func text(value any) string {
 		return ""
 	}
 	return fmt.Sprint(value)
+}
+
+// scalar returns the text of a string or a number.
+func scalar(value any) (string, bool) {
+	switch typed := value.(type) {
+	case string:
+		return typed, true
+	case int64:
+		return strconv.FormatInt(typed, 10), true
+	case float64:
+		return strconv.FormatFloat(typed, 'f', -1, 64), true
+	}
+	return "", false
 }
 
 // SourceLine returns Helm's "# Source:" comment if the text starts with one, with its line end.

@@ -15,25 +15,32 @@ type Release struct {
 	// Args are flags. Their paths, and the chart's, count from Dir.
 	Args []string
 	Dir  string
+	// Environment is the helmfile's, if one was named.
+	Environment string
 	// Absent says that the release is to be uninstalled.
 	Absent bool
 	// Needs holds the positions of the releases that are deployed before this one.
 	Needs []int
 }
 
-// Resolve returns the path as counted from the release's folder. What is not there, and does not start
-// with a dot, stays as it is: it may be a URL or repo/name.
-func (r Release) Resolve(path string) string {
+// Path returns the absolute path of a file, as counted from the release's folder.
+func (r Release) Path(path string) string {
 	if path == "" || filepath.IsAbs(path) {
 		return path
 	}
-	resolved, err := filepath.Abs(filepath.Join(r.Dir, path))
-	_, missing := os.Stat(resolved)
-	mayBeReference := missing != nil && !strings.HasPrefix(path, ".")
-	if err != nil || mayBeReference {
-		return path
+	if resolved, err := filepath.Abs(filepath.Join(r.Dir, path)); err == nil {
+		return resolved
 	}
-	return resolved
+	return filepath.Join(r.Dir, path)
+}
+
+// Reference is Path for what may also be a URL or repo/name: if it is not there, and does not start with
+// a dot, it stays as it is.
+func (r Release) Reference(name string) string {
+	if _, missing := os.Stat(r.Path(name)); missing != nil && !strings.HasPrefix(name, ".") {
+		return name
+	}
+	return r.Path(name)
 }
 
 // UnknownNeedError says that a release needs one that is not in the batch.

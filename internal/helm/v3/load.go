@@ -37,29 +37,12 @@ func New(flags helm.Settings) *SDK {
 }
 
 // Values implements helm.SDK.
-func (s *SDK) Values(v helm.Values) (map[string]any, error) {
+func (s *SDK) Values(v helm.Values, read helm.FileReader) (map[string]any, error) {
 	options := values.Options{
 		ValueFiles: v.Files, Values: v.Set, StringValues: v.SetString,
 		FileValues: v.SetFile, JSONValues: v.SetJSON, LiteralValues: v.SetLiteral,
 	}
-	return options.MergeValues(s.getters())
-}
-
-// Locate implements helm.SDK.
-func (s *SDK) Locate(source helm.Source) (string, error) {
-	client, err := s.registry(source)
-	if err != nil {
-		return "", err
-	}
-	locator := action.NewInstall(&action.Configuration{})
-	locator.ChartPathOptions = action.ChartPathOptions{
-		Version: source.Constraint(), RepoURL: source.Repo, Verify: source.Verify, Keyring: source.Keyring,
-		Username: source.Username, Password: source.Password, PassCredentialsAll: source.PassCredentials,
-		CaFile: source.CAFile, CertFile: source.CertFile, KeyFile: source.KeyFile,
-		InsecureSkipTLSverify: source.InsecureSkipTLSVerify, PlainHTTP: source.PlainHTTP,
-	}
-	locator.SetRegistryClient(client)
-	return locator.LocateChart(source.Chart, s.settings)
+	return options.MergeValues(s.gettersWith(read))
 }
 
 // UpdateDependencies implements helm.SDK.

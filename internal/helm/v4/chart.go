@@ -50,3 +50,14 @@ func defaultsOf(c *chart.Chart) helm.Defaults {
 	}
 	return defaults
 }
+
+func (c chartCopy) Files() []helm.File {
+	var files []helm.File
+	for _, file := range c.chart.Raw {
+		files = append(files, helm.File{Path: file.Name, Data: file.Data})
+	}
+	for _, subchart := range c.chart.Dependencies() {
+		files = append(files, chartCopy{chart: subchart}.Files()...)
+	}
+	return files
+}

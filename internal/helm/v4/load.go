@@ -42,19 +42,19 @@ func New(flags helm.Settings) *SDK {
 }
 
 // Values implements helm.SDK.
-func (s *SDK) Values(v helm.Values) (map[string]any, error) {
+func (s *SDK) Values(v helm.Values, read helm.FileReader) (map[string]any, error) {
 	options := values.Options{
 		ValueFiles: v.Files, Values: v.Set, StringValues: v.SetString,
 		FileValues: v.SetFile, JSONValues: v.SetJSON, LiteralValues: v.SetLiteral,
 	}
-	return options.MergeValues(s.getters())
+	return options.MergeValues(s.gettersWith(read))
 }
 
 // Locate implements helm.SDK.
-func (s *SDK) Locate(source helm.Source) (string, error) {
+func (s *SDK) Locate(source helm.Source) (helm.Located, error) {
 	client, err := s.registry(source)
 	if err != nil {
-		return "", err
+		return helm.Located{}, err
 	}
 	locator := action.NewInstall(&action.Configuration{})
 	locator.ChartPathOptions = action.ChartPathOptions{
@@ -64,7 +64,8 @@ func (s *SDK) Locate(source helm.Source) (string, error) {
 		InsecureSkipTLSVerify: source.InsecureSkipTLSVerify, PlainHTTP: source.PlainHTTP,
 	}
 	locator.SetRegistryClient(client)
-	return locator.LocateChart(source.Chart, s.settings)
+	path, err := locator.LocateChart(source.Chart, s.settings)
+	return helm.Located{Path: path}, err
 }
 
 // UpdateDependencies implements helm.SDK.

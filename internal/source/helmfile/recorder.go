@@ -125,13 +125,14 @@ func keep(from, to string) error {
 	return wholefile.Copy(from, to)
 }
 
-func recordedCalls(private string) ([]call, error) {
+// takeCalls returns the calls that were recorded since it was last asked.
+func takeCalls(private string) ([]call, error) {
 	files := os.DirFS(filepath.Join(private, callsDir))
 	names, err := fs.Glob(files, "*.json")
 	calls := make([]call, len(names))
 	for i, name := range names {
 		data, readErr := fs.ReadFile(files, name)
-		err = cmp.Or(err, readErr, json.Unmarshal(data, &calls[i]))
+		err = cmp.Or(err, readErr, json.Unmarshal(data, &calls[i]), os.Remove(filepath.Join(private, callsDir, name)))
 	}
 	return calls, err
 }

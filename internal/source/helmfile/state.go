@@ -2,12 +2,12 @@ package helmfile
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -18,33 +18,30 @@ import (
 type state struct {
 	Defaults struct {
 		upgradeSettings `yaml:",inline"`
+		KubeContext     string   `yaml:"kubeContext"`
 		SyncArgs        []string `yaml:"syncArgs"`
+		DiffArgs        []string `yaml:"diffArgs"`
+		SuppressLines   []string `yaml:"suppressOutputLineRegex"`
 	} `yaml:"helmDefaults"`
+	Environments map[string]struct {
+		KubeContext string `yaml:"kubeContext"`
+	} `yaml:"environments"`
 	Releases []release `yaml:"releases"`
+	// Values are those of the environment, in which conditions are looked up.
+	Values map[string]any `yaml:"renderedvalues"`
+
+	environment, dir string
 }
 
-// upgradeSettings are passed to `helm upgrade` and not to `helm diff`.
-type upgradeSettings struct {
-	Force           *bool `yaml:"force"`
-	ForceConflicts  *bool `yaml:"forceConflicts"`
-	CreateNamespace *bool `yaml:"createNamespace"`
-}
-
-type release struct {
-	upgradeSettings `yaml:",inline"`
-
-	Name        string   `yaml:"name"`
-	Namespace   string   `yaml:"namespace"`
-	KubeContext string   `yaml:"kubeContext"`
-	Installed   *bool    `yaml:"installed"`
-	Condition   string   `yaml:"condition"`
-	Needs       []string `yaml:"needs"`
-}
-
-func parseStates(built []byte) ([]state, error) {
+func parseStates(built []byte, environment string) ([]state, error) {
 	var states []state
+	// Only this comment, which heads each document, has the whole path of its file.
+	files := regexp.MustCompile(`(?m)^---\n#  Source: (.*)$`).FindAllSubmatch(built, -1)
 	for decoder := yaml.NewDecoder(bytes.NewReader(built)); ; {
-		var s state
+		s := state{environment: environment}
+		if len(states) < len(files) {
+			s.dir = filepath.Dir(string(files[len(states)][1]))
+		}
 		if err := decoder.Decode(&s); errors.Is(err, io.EOF) {
 			return states, nil
 		} else if err != nil {
@@ -52,29 +49,6 @@ func parseStates(built []byte) ([]state, error) {
 		}
 		states = append(states, s)
 	}
-}
-
-// id is the form in which `helmfile build` spells needs.
-func (r release) id() string {
-	if r.KubeContext != "" {
-		return r.KubeContext + "/" + r.Namespace + "/" + r.Name
-	}
-	return strings.TrimPrefix(r.Namespace+"/"+r.Name, "/")
-}
-
-func (r release) upgradeFlags(s state) []string {
-	var flags []string
-	if force := cmp.Or(r.Force, s.Defaults.Force); force != nil && *force {
-		flags = append(flags, "--force-replace")
-	}
-	if force := cmp.Or(r.ForceConflicts, s.Defaults.ForceConflicts); force != nil && *force {
-		flags = append(flags, "--force-conflicts")
-	}
-	if create := cmp.Or(r.CreateNamespace, s.Defaults.CreateNamespace); create == nil || *create {
-		flags = append(flags, "--create-namespace")
-	}
-	flags = append(flags, "--install")
-	return append(flags, strings.Fields(strings.Join(s.Defaults.SyncArgs, " "))...)
 }
 
 // join gives each release the call that helmfile made for it. With selectors, a release may need one
@@ -119,14 +93,7 @@ func join(states []state, calls []call, selected bool) ([]source.Release, error)
 
 func (r release) join(s state, calls []call) (joined source.Release, planned bool, err error) {
 	if r.Installed != nil && !*r.Installed {
-		joined = source.Release{Name: r.Name, Absent: true}
-		if r.Namespace != "" {
-			joined.Args = append(joined.Args, "--namespace", r.Namespace)
-		}
-		if r.KubeContext != "" {
-			joined.Args = append(joined.Args, "--kube-context", r.KubeContext)
-		}
-		return joined, true, nil
+		return source.Release{Name: r.Name, Absent: true, Dir: s.dir, Args: slices.Concat(r.uninstallFlags(s), r.suppressFlags())}, r.enabled(s), nil
 	}
 	i := slices.IndexFunc(calls, func(c call) bool {
 		return !c.joined && c.Name == r.Name && c.flag("--namespace") == r.Namespace && (r.KubeContext == "" || c.flag("--kube-context") == r.KubeContext)
@@ -138,5 +105,5 @@ func (r release) join(s state, calls []call) (joined source.Release, planned boo
 		return joined, false, nil
 	}
 	calls[i].joined = true
-	return source.Release{Name: r.Name, Chart: calls[i].Chart, Dir: calls[i].Dir, Args: slices.Concat(calls[i].Flags, r.upgradeFlags(s))}, true, nil
+	return source.Release{Name: r.Name, Chart: calls[i].Chart, Dir: calls[i].Dir, Args: slices.Concat(calls[i].Flags, r.upgradeFlags(s), r.suppressFlags())}, true, nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -42,11 +43,21 @@ func Read(path string) ([]source.Release, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the batch file: %w", err)
 	}
-	releases, err := Parse(text, filepath.Dir(path))
+	releases, err := Parse(text, folderOf(path))
 	if err != nil {
 		return nil, fmt.Errorf("the batch file %s: %w", path, err)
 	}
 	return releases, nil
+}
+
+// folderOf takes the working folder for that of a list which is piped in.
+func folderOf(path string) string {
+	info, err := os.Stat(path)
+	isPipe := err == nil && !info.Mode().IsRegular()
+	if dir := filepath.Dir(path); !isPipe && dir != "/dev" && dir != "/dev/fd" {
+		return dir
+	}
+	return "."
 }
 
 // Parse reads the text of a batch file that lies in dir. The lists of several documents are joined.

@@ -1,0 +1,70 @@
+package cmd
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/helm-diff2/helm-diff2/diff"
+	"github.com/helm-diff2/helm-diff2/internal/cluster"
+	"github.com/helm-diff2/helm-diff2/internal/planner"
+	"github.com/helm-diff2/helm-diff2/internal/report"
+	"github.com/helm-diff2/helm-diff2/internal/secrets"
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+// plans returns what helm-diff's formats may show of the results, and what may be passed on.
+func (o *output) plans(results []planner.Result) (plain, shared plan.Plan) {
+	plain, shared = plan.New(), plan.New()
+	passedOn := o.app.planDir != nil || o.uses(func(f report.Format) bool { return f.Shared })
+	var masker *secrets.Masker
+	for _, result := range results {
+		own := o.rulesOf(result)
+		release := own.suppression.Suppressed(result.Release)
+		release.Rules = own.saved
+		masked := release
+		if result.Target.Diff.Secrets == diff.Redact && (passedOn || own.maskSecrets) {
+			if masker == nil {
+				masker = maskerOf(results)
+			}
+			masked = masker.Release(release)
+		}
+		if own.maskSecrets {
+			release = masked
+		}
+		plain.Releases, shared.Releases = append(plain.Releases, release), append(shared.Releases, masked)
+	}
+	return plain, shared
+}
+
+func (o *output) rulesOf(result planner.Result) ownRules {
+	if o.own == nil {
+		return ownRules{maskSecrets: o.maskSecrets}
+	}
+	return o.own[result.Member]
+}
+
+// maskerOf knows the secrets of all releases, as one release may be given another's password.
+func maskerOf(results []planner.Result) *secrets.Masker {
+	releases, sets := make([]plan.Release, len(results)), make([]*secrets.Set, len(results))
+	for i, result := range results {
+		releases[i], sets[i] = result.Release, result.Secrets
+	}
+	return secrets.NewMasker(releases, sets...)
+}
+
+// warnOfUnknownKinds names each value of --suppress that can hide nothing. kinds are those that the run has met.
+func (o *output) warnOfUnknownKinds(kinds []string) {
+	names := slices.Clone(o.options.Suppress)
+	for _, own := range o.own {
+		names = append(names, own.suppression.Suppress...)
+	}
+	if len(names) == 0 {
+		return
+	}
+	kinds = append(cluster.BuiltInKinds(), kinds...)
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		if !slices.ContainsFunc(kinds, func(kind string) bool { return report.NamesKind(name, kind) }) {
+			fmt.Fprintf(o.app.stderr, "Note: --suppress %q names no kind here, and hides nothing; give one kind, such as ConfigMap.\n", name)
+		}
+	}
+}

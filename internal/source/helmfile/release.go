@@ -1,0 +1,84 @@
+package helmfile
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+)
+
+// upgradeSettings are passed to `helm upgrade` and not to `helm diff`.
+type upgradeSettings struct {
+	Force           *bool `yaml:"force"`
+	ForceConflicts  *bool `yaml:"forceConflicts"`
+	CreateNamespace *bool `yaml:"createNamespace"`
+}
+
+// release is one release of a state.
+type release struct {
+	upgradeSettings `yaml:",inline"`
+
+	Name          string   `yaml:"name"`
+	Namespace     string   `yaml:"namespace"`
+	KubeContext   string   `yaml:"kubeContext"`
+	Installed     *bool    `yaml:"installed"`
+	Condition     string   `yaml:"condition"`
+	Needs         []string `yaml:"needs"`
+	SuppressDiff  bool     `yaml:"suppressDiff"`
+	SuppressLines []string `yaml:"suppressOutputLineRegex"`
+}
+
+// id is the form in which `helmfile build` spells needs.
+func (r release) id() string {
+	if r.KubeContext != "" {
+		return r.KubeContext + "/" + r.Namespace + "/" + r.Name
+	}
+	return strings.TrimPrefix(r.Namespace+"/"+r.Name, "/")
+}
+
+// enabled reports whether helmfile heeds the release at all. To it, only a true that is no string is on.
+func (r release) enabled(s state) bool {
+	return r.Condition == "" || fieldpath.Get[bool](s.Values, strings.Split(r.Condition, ".")...)
+}
+
+func (r release) upgradeFlags(s state) []string {
+	var flags []string
+	if force := cmp.Or(r.Force, s.Defaults.Force); force != nil && *force {
+		flags = append(flags, "--force-replace")
+	}
+	if force := cmp.Or(r.ForceConflicts, s.Defaults.ForceConflicts); force != nil && *force {
+		flags = append(flags, "--force-conflicts")
+	}
+	if create := cmp.Or(r.CreateNamespace, s.Defaults.CreateNamespace); create == nil || *create {
+		flags = append(flags, "--create-namespace")
+	}
+	flags = append(flags, "--install")
+	return append(flags, strings.Fields(strings.Join(s.Defaults.SyncArgs, " "))...)
+}
+
+// uninstallFlags are those that helmfile would give to a diff, which it does not run for a release that it deletes.
+func (r release) uninstallFlags(s state) []string {
+	var flags []string
+	if r.Namespace != "" {
+		flags = append(flags, "--namespace", r.Namespace)
+	}
+	if context := cmp.Or(r.KubeContext, s.Environments[s.environment].KubeContext, s.Defaults.KubeContext); context != "" {
+		flags = append(flags, "--kube-context", context)
+	}
+	patterns := r.SuppressLines
+	if len(patterns) == 0 {
+		patterns = s.Defaults.SuppressLines
+	}
+	for _, pattern := range patterns {
+		flags = append(flags, "--suppress-output-line-regex", pattern)
+	}
+	return append(flags, strings.Fields(strings.Join(s.Defaults.DiffArgs, " "))...)
+}
+
+// suppressFlags stand for suppressDiff, which helmfile carries out itself.
+func (r release) suppressFlags() []string {
+	if r.SuppressDiff {
+		return []string{"--suppress=*"}
+	}
+	return nil
+}
