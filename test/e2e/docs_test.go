@@ -83,8 +83,10 @@ func TestCIJobs(t *testing.T) {
 	require.NoError(t, errors.Join(yaml.Unmarshal([]byte(pages[0]), &github), yaml.Unmarshal([]byte(pages[1]), &gitlab)))
 	steps := github.Jobs["plan"].Steps
 	for name, script := range map[string]string{"gh": steps[len(steps)-1].Run, "glab": strings.Join(gitlab["plan"].Script, "\n")} {
-		u := newUser(t, world.helm4).with("GITHUB_REPOSITORY=o/r", "PR=1", "CI_PROJECT_ID=1", "CI_MERGE_REQUEST_IID=1", "RELEASE=web", "CHART=./chart")
+		assert.Contains(t, pages[map[string]int{"gh": 0, "glab": 1}[name]], `HELM_DIFF_MASK_SECRETS: "true"`)
+		u := newUser(t, world.helm4).with("GITHUB_REPOSITORY=o/r", "PR=1", "CI_PROJECT_ID=1", "CI_MERGE_REQUEST_IID=1")
 		u.write(".home/bin/"+name, forge)
+		u.write("helmfile.yaml", "releases: [{name: web, namespace: @NS@, chart: ./chart}]")
 		job := func(wantStatus int, wantAction, wantComment string) {
 			t.Helper()
 			r := u.run("bash", "-eo", "pipefail", "-c", script)
@@ -99,6 +101,13 @@ func TestCIJobs(t *testing.T) {
 		require.Zero(t, u.shell("kubectl create configmap extra").status)
 		job(3, "updated .*/7 ", "not-owned")
 		u.chart("chart", `{{ fail "broken" }}`)
+		job(1, "updated", "broken")
+		// `helmfile diff` would call the plugin for neither of these.
+		u.write("helmfile.yaml", "releases: [{name: web, namespace: @NS@, chart: ./chart, installed: false}]")
+		job(0, "updated", "uninstall")
+		u.write("helmfile.yaml", "releases: [{name: web, namespace: @NS@, chart: ./chart, values: [absent.yaml]}]")
+		job(1, "updated", "absent.yaml")
+		require.Zero(t, u.shell(`rm "$HELM_PLUGINS/diff2"`).status)
 		job(1, "updated", "Error")
 	}
 }
