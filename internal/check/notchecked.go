@@ -22,7 +22,7 @@ func notChecked(in *Input) []plan.Finding {
 		if step.Folder == predict.FolderUnparsable {
 			limits = append(limits, side.UnreadableCRDs(fmt.Errorf("%s: %w", step.Desired.Source, step.Desired.Err())))
 		}
-		if reason := whyUnchecked(in, step); reason != "" {
+		if reason := whyUnchecked(step); reason != "" {
 			objects[reason] = append(objects[reason], diff.Name(step.Object()).String())
 		}
 	}
@@ -39,12 +39,8 @@ func notChecked(in *Input) []plan.Finding {
 	return findings
 }
 
-func whyUnchecked(in *Input, step predict.Step) string {
-	flags := in.Operation.Flags
-	mayLackNamespace := !step.IsRecord() && step.Live.Gone() && step.Outcome == nil && flags.AllowUnreleased && !flags.CreateNamespace
+func whyUnchecked(step predict.Step) string {
 	switch {
-	case step.Part == predict.InHousekeeping && mayLackNamespace:
-		return "The release's namespace does not exist, so the install needs --create-namespace, which helmfile passes unasked"
 	case step.Part == predict.InHousekeeping:
 		return ""
 	case step.Live.State == predict.Forbidden:

@@ -43,6 +43,8 @@ type Input struct {
 	At cluster.Address
 	// Stored is the object in the stored release, or nil. Live is nil if the cluster has none.
 	Stored, Desired, Live map[string]any
+	// LiveIsOriginal says that Helm patches from the live object, and so removes all that Desired does not have.
+	LiveIsOriginal bool
 }
 
 // Outcome is what becomes of one object.

@@ -8,3 +8,11 @@ func (method Method) Patches(in Input) bool {
 
 // PatchesClientSide reports whether Helm computes a patch itself.
 func (method Method) PatchesClientSide() bool { return !method.ServerSide && !method.Replace }
+
+// Recreated returns the object once the live one, if there is any, has been deleted and the desired one created.
+func Recreated(in Input) map[string]any {
+	if in.Live == nil {
+		return foldStringData(in.Desired)
+	}
+	return replaced(in)
+}

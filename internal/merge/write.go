@@ -62,6 +62,9 @@ func (method Method) patch(in Input) (*cluster.Write, error) {
 	if in.Stored == nil {
 		original = desired
 	}
+	if in.LiveIsOriginal {
+		original = encode(in.Live)
+	}
 	write := &cluster.Write{Method: http.MethodPatch, PatchType: types.MergePatchType}
 	var err error
 	if builtIn := typed(in.Desired); builtIn != nil {

@@ -109,7 +109,7 @@ func (w *walk) mergeAgain(step *Step) {
 	}
 	switch {
 	case own.deletes():
-		outcome.After, _ = merge.Merger{}.Locally(context.Background(), merge.Input{Desired: w.sent(*step)})
+		outcome.After = merge.Recreated(merge.Input{Stored: merge.Placed(step.Stored), Desired: w.sent(*step), Live: outcome.Live})
 	case !w.Method.PatchesClientSide():
 		return
 	case reflect.DeepEqual(own.written.Fields(), step.Desired.Fields()):

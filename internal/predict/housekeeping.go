@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
 
 	core "k8s.io/api/core/v1"
@@ -152,27 +153,24 @@ func (w *walk) namespaceUnusable(_ context.Context, step *Step, write *effect) *
 	if !live.Gone() || last.leavesObject() {
 		return nil
 	}
-	if w.namespaceMayCome(name) {
-		return nil
+	if !w.namespaceMayCome(name) {
+		return &Failure{Refusal: merge.Refusal{Reason: merge.NoNamespace, Message: fmt.Sprintf("namespaces %q not found", name)}}
 	}
-	return &Failure{Refusal: merge.Refusal{Reason: merge.NoNamespace, Message: fmt.Sprintf("namespaces %q not found", name)}}
+	if !w.earlierReleaseIn(name) {
+		w.note("The namespace " + name + " does not exist, so the install needs --create-namespace, which helmfile passes unasked.")
+	}
+	return nil
 }
 
 // namespaceMayCome reports whether something that is not planned here may create the namespace in time.
 func (w *walk) namespaceMayCome(name string) bool {
-	if w.Flags.DisableValidation {
-		return true
-	}
 	// helmfile, for one, gives --create-namespace to the upgrade alone.
-	if name == w.Release.Namespace && (w.Flags.AllowUnreleased || w.namespaceAssumed) {
-		return true
-	}
-	for _, effects := range w.around.Earlier {
-		for _, e := range effects.inOrder {
-			if e.release.Namespace == name && e.leavesObject() {
-				return true
-			}
-		}
-	}
-	return false
+	mayBeCreated := name == w.Release.Namespace && (w.Flags.AllowUnreleased || w.namespaceAssumed)
+	return mayBeCreated || w.Flags.DisableValidation || w.earlierReleaseIn(name)
+}
+
+func (w *walk) earlierReleaseIn(namespace string) bool {
+	return slices.ContainsFunc(w.around.Earlier, func(effects Effects) bool {
+		return slices.ContainsFunc(effects.inOrder, func(e *effect) bool { return e.release.Namespace == namespace && e.leavesObject() })
+	})
 }

@@ -2,6 +2,7 @@ package predict
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -17,7 +18,8 @@ func (p predictor) readIfNeeded(ctx context.Context, step Step) (Live, error) {
 	leaves := step.Desired == nil && (step.Managed() || p.Removes)
 	// After a revision that failed, the stored manifest does not tell what is there.
 	inDoubt := step.Managed() && p.History.Superseded != nil
-	needed := merged || leaves || inDoubt || step.New() || step.Part == InCRDs
+	mayLoseData := len(step.Events) > 0 && slices.Contains([]string{"PersistentVolumeClaim", "Namespace", "StatefulSet"}, step.Desired.Kind)
+	needed := merged || leaves || inDoubt || mayLoseData || step.New() || step.Part == InCRDs
 	if !needed {
 		return Live{}, nil
 	}

@@ -12,10 +12,7 @@ import (
 func (p predictor) merge(ctx context.Context, step Step, nameLeaves bool) (*merge.Outcome, error) {
 	merger := merge.Merger{Client: p.cluster, Method: p.Method, Where: p.where(step)}
 	in := merge.Input{At: step.At, Stored: merge.Placed(step.Stored), Desired: p.sent(step), Live: step.Live.Object}
-	if p.surprises(step) && p.Helm.PatchesUnowned() && p.Method.PatchesClientSide() {
-		// Helm takes the live object for the original, so its patch removes all that the chart does not have.
-		in.Stored = in.Live
-	}
+	in.LiveIsOriginal = p.surprises(step) && p.Helm.PatchesUnowned()
 	if step.Serving != Served && step.Live.Exists() {
 		// The object is there in another version, and the server has no schema for this one yet.
 		in.Live = maps.Clone(in.Live)

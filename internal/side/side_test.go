@@ -30,7 +30,7 @@ func load(t *testing.T, chart files) side.Loaded {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
-	loaded, err := helm.Load(v4.New(helm.Settings{}), helm.Source{Chart: dir})
+	loaded, err := helm.Load(v4.New(helm.Settings{}), helm.Invocation{}, helm.Source{Chart: dir})
 	require.NoError(t, err)
 	return side.Loaded{Spec: side.Spec{Source: helm.Source{Chart: dir}}, Chart: loaded}
 }

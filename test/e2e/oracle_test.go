@@ -245,8 +245,7 @@ func (c *oracleCase) judge(command []string) {
 	if restricted {
 		asked = append(asked, "--check-permissions")
 	}
-	planned := c.plan(asked...)
-	local := c.plan(append(asked, "--dry-run=none")...)
+	planned, local := withoutTerminating(c.plan(asked...)), withoutTerminating(c.plan(append(asked, "--dry-run=none")...))
 	before, owners := c.live()
 	actual := c.run(slices.Concat([]string{"helm"}, command, []string{"--timeout", "10s"})...)
 	story := fmt.Sprintf("%s\n%s: exit %d %s\nfindings: %s", strings.Join(c.story, "\n"), command, actual.status, actual.stderr, asJSON(planned.Findings))
@@ -293,6 +292,14 @@ func (c *oracleCase) judge(command []string) {
 	}
 	require.Equal(c.t, happened, told, story)
 	c.judgeLocalMerge(local, before, after, owners, story)
+}
+
+// withoutTerminating leaves out what only waits for a finalizer, as live does.
+func withoutTerminating(release plan.Release) plan.Release {
+	release.Changes = slices.DeleteFunc(release.Changes, func(change plan.Change) bool {
+		return fieldpath.Get[any](change.Before, "metadata", "deletionTimestamp") != nil
+	})
+	return release
 }
 
 // requireBlockersOnNamed wants a blocker on each object that Helm's error names. The error has many
