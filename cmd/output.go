@@ -57,15 +57,27 @@ func (o *output) deliver(ctx context.Context, results ...planner.Result) error {
 		return context.Cause(ctx)
 	}
 	plain, shared := o.plans(results)
-	// A failure is saved too, so that a comment made of the folder cannot pass over it.
+	failedAlone := !o.many && plain.Status() == plan.Failed
+	if !failedAlone {
+		o.noteIdleRules(results)
+		if err := o.print(plain, shared); err != nil {
+			return err
+		}
+	}
+	// The plans come last, as until then the run may still fail.
 	if dir := o.app.planDir; dir != nil {
 		if err := dir.save(results, shared, o.options); err != nil {
 			return err
 		}
 	}
-	if !o.many && plain.Status() == plan.Failed {
+	if failedAlone {
 		return errors.New(plain.Releases[0].Error)
 	}
+	return o.conclude(plain)
+}
+
+// noteIdleRules names the rules that hide nothing.
+func (o *output) noteIdleRules(results []planner.Result) {
 	used := map[string]bool{}
 	var kinds []string
 	for _, result := range results {
@@ -79,10 +91,9 @@ func (o *output) deliver(ctx context.Context, results ...planner.Result) error {
 			used[rule.String()] = true
 		}
 	}
-	return o.print(plain, shared)
 }
 
-// print writes all reports, and only then decides the outcome.
+// print writes all reports.
 func (o *output) print(plain, shared plan.Plan) error {
 	options := o.options
 	options.Headings = o.many
@@ -114,9 +125,10 @@ func (o *output) print(plain, shared plan.Plan) error {
 	}
 	options.Color = o.colorRemarks
 	fmt.Fprintf(o.app.stderr, "%s%s", report.Remarks(plain, options, !o.format.Shared), report.Summary(plain, o.debug || isTerminal(o.app.stderr)))
-	return o.conclude(plain)
+	return nil
 }
 
+// conclude decides the outcome, once all reports are written.
 func (o *output) conclude(p plan.Plan) error {
 	var findings []plan.Finding
 	var reached, changed bool

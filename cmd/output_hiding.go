@@ -18,11 +18,12 @@ func (o *output) plans(results []planner.Result) (plain, shared plan.Plan) {
 	passedOn := o.app.planDir != nil || o.uses(func(f report.Format) bool { return f.Shared })
 	var masker *secrets.Masker
 	for _, result := range results {
-		own := o.rulesOf(result)
-		release := own.suppression.Suppressed(result.Release)
+		own, release := o.rulesOf(result), result.Release
 		release.Rules = own.saved
+		// Masking comes first, as a suppressed line may be the one that names a credential.
 		masked := release
-		if result.Target.Diff.Secrets == diff.Redact && (passedOn || own.maskSecrets) {
+		needsMasks := passedOn || own.maskSecrets
+		if needsMasks && result.Target.Diff.Secrets == diff.Redact {
 			if masker == nil {
 				masker = maskerOf(results)
 			}
@@ -31,7 +32,8 @@ func (o *output) plans(results []planner.Result) (plain, shared plan.Plan) {
 		if own.maskSecrets {
 			release = masked
 		}
-		plain.Releases, shared.Releases = append(plain.Releases, release), append(shared.Releases, masked)
+		plain.Releases = append(plain.Releases, own.suppression.Suppressed(release))
+		shared.Releases = append(shared.Releases, own.suppression.Suppressed(masked))
 	}
 	return plain, shared
 }

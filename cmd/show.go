@@ -49,7 +49,10 @@ func (a *app) showCommand() *cobra.Command {
 					merged.Releases[i] = masker.Release(release)
 				}
 			}
-			return out.print(merged, merged)
+			if err := out.print(merged, merged); err != nil {
+				return err
+			}
+			return out.conclude(merged)
 		},
 	}, reportVariables(), &flags)
 }

@@ -54,7 +54,8 @@ func Changes(release plan.Release, suppressedKinds []string) []Change {
 }
 
 func typeOf(change plan.Change) Type {
-	adopted := change.Action == plan.Adopt
+	// A change that was saved without its content tells nothing by its texts.
+	adopted := change.Action == plan.Adopt && !change.Suppressed
 	switch {
 	case change.Action == plan.Remove:
 		return Removed

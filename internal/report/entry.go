@@ -37,12 +37,14 @@ type entry struct {
 
 func newEntry(release plan.Release, change plan.Change, options Options) *entry {
 	e := &entry{Change: change, verb: verbModify}
+	// A change that was saved without its content tells nothing by its texts.
+	adopted := change.Action == plan.Adopt && !change.Suppressed
 	switch {
 	case change.Action == plan.Orphan:
 		e.verb = verbOrphan
 	case change.Action == plan.Remove:
 		e.verb = verbRemove
-	case change.Action == plan.Add, change.Action == plan.Adopt && change.BeforeText == "":
+	case change.Action == plan.Add, adopted && change.BeforeText == "":
 		e.verb = verbAdd
 	}
 	e.Suppressed = e.Suppressed || slices.Contains(options.Suppress, change.Kind)
@@ -67,7 +69,9 @@ func entries(release plan.Release, options Options) []*entry {
 		if e.verb == verbAdd {
 			additions[e.Object] = e
 		}
-		if e.verb == verbOrphan && release.Operation != plan.Uninstall || e.verb == verbModify && e.Action == plan.Adopt && e.BeforeText == e.AfterText {
+		leftBehind := e.verb == verbOrphan && release.Operation != plan.Uninstall
+		adoptedAsItIs := e.verb == verbModify && e.Action == plan.Adopt && e.BeforeText == e.AfterText && !change.Suppressed
+		if leftBehind || adoptedAsItIs {
 			continue
 		}
 		all = append(all, e)

@@ -96,9 +96,10 @@ func (f Format) Render(p plan.Plan, options Options) ([]byte, error) {
 // prepared returns the plan as this format is to see it.
 func (f Format) prepared(p plan.Plan, options Options) plan.Plan {
 	if f.Name != "plan" {
-		p = withoutSoleEnvironment(p)
+		// These name a suppressed object as it was, and leave out its content themselves.
+		p, options.Suppress = withoutSoleEnvironment(p), nil
 	}
-	// The other formats leave out lines after they have aligned them, as helm-diff does.
+	// The formats without fields leave out lines after they have aligned them, as helm-diff does.
 	if f.Fields {
 		p.Releases = slices.Clone(p.Releases)
 		for i, release := range p.Releases {

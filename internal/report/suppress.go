@@ -21,6 +21,9 @@ func (options Options) Suppresses(kind string) bool {
 
 // Suppressed returns the release without what Suppress and SuppressLines leave out, so that no format can show it.
 func (options Options) Suppressed(release plan.Release) plan.Release {
+	if len(options.Suppress) == 0 && len(options.SuppressLines) == 0 {
+		return release
+	}
 	release.Changes = slices.Clone(release.Changes)
 	for i := range release.Changes {
 		if change := &release.Changes[i]; options.Suppresses(change.Kind) {

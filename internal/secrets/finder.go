@@ -19,7 +19,8 @@ type finder struct {
 // hit is a place where a value stands. For one in base64, it is all of the encoded text.
 type hit struct {
 	span
-	value string
+	value   string
+	encoded bool
 }
 
 func newFinder(values []string, shortest int) finder {
@@ -77,7 +78,7 @@ func (f finder) findEncoded(text string, layers int) []hit {
 			// An odd last letter is an error, but all before it is decoded.
 			decoded, _ := base64.RawStdEncoding.DecodeString(encoded[skipped:])
 			for _, inner := range f.findEncoded(string(decoded), layers-1) {
-				hits = append(hits, hit{span: run, value: inner.value})
+				hits = append(hits, hit{span: run, value: inner.value, encoded: true})
 			}
 		}
 	}

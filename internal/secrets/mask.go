@@ -96,7 +96,7 @@ func (m *Masker) change(c plan.Change) plan.Change {
 func (m *Masker) knownIn(text string) []span {
 	var spans []span
 	for _, h := range m.known.find(text) {
-		if !m.public.has(h.value) {
+		if !m.public.shows(h, text) {
 			spans = append(spans, h.span)
 		}
 	}

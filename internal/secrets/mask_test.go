@@ -142,6 +142,7 @@ func TestPublicTextIsMaskedOnlyByItsKey(t *testing.T) {
 	inDefaults.AddDefaults(tree{"image": tree{"repository": "bitnami/postgresql"}}, nil)
 	assert.Equal(t, want, maskedText(inFiles, text))
 	assert.Equal(t, want, maskedText(inDefaults, text))
+	assert.Equal(t, "#", maskedText(inFiles, base64.StdEncoding.EncodeToString([]byte("app:postgres"))))
 	assert.Equal(t, "r-postgresql refuses REDACTED.", inFiles.Scrubber()("r-postgresql refuses postgres."))
 
 	reused := knowing("an-old-value")

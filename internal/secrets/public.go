@@ -4,13 +4,15 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/memo"
 )
 
 // publicText knows what anyone can read in the charts. To mask that would hide nothing, and would show the
 // reader which word is the password.
 type publicText struct {
 	texts   [][]byte
-	answers map[string]bool
+	answers *memo.Map[string, bool]
 }
 
 func newPublicText(n notes) publicText {
@@ -23,15 +25,21 @@ func newPublicText(n notes) publicText {
 			texts = append(texts, text)
 		}
 	}
-	return publicText{texts: texts, answers: map[string]bool{}}
+	return publicText{texts: texts, answers: &memo.Map[string, bool]{}}
+}
+
+// shows reports whether a hit in the text is public. Base64 garbles no review, so it must stand in a chart as it is.
+func (p publicText) shows(h hit, text string) bool {
+	if h.encoded {
+		return p.has(h.of(text))
+	}
+	return p.has(h.value)
 }
 
 func (p publicText) has(value string) bool {
-	answer, asked := p.answers[value]
-	if !asked {
+	answer, _ := p.answers.Get(value, func() (bool, error) {
 		wanted := []byte(strings.Trim(value, `"'`))
-		answer = slices.ContainsFunc(p.texts, func(text []byte) bool { return bytes.Contains(text, wanted) })
-		p.answers[value] = answer
-	}
+		return slices.ContainsFunc(p.texts, func(text []byte) bool { return bytes.Contains(text, wanted) }), nil
+	})
 	return answer
 }

@@ -13,7 +13,15 @@ const shortestInMessages = 5
 // Scrubber returns a function that takes the set's values out of a message, as well as passwords in
 // URLs and command lines, and the pieces of a document that a YAML parser quotes.
 func (s *Set) Scrubber() func(message string) string {
-	n := notesOf(s)
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.scrub == nil {
+		s.scrub = scrubber(s.notes)
+	}
+	return s.scrub
+}
+
+func scrubber(n notes) func(string) string {
 	values := newRecognizer(n.names).secretsOf(n)
 	for _, tree := range n.chartValues {
 		values = append(values, suspectedIn(tree)...)
@@ -26,7 +34,7 @@ func (s *Set) Scrubber() func(message string) string {
 		var spans []span
 		for _, h := range known.find(message) {
 			// A message may quote a Secret that is written out in a template, so public text goes too, but not from within a name.
-			if !withinName(message, h.span) || !public.has(h.value) {
+			if !withinName(message, h.span) || !public.shows(h, message) {
 				spans = append(spans, h.span)
 			}
 		}

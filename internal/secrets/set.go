@@ -14,6 +14,8 @@ import (
 type Set struct {
 	mutex sync.Mutex
 	notes notes
+	// scrub serves until the next note, as a plan may have a message for each of its objects.
+	scrub func(string) string
 }
 
 type notes struct {
@@ -35,7 +37,7 @@ func (n notes) with(more notes) notes {
 func (s *Set) note(more notes) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.notes = s.notes.with(more)
+	s.notes, s.scrub = s.notes.with(more), nil
 }
 
 func notesOf(sets ...*Set) notes {

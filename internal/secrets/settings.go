@@ -55,7 +55,11 @@ func mayHoldSetting(text string) bool {
 func (r recognizer) variables(text string) []span {
 	var found []span
 	for _, match := range r.variable.FindAllStringSubmatchIndex(text, -1) {
-		if value := valueAt(text, match[1], ",}"); r.isCredential(text[match[2]:match[3]], value.of(text)) {
+		name := text[match[2]:match[3]]
+		if meaningOf(name) == ordinary {
+			continue
+		}
+		if value := valueAt(text, match[1], ",}"); r.isCredential(name, value.of(text)) {
 			found = append(found, value)
 		}
 	}
@@ -100,7 +104,9 @@ func (r recognizer) arguments(text string, at span) []span {
 		if match == nil {
 			break
 		}
-		add(line[rest+match[2]:rest+match[3]], valueAt(text, at.start+rest+match[1], " \t"+openQuote(line[:rest+match[1]])))
+		if flag, end := line[rest+match[2]:rest+match[3]], rest+match[1]; meaningOf(flag) != ordinary {
+			add(flag, valueAt(text, at.start+end, " \t"+openQuote(line[:end])))
+		}
 		rest += match[3]
 	}
 	for _, match := range r.element.FindAllStringSubmatchIndex(line, -1) {

@@ -36,9 +36,12 @@ func (r release) id() string {
 	return strings.TrimPrefix(r.Namespace+"/"+r.Name, "/")
 }
 
-// enabled reports whether helmfile heeds the release at all. To it, only a true that is no string is on.
+// enabled reports whether helmfile heeds the release at all. A value is on only if it is a true that is no string.
 func (r release) enabled(s state) bool {
-	return r.Condition == "" || fieldpath.Get[bool](s.Values, strings.Split(r.Condition, ".")...)
+	if r.Condition == "" || strings.EqualFold(r.Condition, "true") {
+		return true
+	}
+	return fieldpath.Get[bool](s.Values, strings.Split(r.Condition, ".")...)
 }
 
 func (r release) upgradeFlags(s state) []string {

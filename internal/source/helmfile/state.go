@@ -98,7 +98,7 @@ func (r release) join(s state, calls []call) (joined source.Release, planned boo
 	i := slices.IndexFunc(calls, func(c call) bool {
 		return !c.joined && c.Name == r.Name && c.flag("--namespace") == r.Namespace && (r.KubeContext == "" || c.flag("--kube-context") == r.KubeContext)
 	})
-	if i < 0 && r.Condition == "" {
+	if i < 0 && r.enabled(s) {
 		return joined, false, fmt.Errorf("helmfile lists the release %s, but did not diff it", r.id())
 	}
 	if i < 0 {
