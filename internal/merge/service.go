@@ -7,7 +7,7 @@ import (
 )
 
 // settleService does to a merged Service, in place, what the server does: it drops what only the type that it
-// had may have, unless the chart asks for that, and points a port that names no target at itself.
+// had may have, unless the chart asks for that, and gives its ports their defaults.
 func settleService(merged, desired, live map[string]any) {
 	spec := fieldpath.Get[map[string]any](merged, "spec")
 	if merged["kind"] != "Service" || merged["apiVersion"] != "v1" || spec == nil {
@@ -27,14 +27,20 @@ func settleService(merged, desired, live map[string]any) {
 		}
 	}
 	for _, item := range fieldpath.Get[[]any](spec, "ports") {
-		port := fieldpath.Get[map[string]any](item)
+		port, isPort := item.(map[string]any)
+		if !isPort {
+			continue
+		}
 		if !hasNodePorts {
 			delete(port, "nodePort")
 		}
 		// A port is known by its number, so under a new one it has no target to keep.
 		isNew := portOf(live, port["port"]) == nil && Blank(portOf(desired, port["port"])["targetPort"])
-		if port != nil && (isNew || Blank(port["targetPort"])) {
+		if isNew || Blank(port["targetPort"]) {
 			port["targetPort"] = port["port"]
+		}
+		if Blank(port["protocol"]) {
+			port["protocol"] = "TCP"
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/helm-diff2/helm-diff2/diff"
+	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
@@ -51,12 +52,27 @@ func (w *walk) nameTaken(_ context.Context, step *Step, _ *effect) *Failure {
 	switch {
 	case step.Part == InHooks && own.leavesObject() && !w.Method.ServerSide:
 		return exists(w.writtenFirst(own, step) + ", and its delete policy does not let Helm delete that")
+	case own.leavesObject() && w.Method.ServerSide && runsOtherPod(own.written, step.Desired):
+		return exists(w.writtenFirst(own, step) + " with another pod template, which no Job can change")
 	case step.Managed() && own.leavesObject() && w.expectsNone(step):
 		return exists(w.writtenFirst(own, step) + ", and Helm then fails as it exists")
 	case own == nil && w.surprises(*step) && w.failsWithoutOriginal(step):
 		return exists("it exists, and Helm fails on an object that the revision it starts from does not have")
 	}
 	return nil
+}
+
+func runsOtherPod(first, second *manifest.Object) bool {
+	if keyOf(first).kind != (kind{"batch", "Job"}) {
+		return false
+	}
+	containers := func(job *manifest.Object) any {
+		return fieldpath.Get[any](merge.Canonical(job.Fields()), "spec", "template", "spec", "containers")
+	}
+	// A field that only one of them has may be a default that is spelt out.
+	return slices.ContainsFunc(fieldpath.Compare(containers(first), containers(second)), func(d fieldpath.Difference) bool {
+		return d.Before != nil && d.After != nil
+	})
 }
 
 // surprises reports whether the object is live and new to the manifest, with no check of ownership to find that first.

@@ -22,7 +22,8 @@ type cure func(w *walk, ctx context.Context, step *Step, write *effect, refusal 
 
 func cures() []cure {
 	return []cure{
-		(*walk).grantNotHeld, (*walk).namespaceComes, (*walk).allocationGivenUp, (*walk).quotaMakesRoom, (*walk).schemaChanges,
+		(*walk).fieldsTakenFirst, (*walk).grantNotHeld, (*walk).namespaceComes,
+		(*walk).allocationGivenUp, (*walk).quotaMakesRoom, (*walk).schemaChanges,
 		(*walk).podSecurityLowered, (*walk).webhookMended, (*walk).policyChanges, (*walk).hostGivenUp,
 		(*walk).storageClassAllowsGrowth, (*walk).limitRangeChanges, (*walk).referenceComes,
 	}
@@ -85,6 +86,16 @@ func (w *walk) namespaceComes(_ context.Context, step *Step, _ *effect, refusal 
 		return &doubt{because: "the namespace " + name + " does not exist yet"}
 	}
 	return nil
+}
+
+// fieldsTakenFirst is for a hook that is applied over an object of the manifest, whose write has changed who owns what.
+func (w *walk) fieldsTakenFirst(_ context.Context, step *Step, _ *effect, refusal *merge.Refusal) *doubt {
+	own := w.picture.own.last[keyOf(step.Desired)]
+	movesOwners := w.Method.Migrate || w.Method.ForceConflicts
+	if refusal.Reason != merge.Conflict || !own.leavesObject() || !own.managed || !movesOwners {
+		return nil
+	}
+	return &doubt{because: "an object of the same name is written first"}
 }
 
 // grantNotHeld sets aside RBAC's rule that nobody grants what they do not hold, which is about who asks.

@@ -89,6 +89,10 @@ func collisionCases() []operationCase {
 	return []operationCase{
 		{name: "a hook meets its first run", onlyHelm: 3, new: documents(hooked(configMap, "pre-install,post-install", "hook-failed")), blockers: "rejected", says: "own first run"},
 		{name: "a hook is applied twice", onlyHelm: 4, new: documents(hooked(configMap, "pre-install,post-install", "hook-failed"))},
+		{
+			name: "two Jobs of one name are applied", onlyHelm: 4, blockers: "rejected", meanwhile: finishJob + "finish true &",
+			new: documents(hooked(job, "pre-install", "hook-failed"), hooked(edit(job, "image: c", "image: d"), "post-install", "hook-failed")),
+		},
 		{name: "a hook is gone before its second run", onlyHelm: 3, new: documents(hooked(configMap, "pre-install,post-install", "hook-succeeded"))},
 		{
 			name: "two hooks of one name", onlyHelm: 3, blockers: "rejected",

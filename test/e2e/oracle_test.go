@@ -254,6 +254,11 @@ func (c *oracleCase) judge(command []string) {
 		require.Contains(c.t, asJSON(planned.Findings), "race with the quota's controller", story)
 		return
 	}
+	// What is in the way of a hook cannot be seen without the right to read it, and the plan says so.
+	unread := strings.Contains(story, "may not read what is live")
+	if unread && strings.Contains(actual.stderr, "already exists") {
+		return
+	}
 	require.Equal(c.t, actual.status != 0, planned.Status == plan.Blocked, "blocked?\n%s", story)
 	if actual.status != 0 {
 		c.requireBlockersOnNamed(planned, actual.stderr, story)
@@ -263,7 +268,7 @@ func (c *oracleCase) judge(command []string) {
 	// The changes are not what the cluster is left with where the plan says that Helm leaves some undone, or that it
 	// could not read; nor where it shows a hook apart from an object of the same name.
 	leftUndone := slices.Contains(codes(planned, plan.Warning), string(plan.Forbidden))
-	if leftUndone || strings.Contains(story, "may not read what is live") || c.sharesName {
+	if leftUndone || unread || c.sharesName {
 		return
 	}
 	after, _ := c.live()
