@@ -50,7 +50,7 @@ func TestMustAnswer(t *testing.T) {
 	const all = `rules: [{operations: ["*"], apiGroups: ["*"], apiVersions: ["*"], resources: ["*"]}]`
 	request := Request{
 		Resource: schema.GroupVersionResource{Version: "v1", Resource: "pods"}, Namespaced: true, Creates: true,
-		Object: parse(t, "metadata: {labels: {app: a}}"), Namespace: parse(t, "metadata: {labels: {team: b}}"),
+		Object: parse(t, "metadata: {labels: {app: a}}"), Namespace: func() map[string]any { return parse(t, "metadata: {labels: {team: b}}") },
 	}
 	for fields, want := range map[string]bool{
 		all:                             true,

@@ -14,8 +14,9 @@ import (
 type Request struct {
 	Resource            schema.GroupVersionResource
 	Namespaced, Creates bool
-	// Namespace is that of a namespaced object, or nil if it is not known.
-	Object, Namespace map[string]any
+	Object              map[string]any
+	// Namespace returns that of a namespaced object, or nil if it is not known. It is called only if that matters.
+	Namespace func() map[string]any
 }
 
 // Webhook has the fields that mutating and validating webhooks share.
@@ -40,12 +41,16 @@ func (w Webhook) MustAnswer(request Request) bool {
 	if w.Ignored() || len(w.MatchConditions) > 0 || !slices.ContainsFunc(w.Rules, request.matches) {
 		return false
 	}
-	namespace := request.Namespace
-	if request.Resource.GroupResource().String() == "namespaces" {
-		namespace = request.Object
+	if !selectsObject(w.ObjectSelector, request.Object) {
+		return false
 	}
-	inSelectedNamespace := !request.Namespaced && namespace == nil || selectsObject(w.NamespaceSelector, namespace)
-	return inSelectedNamespace && selectsObject(w.ObjectSelector, request.Object)
+	switch {
+	case request.Resource.GroupResource().String() == "namespaces":
+		return selectsObject(w.NamespaceSelector, request.Object)
+	case !request.Namespaced || selectsObject(w.NamespaceSelector, nil):
+		return true
+	}
+	return selectsObject(w.NamespaceSelector, request.Namespace())
 }
 
 func (r Request) matches(rule registration.RuleWithOperations) bool {

@@ -160,7 +160,7 @@ func TestFindingsAboutTheChart(t *testing.T) {
 	in := input(t, pt.Scenario{From: docs(), To: docs(pt.ConfigMap)})
 	in.From.Values, in.From.Defaults.Values = values{"image": values{"tag": "2"}, "size": 3}, values{"image": values{"tag": "1"}}
 	in.To.Values, in.To.Defaults.Values = values{"image": values{"tag": "2"}}, values{"image": values{"version": "1"}}
-	in.To.Unstable, in.To.EmptyCRDFiles, in.BytesOverLimit = []int{0}, docs("crds/a.yaml"), 1
+	in.To.Unstable, in.To.EmptyCRDFiles, in.To.BytesOverLimit = []int{0}, docs("crds/a.yaml"), 1
 	codes, text := told(check.Run(in))
 	assert.Equal(t, "blocker release-too-large, blocker rejected, warning unstable-render, warning values-dropped, warning value-obsolete", codes)
 	assert.Regexp(t, `(?s)defaults: size\..*You set image.tag\.`, text)

@@ -54,12 +54,30 @@ func Among(objects []*manifest.Object, origin Origin, from string) Set {
 // Kind returns the definition of a kind, or nil.
 func (s Set) Kind(group, kind string) *Definition {
 	for i, definition := range slices.Backward(s) {
-		// The name is PLURAL.GROUP, which spares decoding the large definitions of other groups.
-		if _, named, _ := strings.Cut(definition.Object.Name, "."); named == group && definition.Kind() == kind {
+		if definition.inGroup(group) && definition.Kind() == kind {
 			return &s[i]
 		}
 	}
 	return nil
+}
+
+// inGroup goes by the name, which is PLURAL.GROUP. That spares decoding the large definitions of other groups.
+func (d *Definition) inGroup(group string) bool {
+	_, named, _ := strings.Cut(d.Object.Name, ".")
+	return named == group
+}
+
+// ClusterScoped reports whether one of the definitions makes the kind so.
+func (s Set) ClusterScoped(group, kind string) bool {
+	// Decoding a group's definitions can take as long as rendering their chart, and most say this plainly.
+	inDoubt := slices.ContainsFunc(s, func(d Definition) bool {
+		return d.inGroup(group) && !strings.Contains(d.Object.Text, "\n  scope: Namespaced")
+	})
+	if !inDoubt {
+		return false
+	}
+	definition := s.Kind(group, kind)
+	return definition != nil && definition.spec("scope") == "Cluster"
 }
 
 // Serving returns the definition that serves the object's kind in the object's version, or nil.
@@ -99,9 +117,6 @@ func (d *Definition) Group() string { return d.spec("group") }
 
 // Kind returns the defined kind.
 func (d *Definition) Kind() string { return d.spec("names", "kind") }
-
-// Namespaced reports the scope of the defined kind.
-func (d *Definition) Namespaced() bool { return d.spec("scope") != "Cluster" }
 
 // APIVersions lists each group/version that the definition serves.
 func (d *Definition) APIVersions() []string {

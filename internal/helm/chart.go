@@ -46,14 +46,14 @@ var ErrNotInstallable = errors.New("library charts are not installable")
 
 // Chart is a loaded chart. It can be rendered any number of times, also concurrently.
 type Chart struct {
-	unused  atomic.Pointer[Copy]
-	reload  func() (Copy, error)
-	hasCRDs bool
-	files   []File
+	unused atomic.Pointer[Copy]
+	reload func() (Copy, error)
+	crds   []File
+	files  []File
 }
 
 func newChart(first Copy) *Chart {
-	c := &Chart{reload: first.Reloader(), hasCRDs: len(first.CRDs()) > 0, files: first.Files()}
+	c := &Chart{reload: first.Reloader(), crds: first.CRDs(), files: first.Files()}
 	c.unused.Store(&first)
 	return c
 }
@@ -79,9 +79,12 @@ func (c *Chart) Render(ctx context.Context, request Request) (*Rendered, error) 
 	return rendered, nil
 }
 
+// EveryCRD is CRDs with all subcharts, enabled or not. It needs no values, and no second load.
+func (c *Chart) EveryCRD() []File { return c.crds }
+
 // CRDs returns the crds/ files of the chart and of the subcharts that these values enable.
 func (c *Chart) CRDs(values map[string]any) ([]File, error) {
-	if !c.hasCRDs {
+	if len(c.crds) == 0 {
 		return nil, nil
 	}
 	fresh, err := c.fresh()

@@ -11,8 +11,8 @@ type PostRenderer interface {
 }
 
 // Watched returns the post-renderer so that it runs as under the release's Helm, the request hears of its
-// input, and its errors name it. The process that runs it finds it anew.
-func (r Request) Watched(PostRenderer) PostRenderer { return watched{r} }
+// input, and its errors name it.
+func (r Request) Watched() PostRenderer { return watched{r} }
 
 type watched struct{ request Request }
 

@@ -5,8 +5,10 @@ import (
 	"fmt"
 
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
+	"github.com/helm-diff2/helm-diff2/internal/crd"
 	"github.com/helm-diff2/helm-diff2/internal/deadline"
 	"github.com/helm-diff2/helm-diff2/internal/helm/store"
+	"github.com/helm-diff2/helm-diff2/internal/memo"
 	"github.com/helm-diff2/helm-diff2/internal/parallel"
 	"github.com/helm-diff2/helm-diff2/internal/predict"
 	"github.com/helm-diff2/helm-diff2/internal/secrets"
@@ -19,6 +21,8 @@ type connection struct {
 	records *store.Store
 	// api is nil where only the records are read.
 	api *cluster.API
+	// metadata holds what was read for one release.
+	metadata *memo.RetryMap[cluster.Address, map[string]any]
 }
 
 func (p *Planner) connect(settings cluster.Settings) (connection, error) {
@@ -27,12 +31,12 @@ func (p *Planner) connect(settings cluster.Settings) (connection, error) {
 		return connection{}, err
 	}
 	records, err := store.Open(p.environment.Store, client)
-	return connection{client: client, records: records}, err
+	return connection{client: client, records: records, metadata: &memo.RetryMap[cluster.Address, map[string]any]{}}, err
 }
 
 // open reads what the cluster serves, the release's history and the version of Helm, all at once.
 func (p *Planner) open(ctx context.Context, target Target, flags predict.Flags) (connection, predict.Deployment, error) {
-	deployment := predict.Deployment{Release: target.release(), Flags: flags}
+	deployment := predict.Deployment{Release: target.release(), Flags: flags, Agreements: crd.Agreements(p.environment.CacheDir)}
 	if err := checkNamespace(target.Namespace); err != nil {
 		return connection{}, deployment, err
 	}
@@ -66,13 +70,18 @@ func (c connection) watched(known *secrets.Set) predict.Cluster {
 	if c.api == nil {
 		return nil
 	}
-	return watchedCluster{Client: c.client, known: known}
+	return watchedCluster{Client: c.client, connection: c, known: known}
 }
 
 // watchedCluster learns the value of each Secret that is read.
 type watchedCluster struct {
 	*cluster.Client
-	known *secrets.Set
+	connection connection
+	known      *secrets.Set
+}
+
+func (w watchedCluster) GetMetadata(ctx context.Context, at cluster.Address) (map[string]any, error) {
+	return w.connection.getMetadata(ctx, at)
 }
 
 func (w watchedCluster) Get(ctx context.Context, at cluster.Address) (map[string]any, error) {

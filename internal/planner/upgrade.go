@@ -53,7 +53,14 @@ func (u Upgrade) sides(ctx context.Context, p *Planner, known *secrets.Set) (sid
 	s.source = u.Spec.Source
 	s.pending = slices.Concat(u.earlier, named, s.operation.InstalledDefinitions(release.InstalledCRDs.Objects, env.API))
 	release.Pending = s.pending
-	s.to, err = side.Render(ctx, loaded, release, env)
+	err = parallel.All(
+		func() (err error) { s.to, err = side.Render(ctx, loaded, release, env); return err },
+		func() error {
+			if s.operation.Name == plan.Upgrade {
+				s.cluster.prefetch(ctx, side.EveryCRD(loaded.Chart, env))
+			}
+			return nil
+		})
 	s.to.Unchecked = append(s.to.Unchecked, schemaLimits(env.Helm, loaded)...)
 	return s, err
 }

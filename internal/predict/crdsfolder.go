@@ -30,8 +30,11 @@ func (p predictor) compareWithFolder(ctx context.Context, step Step) (Step, erro
 		return step, nil
 	}
 	// Generators stamp their version on a CRD. Where that differs, megabytes of schema need no decoding.
-	stamped := crd.CompareStamps(step.Desired.Metadata(), step.Live.Object["metadata"])
-	if stamped == crd.Same || p.Flags.IncludeCRDs {
+	age := crd.CompareStamps(step.Desired.Metadata(), step.Live.Object["metadata"])
+	if age == crd.Same && p.Agreements.Has(step.Desired, step.Live.Object) {
+		return step, nil
+	}
+	if age == crd.Same || p.Flags.IncludeCRDs {
 		if step.Desired.Err() != nil {
 			step.Folder = FolderUnparsable
 			return step, nil //nolint:nilerr // Helm does not read the file, so this is a finding.
@@ -42,12 +45,13 @@ func (p predictor) compareWithFolder(ctx context.Context, step Step) (Step, erro
 		}
 		step.Live = live
 	}
-	if stamped == crd.Same {
-		var err error
-		if stamped, err = crd.Compare(step.Desired.Fields(), step.Live.Object); err != nil {
-			return step, err
-		}
+	var err error
+	if age == crd.Same {
+		age, err = crd.Compare(step.Desired.Fields(), step.Live.Object)
 	}
-	step.Folder = map[crd.Age]FolderState{crd.Other: FolderDiffers, crd.Older: FolderOlder}[stamped]
-	return step, nil
+	if err == nil && age == crd.Same {
+		p.Agreements.Add(step.Desired, step.Live.Object)
+	}
+	step.Folder = map[crd.Age]FolderState{crd.Other: FolderDiffers, crd.Older: FolderOlder}[age]
+	return step, err
 }

@@ -36,6 +36,7 @@ func (w *walk) judgeDryRun(ctx context.Context, step *Step, write *effect) *Fail
 	}
 	refusal := step.Outcome.Refusal
 	liveObjectInTheWay := slices.Contains([]merge.Reason{merge.Exists, merge.Immutable, merge.Conflict}, refusal.Reason)
+	liveObjectGone := write.before == nil || w.picture.own.last[keyOf(step.Desired)].creates()
 	switch {
 	case refusal.Reason == merge.NotAllowed:
 		if !w.Flags.CheckPermissions {
@@ -45,7 +46,7 @@ func (w *walk) judgeDryRun(ctx context.Context, step *Step, write *effect) *Fail
 	case refusal.Reason == merge.DryRunOnly:
 		step.Unchecked = "only a dry-run is refused"
 		return nil
-	case liveObjectInTheWay && write.before == nil:
+	case liveObjectInTheWay && liveObjectGone:
 		return nil
 	}
 	failure := &Failure{Refusal: *refusal}

@@ -114,7 +114,7 @@ func (w *walk) keepHouse(ctx context.Context) {
 		step := &w.housekeeping[i]
 		if step.IsRecord() {
 			for range w.Record.Pruned {
-				w.release(ctx, &effect{written: step.Desired, before: step.Desired, at: step.At})
+				w.giveBack(ctx, &effect{written: step.Desired, before: step.Desired, at: step.At})
 			}
 			w.write(ctx, step)
 		} else if w.createsNamespace() && !step.Live.Exists() && w.picture.last(keyOf(step.Desired)) == nil {

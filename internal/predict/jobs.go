@@ -164,7 +164,8 @@ func (j job) boundBy(binding map[string]any, namespace string) bool {
 		case rbac.UserKind:
 			return name == serviceaccount.MakeUsername(j.namespace, j.account)
 		}
-		return slices.Contains(groups, name)
+		// The roles that Kubernetes itself gives to everybody allow no write, and need not be read.
+		return slices.Contains(groups, name) && fieldpath.Get[string](binding, "metadata", "labels", "kubernetes.io/bootstrapping") == ""
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/helm-diff2/helm-diff2/internal/crd"
 	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/internal/helm/store"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
@@ -17,6 +18,8 @@ type Deployment struct {
 	History store.History
 	Helm    helm.Version
 	Flags   Flags
+	// Agreements remembers which files of crds/ were found equal to the cluster's.
+	Agreements crd.Agreements
 }
 
 // Operation is what a deployer does. All that differs between upgrade, rollback and uninstall, and between

@@ -7,7 +7,6 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/crd"
-	"github.com/helm-diff2/helm-diff2/internal/helm/store"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
 	"github.com/helm-diff2/helm-diff2/internal/parallel"
 	"github.com/helm-diff2/helm-diff2/internal/side"
@@ -40,8 +39,6 @@ type Prediction struct {
 	// Housekeeping holds what Helm writes for itself: the release's namespace and its record.
 	Housekeeping []Step
 
-	// BytesOverLimit is the number by which the new record is too large to be stored.
-	BytesOverLimit int
 	// Missing holds the rights that the operation needs and the credentials lack, if that was asked.
 	Missing []Need
 	// Deployer is the user who lacks them, if the cluster tells.
@@ -86,8 +83,7 @@ func Run(ctx context.Context, server Cluster, operation Operation, from, to side
 	var housekeeping []Step
 	err = parallel.All(
 		func() (err error) { steps, err = p.tryEach(ctx, steps); return err },
-		func() (err error) { housekeeping, err = p.housekeeping(ctx); return err },
-		func() (err error) { prediction.BytesOverLimit, err = p.recordOverLimit(to); return err })
+		func() (err error) { housekeeping, err = p.housekeeping(ctx); return err })
 	if err != nil {
 		return Prediction{}, err
 	}
@@ -102,13 +98,6 @@ func Run(ctx context.Context, server Cluster, operation Operation, from, to side
 		prediction.Deployer = server.User(ctx)
 	}
 	return prediction, err
-}
-
-func (p predictor) recordOverLimit(to side.Side) (int, error) {
-	if to.Record == nil || p.History.Resource == "" {
-		return 0, nil
-	}
-	return store.BytesOverLimit(to.Record)
 }
 
 func (p predictor) limits() []side.Unchecked {

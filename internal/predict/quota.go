@@ -105,9 +105,27 @@ func (l *ledger) cost(e *effect) (charged, freed core.ResourceList) {
 	return quota.RemoveZeros(quota.SubtractWithNonNegativeResult(after, before)), quota.RemoveZeros(quota.SubtractWithNonNegativeResult(before, after))
 }
 
-// release gives back what a deleted object has used.
-func (w *walk) release(ctx context.Context, deletion *effect) {
-	w.overQuota(ctx, nil, deletion)
+// giveBack enters what a deleted object has used.
+func (w *walk) giveBack(ctx context.Context, deletion *effect) {
+	namespace := deletion.written.Namespace
+	for _, l := range w.ledgers(ctx, namespace) {
+		l.enter(deletion)
+	}
+	w.noteRewrite(deletion)
+}
+
+// enter returns what the effect has been charged.
+func (l *ledger) enter(e *effect) core.ResourceList {
+	charged, freed := l.cost(e)
+	l.used, l.givenBack = quota.Add(l.used, charged), quota.Add(l.givenBack, freed)
+	l.disturbed = l.disturbed || len(freed) > 0
+	return charged
+}
+
+func (w *walk) noteRewrite(e *effect) {
+	if ledgers, opened := w.quotas[e.written.Namespace]; opened {
+		w.quotas[e.written.Namespace] = rewrite(ledgers, e)
+	}
 }
 
 // overQuota adds up what is created or grows. A dry-run asks about one object, and so misses that several
@@ -116,22 +134,18 @@ func (w *walk) overQuota(ctx context.Context, _ *Step, write *effect) *Failure {
 	namespace := write.written.Namespace
 	var failure *Failure
 	for _, l := range w.ledgers(ctx, namespace) {
-		charged, freed := l.cost(write)
-		l.used, l.givenBack = quota.Add(l.used, charged), quota.Add(l.givenBack, freed)
-		l.disturbed = l.disturbed || len(freed) > 0
-		for _, name := range slices.Sorted(maps.Keys(charged)) {
+		for _, name := range slices.Sorted(maps.Keys(l.enter(write))) {
 			failure = graver(failure, l.exceeded(name))
 		}
 	}
-	if created, unread := w.quotasUnread[namespace]; unread && write.creates() {
-		// The dry-run of a single object has been held against the quota already. The record is one more.
-		if w.quotasUnread[namespace] = created + 1; created > 1 {
-			w.note("These credentials may not list quotas, so new objects are not added up against those of " + namespace + ".")
-		}
+	if _, unread := w.quotasUnread[namespace]; unread && write.creates() {
+		w.quotasUnread[namespace]++
 	}
-	if w.picture.reader != nil {
-		w.quotas[namespace] = rewrite(w.quotas[namespace], write)
+	// The dry-run of a single object has been held against the quota already. The record is one more.
+	if w.quotasUnread[namespace] > 2 {
+		w.note("These credentials may not list quotas, so new objects are not added up against those of " + namespace + ".")
 	}
+	w.noteRewrite(write)
 	return failure
 }
 

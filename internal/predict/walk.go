@@ -139,7 +139,7 @@ func (w *walk) write(ctx context.Context, step *Step) {
 func (w *walk) delete(ctx context.Context, step *Step) bool {
 	deletion := &effect{release: w.Release, written: step.Object(), before: w.found(step), at: step.At}
 	if deletion.before != nil {
-		w.release(ctx, deletion)
+		w.giveBack(ctx, deletion)
 		w.picture.own.add(deletion)
 	}
 	return deletion.before != nil

@@ -35,8 +35,9 @@ func (w *walk) webhookWithoutServer(ctx context.Context, step *Step, write *effe
 			continue
 		}
 		request := admission.Request{Resource: step.At.GroupVersionResource, Namespaced: step.At.Namespaced, Creates: write.creates(), Object: write.after.Fields()}
-		if step.At.Namespaced {
-			request.Namespace, _ = w.picture.get(ctx, namespaceKey(step.At.Namespace))
+		request.Namespace = func() map[string]any {
+			namespace, _ := w.picture.get(ctx, namespaceKey(step.At.Namespace))
+			return namespace
 		}
 		for _, webhook := range admission.Webhooks(configuration.after.Fields()) {
 			if !webhook.MustAnswer(request) {

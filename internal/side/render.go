@@ -9,6 +9,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/crd"
 	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/internal/helm/store"
+	"github.com/helm-diff2/helm-diff2/internal/parallel"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
@@ -57,22 +58,38 @@ func Render(ctx context.Context, loaded Loaded, release Release, env Env) (Side,
 		r.request.LastRevision = last.Chart.Revision
 	}
 	lookups := release.Lookup.serve(release.Pending, env.API)
-	rendered, objects, err := r.render(ctx, lookups, release.Stored)
+	rendered, err := r.render(ctx, lookups)
 	if err != nil {
 		return Side{}, fmt.Errorf("cannot render the chart %s: %w", loaded.Source.Chart, release.Lookup.blame(err, lookups))
 	}
 	s := Side{
-		Chart: &rendered.Chart, Values: rendered.Values, Defaults: rendered.Defaults, Objects: objects, CRDs: release.InstalledCRDs.Objects,
-		ResetsValues: loaded.Options.ResetValues, Record: rendered.Record, EmptyCRDFiles: release.InstalledCRDs.EmptyFiles, Unchecked: slices.Concat(env.limits(), release.Lookup.limits(lookups)),
+		Chart: &rendered.Chart, Values: rendered.Values, Defaults: rendered.Defaults, ResetsValues: loaded.Options.ResetValues,
+		CRDs: release.InstalledCRDs.Objects, EmptyCRDFiles: release.InstalledCRDs.EmptyFiles,
+		Unchecked: slices.Concat(env.limits(), release.Lookup.limits(lookups)),
 	}
-	// A render that called nothing volatile, or that gave the stored bytes, needs no second.
-	if rendered.Volatile && !release.RenderOnce && !slices.EqualFunc(release.Stored, objects, sameText) {
-		if s.Unstable, err = r.unstable(ctx, lookups, objects); err != nil {
-			return Side{}, fmt.Errorf("the chart %s renders once but not twice: %w", loaded.Source.Chart, err)
-		}
-	}
-	if s.CRDs != nil {
-		return s, nil
+	// Packing the record takes as long as reading the objects.
+	err = parallel.All(
+		func() (err error) {
+			if s.Objects, err = r.objects(rendered, release.Stored); err != nil {
+				return fmt.Errorf("cannot render the chart %s: %w", loaded.Source.Chart, err)
+			}
+			// A render that called nothing volatile, or that gave the stored bytes, needs no second.
+			if !rendered.Volatile || release.RenderOnce || slices.EqualFunc(release.Stored, s.Objects, sameText) {
+				return nil
+			}
+			if s.Unstable, err = r.unstable(ctx, lookups, s.Objects); err != nil {
+				return fmt.Errorf("the chart %s renders once but not twice: %w", loaded.Source.Chart, err)
+			}
+			return nil
+		},
+		func() (err error) {
+			if release.History.Resource != "" {
+				s.BytesOverLimit, err = store.BytesOverLimit(rendered.Record)
+			}
+			return err
+		})
+	if err != nil || s.CRDs != nil {
+		return s, err
 	}
 	return s.WithCRDs(rendered.CRDs, env)
 }
@@ -83,17 +100,17 @@ type renderer struct {
 	env     Env
 }
 
-func (r renderer) render(ctx context.Context, lookups *cluster.Lookups, alike []*manifest.Object) (*helm.Rendered, []*manifest.Object, error) {
+func (r renderer) render(ctx context.Context, lookups *cluster.Lookups) (*helm.Rendered, error) {
 	r.request.Lookup = lookups.Config()
 	rendered, err := r.chart.Render(ctx, r.request)
 	for _, secret := range lookups.Secrets() {
 		r.env.Secrets.AddObject(secret)
 	}
-	if err != nil {
-		return nil, nil, err
-	}
-	objects, err := r.env.parse(streams{manifest: rendered.Manifest, hooks: rendered.Hooks, valid: rendered.Parsed}, alike)
-	return rendered, objects, err
+	return rendered, err
+}
+
+func (r renderer) objects(rendered *helm.Rendered, alike []*manifest.Object) ([]*manifest.Object, error) {
+	return r.env.parse(streams{manifest: rendered.Manifest, hooks: rendered.Hooks, valid: rendered.Parsed}, alike)
 }
 
 func sameText(a, b *manifest.Object) bool { return a.Text == b.Text }

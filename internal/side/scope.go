@@ -33,6 +33,5 @@ func clusterScoped(object *manifest.Object, api *cluster.API, definitions crd.Se
 			return false
 		}
 	}
-	definition := definitions.Kind(object.Group(), object.Kind)
-	return definition != nil && !definition.Namespaced()
+	return definitions.ClusterScoped(object.Group(), object.Kind)
 }

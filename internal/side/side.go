@@ -24,8 +24,8 @@ type Side struct {
 
 	// EmptyCRDFiles names the files of crds/ that Helm applies and that hold no object.
 	EmptyCRDFiles []string
-	// Record is what Helm would store of a rendered chart.
-	Record any
+	// BytesOverLimit is the number by which the record of a rendered chart is too large to be stored.
+	BytesOverLimit int
 	// Unstable holds the positions in Objects of those that differ from one render to the next.
 	Unstable []int
 	// Unchecked says where this side may fall short of what Helm makes.

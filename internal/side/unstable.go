@@ -22,12 +22,12 @@ func (r renderer) unstable(ctx context.Context, lookups *cluster.Lookups, object
 		// renders to compare are those of the upgrades after this one.
 		found := lookups.Assuming(r.deployed(objects))
 		// A chart may refuse to render over its own objects, or want fields that only the server fills in.
-		if _, again, err := r.render(ctx, found, objects); err == nil {
+		if again, err := r.renderAgain(ctx, found, objects); err == nil {
 			lookups, settled = found, again
 		}
 	}
 	r.request.Later = true
-	_, later, err := r.render(ctx, lookups, settled)
+	later, err := r.renderAgain(ctx, lookups, settled)
 	if err != nil {
 		return nil, err
 	}
@@ -51,6 +51,14 @@ func (r renderer) unstable(ctx context.Context, lookups *cluster.Lookups, object
 		}
 	}
 	return positions, nil
+}
+
+func (r renderer) renderAgain(ctx context.Context, lookups *cluster.Lookups, alike []*manifest.Object) ([]*manifest.Object, error) {
+	rendered, err := r.render(ctx, lookups)
+	if err != nil {
+		return nil, err
+	}
+	return r.objects(rendered, alike)
 }
 
 type origin struct{ template, kind string }

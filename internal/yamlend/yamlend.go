@@ -32,6 +32,9 @@ func mayMatter(text, end string) bool {
 	}
 	spaces := strings.ContainsAny(end, " \t")
 	for line := range strings.Lines(text) {
+		if !spaces && !strings.Contains(line, "+") {
+			continue
+		}
 		line, _, _ = strings.Cut(strings.TrimSpace(line), " #")
 		beforeIndicators := strings.TrimRight(line, "+-123456789 ")
 		isHeader := strings.HasSuffix(beforeIndicators, "|") || strings.HasSuffix(beforeIndicators, ">")

@@ -28,10 +28,12 @@ func (l *lab) workloads() []workload {
 	}
 	threeWay := l.upgrade("large", large, "three-way, 20 ms a request", "--three-way-merge")
 	threeWay.latency = 20 * time.Millisecond
+	same := large
+	same.name, same.next = strings.Split(large.name, " to ")[0], large.old
 	renamed := l.generated("renamed", 500, 20, 0)
 	all := []workload{
 		l.upgrade("small", charts{name: "small chart", old: small + "1.0.0", next: small + "1.1.0", write: func() error { return nil }}, "stored"),
-		l.upgrade("large", large, "stored"), threeWay, l.upgrade("other", other, "stored"),
+		l.upgrade("large", large, "stored"), l.upgrade("large", same, "no change"), threeWay, l.upgrade("other", other, "stored"),
 		local(definitions), l.batch(small, 50), local(renamed, "--find-renames", "0.5"),
 	}
 	for _, growing := range []charts{

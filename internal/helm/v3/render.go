@@ -36,11 +36,11 @@ func (c chartCopy) Render(ctx context.Context, request helm.Request) (_ *helm.Re
 	}
 	var postRenderer postrender.PostRenderer
 	if request.PostRenderer != "" {
-		program, err := c.sdk.PostRenderer(request.PostRenderer, request.PostRendererArgs)
-		if err != nil {
+		// Helm looks for it before it renders. The process that runs it finds it anew.
+		if _, err := c.sdk.PostRenderer(request.PostRenderer, request.PostRendererArgs); err != nil {
 			return nil, err
 		}
-		postRenderer, rendered.Volatile = request.Watched(program), true
+		postRenderer, rendered.Volatile = request.Watched(), true
 	}
 	run := upgrade
 	if request.Previous == nil {

@@ -2,6 +2,7 @@ package v4
 
 import (
 	"cmp"
+	"context"
 	"strings"
 	"sync"
 
@@ -17,13 +18,13 @@ import (
 
 // trimAsCaller takes the white space off the end of those documents on which the linked SDK leaves it and the
 // calling Helm does not.
-func (c chartCopy) trimAsCaller(record *release.Release, request helm.Request, capabilities *common.Capabilities) (err error) {
+func (c chartCopy) trimAsCaller(ctx context.Context, record *release.Release, request helm.Request, capabilities *common.Capabilities) (err error) {
 	version := request.Capabilities.Helm
 	if !version.TrimsBeforeSeparator() {
 		return nil
 	}
 	// The SDK sorts documents by kind, so only the templates' own output tells which one ends its file.
-	files := sync.OnceValues(func() (map[string]string, error) { return c.renderFiles(record, request, capabilities) })
+	files := sync.OnceValues(func() (map[string]string, error) { return c.renderFiles(ctx, record, request, capabilities) })
 	trim := func(path, document string) string {
 		trimmed := strings.TrimSpace(document)
 		if version.TrimsEndOfFile() || yamlend.Trim(document) == trimmed {
@@ -49,7 +50,7 @@ func (c chartCopy) trimAsCaller(record *release.Release, request helm.Request, c
 	return err
 }
 
-func (c chartCopy) renderFiles(record *release.Release, request helm.Request, capabilities *common.Capabilities) (map[string]string, error) {
+func (c chartCopy) renderFiles(ctx context.Context, record *release.Release, request helm.Request, capabilities *common.Capabilities) (map[string]string, error) {
 	options := common.ReleaseOptions{
 		Name: record.Name, Namespace: record.Namespace, Revision: record.Version, IsInstall: request.Previous == nil, IsUpgrade: request.Previous != nil,
 	}
@@ -59,7 +60,7 @@ func (c chartCopy) renderFiles(record *release.Release, request helm.Request, ca
 	}
 	renderer := engine.New(request.Lookup)
 	renderer.EnableDNS = request.EnableDNS
-	return renderer.Render(c.chart, values)
+	return renderer.RenderWithContext(ctx, c.chart, values)
 }
 
 // endsFile goes by the object's identity, as a random value may differ between the two renders.

@@ -34,11 +34,11 @@ func (c chartCopy) Render(ctx context.Context, request helm.Request) (_ *helm.Re
 	}
 	var postRenderer postrenderer.PostRenderer
 	if request.PostRenderer != "" {
-		plugin, err := c.sdk.PostRenderer(request.PostRenderer, request.PostRendererArgs)
-		if err != nil {
+		// Helm looks for it before it renders. The process that runs it finds it anew.
+		if _, err := c.sdk.PostRenderer(request.PostRenderer, request.PostRendererArgs); err != nil {
 			return nil, err
 		}
-		postRenderer, rendered.Volatile = request.Watched(plugin), true
+		postRenderer, rendered.Volatile = request.Watched(), true
 	}
 	run := upgrade
 	if request.Previous == nil {
@@ -60,7 +60,7 @@ func (c chartCopy) Render(ctx context.Context, request helm.Request) (_ *helm.Re
 	if !known {
 		return nil, fmt.Errorf("the Helm SDK returned a release of type %T", result)
 	}
-	if err := c.trimAsCaller(record, request, config.Capabilities); err != nil {
+	if err := c.trimAsCaller(ctx, record, request, config.Capabilities); err != nil {
 		return nil, err
 	}
 	undoNulls(record.Config)
