@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sourcegraph/conc/iter"
+
 	"github.com/helm-diff2/helm-diff2/diff"
 	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/internal/predict"
@@ -61,8 +63,9 @@ func Run(in Input) []plan.Finding {
 func each(look func(*Input, *predict.Step) *plan.Finding) check {
 	return func(in *Input) (findings []plan.Finding) {
 		for _, steps := range [][]predict.Step{in.Housekeeping, in.Steps} {
-			for i := range steps {
-				if finding := look(in, &steps[i]); finding != nil {
+			// Some checks decode the object, which is most of a plan's own work.
+			for i, finding := range iter.Map(steps, func(step *predict.Step) *plan.Finding { return look(in, step) }) {
+				if finding != nil {
 					name := diff.Name(steps[i].Object())
 					finding.Object = &name
 					findings = append(findings, *finding)

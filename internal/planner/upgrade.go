@@ -5,13 +5,16 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/helm-diff2/helm-diff2/internal/crd"
 	"github.com/helm-diff2/helm-diff2/internal/helm"
+	"github.com/helm-diff2/helm-diff2/internal/helm/store"
 	"github.com/helm-diff2/helm-diff2/internal/parallel"
 	"github.com/helm-diff2/helm-diff2/internal/predict"
 	"github.com/helm-diff2/helm-diff2/internal/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/side"
+	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -36,11 +39,11 @@ func (u Upgrade) sides(ctx context.Context, p *Planner, known *secrets.Set) (sid
 	// The chart is loaded while the cluster is asked.
 	err := parallel.All(
 		func() (err error) { loaded, err = u.load(ctx, p, known); return err },
-		func() (err error) { s, env, err = u.deployed(ctx, p, known); return err })
+		func() (err error) { s, env, err = u.operation(ctx, p, known); return err })
 	if err != nil {
 		return sides{}, err
 	}
-	release := side.Release{Name: u.Name, History: s.operation.History, Stored: s.from.Objects, Lookup: u.lookup(s)}
+	release := side.Release{Name: u.Name, History: s.operation.History, Lookup: u.lookup(s)}
 	if s.operation.AppliesCRDs && env.API != nil {
 		if release.InstalledCRDs, err = side.CRDsToInstall(loaded.Chart, loaded.Merged, env); err != nil {
 			return sides{}, fmt.Errorf("cannot read the crds/ of the chart %s: %w", u.Spec.Source.Chart, err)
@@ -53,7 +56,11 @@ func (u Upgrade) sides(ctx context.Context, p *Planner, known *secrets.Set) (sid
 	s.source = u.Spec.Source
 	s.pending = slices.Concat(u.earlier, named, s.operation.InstalledDefinitions(release.InstalledCRDs.Objects, env.API))
 	release.Pending = s.pending
+	// The stored objects are read while the chart renders.
+	stored := sync.OnceValues(func() (side.Side, error) { return side.Stored(release.History.Baseline(), env) })
+	release.Stored = func() []*manifest.Object { from, _ := stored(); return from.Objects }
 	err = parallel.All(
+		func() (err error) { s.from, s.lastDeployed, err = u.oldSides(stored, release.History, env); return err },
 		func() (err error) { s.to, err = side.Render(ctx, loaded, release, env); return err },
 		func() error {
 			if s.operation.Name == plan.Upgrade {
@@ -94,8 +101,8 @@ func schemaLimits(version helm.Version, loaded side.Loaded) []side.Unchecked {
 	}}
 }
 
-// deployed returns the old side and the operation, which is an install if there is no old side.
-func (u Upgrade) deployed(ctx context.Context, p *Planner, known *secrets.Set) (s sides, env side.Env, err error) {
+// operation is an install if the release has nothing to upgrade.
+func (u Upgrade) operation(ctx context.Context, p *Planner, known *secrets.Set) (s sides, env side.Env, err error) {
 	deployment := predict.Deployment{Release: u.release(), Flags: u.Flags}
 	if u.Flags.DryRun == predict.DryRunClient {
 		deployment.Helm, err = p.helmVersion(ctx)
@@ -111,17 +118,20 @@ func (u Upgrade) deployed(ctx context.Context, p *Planner, known *secrets.Set) (
 	}
 	env = s.cluster.env(u.Target, known)
 	env.Helm, env.NoHooks, env.IncludeCRDs = deployment.Helm, u.Flags.NoHooks, u.Flags.IncludeCRDs
-	history := deployment.History
-	if s.from, err = side.Stored(history.Baseline(), env); err != nil || history.Baseline() == nil {
-		return s, env, err
-	}
-	if u.Flags.IncludeCRDs && history.Deployed != nil {
-		s.from, err = s.from.WithCRDs(history.Deployed.CRDs, env)
+	return s, env, nil
+}
+
+// oldSides returns the side that Helm starts from, and the one that was last deployed if that is another.
+func (u Upgrade) oldSides(stored func() (side.Side, error), history store.History, env side.Env) (from, lastDeployed side.Side, err error) {
+	from, err = stored()
+	comparesCRDs := u.Flags.IncludeCRDs && history.Baseline() != nil && history.Deployed != nil
+	if err == nil && comparesCRDs {
+		from, err = from.WithCRDs(history.Deployed.CRDs, env)
 	}
 	if err == nil {
-		s.lastDeployed, err = side.Stored(history.Superseded, env)
+		lastDeployed, err = side.Stored(history.Superseded, env)
 	}
-	return s, env, err
+	return from, lastDeployed, err
 }
 
 // lookup says what a template's lookup reads. It is real, as in the upgrade; but it lets a chart read Secrets,

@@ -36,8 +36,8 @@ type Loaded struct {
 type Release struct {
 	Name    string
 	History store.History
-	// Stored holds the objects of the revision that Helm upgrades from.
-	Stored []*manifest.Object
+	// Stored, if it is set, waits for the objects of the revision that Helm upgrades from.
+	Stored func() []*manifest.Object
 	// InstalledCRDs are those of crds/ if Helm applies them. Pending CRDs reach the cluster before it renders.
 	InstalledCRDs Folder
 	Pending       crd.Set
@@ -70,11 +70,15 @@ func Render(ctx context.Context, loaded Loaded, release Release, env Env) (Side,
 	// Packing the record takes as long as reading the objects.
 	err = parallel.All(
 		func() (err error) {
-			if s.Objects, err = r.objects(rendered, release.Stored); err != nil {
+			var stored []*manifest.Object
+			if release.Stored != nil {
+				stored = release.Stored()
+			}
+			if s.Objects, err = r.objects(rendered, stored); err != nil {
 				return fmt.Errorf("cannot render the chart %s: %w", loaded.Source.Chart, err)
 			}
 			// A render that called nothing volatile, or that gave the stored bytes, needs no second.
-			if !rendered.Volatile || release.RenderOnce || slices.EqualFunc(release.Stored, s.Objects, sameText) {
+			if !rendered.Volatile || release.RenderOnce || slices.EqualFunc(stored, s.Objects, sameText) {
 				return nil
 			}
 			if s.Unstable, err = r.unstable(ctx, lookups, s.Objects); err != nil {

@@ -25,9 +25,10 @@ func (c chartCopy) trimAsCaller(ctx context.Context, record *release.Release, re
 	}
 	// The SDK sorts documents by kind, so only the templates' own output tells which one ends its file.
 	files := sync.OnceValues(func() (map[string]string, error) { return c.renderFiles(ctx, record, request, capabilities) })
+	trimsAll := version.TrimsEndOfFile()
 	trim := func(path, document string) string {
 		trimmed := strings.TrimSpace(document)
-		if version.TrimsEndOfFile() || yamlend.Trim(document) == trimmed {
+		if trimsAll || yamlend.Trim(document) == trimmed {
 			return trimmed
 		}
 		rendered, renderErr := files()
