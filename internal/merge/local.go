@@ -50,12 +50,17 @@ func (method Method) Patched(in Input) (map[string]any, error) {
 	if err != nil {
 		return nil, &Refusal{Reason: Rejected, Message: "cannot patch: " + err.Error()}
 	}
+	if in.LiveIsOriginal {
+		return withOwnFinalizers(asServed(in, patched, nil), in), nil
+	}
 	return asServed(in, patched, nil), nil
 }
 
 // replaced is the live object after a PUT of the desired one.
-func replaced(in Input) map[string]any {
-	after := asServed(in, in.Desired, nil)
+func replaced(in Input) map[string]any { return withOwnFinalizers(asServed(in, in.Desired, nil), in) }
+
+// withOwnFinalizers is for a write that leaves only those of the desired object.
+func withOwnFinalizers(after map[string]any, in Input) map[string]any {
 	if !Blank(fieldpath.Get[any](in.Desired, "metadata", "finalizers")) {
 		return after
 	}

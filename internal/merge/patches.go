@@ -14,5 +14,5 @@ func Recreated(in Input) map[string]any {
 	if in.Live == nil {
 		return foldStringData(in.Desired)
 	}
-	return replaced(in)
+	return asServed(in, in.Desired, nil)
 }
