@@ -128,30 +128,35 @@ func TestWarningsAndNotes(t *testing.T) {
 	wider, stamped := pt.Edit(pt.Definition, "integer}", "integer}, more: {type: string}"), func(version string) []string {
 		return docs(pt.Annotated(pt.Definition, "example.com/version: "+version))
 	}
+	also := func(version string) string {
+		return pt.Edit(pt.Definition, "versions: [", "versions: [{name: "+version+"}, ")
+	}
 	applier := docs(pt.Edit(pt.Role, "kind: Role", "kind: ClusterRole", "delete", "patch"), pt.Edit(pt.Binding, "kind: Role", "kind: ClusterRole", "name: job", "name: job, namespace: shop"))
 	judge(t, map[string]findingCase{
-		"kept":                 {pt.Scenario{From: docs(pt.Annotated(pt.ConfigMap, "helm.sh/resource-policy: keep"))}, "warning orphan", ""},
-		"renamed":              {pt.Scenario{From: docs(pt.Deployment), To: docs(pt.Edit(pt.Deployment, "{name: web}", "{name: site}"))}, "warning renamed", "shop/site"},
-		"owned elsewhere":      {pt.Scenario{From: config, Live: docs(pt.Annotated(pt.ConfigMap, "meta.helm.sh/release-name: other"))}, "warning owned-elsewhere", ""},
-		"twice on an upgrade":  {pt.Scenario{From: config, To: docs(pt.ConfigMap, pt.ConfigMap)}, "warning duplicate", ""},
-		"stringData":           {pt.Scenario{From: docs(secret), To: docs(pt.Edit(secret, ", b: two", "")), Plain: true}, "warning not-applied", "drops b"},
-		"one merge key":        {pt.Scenario{From: docs(port), To: docs(pt.Edit(port, "80}", "80}, {name: b, port: 80, protocol: UDP}")), Plain: true}, "warning not-applied", "spec.ports"},
-		"drift stays":          {pt.Scenario{From: docs(pt.Gadget), To: docs(pt.Gadget), Live: docs(pt.Edit(pt.Gadget, "5", "6"))}, "warning not-applied", "spec.size"},
-		"an unknown field":     {pt.Scenario{To: config, Warnings: map[string][]string{"config": {`unknown field "a"`}}}, "warning not-applied", ""},
-		"the server warns":     {pt.Scenario{To: config, Warnings: map[string][]string{"config": {"it is deprecated"}}}, "warning api-warning", "deprecated"},
-		"an unknown kind":      {pt.Scenario{To: docs(pt.Edit(pt.Gadget, "adget", "izmo")), Flags: predict.Flags{DisableValidation: true}}, "warning unknown-kind", ""},
-		"a CRD narrows":        {pt.Scenario{From: docs(pt.Definition), To: docs(pt.Edit(pt.Definition, "integer}", "integer, maximum: 1}"), pt.Gadget)}, "warning schema", "spec.size"},
-		"a pending kind":       {pt.Scenario{CRDs: docs(pt.Edit(pt.Definition, "adget", "izmo")), To: docs(pt.Edit(pt.Gadget, "adget", "izmo"))}, "note crd-pending", ""},
-		"crds agree":           {pt.Scenario{From: docs(), CRDs: docs(pt.Definition), Live: docs(pt.Definition)}, "", ""},
-		"crds are newer":       {pt.Scenario{From: docs(), CRDs: docs(wider), Live: docs(pt.Definition)}, "warning crd-not-upgraded", "helm show crds ./app \\| kubectl apply"},
-		"crds are older":       {pt.Scenario{From: docs(), CRDs: docs(pt.Definition), Live: docs(wider)}, "warning crd-not-upgraded", "# Do not apply"},
-		"older by their stamp": {pt.Scenario{From: docs(), CRDs: stamped("v0.9.0"), Live: stamped("v0.10.0")}, "warning crd-not-upgraded", "# Do not apply"},
-		"a Job applies crds":   {pt.Scenario{From: docs(), To: docs(pt.Hook(pt.Job, "pre-upgrade")), CRDs: docs(wider), Live: append(applier, pt.Definition)}, "note crd-not-upgraded", "Job shop/job"},
-		"a failed target":      {pt.Scenario{Command: "rollback", From: docs(), Status: "failed"}, "warning release-state", "status is failed"},
-		"a new image":          {pt.Scenario{From: docs(pt.Deployment), To: docs(pt.Edit(pt.Deployment, "web:1", "web:2"))}, "note restarts", "image"},
-		"a reader":             {pt.Scenario{To: config, Denied: docs("create configmaps")}, "note not-checked", "may not write"},
-		"no right to read":     {pt.Scenario{To: config, Denied: docs("get configmaps")}, "note not-checked", "may not read"},
-		"helmfile's namespace": {pt.Scenario{Gone: docs("shop"), Flags: predict.Flags{AllowUnreleased: true}}, "note not-checked", "--create-namespace"},
+		"kept":                       {pt.Scenario{From: docs(pt.Annotated(pt.ConfigMap, "helm.sh/resource-policy: keep"))}, "warning orphan", ""},
+		"renamed":                    {pt.Scenario{From: docs(pt.Deployment), To: docs(pt.Edit(pt.Deployment, "{name: web}", "{name: site}"))}, "warning renamed", "shop/site"},
+		"owned elsewhere":            {pt.Scenario{From: config, Live: docs(pt.Annotated(pt.ConfigMap, "meta.helm.sh/release-name: other"))}, "warning owned-elsewhere", ""},
+		"twice on an upgrade":        {pt.Scenario{From: config, To: docs(pt.ConfigMap, pt.ConfigMap)}, "warning duplicate", ""},
+		"stringData":                 {pt.Scenario{From: docs(secret), To: docs(pt.Edit(secret, ", b: two", "")), Plain: true}, "warning not-applied", "drops b"},
+		"one merge key":              {pt.Scenario{From: docs(port), To: docs(pt.Edit(port, "80}", "80}, {name: b, port: 80, protocol: UDP}")), Plain: true}, "warning not-applied", "spec.ports"},
+		"drift stays":                {pt.Scenario{From: docs(pt.Gadget), To: docs(pt.Gadget), Live: docs(pt.Edit(pt.Gadget, "5", "6"))}, "warning not-applied", "spec.size"},
+		"an unknown field":           {pt.Scenario{To: config, Warnings: map[string][]string{"config": {`unknown field "a"`}}}, "warning not-applied", ""},
+		"the server warns":           {pt.Scenario{To: config, Warnings: map[string][]string{"config": {"it is deprecated"}}}, "warning api-warning", "deprecated"},
+		"an unknown kind":            {pt.Scenario{To: docs(pt.Edit(pt.Gadget, "adget", "izmo")), Flags: predict.Flags{DisableValidation: true}}, "warning unknown-kind", ""},
+		"a CRD narrows":              {pt.Scenario{From: docs(pt.Definition), To: docs(pt.Edit(pt.Definition, "integer}", "integer, maximum: 1}"), pt.Gadget)}, "warning schema", "spec.size"},
+		"a pending kind":             {pt.Scenario{CRDs: docs(pt.Edit(pt.Definition, "adget", "izmo")), To: docs(pt.Edit(pt.Gadget, "adget", "izmo"))}, "note crd-pending", ""},
+		"crds agree":                 {pt.Scenario{From: docs(), CRDs: docs(pt.Definition), Live: docs(pt.Definition)}, "", ""},
+		"crds are newer":             {pt.Scenario{From: docs(), CRDs: docs(wider), Live: docs(pt.Definition)}, "warning crd-not-upgraded", "helm show crds ./app \\| kubectl apply"},
+		"crds are older":             {pt.Scenario{From: docs(), CRDs: docs(pt.Definition), Live: docs(wider)}, "warning crd-not-upgraded", "# Do not apply"},
+		"crds lack a higher version": {pt.Scenario{From: docs(), CRDs: docs(wider), Live: docs(also("v2"))}, "warning crd-not-upgraded", "# Do not apply"},
+		"crds drop a lower version":  {pt.Scenario{From: docs(), CRDs: docs(pt.Definition), Live: docs(also("v1beta1"))}, "warning crd-not-upgraded", "kubectl apply"},
+		"older by their stamp":       {pt.Scenario{From: docs(), CRDs: stamped("v0.9.0"), Live: stamped("v0.10.0")}, "warning crd-not-upgraded", "# Do not apply"},
+		"a Job applies crds":         {pt.Scenario{From: docs(), To: docs(pt.Hook(pt.Job, "pre-upgrade")), CRDs: docs(wider), Live: append(applier, pt.Definition)}, "note crd-not-upgraded", "Job shop/job"},
+		"a failed target":            {pt.Scenario{Command: "rollback", From: docs(), Status: "failed"}, "warning release-state", "status is failed"},
+		"a new image":                {pt.Scenario{From: docs(pt.Deployment), To: docs(pt.Edit(pt.Deployment, "web:1", "web:2"))}, "note restarts", "image"},
+		"a reader":                   {pt.Scenario{To: config, Denied: docs("create configmaps")}, "note not-checked", "may not write"},
+		"no right to read":           {pt.Scenario{To: config, Denied: docs("get configmaps")}, "note not-checked", "may not read"},
+		"helmfile's namespace":       {pt.Scenario{Gone: docs("shop"), Flags: predict.Flags{AllowUnreleased: true}}, "note not-checked", "--create-namespace"},
 	})
 }
 

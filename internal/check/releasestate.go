@@ -15,7 +15,7 @@ func releaseState(in *Input) []plan.Finding {
 		findings = append(findings, plan.Finding{Code: plan.ReleaseState, Severity: plan.Blocker, Message: message, Fix: cure})
 	}
 	target := in.Operation.RollbackTo
-	if target != nil && (target.Status == "failed" || strings.HasPrefix(target.Status, "pending")) {
+	if target != nil && neverDeployed(target.Status) {
 		findings = append(findings, plan.Finding{
 			Code: plan.ReleaseState, Severity: plan.Warning,
 			Message: fmt.Sprintf("Revision %d, which this brings back, never was deployed: its status is %s.", target.Chart.Revision, target.Status),
@@ -23,6 +23,10 @@ func releaseState(in *Input) []plan.Finding {
 		})
 	}
 	return findings
+}
+
+func neverDeployed(status string) bool {
+	return status == "failed" || strings.HasPrefix(status, "pending")
 }
 
 func (in *Input) obstacle() (message, cure string) {

@@ -28,7 +28,8 @@ func (c *Comparison) addLiveSteps(prediction predict.Prediction) {
 		// The manifest then writes over it, or deletes it.
 		givesWay := step.RunsFirst() && sharesName && prediction.Steps[position].Stays == ""
 		overwritten := last[object.ID()] != i && object.Name != ""
-		leaves := step.Leaves() && (step.Managed() || prediction.Operation.Removes)
+		belongs := step.Managed() || prediction.Operation.Removes
+		leaves := step.Leaves() && belongs
 		switch {
 		case leaves && step.Live.Exists():
 			c.addLive(object, step.Live.Object, nil)

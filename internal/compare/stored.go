@@ -18,13 +18,14 @@ func (c *Comparison) addStoredSteps(prediction predict.Prediction, lastDeployed 
 		deployed[object.ID()] = object
 	}
 	for _, step := range prediction.Steps {
+		leftBehind := step.Desired == nil && step.Live.Exists()
 		switch {
 		case operation.Removes:
 			if step.Leaves() {
 				c.add(step.Stored, nil)
 			}
 		case step.Part == predict.InCRDs:
-		case operation.StartsFromNothing && (step.Desired != nil || !step.Live.Exists()):
+		case operation.StartsFromNothing && !leftBehind:
 			// All is new, but for what is left in the cluster and now leaves.
 			c.add(nil, step.Desired)
 		case lastDeployed.Chart != nil:

@@ -9,6 +9,7 @@ import (
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 )
@@ -43,43 +44,56 @@ func CompareStamps(written, live any) Age {
 	return age
 }
 
-// Compare goes by content. A definition is older if it adds no version or field to the live one, and lacks some.
+// Compare goes by content. A definition is older if the live one has a higher version; or the same highest, and
+// all the fields that this one has and more.
 func Compare(written, live map[string]any) (Age, error) {
 	differs, err := Differs(written, live)
 	if !differs {
 		return Same, err
 	}
 	ours, theirs := fieldsDefined(written), fieldsDefined(live)
-	for name := range ours {
-		if !theirs[name] {
-			return Other, nil
-		}
-	}
-	if len(ours) < len(theirs) {
+	highest, liveHighest := highestVersion(ours), highestVersion(theirs)
+	addsField := slices.ContainsFunc(ours[highest], func(field string) bool {
+		_, found := slices.BinarySearch(theirs[highest], field)
+		return !found
+	})
+	lacksFields := !addsField && len(ours[highest]) < len(theirs[highest])
+	order := version.CompareKubeAwareVersionStrings(highest, liveHighest)
+	onlyLacksFields := order == 0 && lacksFields
+	if order < 0 || onlyLacksFields {
 		return Older, nil
 	}
 	return Other, nil
 }
 
-// fieldsDefined holds each version's name, and below that the path of each of its fields.
-func fieldsDefined(definition map[string]any) map[string]bool {
-	defined := map[string]bool{}
-	var walk func(path string, schema map[string]any)
-	walk = func(path string, schema map[string]any) {
-		defined[path] = true
-		for name, property := range fieldpath.Get[map[string]any](schema, "properties") {
-			walk(path+"."+name, fieldpath.Get[map[string]any](property))
-		}
-		for _, inner := range []string{"items", "additionalProperties"} {
-			if nested := fieldpath.Get[map[string]any](schema, inner); nested != nil {
-				walk(path+"[]", nested)
-			}
-		}
+func highestVersion(defined map[string][]string) string {
+	if len(defined) == 0 {
+		return ""
 	}
-	for _, version := range fieldpath.Get[[]any](definition, "spec", "versions") {
-		walk(fieldpath.Get[string](version, "name"), fieldpath.Get[map[string]any](version, "schema", "openAPIV3Schema"))
+	return slices.MaxFunc(slices.Collect(maps.Keys(defined)), version.CompareKubeAwareVersionStrings)
+}
+
+// fieldsDefined holds the sorted paths of each version's fields.
+func fieldsDefined(definition map[string]any) map[string][]string {
+	defined := map[string][]string{}
+	for _, served := range fieldpath.Get[[]any](definition, "spec", "versions") {
+		paths := fieldsBelow("", fieldpath.Get[map[string]any](served, "schema", "openAPIV3Schema"))
+		defined[fieldpath.Get[string](served, "name")] = slices.Sorted(slices.Values(paths))
 	}
 	return defined
+}
+
+func fieldsBelow(path string, schema map[string]any) []string {
+	paths := []string{path}
+	for name, property := range fieldpath.Get[map[string]any](schema, "properties") {
+		paths = append(paths, fieldsBelow(path+"."+name, fieldpath.Get[map[string]any](property))...)
+	}
+	for _, inner := range []string{"items", "additionalProperties"} {
+		if nested := fieldpath.Get[map[string]any](schema, inner); nested != nil {
+			paths = append(paths, fieldsBelow(path+"[]", nested)...)
+		}
+	}
+	return paths
 }
 
 // Differs reports whether the live definition has other names, another scope or other versions.

@@ -61,8 +61,9 @@ func nullsIn(keys []string, layers []map[string]any, table map[string]any) []def
 		inner, isTable := value.(map[string]any)
 		overridden := slices.ContainsFunc(layers, func(layer map[string]any) bool {
 			given, found := layer[key]
-			_, merges := given.(map[string]any)
-			return found && (!isTable || !merges)
+			_, givenTable := given.(map[string]any)
+			merges := isTable && givenTable
+			return found && !merges
 		})
 		path := append(slices.Clip(keys), key)
 		switch {

@@ -5,14 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"slices"
 	"strconv"
 
 	core "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
-	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
@@ -50,8 +48,10 @@ func (p predictor) tryHousekeeping(ctx context.Context, step Step) (_ Step, err 
 		step.Live, err = p.read(ctx, step, true)
 		merger.Method.ServerSide = p.Method.ServerSide
 	}
-	written := step.IsRecord() || p.createsNamespace() && step.Live.Gone()
-	if err != nil || !written || !p.Flags.merges() || !p.Flags.DryRun.allowsDryRunWrites() {
+	newNamespace := p.createsNamespace() && step.Live.Gone()
+	written := step.IsRecord() || newNamespace
+	asksServer := p.Flags.merges() && p.Flags.DryRun.allowsDryRunWrites()
+	if err != nil || !written || !asksServer {
 		return step, err
 	}
 	outcome, err := merger.Apply(ctx, merge.Input{At: step.At, Desired: step.Desired.Fields()})
@@ -130,47 +130,4 @@ func (w *walk) createNamespace(ctx context.Context, step *Step) {
 	}
 	// It is there from now on, but whether it is new is not known.
 	w.namespaceAssumed = true
-}
-
-// namespaceUnusable finds a namespace in which nothing can be created. That of the release is told once, for
-// its record, which Helm creates before anything in the chart.
-func (w *walk) namespaceUnusable(_ context.Context, step *Step, write *effect) *Failure {
-	name := step.At.Namespace
-	if name == "" || write.before != nil {
-		return nil
-	}
-	last := w.picture.last(namespaceKey(name))
-	if last.deletes() {
-		return refused("the release " + last.release.String() + " deletes the namespace " + name + " first")
-	}
-	if !step.IsRecord() {
-		return nil
-	}
-	live := w.housekeeping[0].Live
-	if fieldpath.Get[any](live.Object, "metadata", "deletionTimestamp") != nil {
-		return refused("the namespace " + name + " is being terminated, so nothing can be created in it")
-	}
-	if !live.Gone() || last.leavesObject() {
-		return nil
-	}
-	if !w.namespaceMayCome(name) {
-		return &Failure{Refusal: merge.Refusal{Reason: merge.NoNamespace, Message: fmt.Sprintf("namespaces %q not found", name)}}
-	}
-	if !w.earlierReleaseIn(name) {
-		w.note("The namespace " + name + " does not exist, so the install needs --create-namespace, which helmfile passes unasked.")
-	}
-	return nil
-}
-
-// namespaceMayCome reports whether something that is not planned here may create the namespace in time.
-func (w *walk) namespaceMayCome(name string) bool {
-	// helmfile, for one, gives --create-namespace to the upgrade alone.
-	mayBeCreated := name == w.Release.Namespace && (w.Flags.AllowUnreleased || w.namespaceAssumed)
-	return mayBeCreated || w.Flags.DisableValidation || w.earlierReleaseIn(name)
-}
-
-func (w *walk) earlierReleaseIn(namespace string) bool {
-	return slices.ContainsFunc(w.around.Earlier, func(effects Effects) bool {
-		return slices.ContainsFunc(effects.inOrder, func(e *effect) bool { return e.release.Namespace == namespace && e.leavesObject() })
-	})
 }

@@ -6,9 +6,7 @@ import (
 	"slices"
 
 	rbac "k8s.io/api/rbac/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 	"k8s.io/component-helpers/auth/rbac/validation"
 
 	"github.com/helm-diff2/helm-diff2/diff"
@@ -60,6 +58,7 @@ func (w *walk) waitFor(hook *Step) {
 func (w *walk) jobThatMayClear(ctx context.Context, step *Step, failure *Failure) string {
 	own := cluster.Access{Resource: step.At.GroupResource(), Namespace: step.At.Namespace, Name: step.At.Name}
 	inTheWay := step.Live.Exists() && w.picture.own.last[keyOf(step.Desired)] == nil
+	curedByDeletion := failure.Reason == merge.Immutable || failure.Reason == merge.Exists || failure.Mentions("failed to create patch", "cannot patch")
 	var name string
 	switch {
 	case failure.Reason == merge.Conflict:
@@ -74,7 +73,7 @@ func (w *walk) jobThatMayClear(ctx context.Context, step *Step, failure *Failure
 		name = w.jobThatMay(ctx, own, "delete", "deletecollection", "patch", "update")
 	case failure.Reason == merge.NoNamespace && !step.IsRecord():
 		name = w.jobThatMay(ctx, cluster.Access{Resource: schema.GroupResource{Resource: "namespaces"}}, "create")
-	case inTheWay && (failure.Reason == merge.Immutable || failure.Reason == merge.Exists || failure.Mentions("failed to create patch", "cannot patch")):
+	case inTheWay && curedByDeletion:
 		name = w.jobThatMay(ctx, own, "delete", "deletecollection")
 	}
 	if name == "" && bySchema(&failure.Refusal) && merge.Custom(step.Desired.Fields()) {
@@ -110,70 +109,4 @@ func (w *walk) jobThatMay(ctx context.Context, access cluster.Access, verbs ...s
 		}
 	}
 	return ""
-}
-
-// anyName lets a rule for some names count where the name that matters is not known.
-func anyName(rules []rbac.PolicyRule, unknown bool) []rbac.PolicyRule {
-	if !unknown {
-		return rules
-	}
-	rules = slices.Clone(rules)
-	for i := range rules {
-		rules[i].ResourceNames = nil
-	}
-	return rules
-}
-
-// rules returns what RBAC lets the Job's account do in a namespace, and whether all of that could be read.
-func (j job) rules(ctx context.Context, namespace string) (rules []rbac.PolicyRule, known bool) {
-	known = true
-	scopes := map[string]string{"ClusterRoleBinding": ""}
-	if namespace != "" {
-		scopes["RoleBinding"] = namespace
-	}
-	for name, scope := range scopes {
-		of := kind{rbacGroup, name}
-		live, listed := j.rbac.reader.list(ctx, of, scope)
-		bindings := slices.DeleteFunc(slices.Clone(live), func(binding map[string]any) bool { return j.rbac.last(liveKey(of, binding)) != nil })
-		for _, e := range j.rbac.current(of) {
-			if e.written.Namespace == scope {
-				bindings = append(bindings, fieldsOf(e.after))
-			}
-		}
-		known = known && listed
-		for _, binding := range bindings {
-			if j.boundBy(binding, scope) {
-				fields, read := j.rbac.get(ctx, roleOf(binding, scope))
-				var role rbac.Role
-				// What does not convert, the server will not take either.
-				_ = runtime.DefaultUnstructuredConverter.FromUnstructured(map[string]any{"rules": fields["rules"]}, &role)
-				rules, known = append(rules, role.Rules...), known && read
-			}
-		}
-	}
-	return rules, known
-}
-
-func (j job) boundBy(binding map[string]any, namespace string) bool {
-	groups := append(serviceaccount.MakeGroupNames(j.namespace), "system:authenticated")
-	return slices.ContainsFunc(fieldpath.Get[[]any](binding, "subjects"), func(subject any) bool {
-		name := fieldpath.Get[string](subject, "name")
-		switch fieldpath.Get[string](subject, "kind") {
-		case rbac.ServiceAccountKind:
-			return name == j.account && cmp.Or(fieldpath.Get[string](subject, "namespace"), namespace) == j.namespace
-		case rbac.UserKind:
-			return name == serviceaccount.MakeUsername(j.namespace, j.account)
-		}
-		// The roles that Kubernetes itself gives to everybody allow no write, and need not be read.
-		return slices.Contains(groups, name) && fieldpath.Get[string](binding, "metadata", "labels", "kubernetes.io/bootstrapping") == ""
-	})
-}
-
-// roleOf returns the role that a binding in this namespace refers to.
-func roleOf(binding map[string]any, namespace string) key {
-	role := key{kind: kind{rbacGroup, fieldpath.Get[string](binding, "roleRef", "kind")}, name: fieldpath.Get[string](binding, "roleRef", "name")}
-	if role.kind.name == "Role" {
-		role.namespace = namespace
-	}
-	return role
 }

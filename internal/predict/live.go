@@ -15,7 +15,8 @@ import (
 // readIfNeeded reads as little of the step's live object as the plan can do with.
 func (p predictor) readIfNeeded(ctx context.Context, step Step) (Live, error) {
 	merged := p.writes(step) && p.Flags.merges()
-	leaves := step.Desired == nil && (step.Managed() || p.Removes)
+	belongs := step.Managed() || p.Removes
+	leaves := step.Desired == nil && belongs
 	// After a revision that failed, the stored manifest does not tell what is there.
 	inDoubt := step.Managed() && p.History.Superseded != nil
 	mayLoseData := len(step.Events) > 0 && slices.Contains([]string{"PersistentVolumeClaim", "Namespace", "StatefulSet"}, step.Desired.Kind)
@@ -24,9 +25,11 @@ func (p predictor) readIfNeeded(ctx context.Context, step Step) (Live, error) {
 		return Live{}, nil
 	}
 	// A three-way comparison shows the live object, so it cannot do without.
-	shown := p.Flags.ThreeWay && (merged || leaves)
+	touched := merged || leaves
+	shown := p.Flags.ThreeWay && touched
 	// What goes with a Service or a StatefulSet is in its spec.
-	takesAlong := leaves && (isService(step.Stored) || isStatefulSet(step.Stored))
+	holdsMore := isService(step.Object()) || isStatefulSet(step.Object())
+	takesAlong := leaves && holdsMore
 	live, err := p.read(ctx, step, merged || shown || takesAlong)
 	if live.State == Forbidden && shown && !p.Flags.CheckPermissions {
 		return live, live.Err

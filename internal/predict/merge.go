@@ -73,11 +73,12 @@ func (p predictor) refusedByHelm(step Step) string {
 		return err.Error()
 	}
 	generated := fieldpath.Get[string](object.Metadata(), "generateName") != ""
+	mayBeNameless := generated && !p.needsName(step)
 	checked := step.New() && p.ChecksOwnership
 	switch {
 	case checked && generated && object.Name != "" && p.Helm.AllowsGenerateName():
 		return "metadata.name and metadata.generateName cannot both be set"
-	case object.Name == "" && (!generated || p.needsName(step)):
+	case object.Name == "" && !mayBeNameless:
 		return "resource name may not be empty"
 	case p.CreatesOutright && step.Adopted && methodObstacle(p.Method) == ReplaceServerSide:
 		return "an install that adopts objects cannot use server-side apply and --force-replace together"

@@ -106,7 +106,8 @@ func (o Operation) writes(step Step) bool {
 	}
 	if step.Part == InCRDs {
 		// Only server-side apply changes a CRD that exists.
-		return o.AppliesCRDs && (o.Method.ServerSide || !step.Live.Exists())
+		passedOver := step.Live.Exists() && !o.Method.ServerSide
+		return o.AppliesCRDs && !passedOver
 	}
 	return step.Part == InHousekeeping || step.phase() != never
 }

@@ -182,7 +182,11 @@ func (p predictor) hookVerbs(step Step) []string {
 	}
 	runsPod := step.Desired.Kind == "Job" || step.Desired.Kind == "Pod"
 	if runsPod || p.Helm.WatchesEveryHook() {
-		verbs = append(verbs, "list", "watch")
+		verbs = append(verbs, "list")
+	}
+	// Helm 3 lists again when a watch is forbidden. Helm 4 fails, unless its first list has shown the hook ready.
+	if runsPod && p.Helm.WatchesEveryHook() {
+		verbs = append(verbs, "watch")
 	}
 	// Helm 3 polls until a deleted hook is gone.
 	if deleted && !p.Helm.WatchesEveryHook() {

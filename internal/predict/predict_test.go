@@ -157,7 +157,8 @@ func TestMissingRights(t *testing.T) {
 		"an apply is sent":  {pt.Scenario{Helm: helm4, From: docs(pt.ConfigMap), To: docs(pt.ConfigMap)}, append(docs("patch configmaps"), record...)},
 		"Helm 3 carries on": {pt.Scenario{From: docs(pt.ConfigMap)}, append(docs("delete configmaps?"), record...)},
 		"pruning":           {pt.Scenario{From: docs(), Flags: predict.Flags{HistoryMax: 2}}, append(docs("get secrets", "delete secrets"), record...)},
-		"a hook Job":        {pt.Scenario{From: docs(), To: docs(pt.Hook(pt.Job, "pre-upgrade"))}, append(docs("create jobs", "delete jobs", "get jobs", "list jobs", "watch jobs"), record...)},
+		"a hook Job":        {pt.Scenario{From: docs(), To: docs(pt.Hook(pt.Job, "pre-upgrade"))}, append(docs("create jobs", "delete jobs", "get jobs", "list jobs"), record...)},
+		"Helm 4 watches it": {pt.Scenario{Helm: helm4, From: docs(), To: docs(pt.Hook(pt.Job, "pre-upgrade"))}, append(docs("create jobs", "patch jobs", "delete jobs", "list jobs", "watch jobs"), record...)},
 		"an uninstall":      {pt.Scenario{Command: "uninstall", From: docs(pt.ConfigMap)}, docs("delete configmaps", "get secrets", "delete secrets")},
 		"an install": {
 			pt.Scenario{CRDs: docs(pt.Definition), Flags: predict.Flags{CreateNamespace: true}},

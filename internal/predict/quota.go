@@ -172,7 +172,8 @@ func (l *ledger) exceeded(name core.ResourceName) *Failure {
 		l.needs[name] = need
 	}
 	need.Total = used
-	if told && (need.certain || !certain) {
+	becomesCertain := certain && !need.certain
+	if told && !becomesCertain {
 		return nil
 	}
 	hard := limits[passed].Hard[name]

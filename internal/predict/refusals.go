@@ -35,7 +35,8 @@ func (w *walk) invalidLabels(_ context.Context, step *Step, _ *effect) *Failure 
 // unknownFieldInList finds what only Helm's own validation refuses. Helm leaves that to the server, and
 // client-side does not ask it to be strict; but no server knows the kind List, so there Helm checks itself.
 func (w *walk) unknownFieldInList(_ context.Context, step *Step, _ *effect) *Failure {
-	validates := step.Part == InHooks || step.Managed() && w.RendersChart && !w.Flags.DisableOpenAPIValidation
+	validatesManifest := step.Managed() && w.RendersChart && !w.Flags.DisableOpenAPIValidation
+	validates := step.Part == InHooks || validatesManifest
 	inList := step.Desired.Document() != step.Desired
 	if !validates || !inList || step.Outcome == nil || len(step.Outcome.UnknownFields()) == 0 {
 		return nil

@@ -34,8 +34,8 @@ func (w *walk) schemaNarrowed(ctx context.Context, step *Step, write *effect) *F
 	}
 	written := w.picture.last(keyOf(definition.Object))
 	// A kind that is new has no older schema to be held against.
-	inForce := written != nil && (step.Serving == Pending || w.picture.settled(written))
-	if !inForce {
+	inForce := step.Serving == Pending || w.picture.settled(written)
+	if written == nil || !inForce {
 		return nil
 	}
 	if problems := w.refusedBySchema(ctx, step, write); len(problems) > 0 {

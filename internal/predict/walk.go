@@ -91,8 +91,9 @@ func (w *walk) runHooks(ctx context.Context, event string) {
 	hooks := running(w.steps, event)
 	for _, hook := range hooks {
 		if deletesHook(hook.Desired, beforeCreation) {
-			ownRun := w.picture.own.last[keyOf(hook.Desired)]
-			if w.delete(ctx, hook) && (ownRun == nil || ownRun.managed) {
+			earlier := w.picture.own.last[keyOf(hook.Desired)]
+			justAHook := earlier != nil && !earlier.managed
+			if w.delete(ctx, hook) && !justAHook {
 				hook.Replaces = true
 			}
 		}
@@ -152,7 +153,8 @@ func (w *walk) deleteLeaving(ctx context.Context, step *Step) {
 
 // graver prefers a certain failure, and otherwise the first.
 func graver(first, second *Failure) *Failure {
-	if first == nil || !first.Certain() && second.Certain() {
+	moreCertain := second.Certain() && !first.Certain()
+	if first == nil || moreCertain {
 		return second
 	}
 	return first

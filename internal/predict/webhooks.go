@@ -67,7 +67,8 @@ func (w *walk) unserved(ctx context.Context, configuration *effect, webhook admi
 	}
 	// Whoever orders releases waits for the pods of one before the next.
 	server := w.serverOf(at, service)
-	if server != nil && server.release != w.Release || w.hasEndpoints(ctx, at) {
+	deployedEarlier := server != nil && server.release != w.Release
+	if deployedEarlier || w.hasEndpoints(ctx, at) {
 		return nil
 	}
 	if server == nil {
@@ -133,7 +134,8 @@ func (w *walk) webhookMended(ctx context.Context, _ *Step, _ *effect, refusal *m
 		now := admission.Webhooks(fieldsOf(configuration.after))
 		for _, was := range admission.Webhooks(fieldsOf(configuration.was)) {
 			i := slices.IndexFunc(now, func(webhook admission.Webhook) bool { return webhook.Name == was.Name })
-			if refusal.Mentions(`webhook "`+was.Name+`"`) && (i < 0 || mends(was, now[i], dead)) {
+			mended := i < 0 || mends(was, now[i], dead)
+			if refusal.Mentions(`webhook "`+was.Name+`"`) && mended {
 				return w.doubtAfter(configuration)
 			}
 		}

@@ -38,8 +38,8 @@ func mayMatter(text, end string) bool {
 		line, _, _ = strings.Cut(strings.TrimSpace(line), " #")
 		beforeIndicators := strings.TrimRight(line, "+-123456789 ")
 		isHeader := strings.HasSuffix(beforeIndicators, "|") || strings.HasSuffix(beforeIndicators, ">")
-		keeps := strings.Contains(line[len(beforeIndicators):], "+")
-		if isHeader && (spaces || keeps) {
+		keepsEnd := spaces || strings.Contains(line[len(beforeIndicators):], "+")
+		if isHeader && keepsEnd {
 			return true
 		}
 	}

@@ -247,6 +247,7 @@ func permissionCases() []operationCase {
 			command: upgrade + " -n @NS@-b --create-namespace", first: "command kubectl create namespace $NS-b",
 		},
 		{name: "a hook need not be watched", onlyHelm: 3, new: documents(hooked(configMap, "pre-install", "hook-failed")), setup: mayOnly(records, "create configmaps"), command: upgrade, planFlags: check},
+		{name: "Helm 4 lists every hook", onlyHelm: 4, new: documents(hooked(configMap, "pre-install", "hook-failed")), setup: mayOnly(records, "create,patch configmaps"), command: upgrade, planFlags: check, blockers: "forbidden"},
 		{name: "Helm 3 leaves what it may not delete", onlyHelm: 3, old: documents(configMap), new: documents(), setup: mayOnly(records, "get configmaps"), command: upgrade, planFlags: check, warnings: "forbidden"},
 		{name: "Helm 4 must delete", onlyHelm: 4, old: documents(configMap), new: documents(), setup: mayOnly(records, "get configmaps"), command: upgrade, planFlags: check, blockers: "forbidden"},
 		{name: "the deployer may not grant", new: documents(role), setup: mayOnly(records, "get,create,patch roles"), command: upgrade, planFlags: check, blockers: "forbidden", says: "escalate", fixable: true},
