@@ -16,6 +16,11 @@ func (v Version) PatchesUnowned() bool { return v.within("^3.22.0 || =4.0.5 || >
 // DropsNullOverNull reports whether a nested null that overrides a null default deletes the key.
 func (v Version) DropsNullOverNull() bool { return v.within("<3.20.1 || >=4.0.0 <4.1.3") }
 
+// DropsNullWithoutDefault reports whether a user's null in a table of the defaults is deleted although it overrides nothing.
+func (v Version) DropsNullWithoutDefault() bool {
+	return v.within(">=3.19.5 <3.20.1 || >=4.0.0 <4.1.3")
+}
+
 // DeletesOnNewAPIVersion reports whether Helm takes a new apiVersion for another object, and so deletes
 // the one that it has just updated.
 func (v Version) DeletesOnNewAPIVersion() bool { return v.within(">=4.0.0 <4.1.1") }

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
@@ -20,7 +21,7 @@ func (r Request) ForCaller(defaults Defaults) Request {
 		r.Previous = &previous
 	}
 	if r.Capabilities.Helm.DropsNullOverNull() {
-		r.inForce(defaults).dropNulls(r.Layers(), false)
+		r.inForce(defaults).dropNulls(r.Layers(), nullRules{withoutDefault: r.Capabilities.Helm.DropsNullWithoutDefault()})
 	}
 	return r
 }
@@ -44,27 +45,40 @@ func (r Request) Layers() []map[string]any {
 	return []map[string]any{r.Values}
 }
 
-// dropNulls takes the layers of values that override the chart's, the strongest first. Helm copies the
-// defaults of a declared subchart into its parent's, so that they override themselves.
-func (d Defaults) dropNulls(layers []map[string]any, copiedUp bool) {
+// nullRules says which nulls go, besides one that overrides another.
+type nullRules struct {
+	withoutDefault bool
+	// Helm copies the defaults of a declared subchart into its parent's, so that they override themselves.
+	copiedUp bool
+}
+
+// dropNulls takes the layers of values that override the chart's, the strongest first.
+func (d Defaults) dropNulls(layers []map[string]any, rules nullRules) {
 	for key, value := range d.Values {
 		if _, isSubchart := d.Subcharts[key]; !isSubchart {
-			dropNestedNulls(below(layers, key), fieldpath.Get[map[string]any](value), copiedUp)
+			rules.dropNested(below(layers, key), fieldpath.Get[map[string]any](value))
 		}
 	}
+	rules.copiedUp = rules.copiedUp || d.Declares
 	for name, subchart := range d.Subcharts {
-		subchart.dropNulls(below(append(slices.Clip(layers), d.Values), name), copiedUp || d.Declares)
+		subchart.dropNulls(below(append(slices.Clip(layers), d.Values), name), rules)
 	}
 }
 
-func dropNestedNulls(layers []map[string]any, table map[string]any, copiedUp bool) {
-	for key, value := range table {
-		if value != nil {
-			dropNestedNulls(below(layers, key), fieldpath.Get[map[string]any](value), copiedUp)
+func (rules nullRules) dropNested(layers []map[string]any, table map[string]any) {
+	keys := slices.Collect(maps.Keys(table))
+	if rules.withoutDefault && table != nil {
+		for _, layer := range layers {
+			keys = slices.AppendSeq(keys, maps.Keys(layer))
+		}
+	}
+	for _, key := range keys {
+		if table[key] != nil {
+			rules.dropNested(below(layers, key), fieldpath.Get[map[string]any](table, key))
 			continue
 		}
 		strongest := slices.IndexFunc(layers, func(layer map[string]any) bool { _, found := layer[key]; return found })
-		overriddenByNull := copiedUp
+		overriddenByNull := rules.copiedUp
 		if strongest >= 0 {
 			overriddenByNull = layers[strongest][key] == nil
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -24,7 +25,9 @@ type findingCase struct {
 	install, flags []string
 	// want holds the blockers and the warnings, and note one note that must be there.
 	want []string
-	note plan.Code
+	// newAPIVersion adds data-loss to them under a Helm that deletes such an object.
+	newAPIVersion bool
+	note          plan.Code
 	// byHand does what a fix can only advise, and after must pass once the upgrade has.
 	byHand, after string
 }
@@ -63,6 +66,11 @@ func (c findingCase) run(t *testing.T, u *user) {
 		upgrade = append(upgrade, strings.ReplaceAll(flag, "@NS@", u.namespace))
 	}
 	planned := u.plan(append(upgrade, "--fail-on", "blocker")...)
+	version, err := helm.Caller(t.Context(), u.helm.path, "")
+	require.NoError(t, err)
+	if c.newAPIVersion && version.DeletesOnNewAPIVersion() {
+		c.want = append(c.want, "data-loss")
+	}
 	require.ElementsMatch(t, c.want, slices.Concat(codes(planned, plan.Blocker), codes(planned, plan.Warning)), asJSON(planned.Findings))
 	if c.note != "" {
 		require.Contains(t, codes(planned, plan.Note), string(c.note))
@@ -121,7 +129,7 @@ func blockerCases() []findingCase {
 		},
 		{
 			name: "only the apiVersion changes", old: one(autoscaler), new: one(edit(autoscaler, "autoscaling/v1", "autoscaling/v2")),
-			setup: "kubectl annotate hpa web meta.helm.sh/release-name-", want: []string{"not-owned"},
+			setup: "kubectl annotate hpa web meta.helm.sh/release-name-", want: []string{"not-owned"}, newAPIVersion: true,
 		},
 		{name: "selector", old: one(deployment), new: one(edit(deployment, "app: web", "app: site")), want: []string{"immutable-field"}},
 		{

@@ -18,7 +18,7 @@ func TestValues(t *testing.T) {
 		for _, side := range []string{"old", "new"} {
 			u.chart(side, template)
 			u.write(side+"/Chart.yaml", "{apiVersion: v2, name: app, version: 1.0.0, dependencies: [{name: sub, version: 1.0.0, condition: sub.on}]}")
-			u.write(side+"/values.yaml", "a: default\nimage: "+side+"\nnested: {x: 1, y: null}\nsub: {over: null}\n")
+			u.write(side+"/values.yaml", "a: default\nimage: "+side+"\nnested: {x: 1, z: null}\nsub: {over: null}\n")
 			u.write(side+"/charts/sub/Chart.yaml", "{apiVersion: v2, name: sub, version: 1.0.0}")
 			u.write(side+"/charts/sub/values.yaml", "{over: 1, top: null, deep: {unset: null, set: "+side+"}}")
 			u.write(side+"/charts/sub/templates/a.yaml", template)
@@ -32,7 +32,7 @@ func TestValues(t *testing.T) {
 			"new", "old --reuse-values --set b=1", "new --reuse-values", "new --reset-then-reuse-values --set nested.x=2", "new --reset-values",
 			"new -f plain.yaml,windows.yaml -f empty.yaml", "new -f documents.yaml", "new -f - < plain.yaml",
 			`new --set-string n=1 --set-json 'j={"k":[1]}' --set-literal 'l=a,b' --set-file f=plain.yaml --set 'list={a,b}'`,
-			"new --set a=null,nested.x=null,nested.y=null,sub.deep.unset=null", "new --set sub.on=false", "old",
+			"new --set a=null,nested.x=null,nested.z=null,nested.none=null,sub.deep.unset=null", "new --set sub.on=false", "old",
 		} {
 			saved := u.shell("helm diff2 upgrade r " + flags + " --output plan")
 			planned, err := plan.Read(strings.NewReader(saved.stdout))
