@@ -18,6 +18,13 @@ type Address struct {
 	Namespace, Name string
 }
 
+// NamespaceAddress returns the address of a namespace itself.
+func NamespaceAddress(name string) Address {
+	namespaces := Core("namespaces")
+	namespaces.Namespaced = false
+	return Address{Resource: namespaces, Name: name}
+}
+
 func (r Resource) prefix() string {
 	if r.Group == "" {
 		return "/api/" + r.Version

@@ -52,6 +52,11 @@ func mentions(message string, phrases ...string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, strings.ToLower(phrase)) })
 }
 
+// ByAdmission reports whether a webhook or a policy has refused, and not the API server's own validation.
+func (r *Refusal) ByAdmission() bool {
+	return r.Mentions("admission webhook", "failed calling webhook", "ValidatingAdmissionPolicy")
+}
+
 // is reports whether there is a refusal, and for this reason.
 func (r *Refusal) is(reason Reason) bool { return r != nil && r.Reason == reason }
 
@@ -73,7 +78,7 @@ func classify(err error, in Input) error {
 			return err
 		}
 		refusal.Reason = NotAllowed
-	case refusal.Mentions("admission webhook", "failed calling webhook", "ValidatingAdmissionPolicy"):
+	case refusal.ByAdmission():
 		if deniesDryRuns(status.Message) {
 			refusal.Reason = DryRunOnly
 		}

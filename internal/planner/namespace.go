@@ -20,9 +20,7 @@ func checkNamespace(name string) error {
 
 // requireNamespace tells a namespace without releases from one that is misspelt, if these credentials may see that.
 func (c connection) requireNamespace(ctx context.Context, name string) error {
-	namespaces := cluster.Core("namespaces")
-	namespaces.Namespaced = false
-	found, err := c.client.GetMetadata(ctx, cluster.Address{Resource: namespaces, Name: name})
+	found, err := c.client.GetMetadata(ctx, cluster.NamespaceAddress(name))
 	switch {
 	case apierrors.IsForbidden(err):
 		return nil

@@ -101,7 +101,7 @@ func (w *walk) fieldsTakenFirst(_ context.Context, step *Step, _ *effect, refusa
 
 // grantNotHeld sets aside RBAC's rule that nobody grants what they do not hold, which is about who asks.
 func (w *walk) grantNotHeld(_ context.Context, step *Step, _ *effect, refusal *merge.Refusal) *doubt {
-	if step.Desired.Group() != rbacGroup || byAdmission(refusal) {
+	if step.Desired.Group() != rbacGroup || refusal.ByAdmission() {
 		return nil
 	}
 	escalates := refusal.Mentions("attempting to grant", "must have cluster-admin privileges")
@@ -120,13 +120,8 @@ func (w *walk) grantNotHeld(_ context.Context, step *Step, _ *effect, refusal *m
 	return nil
 }
 
-// byAdmission reports whether a webhook or a policy has refused, and not the API server's own validation.
-func byAdmission(refusal *merge.Refusal) bool {
-	return refusal.Mentions("admission webhook", "failed calling webhook", "ValidatingAdmissionPolicy")
-}
-
 func (w *walk) policyChanges(_ context.Context, step *Step, _ *effect, refusal *merge.Refusal) *doubt {
-	if !byAdmission(refusal) {
+	if !refusal.ByAdmission() {
 		return nil
 	}
 	for _, name := range []string{"ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"} {
@@ -191,7 +186,7 @@ func (w *walk) referenceComes(_ context.Context, step *Step, _ *effect, refusal 
 			inReach := namespace == "" || namespace == step.At.Namespace
 			named := refusal.Mentions(`"`+name+`" not found`, `"`+name+`" does not exist`, "name "+name+" was found")
 			// A message that names a kind, as the API server's own do, is not about an object of another.
-			ofKind := byAdmission(refusal) || refusal.Mentions(strings.TrimSuffix(e.written.Kind, "y"))
+			ofKind := refusal.ByAdmission() || refusal.Mentions(strings.TrimSuffix(e.written.Kind, "y"))
 			if e.creates() && inReach && named && ofKind && !refusal.Mentions("failed calling webhook") {
 				return &doubt{because: writtenFirst(e)}
 			}

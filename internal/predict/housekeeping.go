@@ -66,9 +66,8 @@ func (p predictor) tryHousekeeping(ctx context.Context, step Step) (_ Step, err 
 func (o Operation) createsNamespace() bool { return o.CreatesOutright && o.Flags.CreateNamespace }
 
 func (p predictor) namespaceStep() (Step, error) {
-	name, resource := p.Release.Namespace, cluster.Core("namespaces")
-	resource.Namespaced = false
-	return housekeepingStep(cluster.Address{Resource: resource, Name: name}, core.Namespace{
+	name := p.Release.Namespace
+	return housekeepingStep(cluster.NamespaceAddress(name), core.Namespace{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Namespace"},
 		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{"name": name}},
 	})

@@ -11,7 +11,7 @@ import (
 // hostGivenUp is for an ingress controller's webhook, which lets only one Ingress have a host and a path.
 func (w *walk) hostGivenUp(_ context.Context, step *Step, _ *effect, refusal *merge.Refusal) *doubt {
 	ingress := kind{"networking.k8s.io", "Ingress"}
-	if keyOf(step.Desired).kind != ingress || !byAdmission(refusal) {
+	if keyOf(step.Desired).kind != ingress || !refusal.ByAdmission() {
 		return nil
 	}
 	wanted := routesOf(step.Desired.Fields())

@@ -63,7 +63,7 @@ func (w *walk) sends(write *effect) bool {
 
 // bySchema reports whether a refusal of a custom resource can come from its CRD.
 func bySchema(refusal *merge.Refusal) bool {
-	if byAdmission(refusal) || refusal.Mentions("is invalid: metadata.") {
+	if refusal.ByAdmission() || refusal.Mentions("is invalid: metadata.") {
 		return false
 	}
 	return refusal.Mentions(" is invalid", "unknown field", "typed patch object")

@@ -126,7 +126,7 @@ func (w *walk) hasEndpoints(ctx context.Context, service key) bool {
 
 // webhookMended finds the earlier change to the webhook that refused, or to the server that it lacks.
 func (w *walk) webhookMended(ctx context.Context, _ *Step, _ *effect, refusal *merge.Refusal) *doubt {
-	if !byAdmission(refusal) {
+	if !refusal.ByAdmission() {
 		return nil
 	}
 	dead := refusal.Mentions("failed calling webhook")
