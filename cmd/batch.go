@@ -78,7 +78,7 @@ func (a *app) runBatch(command *cobra.Command, flags *batchFlags, from batchSour
 	if err != nil {
 		return err
 	}
-	results, err := newPlanner().Batch(ctx, all, flags.concurrency, a.progress(len(all)))
+	results, err := out.planner().Batch(ctx, all, flags.concurrency, a.progress(len(all)))
 	if err != nil {
 		return err
 	}

@@ -105,6 +105,9 @@ func (u *upgradeFlags) resolvePaths(release source.Release) {
 	for i := range u.compare.ruleFiles {
 		paths = append(paths, &u.compare.ruleFiles[i])
 	}
+	for i := range u.flags.Admission.PolicyPaths {
+		paths = append(paths, &u.flags.Admission.PolicyPaths[i])
+	}
 	for i, path := range u.spec.CRDsFrom {
 		if u.spec.CRDsFrom[i] = release.Reference(path); fileExists(path) {
 			paths = append(paths, &u.spec.CRDsFrom[i])

@@ -26,11 +26,11 @@ It needs no chart, and only reads.`,
 			if (len(args) == 1) == (all || everywhere) {
 				return usageError(command, "give either a RELEASE, or --all or -A")
 			}
-			ctx, plans := command.Context(), newPlanner()
 			target, out, err := flags.start(a, strings.Join(args, ""))
 			if err != nil {
 				return err
 			}
+			ctx, plans := command.Context(), out.planner()
 			if len(args) == 1 {
 				return out.deliver(ctx, plans.Drift(ctx, target))
 			}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/helm"
-	"github.com/helm-diff2/helm-diff2/internal/helm/store"
 	v4 "github.com/helm-diff2/helm-diff2/internal/helm/v4"
 	"github.com/helm-diff2/helm-diff2/internal/planner"
 )
@@ -88,13 +87,6 @@ func (h *helmFlags) target(name string) planner.Target {
 		namespace = settings.DefaultNamespace()
 	}
 	return planner.Target{Name: name, Namespace: namespace, Cluster: settings, Repositories: h.repositories, Timeout: h.timeout}
-}
-
-func newPlanner() *planner.Planner {
-	return planner.New(planner.Environment{
-		HelmBinary: os.Getenv("HELM_BIN"), CacheDir: v4.Environment().CacheDir, Stdin: os.Stdin,
-		Store: store.Settings{Driver: os.Getenv("HELM_DRIVER"), ConnectionString: os.Getenv("HELM_DRIVER_SQL_CONNECTION_STRING")},
-	})
 }
 
 func (h *helmFlags) debugging() bool { return h.debug || v4.Environment().Debug }

@@ -22,6 +22,7 @@ func (o *operationFlags) register(f *pflag.FlagSet) {
 	f.BoolVar(&o.flags.ThreeWay, "three-way-merge", false, "compare the live objects with what they will be")
 	f.BoolVar(&o.flags.CheckPermissions, "check-permissions", false, "these credentials will deploy: list the rights that they lack")
 	f.BoolVar(&o.flags.NoHooks, "no-hooks", false, "leave out hooks")
+	admissionFlags{&o.flags.Admission}.register(f)
 }
 
 // registerWriting adds those of upgrade and rollback.

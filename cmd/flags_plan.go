@@ -44,5 +44,5 @@ func (p *planFlags) target(name string, out *output) (target planner.Target, err
 
 // plan plans one release, and reports it.
 func (*planFlags) plan(ctx context.Context, request planner.Request, out *output) error {
-	return out.deliver(ctx, newPlanner().Plan(ctx, request))
+	return out.deliver(ctx, out.planner().Plan(ctx, request))
 }

@@ -25,7 +25,7 @@ func (a *app) localCommand() *cobra.Command {
 			request.Old.Chart, request.Spec.Source.Chart = args[0], args[1]
 			return flags.plan(command.Context(), request, out)
 		},
-	}, planVariables(), &flags, renderFlags{&request.Spec})
+	}, append(planVariables(), policyVariable()), &flags, renderFlags{&request.Spec}, admissionFlags{&request.Admission})
 	command.Flags().StringVar(&name, "release", "release", "name of the release to render")
 	command.Flags().BoolVar(&request.IncludeCRDs, "include-crds", false, "compare the charts' crds/ too")
 	command.Flags().BoolVar(&request.NoHooks, "no-hooks", false, "leave out hooks")

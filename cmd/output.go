@@ -28,6 +28,8 @@ type output struct {
 	many                             bool
 	maskSecrets, debug, colorRemarks bool
 	rules                            []diff.Rule
+	// comments says that the report is posted to a pull request.
+	comments bool
 
 	// own holds the rules of each member of a batch. ownFields says that those of one need its fields.
 	own       []ownRules

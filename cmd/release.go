@@ -32,7 +32,7 @@ func (a *app) releaseCommand() *cobra.Command {
 			}
 			target.Namespace, target.Name = releases[1].Namespace, releases[1].Name
 			request := planner.Revisions{Target: target, From: releases[0], To: releases[1]}
-			return out.deliver(command.Context(), newPlanner().Releases(command.Context(), request))
+			return out.deliver(command.Context(), out.planner().Releases(command.Context(), request))
 		},
 	}, planVariables(), &flags)
 	return a.savesPlans(command, &flags, func(args []string) subject {

@@ -41,6 +41,16 @@ const (
 	NotChecked       Code = "not-checked"
 	Forbidden        Code = "forbidden"
 	APIWarning       Code = "api-warning"
+	APIRemoved       Code = "api-removed"
+	APIDeprecated    Code = "api-deprecated"
+	Policy           Code = "policy"
+	PodsRefused      Code = "pods-refused"
+	MissingReference Code = "missing-reference"
+	CRDBreaking      Code = "crd-breaking"
+	VersionJump      Code = "version-jump"
+	Unlisted         Code = "unlisted"
+	ValueUnused      Code = "value-unused"
+	PlanDiffers      Code = "plan-differs"
 )
 
 // Finding is something about an operation that a diff of objects does not show.
@@ -54,6 +64,8 @@ type Finding struct {
 	Fix string `json:"fix"`
 	// Fatal marks a blocker that helm-diff refuses too. It gives exit status 1 unless --fail-on is set.
 	Fatal bool `json:"fatal,omitempty"`
+	// Accepted marks a finding that --allow names. It stays in view, and does not count for --fail-on.
+	Accepted bool `json:"accepted,omitempty"`
 }
 
 // Reaches reports whether the finding fails a run with --fail-on set to the threshold.

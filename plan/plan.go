@@ -64,6 +64,10 @@ type Release struct {
 	Environment string `json:"environment,omitempty"`
 	// Rules are those that the release has for itself in a batch.
 	Rules Rules `json:"rules,omitzero"`
+	// SameInputs marks a release that was not rendered, as its inputs are the same on both sides of --base.
+	SameInputs bool `json:"sameInputs,omitempty"`
+	// Why holds what changed among the release's inputs.
+	Why Why `json:"why,omitzero"`
 }
 
 // Rules hold for one release, beside the flags of the command that prints its plan.

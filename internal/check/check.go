@@ -39,7 +39,7 @@ type check func(*Input) []plan.Finding
 
 func checks() []check {
 	return []check{
-		releaseState, releaseTooLarge, emptyCRDFile, forbidden, renamed, unstableRender, valuesDropped, valueObsolete, notChecked,
+		releaseState, releaseTooLarge, emptyCRDFile, forbidden, renamed, unstableRender, valuesDropped, valueObsolete, valueUnused, notChecked,
 		each(storedAPIRemoved), each(crdOrder), each(notOwned), each(immutableField), each(fieldConflict), each(rejected),
 		each(duplicate), each(dataLoss), each(ownedElsewhere), each(orphan), each(crdNotUpgraded), each(unknownKind),
 		each(schema), each(notApplied), each(apiWarning), each(restarts), each(crdPending),

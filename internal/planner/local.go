@@ -19,17 +19,19 @@ type Local struct {
 	Spec                 side.Spec
 	Old                  helm.Source
 	NoHooks, IncludeCRDs bool
+	Admission            predict.Admission
 }
 
 func (l Local) attempt() attempt { return newAttempt(l.Target, plan.Compare) }
 
 func (l Local) sides(ctx context.Context, p *Planner, known *secrets.Set) (s sides, err error) {
-	s.operation = predict.Comparison(l.release())
 	env := connection{}.env(l.Target, known)
 	env.NoHooks, env.IncludeCRDs = l.NoHooks, l.IncludeCRDs
 	if env.Helm, err = p.helmVersion(ctx); err != nil {
 		return s, err
 	}
+	flags := predict.Flags{NoHooks: l.NoHooks, IncludeCRDs: l.IncludeCRDs, Admission: l.Admission}
+	s.operation = predict.Offline(predict.Deployment{Release: l.release(), Helm: env.Helm, Flags: flags}, true)
 	in := p.invocation(env.Helm, l.Target)
 	values, err := p.values(in, l.Spec.Values, known)
 	if err != nil {

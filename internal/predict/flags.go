@@ -22,6 +22,7 @@ type Flags struct {
 	ServerChecks bool
 	// CheckPermissions says that the credentials which plan are those that will deploy.
 	CheckPermissions bool
+	Admission        Admission
 
 	// Install is Helm's flag. AllowUnreleased is the same from a tool that may create the namespace unasked.
 	Install, AllowUnreleased, CreateNamespace bool
@@ -42,6 +43,14 @@ type Flags struct {
 	// KeepHistory and Cascade are those of an uninstall.
 	KeepHistory bool
 	Cascade     string
+}
+
+// Admission names rules that a write must pass besides those of the cluster as it is.
+type Admission struct {
+	// PolicyPaths are files and folders of a team's own policies.
+	PolicyPaths []string
+	// TargetKubeVersion is a Kubernetes that the cluster is to be upgraded to, or empty.
+	TargetKubeVersion string
 }
 
 // merges reports whether each object is read and merged, and not only its manifests compared.

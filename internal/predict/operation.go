@@ -87,6 +87,12 @@ func Comparison(release merge.Release) Operation {
 	return Operation{Deployment: Deployment{Release: release}, Name: plan.Compare}
 }
 
+// Offline is the upgrade from one side to another with no cluster, or the install if there is no old side.
+// The old side stands for what is deployed.
+func Offline(d Deployment, _ bool) Operation {
+	return Operation{Deployment: d, Name: plan.Compare}
+}
+
 // Runs reports whether anything is written at all.
 func (o Operation) Runs() bool { return o.Command != "" }
 

@@ -67,6 +67,12 @@ func Render(ctx context.Context, loaded Loaded, release Release, env Env) (Side,
 		CRDs: release.InstalledCRDs.Objects, EmptyCRDFiles: release.InstalledCRDs.EmptyFiles,
 		Unchecked: slices.Concat(env.limits(), release.Lookup.limits(lookups)),
 	}
+	s.Rendering = &Rendering{Chart: loaded.Chart, KubeVersion: r.request.Capabilities.KubeVersion}
+	s.Rendering.WithValues = func(ctx context.Context, values map[string]any) ([]*manifest.Object, error) {
+		other := r
+		other.request.Values, other.request.ResetValues = values, true
+		return other.renderAgain(ctx, lookups, s.Objects)
+	}
 	// Packing the record takes as long as reading the objects.
 	err = parallel.All(
 		func() (err error) {

@@ -2,6 +2,7 @@
 package side
 
 import (
+	"context"
 	"slices"
 
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
@@ -22,6 +23,9 @@ type Side struct {
 	// Objects holds the manifest's objects, then the hooks. CRDs are those of crds/.
 	Objects, CRDs []*manifest.Object
 
+	// Rendering is nil unless the side is a chart that was rendered.
+	Rendering *Rendering
+
 	// EmptyCRDFiles names the files of crds/ that Helm applies and that hold no object.
 	EmptyCRDFiles []string
 	// BytesOverLimit is the number by which the record of a rendered chart is too large to be stored.
@@ -30,6 +34,15 @@ type Side struct {
 	Unstable []int
 	// Unchecked says where this side may fall short of what Helm makes.
 	Unchecked []Unchecked
+}
+
+// Rendering is the chart behind a rendered side.
+type Rendering struct {
+	Chart *helm.Chart
+	// KubeVersion is the Kubernetes that it was rendered for.
+	KubeVersion string
+	// WithValues renders the chart once more, with these as all of the user's values.
+	WithValues func(ctx context.Context, values map[string]any) ([]*manifest.Object, error)
 }
 
 // Unchecked is something that a plan could not find out, and what would let it.
