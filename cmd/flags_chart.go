@@ -28,6 +28,12 @@ func (r renderFlags) register(f *pflag.FlagSet) {
 	f.BoolVar(&u.Source.DependencyUpdate, "dependency-update", false, "fetch missing subcharts into the chart's folder")
 }
 
+type crdsFromFlag struct{ spec *side.Spec }
+
+func (c crdsFromFlag) register(f *pflag.FlagSet) {
+	f.StringSliceVar(&c.spec.CRDsFrom, "crds-from", nil, "files, folders or charts whose CRDs will be installed first")
+}
+
 // sourceFlags say where the chart of an upgrade comes from.
 type sourceFlags struct{ source *helm.Source }
 
@@ -64,7 +70,7 @@ func (m *modeFlags) register(f *pflag.FlagSet) {
 	f.BoolVar(&render.ResetThenReuseValues, "reset-then-reuse-values", false, "the new chart's defaults, the last revision's values, then the new values")
 	f.BoolVar(&flags.IncludeCRDs, "include-crds", false, "compare the chart's crds/ too")
 	f.BoolVar(&flags.SkipCRDs, "skip-crds", false, "a first install does not create the chart's crds/")
-	f.StringSliceVar(&m.spec.CRDsFrom, "crds-from", nil, "files, folders or charts whose CRDs will be installed first")
+	crdsFromFlag{&m.spec}.register(f)
 	f.BoolVar(&flags.DisableValidation, "disable-validation", false, "make kinds that the cluster does not serve a warning")
 	f.BoolVar(&flags.CreateNamespace, "create-namespace", false, "a first install creates the release's namespace")
 }

@@ -1,6 +1,8 @@
 package cmd
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/helm-diff2/helm-diff2/internal/planner"
@@ -25,7 +27,7 @@ func (a *app) localCommand() *cobra.Command {
 			request.Old.Chart, request.Spec.Source.Chart = args[0], args[1]
 			return flags.plan(command.Context(), request, out)
 		},
-	}, append(planVariables(), policyVariable()), &flags, renderFlags{&request.Spec}, admissionFlags{&request.Admission})
+	}, append(planVariables(), policyVariable(), variable{"HELM_DIFF_CRDS_FROM", "crds-from", strings.TrimSpace}), &flags, renderFlags{&request.Spec}, admissionFlags{&request.Admission}, crdsFromFlag{&request.Spec})
 	command.Flags().StringVar(&name, "release", "release", "name of the release to render")
 	command.Flags().BoolVar(&request.IncludeCRDs, "include-crds", false, "compare the charts' crds/ too")
 	command.Flags().BoolVar(&request.NoHooks, "no-hooks", false, "leave out hooks")

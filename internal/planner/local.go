@@ -37,6 +37,9 @@ func (l Local) sides(ctx context.Context, p *Planner, known *secrets.Set) (s sid
 	if err != nil {
 		return s, err
 	}
+	if s.pending, err = p.definitionsFrom(in, l.Spec.CRDsFrom, l.Spec.Capabilities(env, nil)); err != nil {
+		return s, err
+	}
 	render := func(source helm.Source) (side.Side, error) {
 		chart, err := p.chart(in, source)
 		if err != nil {
@@ -46,7 +49,7 @@ func (l Local) sides(ctx context.Context, p *Planner, known *secrets.Set) (s sid
 		loaded := side.Loaded{Spec: l.Spec, Chart: chart, Merged: values}
 		loaded.Source, loaded.Options.Invocation = source, in
 		lookup := side.Lookup{Cure: "To let it read a cluster, use `upgrade` in place of `local`."}
-		rendered, err := side.Render(ctx, loaded, side.Release{Name: l.Name, Lookup: lookup, RenderOnce: true}, env)
+		rendered, err := side.Render(ctx, loaded, side.Release{Name: l.Name, Lookup: lookup, Pending: s.pending, RenderOnce: true}, env)
 		if err != nil {
 			return side.Side{}, err
 		}

@@ -67,6 +67,7 @@ func Render(ctx context.Context, loaded Loaded, release Release, env Env) (Side,
 		CRDs: release.InstalledCRDs.Objects, EmptyCRDFiles: release.InstalledCRDs.EmptyFiles,
 		Unchecked: slices.Concat(env.limits(), release.Lookup.limits(lookups)),
 	}
+	s.KubeVersion = r.request.Capabilities.KubeVersion
 	s.Rendering = &Rendering{Chart: loaded.Chart, KubeVersion: r.request.Capabilities.KubeVersion}
 	s.Rendering.WithValues = func(ctx context.Context, values map[string]any) ([]*manifest.Object, error) {
 		other := r

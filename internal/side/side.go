@@ -23,6 +23,8 @@ type Side struct {
 	// Objects holds the manifest's objects, then the hooks. CRDs are those of crds/.
 	Objects, CRDs []*manifest.Object
 
+	// KubeVersion is the Kubernetes that the objects are meant for. A stored revision has none.
+	KubeVersion string
 	// Rendering is nil unless the side is a chart that was rendered.
 	Rendering *Rendering
 
