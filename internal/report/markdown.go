@@ -3,7 +3,6 @@ package report
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -14,7 +13,15 @@ import (
 // MinSize is the least MaxSize that holds a verdict, the counts and a word on what was left out.
 const MinSize = 1000
 
+// The length of a SHA-256 in hex.
+const maxCommit = 64
+
 func writeMarkdown(out *bytes.Buffer, p plan.Plan, options Options) error {
+	out.WriteString(markdownOf(p, options).fit(options.MaxSize))
+	return nil
+}
+
+func markdownOf(p plan.Plan, options Options) *comment {
 	c := &comment{head: markdownHead(p, options)}
 	digests := make([]digest.Digest, len(p.Releases))
 	for i, release := range p.Releases {
@@ -31,23 +38,23 @@ func writeMarkdown(out *bytes.Buffer, p plan.Plan, options Options) error {
 		markdownRepeats(c, in, digests[i])
 		markdownDiffs(c, in, reviewed(digests[i].Changes), options.of(release))
 	}
-	out.WriteString(c.fit(options.MaxSize))
-	return nil
-}
-
-// ValidMarker reports whether the name can stand in an HTML comment.
-func ValidMarker(name string) bool {
-	return name == "" || len(name) <= 100 && regexp.MustCompile(`^[A-Za-z0-9]+([._/-][A-Za-z0-9]+)*$`).MatchString(name)
+	return c
 }
 
 func markdownHead(p plan.Plan, options Options) string {
-	marker := "<!-- " + strings.TrimSuffix("helm-diff2:"+options.Marker, ":") + " -->\n"
+	summary := capital(tallyOf(p.Releases...).String()) + "."
+	if p.Status() == plan.Failed {
+		summary = "**The run failed**, so this is not the whole plan. " + summary
+	}
+	if options.Commit != "" {
+		summary += " Planned at commit " + code(clip(options.Commit, maxCommit)) + "."
+	}
 	subject := count(len(p.Releases), "release")
 	if len(p.Releases) == 1 {
 		subject = strings.TrimSuffix(code(releaseName(p.Releases[0]))+", "+versions(p.Releases[0], code), ", ")
 	}
 	head := func(subject string) string {
-		return fmt.Sprintf("%s## %s: %s\n\n%s.\n", marker, verdict(p.Status()), subject, capital(tallyOf(p.Releases...).String()))
+		return fmt.Sprintf("%s\n## %s: %s\n\n%s\n", Marker(options.Marker, 1), verdict(p.Status()), subject, summary)
 	}
 	if text := head(subject); len(text)+omissionRoom <= options.MaxSize {
 		return text

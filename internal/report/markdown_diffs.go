@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -22,29 +23,46 @@ func markdownDiffs(c *comment, parent *section, all []*entry, options Options) {
 	})
 	in := &section{parent: parent, text: "\n**Diffs**\n"}
 	for _, e := range all {
-		var body strings.Builder
-		cut, rest := 0, 0
+		var lines []string
 		e.hunks(options, func(i int) {
 			if i < 0 {
-				body.WriteString("@@ … @@\n")
+				lines = append(lines, "@@ … @@\n")
 			} else {
-				body.WriteString(string(e.lines[i].Op) + " " + oneLine(clip(e.lines[i].Text, maxLine)) + "\n")
-			}
-			if rest++; body.Len() <= shortDiff {
-				cut, rest = body.Len(), 0
+				lines = append(lines, string(e.lines[i].Op)+" "+oneLine(clip(e.lines[i].Text, maxLine))+"\n")
 			}
 		})
-		details := func(body, after string) string {
-			if body = fenced("diff", body, ""); e.Suppressed || e.emptied {
+		details := func(lines []string, which, after string) string {
+			body := fenced("diff", strings.Join(lines, ""), "")
+			if e.Suppressed || e.emptied {
 				body = "Its content is suppressed.\n"
 			}
-			return "\n<details><summary>" + e.title(codeTag) + "</summary>\n\n" + body + after + "\n</details>\n"
+			return "\n<details><summary>" + e.title(codeTag) + which + "</summary>\n\n" + body + after + "\n</details>\n"
 		}
 		rank, noun := e.importance()
-		if p := c.add(in, rank, noun, details(body.String(), "")); rest > 5 {
-			p.short = details(body.String()[:cut], "\n"+count(rest, "more line")+" left out.\n")
+		p := c.add(in, rank, noun, details(lines, "", ""))
+		if start := chunks(lines, shortDiff)[0]; len(lines)-len(start) > 5 {
+			p.short = details(start, "", "\n"+count(len(lines)-len(start), "more line")+" left out.\n")
+		}
+		p.split = func(size int) (texts []string) {
+			pieces := chunks(lines, size-len(details(nil, "", "")))
+			for i, piece := range pieces {
+				texts = append(texts, details(piece, fmt.Sprintf(", %d of %d", i+1, len(pieces)), ""))
+			}
+			return texts
 		}
 	}
+}
+
+// chunks cuts the lines into at least one run, each of one line or of at most size bytes.
+func chunks(lines []string, size int) [][]string {
+	var runs [][]string
+	start, used := 0, 0
+	for i, line := range lines {
+		if used += len(line); used > size && i > start {
+			runs, start, used = append(runs, lines[start:i]), i, len(line)
+		}
+	}
+	return append(runs, lines[start:])
 }
 
 func (e *entry) importance() (rank, string) {

@@ -42,6 +42,8 @@ type part struct {
 	// short, if set, stands in for text where that is too long.
 	text, short string
 	chosen      string
+	// split, if set, returns the text in pieces of about this size.
+	split func(size int) []string
 }
 
 type comment struct {
@@ -56,35 +58,10 @@ func (c *comment) add(in *section, rank rank, noun, text string) *part {
 
 // fit returns the comment in at most size bytes, which is never more characters.
 func (c *comment) fit(size int) string {
-	for _, p := range c.parts {
-		p.chosen = p.text
-	}
-	if whole := c.assemble(); len(whole) <= size {
+	if whole := c.whole(); len(whole) <= size {
 		return whole
 	}
-	for _, p := range c.parts {
-		p.chosen = ""
-	}
-	room := size - len(c.head) - omissionRoom
-	byRank := slices.SortedStableFunc(slices.Values(c.parts), func(a, b *part) int { return cmp.Compare(a.rank, b.rank) })
-	paid := map[*section]bool{}
-	lowest := rankDefinition
-	for _, p := range byRank {
-		text := cmp.Or(p.short, p.text)
-		cost := len(text)
-		for s := p.section; s != nil && !paid[s]; s = s.parent {
-			cost += len(s.text)
-		}
-		// Once something is left out, nothing of less importance takes its place.
-		if cost > room || p.rank > lowest {
-			lowest = min(lowest, p.rank)
-			continue
-		}
-		for s := p.section; s != nil; s = s.parent {
-			paid[s] = true
-		}
-		p.chosen, room = text, room-cost
-	}
+	room, byRank := c.choose(size, func(p *part) string { return cmp.Or(p.short, p.text) }), c.byRank()
 	// A shortened workload is made whole at the cost of CRD bodies, which are then dropped.
 	for _, p := range byRank {
 		extra := len(p.text) - len(p.chosen)
@@ -102,6 +79,44 @@ func (c *comment) fit(size int) string {
 		}
 	}
 	return c.assemble() + c.omissions()
+}
+
+func (c *comment) whole() string {
+	for _, p := range c.parts {
+		p.chosen = p.text
+	}
+	return c.assemble()
+}
+
+func (c *comment) byRank() []*part {
+	return slices.SortedStableFunc(slices.Values(c.parts), func(a, b *part) int { return cmp.Compare(a.rank, b.rank) })
+}
+
+// choose takes the parts that fit, by rank, and returns the room that is left.
+func (c *comment) choose(size int, textOf func(*part) string) (room int) {
+	for _, p := range c.parts {
+		p.chosen = ""
+	}
+	room = size - len(c.head) - omissionRoom
+	paid := map[*section]bool{}
+	lowest := rankDefinition
+	for _, p := range c.byRank() {
+		text := textOf(p)
+		cost := len(text)
+		for s := p.section; s != nil && !paid[s]; s = s.parent {
+			cost += len(s.text)
+		}
+		// Once something is left out, nothing of less importance takes its place.
+		if cost > room || p.rank > lowest {
+			lowest = min(lowest, p.rank)
+			continue
+		}
+		for s := p.section; s != nil; s = s.parent {
+			paid[s] = true
+		}
+		p.chosen, room = text, room-cost
+	}
+	return room
 }
 
 func (c *comment) assemble() string {
@@ -128,7 +143,7 @@ func (c *comment) assemble() string {
 func (c *comment) omissions() string {
 	var nouns []string
 	counts := map[string]int{}
-	for _, p := range slices.SortedStableFunc(slices.Values(c.parts), func(a, b *part) int { return cmp.Compare(a.rank, b.rank) }) {
+	for _, p := range c.byRank() {
 		noun := p.noun
 		if p.chosen == p.text {
 			continue

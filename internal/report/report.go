@@ -37,6 +37,8 @@ type Options struct {
 	// MaxSize limits Markdown, in bytes. Marker tells one bot's comments from another's.
 	MaxSize int
 	Marker  string
+	// Commit is the one that the plan was made of. Markdown names it.
+	Commit string
 }
 
 // Format is one way to print a plan.
@@ -85,16 +87,16 @@ func Named(name string) (Format, error) {
 // Render returns the whole report, so that a failure leaves no part of one behind.
 func (f Format) Render(p plan.Plan, options Options) ([]byte, error) {
 	var out bytes.Buffer
-	p = f.prepared(p, options)
-	options.Suppress = options.suppressedKinds(p)
+	p, options = f.prepared(p, options)
 	if err := f.write(&out, p, options); err != nil {
 		return nil, fmt.Errorf("cannot make the %s report: %w", f.Name, err)
 	}
 	return out.Bytes(), nil
 }
 
-// prepared returns the plan as this format is to see it.
-func (f Format) prepared(p plan.Plan, options Options) plan.Plan {
+// prepared returns the plan and the options as this format is to see them.
+func (f Format) prepared(p plan.Plan, given Options) (plan.Plan, Options) {
+	options := given
 	if f.Name != "plan" {
 		// These name a suppressed object as it was, and leave out its content themselves.
 		p, options.Suppress = withoutSoleEnvironment(p), nil
@@ -106,7 +108,8 @@ func (f Format) prepared(p plan.Plan, options Options) plan.Plan {
 			p.Releases[i] = options.Suppressed(release)
 		}
 	}
-	return p
+	options.Suppress = given.suppressedKinds(p)
+	return p, options
 }
 
 // of returns the options with a release's own rules over them.
