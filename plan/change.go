@@ -54,6 +54,8 @@ type Change struct {
 	Suppressed bool `json:"suppressed,omitempty"`
 	// LinesSuppressed marks a change of which some lines, and the fields on them, were left out on request.
 	LinesSuppressed bool `json:"linesSuppressed,omitempty"`
+	// Cause is set where both the chart and the user's values change.
+	Cause Cause `json:"cause,omitempty"`
 	// Alias is set where helm-diff's formats know the object by another name.
 	Alias Alias `json:"alias,omitzero"`
 }

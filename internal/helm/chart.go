@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"sync/atomic"
+
+	"github.com/helm-diff2/helm-diff2/internal/valuereads"
 )
 
 // SDK is Helm 3 or Helm 4.
@@ -36,6 +38,10 @@ type Copy interface {
 	CRDs() []File
 	// Files returns the files of the chart and of those subcharts, each by its path in its own chart.
 	Files() []File
+	// Defaults returns those of the chart and of those subcharts, as they now stand.
+	Defaults() Defaults
+	// Outline returns the parts of the chart that can read a value.
+	Outline() valuereads.Chart
 }
 
 // ErrDependencies is wrapped when a chart lacks a subchart that its Chart.yaml lists.
@@ -46,14 +52,15 @@ var ErrNotInstallable = errors.New("library charts are not installable")
 
 // Chart is a loaded chart. It can be rendered any number of times, also concurrently.
 type Chart struct {
-	unused atomic.Pointer[Copy]
-	reload func() (Copy, error)
-	crds   []File
-	files  []File
+	unused  atomic.Pointer[Copy]
+	reload  func() (Copy, error)
+	crds    []File
+	files   []File
+	outline valuereads.Chart
 }
 
 func newChart(first Copy) *Chart {
-	c := &Chart{reload: first.Reloader(), crds: first.CRDs(), files: first.Files()}
+	c := &Chart{reload: first.Reloader(), crds: first.CRDs(), files: first.Files(), outline: first.Outline()}
 	c.unused.Store(&first)
 	return c
 }
@@ -76,8 +83,13 @@ func (c *Chart) Render(ctx context.Context, request Request) (*Rendered, error) 
 		return nil, err
 	}
 	rendered.Chart.Revision, rendered.CRDs = request.LastRevision+1, Stream(fresh.CRDs())
+	inForce := fresh.Defaults()
+	rendered.Defaults.InForce = &inForce
 	return rendered, nil
 }
+
+// Outline returns the parts of the chart and of all its subcharts, enabled or not, that can read a value.
+func (c *Chart) Outline() valuereads.Chart { return c.outline }
 
 // EveryCRD is CRDs with all subcharts, enabled or not. It needs no values, and no second load.
 func (c *Chart) EveryCRD() []File { return c.crds }

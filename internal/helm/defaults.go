@@ -6,7 +6,18 @@ type Defaults struct {
 	Subcharts map[string]Defaults
 	// Declares says that the Chart.yaml lists dependencies.
 	Declares bool
+	// Edition is the chart that has these defaults.
+	Edition Edition
+	// InForce, of a chart that was rendered, is what Helm made of the defaults and stores: it has only the subcharts
+	// that are enabled, and with --reuse-values the defaults of the revision before.
+	InForce *Defaults
 }
+
+// ChangesAnnotation is where a Chart.yaml lists what is new in its version.
+const ChangesAnnotation = "artifacthub.io/changes"
+
+// Edition is one version of a chart, with the text of its ChangesAnnotation.
+type Edition struct{ Name, Version, Changes string }
 
 // Allows reports whether the defaults have the key, or an empty place that is meant to take any key.
 func (d Defaults) Allows(keys []string) bool {

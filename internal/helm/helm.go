@@ -100,6 +100,9 @@ type Release struct {
 	Manifest, Hooks, CRDs string
 	// Values are the user's, and Defaults the chart's.
 	Values, Defaults map[string]any
+	// Changelog is the chart's ChangesAnnotation. SubchartVersions holds those that its lock or its Chart.yaml gives.
+	Changelog        string
+	SubchartVersions map[string]string
 	// ServerSide says that Helm 4 applied the revision on the server.
 	ServerSide bool
 	// Labels are those of the record that the user gave.

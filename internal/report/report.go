@@ -19,6 +19,8 @@ type Options struct {
 	Context int
 	// Color is for a terminal or its like. Words also marks the changed words within a line.
 	Color, Words bool
+	// Width is that of the terminal, at which the review wraps its sentences. 0 wraps none.
+	Width int
 	// Suppress lists the kinds whose content is left out, and SuppressLines matches lines to leave out.
 	Suppress      []string
 	SuppressLines []*regexp.Regexp
@@ -47,6 +49,7 @@ type Format struct {
 	// Fields says that the format needs each change's Before and After, not only their text.
 	Fields bool
 	// Shared says that the output is made to be passed on, so that secrets are masked in all objects.
+	// These formats also tell why a release changes.
 	Shared bool
 
 	write func(*bytes.Buffer, plan.Plan, Options) error

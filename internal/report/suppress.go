@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-diff2/helm-diff2/internal/secrets"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -31,6 +32,9 @@ func (options Options) Suppressed(release plan.Release) plan.Release {
 		} else if len(options.SuppressLines) > 0 {
 			*change = linePatterns(options.SuppressLines).suppress(*change)
 		}
+	}
+	if slices.ContainsFunc(release.Changes, func(c plan.Change) bool { return c.Suppressed || c.LinesSuppressed }) {
+		release.Why = secrets.ShownDefaults(release)
 	}
 	return release
 }

@@ -18,6 +18,8 @@ type Masker struct {
 	keys   recognizer
 	known  finder
 	public publicText
+	// values also has those that are too short to be searched for.
+	values map[string]bool
 	// found holds the secrets of each text that was searched, as most texts stand on both sides.
 	found map[string][]span
 }
@@ -34,7 +36,11 @@ func NewMasker(releases []plan.Release, sets ...*Set) *Masker {
 			}
 		}
 	}
-	return &Masker{keys: keys, known: newFinder(values, shortestInChanges), public: newPublicText(n), found: map[string][]span{}}
+	m := &Masker{keys: keys, known: newFinder(values, shortestInChanges), public: newPublicText(n), values: map[string]bool{}, found: map[string][]span{}}
+	for _, value := range values {
+		m.values[value] = true
+	}
+	return m
 }
 
 // secretsOf returns the noted values, and the credentials within them: a Secret often holds a whole URL or file.
@@ -61,7 +67,7 @@ func (m *Masker) Release(release plan.Release) plan.Release {
 	for i, finding := range release.Findings {
 		release.Findings[i].Message, release.Findings[i].Fix = m.message(finding.Message), m.message(finding.Fix)
 	}
-	release.Error = m.message(release.Error)
+	release.Error, release.Why = m.message(release.Error), m.why(release.Why)
 	return release
 }
 

@@ -23,5 +23,15 @@ func Stored(release *helm.Release, env Env) (Side, error) {
 	if err != nil {
 		return Side{}, fmt.Errorf("cannot read revision %d of the release: %w", release.Chart.Revision, err)
 	}
-	return Side{Chart: &release.Chart, Values: release.Values, Defaults: helm.Defaults{Values: release.Defaults}, Objects: objects}, nil
+	return Side{Chart: &release.Chart, Values: release.Values, Defaults: storedDefaults(release), Objects: objects}, nil
+}
+
+// storedDefaults has only the versions of subcharts. Helm stores none, but their defaults are among the chart's.
+func storedDefaults(release *helm.Release) helm.Defaults {
+	edition := helm.Edition{Name: release.Chart.Name, Version: release.Chart.Version, Changes: release.Changelog}
+	defaults := helm.Defaults{Values: release.Defaults, Edition: edition, Subcharts: map[string]helm.Defaults{}}
+	for name, version := range release.SubchartVersions {
+		defaults.Subcharts[name] = helm.Defaults{Edition: helm.Edition{Name: name, Version: version}}
+	}
+	return defaults
 }

@@ -41,14 +41,21 @@ type storedRelease struct {
 	Config                    map[string]any
 	Hooks                     []struct{ Path, Manifest string }
 	Chart                     struct {
-		Metadata struct{ Name, Version, AppVersion string }
-		Values   map[string]any
-		Files    []struct {
+		Metadata struct {
+			Name, Version, AppVersion string
+			Annotations               map[string]string
+			Dependencies              []dependency
+		}
+		Lock   struct{ Dependencies []dependency }
+		Values map[string]any
+		Files  []struct {
 			Name string
 			Data []byte
 		}
 	}
 }
+
+type dependency struct{ Name, Version string }
 
 func decode(body []byte) (*helm.Release, error) {
 	data, err := base64.StdEncoding.AppendDecode(nil, body)
@@ -80,10 +87,14 @@ func decode(body []byte) (*helm.Release, error) {
 			crds = append(crds, helm.File{Path: path.Join(chart.Name, file.Name), Data: file.Data})
 		}
 	}
+	versions := map[string]string{}
+	for _, subchart := range slices.Concat(chart.Dependencies, stored.Chart.Lock.Dependencies) {
+		versions[subchart.Name] = subchart.Version
+	}
 	return &helm.Release{
 		Name: stored.Name, Namespace: stored.Namespace, Status: stored.Info.Status, ServerSide: stored.ApplyMethod == "ssa",
 		Chart:    plan.Chart{Name: chart.Name, Version: chart.Version, AppVersion: chart.AppVersion, Revision: stored.Version},
 		Manifest: stored.Manifest, Hooks: helm.Stream(hooks), CRDs: helm.Stream(crds),
-		Values: stored.Config, Defaults: stored.Chart.Values,
+		Values: stored.Config, Defaults: stored.Chart.Values, Changelog: chart.Annotations[helm.ChangesAnnotation], SubchartVersions: versions,
 	}, nil
 }

@@ -8,6 +8,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/helm-diff2/helm-diff2/internal/helm"
+	"github.com/helm-diff2/helm-diff2/internal/valuereads"
 )
 
 // chartCopy implements helm.Copy.
@@ -41,6 +42,7 @@ func (c chartCopy) CRDs() []helm.File {
 
 func defaultsOf(c *chart.Chart) helm.Defaults {
 	defaults := helm.Defaults{Values: c.Values, Subcharts: map[string]helm.Defaults{}, Declares: c.Metadata.Dependencies != nil}
+	defaults.Edition = helm.Edition{Name: c.Name(), Version: c.Metadata.Version, Changes: c.Metadata.Annotations[helm.ChangesAnnotation]}
 	for _, subchart := range c.Dependencies() {
 		defaults.Subcharts[subchart.Name()] = defaultsOf(subchart)
 	}
@@ -59,4 +61,24 @@ func (c chartCopy) Files() []helm.File {
 		files = append(files, chartCopy{chart: subchart}.Files()...)
 	}
 	return files
+}
+
+func (c chartCopy) Defaults() helm.Defaults { return defaultsOf(c.chart) }
+
+func (c chartCopy) Outline() valuereads.Chart {
+	outline := valuereads.Chart{Name: c.chart.Name(), Templates: map[string][]byte{}}
+	for _, file := range c.chart.Templates {
+		outline.Templates[file.Name] = file.Data
+	}
+	for _, file := range c.chart.Files {
+		outline.Files = append(outline.Files, file.Data)
+	}
+	for _, subchart := range c.chart.Dependencies() {
+		outline.Subcharts = append(outline.Subcharts, chartCopy{chart: subchart}.Outline())
+	}
+	for _, d := range c.chart.Metadata.Dependencies {
+		dependency := valuereads.Dependency{Name: d.Name, Alias: d.Alias, Condition: d.Condition, Tags: d.Tags, Imports: len(d.ImportValues) > 0}
+		outline.Dependencies = append(outline.Dependencies, dependency)
+	}
+	return outline
 }
