@@ -22,6 +22,8 @@ type Source struct {
 	CAFile, CertFile, KeyFile       string
 	InsecureSkipTLSVerify           bool
 	PlainHTTP, PassCredentials      bool
+	// FromLock makes DependencyUpdate fetch the versions of Chart.lock, as `helm dependency build` does.
+	FromLock bool
 }
 
 // Constraint returns the version to ask a repository for.
@@ -69,6 +71,8 @@ type Request struct {
 	Lookup *rest.Config
 	// Later sets the templates' clock ahead, to show whether it matters.
 	Later bool
+	// Pins, if it is set, gives the random and clock values.
+	Pins *Pins
 	// PostRendering is told what a failed post-renderer was given, as its error may quote that.
 	PostRendering func(stream string)
 }

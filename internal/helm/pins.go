@@ -1,0 +1,4 @@
+package helm
+
+// Pins makes random and clock values repeat.
+type Pins struct{}
