@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/helm-diff2/helm-diff2/internal/gate"
 	"github.com/helm-diff2/helm-diff2/internal/report"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
@@ -15,6 +16,7 @@ type ownRules struct {
 	saved       plan.Rules
 	suppression report.Options
 	maskSecrets bool
+	allowed     gate.Allowed
 }
 
 // forRelease returns the output as a release's flags make it, and the rules that it has for itself.
@@ -32,19 +34,24 @@ func (o *output) forRelease(flags *planFlags, given *pflag.FlagSet) (*output, ow
 		own.suppression.SuppressLines = suppression.SuppressLines
 	}
 	if given.Changed("fail-on") {
-		own.saved.FailOn = plan.Severity(r.failOn)
+		own.saved.FailOn, own.saved.FailOnAlso = r.gate.failOn.Rules(o.failOn)
+	}
+	if given.Changed("allow") || given.Changed("allow-file") {
+		if own.allowed, err = r.gate.allowed(); err != nil {
+			return nil, ownRules{}, err
+		}
 	}
 	if given.Changed("context") {
 		own.saved.Context = &r.options.Context
 	}
 	own.saved.DetailedExitCode = given.Changed("detailed-exitcode") && r.detailedExitCode
 	own.saved.ExpandEmbedded = given.Changed("expand-embedded") && r.options.ExpandEmbedded
-	for _, name := range []string{"output", "output-file", "max-size", "marker"} {
+	for _, name := range []string{"output", "output-file", "max-size", "marker", "comment"} {
 		if given.Changed(name) {
 			fmt.Fprintf(o.app.stderr, "Note: a batch makes one report, so --%s of the release %s does not count; give it to batch.\n", name, report.Printable(given.Name()))
 		}
 	}
-	its.failOn, its.options.Suppress = plan.Severity(r.failOn), suppression.Suppress
+	its.failOn, its.options.Suppress = r.gate.failOn, suppression.Suppress
 	its.ownFields = own.maskSecrets || own.saved.ExpandEmbedded || len(own.suppression.SuppressLines) > 0
 	return &its, own, nil
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
+
+	"github.com/helm-diff2/helm-diff2/internal/gate"
 )
 
 // flagProblem words an error of pflag, which quotes the whole argument. Where several were given as one, or
@@ -19,6 +21,9 @@ func flagProblem(err error) string {
 		if end := strings.IndexFunc(unknown.GetSpecifiedName(), notInFlagName); end >= 0 {
 			return fmt.Sprintf("unknown flag: more text follows --%s; %s", unknown.GetSpecifiedName()[:end], cure)
 		}
+	}
+	if unknown, ok := errors.AsType[*gate.UnknownError](err); ok {
+		return "--fail-on: " + unknown.Error()
 	}
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok && strings.ContainsAny(invalid.GetValue(), " \t\n=,\"") {
 		return fmt.Sprintf("invalid argument for --%s; %s", invalid.GetFlag().Name, cure)

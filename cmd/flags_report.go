@@ -12,17 +12,19 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
+	"github.com/helm-diff2/helm-diff2/internal/forge"
 	"github.com/helm-diff2/helm-diff2/internal/report"
-	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 // reportFlags say how a plan is printed, and what exit status it gives.
 type reportFlags struct {
-	format, color, failOn         string
+	format, color                 string
 	files, suppressLines          []string
 	options                       report.Options
 	suppressSecrets, noColor      bool
 	detailedExitCode, maskSecrets bool
+	gate                          gateFlags
+	comment                       commentFlags
 }
 
 func (r *reportFlags) register(f *pflag.FlagSet) {
@@ -34,10 +36,9 @@ func (r *reportFlags) register(f *pflag.FlagSet) {
 	f.StringArrayVar(&r.suppressLines, "suppress-output-line-regex", nil, "leave out lines that match; their changes still count (repeatable)")
 	f.BoolVar(&r.maskSecrets, "mask-secrets", false, "mask passwords outside Secrets in every format, as markdown, html and plan always do")
 	f.BoolVar(&r.options.ExpandEmbedded, "expand-embedded", false, "show JSON and YAML inside strings line by line")
-	f.IntVar(&r.options.MaxSize, "max-size", 65536, "the most characters that markdown may have")
-	f.StringVar(&r.options.Marker, "marker", "", "a name for the hidden marker of markdown, to keep several comments apart")
+	r.comment.register(f)
 	f.BoolVar(&r.detailedExitCode, "detailed-exitcode", false, "exit with 2 if something would change")
-	f.Var(newChoice(&r.failOn, "", "blocker", "warning"), "fail-on", "exit with 3 on a finding of this severity or worse: blocker, warning")
+	r.gate.register(f)
 	f.BoolVar(&r.noColor, "no-color", false, "never use colour")
 	color := newChoice(&r.color, "auto", "always", "never", "auto").withBool("always", "never")
 	f.VarPF(color, "color", "", "use colour: always, never, auto").NoOptDefVal = "always"
@@ -45,19 +46,31 @@ func (r *reportFlags) register(f *pflag.FlagSet) {
 	alias.NoOptDefVal, alias.Hidden = "always", true
 }
 
-// joinColor lets --color stand alone, as in helm-diff, or before its value, as in Helm 4.
+// joinColor lets --color stand alone, as in helm-diff, or before its value, as in Helm 4. So does --comment.
 func joinColor(arguments []string) []string {
 	arguments = slices.Clone(arguments)
 	for i := 0; i+1 < len(arguments) && arguments[i] != "--"; i++ {
-		if slices.Contains([]string{"--color", "--colour"}, arguments[i]) && slices.Contains([]string{"always", "never", "auto"}, arguments[i+1]) {
-			arguments = slices.Replace(arguments, i, i+2, "--color="+arguments[i+1])
+		flag, next := arguments[i], arguments[i+1]
+		isColor := slices.Contains([]string{"--color", "--colour"}, flag) && slices.Contains([]string{"always", "never", "auto"}, next)
+		isAddress := flag == "--comment" && forge.IsAddress(next)
+		if isColor || isAddress {
+			arguments = slices.Replace(arguments, i, i+2, flag+"="+next)
 		}
 	}
 	return arguments
 }
 
 func (r *reportFlags) output(a *app) (out *output, err error) {
-	out = &output{app: a, detailedExitCode: r.detailedExitCode, failOn: plan.Severity(r.failOn), maskSecrets: r.maskSecrets}
+	out = &output{app: a, detailedExitCode: r.detailedExitCode, failOn: r.gate.failOn, maskSecrets: r.maskSecrets}
+	if out.pullRequest, err = r.comment.pullRequest(); err != nil {
+		return nil, err
+	}
+	if out.comments = out.pullRequest != nil; out.comments {
+		a.tokens = forge.Tokens(os.Getenv)
+	}
+	if out.allowed, err = r.gate.allowed(); err != nil {
+		return nil, err
+	}
 	if out.options, err = r.suppression(); err != nil {
 		return nil, err
 	}
@@ -83,11 +96,10 @@ func (r *reportFlags) output(a *app) (out *output, err error) {
 	options.Color = r.colorFor(a.stdout)
 	options.Words = options.Color && isTerminal(a.stdout)
 	out.colorRemarks = r.colorFor(a.stderr) && isTerminal(a.stderr)
-	if options.MaxSize < report.MinSize {
-		return nil, fmt.Errorf("--max-size %d is too small for a verdict; give at least %d", options.MaxSize, report.MinSize)
-	}
-	if !report.ValidMarker(options.Marker) {
-		return nil, fmt.Errorf("--marker %q: use up to 100 letters and digits, with single . _ / or - between them", options.Marker)
+	options.Width, _, _ = term.GetSize(int(a.stdout.Fd())) // What is no terminal has none.
+	options.MaxSize, options.Marker = r.comment.maxSize, r.comment.marker
+	if err := r.comment.check(); err != nil {
+		return nil, err
 	}
 	if path := os.Getenv("HELM_DIFF_TPL"); path != "" && out.uses(func(f report.Format) bool { return f.Name == "template" }) {
 		if options.Template, err = report.ParseTemplate(path); err != nil {

@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/diff"
 	"github.com/helm-diff2/helm-diff2/exitcode"
+	"github.com/helm-diff2/helm-diff2/internal/forge"
+	"github.com/helm-diff2/helm-diff2/internal/gate"
 	"github.com/helm-diff2/helm-diff2/internal/planner"
 	"github.com/helm-diff2/helm-diff2/internal/report"
 	"github.com/helm-diff2/helm-diff2/internal/wholefile"
@@ -28,15 +31,17 @@ type output struct {
 	many                             bool
 	maskSecrets, debug, colorRemarks bool
 	rules                            []diff.Rule
-	// comments says that the report is posted to a pull request.
-	comments bool
+	// comments says that the report is posted to the pull request.
+	comments    bool
+	pullRequest *forge.PullRequest
 
 	// own holds the rules of each member of a batch. ownFields says that those of one need its fields.
 	own       []ownRules
 	ownFields bool
 
 	detailedExitCode bool
-	failOn           plan.Severity
+	failOn           gate.FailOn
+	allowed          gate.Allowed
 }
 
 type outputFile struct {
@@ -48,9 +53,14 @@ func (o *output) uses(test func(report.Format) bool) bool {
 	return test(o.format) || slices.ContainsFunc(o.files, func(file outputFile) bool { return test(file.format) })
 }
 
+// passesOn reports whether the plan goes to others than the one who runs the command.
+func (o *output) passesOn() bool {
+	return o.app.planDir != nil || o.comments || o.uses(func(f report.Format) bool { return f.Shared })
+}
+
 func (o *output) needsFields() bool {
 	asked := o.maskSecrets || o.options.ExpandEmbedded || o.ownFields
-	return asked || o.app.planDir != nil || o.uses(func(f report.Format) bool { return f.Fields })
+	return asked || o.passesOn() || o.uses(func(f report.Format) bool { return f.Fields })
 }
 
 // deliver reports the results of a planner.
@@ -72,10 +82,25 @@ func (o *output) deliver(ctx context.Context, results ...planner.Result) error {
 			return err
 		}
 	}
+	commentErr := o.comment(ctx, shared)
 	if failedAlone {
-		return errors.New(plain.Releases[0].Error)
+		return errors.Join(errors.New(plain.Releases[0].Error), commentErr)
 	}
-	return o.conclude(plain)
+	return cmp.Or(commentErr, o.conclude(plain))
+}
+
+func (o *output) comment(ctx context.Context, shared plan.Plan) error {
+	if !o.comments {
+		return nil
+	}
+	return o.app.comment(ctx, o.pullRequest, shared, o.forFiles())
+}
+
+// forFiles returns the options without what is meant for a terminal.
+func (o *output) forFiles() report.Options {
+	options := o.options
+	options.Headings, options.Color, options.Words, options.Width = o.many, false, false, 0
+	return options
 }
 
 // noteIdleRules names the rules that hide nothing.
@@ -100,10 +125,12 @@ func (o *output) print(plain, shared plan.Plan) error {
 	options := o.options
 	options.Headings = o.many
 	render := func(format report.Format, options report.Options) ([]byte, error) {
+		p := plain
 		if format.Shared {
-			return format.Render(shared, options)
+			p = shared
 		}
-		return format.Render(plain, options)
+		text, err := format.Render(p, options)
+		return o.app.withoutTokens(text), err
 	}
 	// helmfile shows only stdout.
 	options.Findings = installedAsDiff() && o.format.Name == "diff"
@@ -111,10 +138,8 @@ func (o *output) print(plain, shared plan.Plan) error {
 	if err != nil {
 		return err
 	}
-	forFiles := options
-	forFiles.Color, forFiles.Words, forFiles.Findings = false, false, false
 	for _, file := range o.files {
-		data, err := render(file.format, forFiles)
+		data, err := render(file.format, o.forFiles())
 		if err == nil {
 			err = wholefile.Write(file.path, data)
 		}
@@ -126,7 +151,8 @@ func (o *output) print(plain, shared plan.Plan) error {
 		return fmt.Errorf("cannot write the report: %w", err)
 	}
 	options.Color = o.colorRemarks
-	fmt.Fprintf(o.app.stderr, "%s%s", report.Remarks(plain, options, !o.format.Shared), report.Summary(plain, o.debug || isTerminal(o.app.stderr)))
+	remarks := o.app.withoutTokens(report.Remarks(plain, options, !o.format.Shared))
+	fmt.Fprintf(o.app.stderr, "%s%s", remarks, report.Summary(plain, o.debug || isTerminal(o.app.stderr)))
 	return nil
 }
 
@@ -136,15 +162,13 @@ func (o *output) conclude(p plan.Plan) error {
 	var reached, changed bool
 	for _, release := range p.Releases {
 		findings = append(findings, release.Findings...)
-		reached = reached || slices.ContainsFunc(release.Findings, func(f plan.Finding) bool {
-			return f.Reaches(o.failOn) || f.Reaches(release.Rules.FailOn)
-		})
+		reached = reached || o.failOn.Fails(release)
 		detailed := o.detailedExitCode || release.Rules.DetailedExitCode
 		if detailed && release.Status != plan.Unchanged {
 			changed = true
 		}
 	}
-	fatal := slices.IndexFunc(findings, func(f plan.Finding) bool { return f.Fatal })
+	fatal := slices.IndexFunc(findings, func(f plan.Finding) bool { return f.Fatal && !f.Accepted })
 	switch {
 	case p.Status() == plan.Failed:
 		o.app.outcome = exitcode.Failed

@@ -15,17 +15,17 @@ import (
 // plans returns what helm-diff's formats may show of the results, and what may be passed on.
 func (o *output) plans(results []planner.Result) (plain, shared plan.Plan) {
 	plain, shared = plan.New(), plan.New()
-	passedOn := o.app.planDir != nil || o.uses(func(f report.Format) bool { return f.Shared })
 	var masker *secrets.Masker
 	for _, result := range results {
-		own, release := o.rulesOf(result), result.Release
+		own := o.rulesOf(result)
+		release := slices.Concat(o.allowed, own.allowed).Accept(result.Release)
 		release.Rules = own.saved
 		// Masking comes first, as a suppressed line may be the one that names a credential.
 		masked := release
-		needsMasks := passedOn || own.maskSecrets
+		needsMasks := o.passesOn() || own.maskSecrets
 		if needsMasks && result.Target.Diff.Secrets == diff.Redact {
 			if masker == nil {
-				masker = maskerOf(results)
+				masker = maskerOf(results, o.app.tokens)
 			}
 			masked = masker.Release(release)
 		}
@@ -46,12 +46,14 @@ func (o *output) rulesOf(result planner.Result) ownRules {
 }
 
 // maskerOf knows the secrets of all releases, as one release may be given another's password.
-func maskerOf(results []planner.Result) *secrets.Masker {
+func maskerOf(results []planner.Result, tokens []string) *secrets.Masker {
 	releases, sets := make([]plan.Release, len(results)), make([]*secrets.Set, len(results))
 	for i, result := range results {
 		releases[i], sets[i] = result.Release, result.Secrets
 	}
-	return secrets.NewMasker(releases, sets...)
+	job := &secrets.Set{}
+	job.Add(tokens...)
+	return secrets.NewMasker(releases, append(sets, job)...)
 }
 
 // warnOfUnknownKinds names each value of --suppress that can hide nothing. kinds are those that the run has met.

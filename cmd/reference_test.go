@@ -13,6 +13,8 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 // TestReference keeps docs/commands.md equal to the help. scripts/docs rewrites it.
@@ -75,5 +77,6 @@ func TestEveryCodeIsInTheManual(t *testing.T) {
 	require.NotEmpty(t, codes)
 	for _, code := range codes {
 		assert.Contains(t, string(manual), "\n### "+code[1]+"\n")
+		assert.Contains(t, plan.Codes(), plan.Code(code[1]))
 	}
 }

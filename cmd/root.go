@@ -29,6 +29,9 @@ type app struct {
 	// planning holds the commands that make plans. planDir is nil unless this run saves its own.
 	planning []planningCommand
 	planDir  *planDir
+	// tokens are those of a run that comments. commented says that it has tried to.
+	tokens    []string
+	commented bool
 }
 
 // Main runs the command line in os.Args.
@@ -55,10 +58,12 @@ func Main(ctx context.Context) exitcode.Outcome {
 	}
 	// After a signal, or past a limit, exitcode has the last word.
 	if ctx.Err() == nil {
-		message := new(secrets.Set).Scrubber()(err.Error())
+		message := new(secrets.Set).Scrubber()(string(a.withoutTokens([]byte(err.Error()))))
 		fmt.Fprintln(a.stderr, "Error:", report.Printable(message))
-		if err := a.saveFailure(command, message); err != nil {
-			fmt.Fprintln(a.stderr, "Error:", err)
+		for _, err := range []error{a.saveFailure(command, message), a.commentFailure(ctx, command, message)} {
+			if err != nil {
+				fmt.Fprintln(a.stderr, "Error:", report.Printable(err.Error()))
+			}
 		}
 	}
 	return exitcode.Failed

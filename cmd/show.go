@@ -22,23 +22,19 @@ func (a *app) showCommand() *cobra.Command {
 		Long:    "Print saved plans in any format, merged into one. A PLAN is a file, a folder of .json files, or - for stdin.",
 		Example: "  helm diff2 show plans/ --output markdown",
 		Args:    arguments(1, math.MaxInt, "at least one PLAN"),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(command *cobra.Command, args []string) error {
 			out, err := flags.output(a)
 			if err != nil {
 				return err
 			}
+			plans, err := readPlans(args...)
+			if err != nil {
+				return err
+			}
 			merged := plan.New()
-			for _, argument := range args {
-				paths, err := planFiles(argument)
-				if err != nil {
-					return err
-				}
-				for _, path := range paths {
-					saved, err := readPlan(path)
-					if err != nil {
-						return fmt.Errorf("cannot read the plan %s: %w", path, err)
-					}
-					merged.Releases = append(merged.Releases, saved.Releases...)
+			for _, saved := range plans {
+				for _, release := range saved.Releases {
+					merged.Releases = append(merged.Releases, out.allowed.Accept(release))
 				}
 			}
 			out.many = len(merged.Releases) > 1
@@ -52,7 +48,7 @@ func (a *app) showCommand() *cobra.Command {
 			if err := out.print(merged, merged); err != nil {
 				return err
 			}
-			return out.conclude(merged)
+			return cmp.Or(out.comment(command.Context(), merged), out.conclude(merged))
 		},
 	}, reportVariables(), &flags)
 }
@@ -65,6 +61,25 @@ func changedKinds(p plan.Plan) []string {
 		}
 	}
 	return kinds
+}
+
+// readPlans reads files, and the .json files of folders.
+func readPlans(places ...string) ([]plan.Plan, error) {
+	var plans []plan.Plan
+	for _, place := range places {
+		paths, err := planFiles(place)
+		if err != nil {
+			return nil, err
+		}
+		for _, path := range paths {
+			saved, err := readPlan(path)
+			if err != nil {
+				return nil, fmt.Errorf("cannot read the plan %s: %w", path, err)
+			}
+			plans = append(plans, saved)
+		}
+	}
+	return plans, nil
 }
 
 func planFiles(path string) ([]string, error) {

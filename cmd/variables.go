@@ -46,6 +46,7 @@ func reportVariables() []variable {
 		{"HELM_DIFF_OUTPUT", "output", strings.TrimSpace},
 		{"HELM_DIFF_COLOR", "color", ifBool},
 		{"HELM_DIFF_FAIL_ON", "fail-on", strings.TrimSpace},
+		{"HELM_DIFF_ALLOW_FILE", "allow-file", strings.TrimSpace},
 		{"HELM_DIFF_MASK_SECRETS", "mask-secrets", strings.TrimSpace},
 	}
 }

@@ -53,6 +53,16 @@ const (
 	PlanDiffers      Code = "plan-differs"
 )
 
+// Codes returns all the codes.
+func Codes() []Code {
+	return []Code{
+		NotOwned, ImmutableField, FieldConflict, Rejected, StoredAPIRemoved, ReleaseState, ReleaseTooLarge, CRDOrder, CRDNotUpgraded,
+		DataLoss, Orphaned, Renamed, OwnedElsewhere, NotApplied, Duplicate, UnstableRender, ValuesDropped, ValueObsolete, UnknownKind,
+		Schema, Drift, Restarts, CRDPending, NotChecked, Forbidden, APIWarning, APIRemoved, APIDeprecated, Policy, PodsRefused,
+		MissingReference, CRDBreaking, VersionJump, Unlisted, ValueUnused, PlanDiffers,
+	}
+}
+
 // Finding is something about an operation that a diff of objects does not show.
 type Finding struct {
 	Code     Code     `json:"code"`
@@ -62,7 +72,7 @@ type Finding struct {
 	Message string  `json:"message"`
 	// Fix is shell text that can be pasted: commands, and advice in lines that start with "#".
 	Fix string `json:"fix"`
-	// Fatal marks a blocker that helm-diff refuses too. It gives exit status 1 unless --fail-on is set.
+	// Fatal marks a blocker that helm-diff refuses too. It gives exit status 1 unless it is accepted or --fail-on gives 3.
 	Fatal bool `json:"fatal,omitempty"`
 	// Accepted marks a finding that --allow names. It stays in view, and does not count for --fail-on.
 	Accepted bool `json:"accepted,omitempty"`

@@ -25,6 +25,8 @@ type Result struct {
 	Kinds []string
 
 	effects predict.Effects
+	// compared is kept only for a plan whose changes have their fields.
+	compared *compared
 }
 
 // attempt is what is known of a plan before any work is done.
