@@ -74,9 +74,9 @@ type Release struct {
 type Rules struct {
 	// FailOn is the threshold of --fail-on, or empty.
 	FailOn Severity `json:"failOn,omitempty"`
-	// FailOnAlso is the rest of its list: codes, or the severity "note".
-	FailOnAlso       []string `json:"failOnAlso,omitempty"`
-	DetailedExitCode bool     `json:"detailedExitCode,omitempty"`
+	// FailOnAlso is the rest of its list, with commas: codes, or the severity "note".
+	FailOnAlso       string `json:"failOnAlso,omitempty"`
+	DetailedExitCode bool   `json:"detailedExitCode,omitempty"`
 	// Context, if it is set, is the number of unchanged lines to show around a change.
 	Context        *int `json:"context,omitempty"`
 	ExpandEmbedded bool `json:"expandEmbedded,omitempty"`

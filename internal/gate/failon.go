@@ -59,7 +59,8 @@ func (f *FailOn) String() string { return string(*f) }
 func (*FailOn) Type() string { return "list" }
 
 // Rules returns the list as a plan keeps it. It leaves out the codes of the batch's list, which this one began as.
-func (f FailOn) Rules(batch FailOn) (threshold plan.Severity, more []string) {
+func (f FailOn) Rules(batch FailOn) (threshold plan.Severity, also string) {
+	var more []string
 	inherited := batch.Words()
 	for _, word := range f.Words() {
 		switch severity := plan.Severity(word); {
@@ -70,12 +71,12 @@ func (f FailOn) Rules(batch FailOn) (threshold plan.Severity, more []string) {
 			more = append(more, word)
 		}
 	}
-	return threshold, more
+	return threshold, strings.Join(more, ",")
 }
 
 // Fails reports whether a release has a finding that this list or its own names, and that is not accepted.
 func (f FailOn) Fails(release plan.Release) bool {
-	words := slices.Concat(f.Words(), release.Rules.FailOnAlso, []string{string(release.Rules.FailOn), string(plan.PlanDiffers)})
+	words := slices.Concat(f.Words(), FailOn(release.Rules.FailOnAlso).Words(), []string{string(release.Rules.FailOn), string(plan.PlanDiffers)})
 	return slices.ContainsFunc(release.Findings, func(finding plan.Finding) bool {
 		return !finding.Accepted && slices.ContainsFunc(words, func(word string) bool { return names(word, finding) })
 	})
