@@ -12,6 +12,18 @@ import (
 )
 
 func valueObsolete(in *Input) []plan.Finding {
+	obsolete := obsoleteKeys(in)
+	if len(obsolete) == 0 {
+		return nil
+	}
+	return []plan.Finding{{
+		Code: plan.ValueObsolete, Severity: plan.Warning,
+		Message: fmt.Sprintf("You set %s. The old chart had a default for that and the new one has none, so it may no longer mean anything.", some(obsolete)),
+		Fix:     advice("Look for the new key in the chart's upgrade notes or its values.yaml."),
+	}}
+}
+
+func obsoleteKeys(in *Input) []string {
 	if !in.Operation.RendersChart {
 		return nil
 	}
@@ -33,12 +45,5 @@ func valueObsolete(in *Input) []plan.Finding {
 		}
 	}
 	walk(nil, in.To.Values)
-	if len(obsolete) == 0 {
-		return nil
-	}
-	return []plan.Finding{{
-		Code: plan.ValueObsolete, Severity: plan.Warning,
-		Message: fmt.Sprintf("You set %s. The old chart had a default for that and the new one has none, so it may no longer mean anything.", some(obsolete)),
-		Fix:     advice("Look for the new key in the chart's upgrade notes or its values.yaml."),
-	}}
+	return obsolete
 }
