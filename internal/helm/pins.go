@@ -1,4 +1,91 @@
 package helm
 
-// Pins makes random and clock values repeat.
-type Pins struct{}
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"text/template"
+
+	"github.com/Masterminds/sprig/v3"
+
+	"github.com/helm-diff2/helm-diff2/internal/memo"
+)
+
+// Pins makes random and clock values repeat: in all renders that share them, a function gives one result for the
+// same arguments. Two renders then differ only where their templates or their inputs do.
+type Pins struct {
+	results *memo.Map[string, []reflect.Value]
+	// numbered gives each repeat of a call within one render a result of its own.
+	numbered bool
+}
+
+// NewPins returns pins that have no result yet.
+func NewPins() *Pins { return &Pins{results: &memo.Map[string, []reflect.Value]{}} }
+
+// Numbered returns the pins for a chart that needs its random values to differ, as it makes names of them.
+// There, a call that is added moves the results of the later ones.
+func (p *Pins) Numbered() *Pins { return &Pins{results: p.results, numbered: true} }
+
+// Functions returns the volatile template functions for one render. With nil pins they are the real ones.
+func (p *Pins) Functions() template.FuncMap {
+	originals, functions, calls := sprig.TxtFuncMap(), template.FuncMap{}, map[string]int{}
+	for _, name := range VolatileFunctions() {
+		functions[name] = originals[name]
+		if p == nil {
+			continue
+		}
+		functions[name] = Intercepted(originals[name], func(arguments []reflect.Value, call func() []reflect.Value) []reflect.Value {
+			key := callKey(name, arguments)
+			repeat := calls[key]
+			if p.numbered {
+				calls[key]++
+			}
+			results, _ := p.results.Get(fmt.Sprint(repeat, key), func() ([]reflect.Value, error) { return call(), nil })
+			return results
+		})
+	}
+	if p != nil {
+		// Templates sort these lists in place, so renders cannot share them.
+		functions["keys"], functions["values"] = sortedKeys, sortedValues
+	}
+	return functions
+}
+
+func callKey(name string, arguments []reflect.Value) string {
+	given := []any{name}
+	for _, argument := range arguments {
+		given = append(given, argument.Interface())
+	}
+	key, _ := json.Marshal(given) // These functions take texts, numbers, times and certificates.
+	return string(key)
+}
+
+func sortedKeys(tables ...map[string]any) []string {
+	keys := []string{}
+	for _, table := range tables {
+		keys = append(keys, slices.Sorted(maps.Keys(table))...)
+	}
+	return keys
+}
+
+func sortedValues(table map[string]any) []any {
+	values := []any{}
+	for _, key := range sortedKeys(table) {
+		values = append(values, table[key])
+	}
+	return values
+}
+
+// Intercepted returns a function of the same type, whose calls go through around.
+func Intercepted(function any, around func(arguments []reflect.Value, call func() []reflect.Value) []reflect.Value) any {
+	original := reflect.ValueOf(function)
+	call := original.Call
+	if original.Type().IsVariadic() {
+		call = original.CallSlice
+	}
+	return reflect.MakeFunc(original.Type(), func(arguments []reflect.Value) []reflect.Value {
+		return around(arguments, func() []reflect.Value { return call(arguments) })
+	}).Interface()
+}

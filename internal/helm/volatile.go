@@ -32,8 +32,9 @@ func (c Calls) Scan(text string) {
 			continue
 		}
 		for _, word := range strings.FieldsFunc(action, func(r rune) bool { return strings.ContainsRune(" \t\r\n()|=", r) }) {
-			if slices.Contains(functions, word) {
-				c[word] = true
+			// A field may follow, as in now.Unix.
+			if name, _, _ := strings.Cut(word, "."); slices.Contains(functions, name) {
+				c[name] = true
 			}
 		}
 	}

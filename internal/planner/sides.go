@@ -21,11 +21,13 @@ type sides struct {
 	// source is the chart of the new side, if it has one. pending CRDs reach the cluster before its objects.
 	source  helm.Source
 	pending crd.Set
+	// deployed CRDs stand for the cluster's where none is asked.
+	deployed crd.Set
 }
 
 // scoped makes the identities final, by the CRDs of these sides and by others.
 func (s sides) scoped(others crd.Set) sides {
-	definitions := slices.Concat(s.from.Definitions(), others, s.to.Definitions(), s.pending)
+	definitions := slices.Concat(s.deployed, s.from.Definitions(), others, s.to.Definitions(), s.pending)
 	api := s.cluster.api
 	s.from, s.to, s.lastDeployed = s.from.Scoped(api, definitions), s.to.Scoped(api, definitions), s.lastDeployed.Scoped(api, definitions)
 	return s

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/Masterminds/semver/v3"
 
 	"github.com/helm-diff2/helm-diff2/internal/crd"
 	"github.com/helm-diff2/helm-diff2/internal/helm"
@@ -14,13 +17,30 @@ import (
 func (s Spec) Capabilities(env Env, pending crd.Set) helm.Capabilities {
 	added := slices.Concat(s.APIVersions, pending.Capabilities())
 	if env.API == nil {
-		assumed := cmp.Or(env.Helm.KubeClientVersion, helm.BuiltIn(4).KubeClientVersion) + ".0"
-		return helm.Capabilities{Helm: env.Helm, Offline: true, KubeVersion: cmp.Or(s.KubeVersion, assumed), APIVersions: added}
+		return helm.Capabilities{Helm: env.Helm, Offline: true, KubeVersion: cmp.Or(s.KubeVersion, env.assumedKubeVersion()), APIVersions: added}
 	}
 	server := env.API.Version
 	return helm.Capabilities{
 		Helm: env.Helm, KubeVersion: server.GitVersion, KubeMajor: server.Major, KubeMinor: server.Minor,
 		APIVersions: slices.Compact(slices.Sorted(slices.Values(slices.Concat(env.API.Capabilities, added)))),
+	}
+}
+
+// assumedKubeVersion is that of `helm template`.
+func (e Env) assumedKubeVersion() string {
+	return cmp.Or(e.Helm.KubeClientVersion, helm.BuiltIn(4).KubeClientVersion) + ".0"
+}
+
+// serving turns the capabilities of `helm template` into those of a cluster with these built-in APIs.
+func serving(offline helm.Capabilities, builtIn []string) helm.Capabilities {
+	parsed, err := semver.NewVersion(offline.KubeVersion)
+	if err != nil {
+		// Helm words the error.
+		return offline
+	}
+	return helm.Capabilities{
+		Helm: offline.Helm, KubeVersion: "v" + parsed.String(), KubeMajor: strconv.FormatUint(parsed.Major(), 10), KubeMinor: strconv.FormatUint(parsed.Minor(), 10),
+		APIVersions: slices.Compact(slices.Sorted(slices.Values(slices.Concat(builtIn, offline.APIVersions)))),
 	}
 }
 

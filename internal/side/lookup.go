@@ -7,6 +7,7 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/crd"
+	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
 // Lookup says what the lookup function of templates reads.
@@ -16,6 +17,8 @@ type Lookup struct {
 	Cure    string
 	// ForbiddenIsEmpty lets a lookup that these credentials may not make find nothing, and not fail.
 	ForbiddenIsEmpty bool
+	// Deployed objects are found where there is no cluster to ask.
+	Deployed []*manifest.Object
 }
 
 func (l Lookup) serve(pending crd.Set, api *cluster.API) *cluster.Lookups {
@@ -31,6 +34,9 @@ func (l Lookup) serve(pending crd.Set, api *cluster.API) *cluster.Lookups {
 // limits tells of the lookups that found nothing only because of how the plan was made.
 func (l Lookup) limits(lookups *cluster.Lookups) []Unchecked {
 	const consequence = "found nothing here and may find something in the real upgrade."
+	if lookups.Blind() && l.Deployed != nil {
+		return []Unchecked{{Message: "The chart calls lookup, which found only the objects of the base here, and may find more in the real upgrade.", Fix: l.Cure}}
+	}
 	if lookups.Blind() {
 		return []Unchecked{{Message: "The chart calls lookup, which " + consequence, Fix: l.Cure}}
 	}

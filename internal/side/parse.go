@@ -28,13 +28,17 @@ func (e Env) parse(text streams, alike []*manifest.Object) ([]*manifest.Object, 
 	}
 	options.NoHooks, options.Valid = false, true
 	hooks, err := manifest.Parse(text.hooks, options)
-	objects = append(objects, hooks...)
+	return e.counted(append(objects, hooks...)), err
+}
+
+// counted learns the Secrets among the objects, and returns those that the user wants compared.
+func (e Env) counted(objects []*manifest.Object) []*manifest.Object {
 	for _, object := range objects {
 		if object.Kind == "Secret" {
 			e.Secrets.AddObject(object.Fields())
 		}
 	}
-	return slices.DeleteFunc(objects, e.leavesOut), err
+	return slices.DeleteFunc(objects, e.leavesOut)
 }
 
 func (e Env) leavesOut(object *manifest.Object) bool {

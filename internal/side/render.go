@@ -44,21 +44,35 @@ type Release struct {
 	Lookup        Lookup
 	// RenderOnce does without finding the objects that differ from one render to the next.
 	RenderOnce bool
+	// Pins, if it is set, gives the same random and clock values as to the other side.
+	Pins *helm.Pins
+	// BuiltInAPIs, if there is no cluster, are served in place of those that `helm template` assumes.
+	BuiltInAPIs []string
 }
 
 // Render returns the revision that Helm would store.
 func Render(ctx context.Context, loaded Loaded, release Release, env Env) (Side, error) {
 	r := renderer{chart: loaded.Chart, env: env, request: helm.Request{
 		Options: loaded.Options, Name: release.Name, Namespace: env.Namespace, Values: loaded.Merged,
-		Previous: release.History.Baseline(), Capabilities: loaded.Capabilities(env, release.Pending),
+		Previous: release.History.Baseline(), Capabilities: loaded.Capabilities(env, release.Pending), Pins: release.Pins,
 		// Parsing is how secrets are learnt; what does not parse shows none.
 		PostRendering: func(stream string) { _, _ = env.parse(streams{manifest: stream}, nil) },
 	}}
 	if last := release.History.Last; last != nil {
 		r.request.LastRevision = last.Chart.Revision
 	}
+	if release.BuiltInAPIs != nil {
+		r.request.Capabilities = serving(r.request.Capabilities, release.BuiltInAPIs)
+	}
 	lookups := release.Lookup.serve(release.Pending, env.API)
+	if release.Lookup.Deployed != nil {
+		lookups = lookups.Assuming(r.deployed(release.Lookup.Deployed))
+	}
 	rendered, err := r.render(ctx, lookups)
+	if err == nil && r.pinsCollide(rendered) {
+		r.request.Pins = release.Pins.Numbered()
+		rendered, err = r.render(ctx, lookups)
+	}
 	if err != nil {
 		return Side{}, fmt.Errorf("cannot render the chart %s: %w", loaded.Source.Chart, release.Lookup.blame(err, lookups))
 	}
@@ -67,13 +81,8 @@ func Render(ctx context.Context, loaded Loaded, release Release, env Env) (Side,
 		CRDs: release.InstalledCRDs.Objects, EmptyCRDFiles: release.InstalledCRDs.EmptyFiles,
 		Unchecked: slices.Concat(env.limits(), release.Lookup.limits(lookups)),
 	}
-	s.KubeVersion = r.request.Capabilities.KubeVersion
-	s.Rendering = &Rendering{Chart: loaded.Chart, KubeVersion: r.request.Capabilities.KubeVersion}
-	s.Rendering.WithValues = func(ctx context.Context, values map[string]any) ([]*manifest.Object, error) {
-		other := r
-		other.request.Values, other.request.ResetValues = values, true
-		return other.renderAgain(ctx, lookups, s.Objects)
-	}
+	s.KubeVersion, s.KubeVersionAssumed = r.request.Capabilities.KubeVersion, env.API == nil && loaded.KubeVersion == ""
+	s.Rendering = r.rendering(lookups, &s, rendered.Volatile)
 	// Packing the record takes as long as reading the objects.
 	err = parallel.All(
 		func() (err error) {
@@ -85,7 +94,8 @@ func Render(ctx context.Context, loaded Loaded, release Release, env Env) (Side,
 				return fmt.Errorf("cannot render the chart %s: %w", loaded.Source.Chart, err)
 			}
 			// A render that called nothing volatile, or that gave the stored bytes, needs no second.
-			if !rendered.Volatile || release.RenderOnce || slices.EqualFunc(stored, s.Objects, sameText) {
+			repeatsItself := release.Pins == nil && slices.EqualFunc(stored, s.Objects, sameText)
+			if !rendered.Volatile || release.RenderOnce || repeatsItself {
 				return nil
 			}
 			if s.Unstable, err = r.unstable(ctx, lookups, s.Objects); err != nil {

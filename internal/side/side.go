@@ -1,8 +1,7 @@
-// Package side makes one side of a comparison: a chart rendered, or a stored revision.
+// Package side makes one side of a comparison: a chart rendered, a stored revision, or manifests in files.
 package side
 
 import (
-	"context"
 	"slices"
 
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
@@ -25,6 +24,8 @@ type Side struct {
 
 	// KubeVersion is the Kubernetes that the objects are meant for. A stored revision has none.
 	KubeVersion string
+	// KubeVersionAssumed says that neither a cluster nor --kube-version has told it.
+	KubeVersionAssumed bool
 	// Rendering is nil unless the side is a chart that was rendered.
 	Rendering *Rendering
 
@@ -36,15 +37,6 @@ type Side struct {
 	Unstable []int
 	// Unchecked says where this side may fall short of what Helm makes.
 	Unchecked []Unchecked
-}
-
-// Rendering is the chart behind a rendered side.
-type Rendering struct {
-	Chart *helm.Chart
-	// KubeVersion is the Kubernetes that it was rendered for.
-	KubeVersion string
-	// WithValues renders the chart once more, with these as all of the user's values.
-	WithValues func(ctx context.Context, values map[string]any) ([]*manifest.Object, error)
 }
 
 // Unchecked is something that a plan could not find out, and what would let it.

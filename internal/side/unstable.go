@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
+	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/internal/secrets"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
@@ -26,8 +27,7 @@ func (r renderer) unstable(ctx context.Context, lookups *cluster.Lookups, object
 			lookups, settled = found, again
 		}
 	}
-	r.request.Later = true
-	later, err := r.renderAgain(ctx, lookups, settled)
+	later, err := r.later().renderAgain(ctx, lookups, settled)
 	if err != nil {
 		return nil, err
 	}
@@ -51,6 +51,22 @@ func (r renderer) unstable(ctx context.Context, lookups *cluster.Lookups, object
 		}
 	}
 	return positions, nil
+}
+
+// pinsCollide reports whether two objects may have one name only because their random values are pinned.
+func (r renderer) pinsCollide(rendered *helm.Rendered) bool {
+	if r.request.Pins == nil || !rendered.Volatile {
+		return false
+	}
+	objects, _ := r.objects(rendered, nil) // Render tells of what does not parse.
+	named := map[manifest.ID]bool{}
+	for _, object := range objects {
+		if named[object.ID()] && object.Name != "" {
+			return true
+		}
+		named[object.ID()] = true
+	}
+	return false
 }
 
 func (r renderer) renderAgain(ctx context.Context, lookups *cluster.Lookups, alike []*manifest.Object) ([]*manifest.Object, error) {

@@ -55,6 +55,9 @@ func (s *SDK) UpdateDependencies(path string, source helm.Source) error {
 		Out: io.Discard, ChartPath: path, Keyring: source.Keyring, Getters: s.getters(), RegistryClient: client,
 		RepositoryConfig: s.settings.RepositoryConfig, RepositoryCache: s.settings.RepositoryCache,
 	}
+	if source.FromLock {
+		return manager.Build()
+	}
 	return manager.Update()
 }
 

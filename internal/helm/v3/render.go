@@ -20,8 +20,27 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func (c chartCopy) Render(ctx context.Context, request helm.Request) (_ *helm.Rendered, err error) {
-	calls := volatileCalls(c.chart, request)
+func (c chartCopy) Render(ctx context.Context, request helm.Request) (*helm.Rendered, error) {
+	calls, inText := volatileCalls(c.chart, request)
+	if request.Pins == nil || len(calls) == 0 {
+		return c.render(ctx, request, calls)
+	}
+	reload, withPins := c.Reloader(), request
+	pinTemplates(c.chart, inText)
+	withPins.Lookup = servingPins(request.Lookup, request.Pins.Functions())
+	if rendered, err := c.render(ctx, withPins, calls); err == nil {
+		return rendered, nil
+	}
+	// An error must quote the templates as they were written.
+	untouched, err := reload()
+	if err != nil {
+		return nil, err
+	}
+	request.Pins = nil
+	return untouched.Render(ctx, request)
+}
+
+func (c chartCopy) render(ctx context.Context, request helm.Request, calls helm.Calls) (_ *helm.Rendered, err error) {
 	if request.Later && calls["now"] {
 		// The Helm 3 SDK has no way to set the clock, and the commonest formats count seconds.
 		time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))

@@ -78,6 +78,9 @@ func (s *SDK) UpdateDependencies(path string, source helm.Source) error {
 		Out: io.Discard, ChartPath: path, Keyring: source.Keyring, Getters: s.getters(), RegistryClient: client,
 		RepositoryConfig: s.settings.RepositoryConfig, RepositoryCache: s.settings.RepositoryCache, ContentCache: s.settings.ContentCache,
 	}
+	if source.FromLock {
+		return manager.Build()
+	}
 	return manager.Update()
 }
 

@@ -28,7 +28,7 @@ func (c chartCopy) Render(ctx context.Context, request helm.Request) (_ *helm.Re
 	config.RESTClientGetter = helm.Getter{Config: request.Lookup}
 	config.KubeClient = &fake.PrintingKubeClient{Out: io.Discard}
 	config.Releases = storage.Init(driver.NewMemory())
-	config.CustomTemplateFuncs = withoutLacking(watchVolatile(request.Later, func() { rendered.Volatile = true }), caller)
+	config.CustomTemplateFuncs = withoutLacking(watchVolatile(request, func() { rendered.Volatile = true }), caller)
 	if config.Capabilities, err = capabilities(request.Capabilities); err != nil {
 		return nil, err
 	}

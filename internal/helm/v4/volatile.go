@@ -5,8 +5,6 @@ import (
 	"text/template"
 	"time"
 
-	"github.com/Masterminds/sprig/v3"
-
 	"github.com/helm-diff2/helm-diff2/internal/helm"
 )
 
@@ -14,22 +12,16 @@ import (
 const aWhile = 400*24*time.Hour + time.Hour + time.Minute + time.Second
 
 // watchVolatile returns the volatile template functions, each telling of its call.
-func watchVolatile(later bool, called func()) template.FuncMap {
-	originals := sprig.TxtFuncMap()
-	if later {
-		originals["now"] = func() time.Time { return time.Now().Add(aWhile) }
+func watchVolatile(request helm.Request, called func()) template.FuncMap {
+	functions := request.Pins.Functions()
+	if request.Later {
+		functions["now"] = func() time.Time { return time.Now().Add(aWhile) }
 	}
-	watched := template.FuncMap{}
-	for _, name := range helm.VolatileFunctions() {
-		original := reflect.ValueOf(originals[name])
-		call := original.Call
-		if original.Type().IsVariadic() {
-			call = original.CallSlice
-		}
-		watched[name] = reflect.MakeFunc(original.Type(), func(arguments []reflect.Value) []reflect.Value {
+	for name, function := range functions {
+		functions[name] = helm.Intercepted(function, func(_ []reflect.Value, call func() []reflect.Value) []reflect.Value {
 			called()
-			return call(arguments)
-		}).Interface()
+			return call()
+		})
 	}
-	return watched
+	return functions
 }
