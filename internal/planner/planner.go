@@ -29,6 +29,8 @@ type Target struct {
 
 	Diff         diff.Options
 	IncludeTests bool
+	// Explain says that the report tells why the release changes, which may take further renders.
+	Explain bool
 }
 
 func (t Target) release() merge.Release { return merge.Release{Namespace: t.Namespace, Name: t.Name} }
@@ -54,7 +56,7 @@ func (p *Planner) Plan(ctx context.Context, request Request) Result {
 
 // stages is the way from two sides to a plan, for every command and every format.
 func (a attempt) stages(ctx context.Context, s sides, around predict.Surroundings) (Result, error) {
-	around.Pending = s.pending
+	around.Pending, around.Deployed = s.pending, s.deployed
 	prediction, err := predict.Run(ctx, s.cluster.watched(a.secrets), s.operation, s.from, s.to, around)
 	if err != nil {
 		return Result{}, err
@@ -62,6 +64,7 @@ func (a attempt) stages(ctx context.Context, s sides, around predict.Surrounding
 	comparison := compare.Of(prediction, s.from, s.lastDeployed)
 	findings := check.Run(check.Input{From: s.from, To: s.to, Prediction: prediction, Wording: a.wording(s)})
 	result := a.present(s, comparison, findings)
+	result.Release = a.explained(ctx, s, result.Release)
 	result.Release.Hooks, result.effects = prediction.Hooks(), prediction.Effects()
 	return result, nil
 }

@@ -29,6 +29,8 @@ type Surroundings struct {
 	Earlier, Unordered []Effects
 	// Pending CRDs reach the cluster before Helm reads the release's objects, and Late ones do not.
 	Pending, Late crd.Set
+	// Deployed CRDs stand for the cluster's where none is asked.
+	Deployed crd.Set
 }
 
 // Prediction is what an operation will do.
