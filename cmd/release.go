@@ -2,6 +2,8 @@ package cmd
 
 import (
 	"cmp"
+	"errors"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,10 +14,11 @@ import (
 
 func (a *app) releaseCommand() *cobra.Command {
 	var flags planFlags
+	var contexts releaseContexts
 	command := newCommand(&cobra.Command{
 		Use:               "release [NAMESPACE/]RELEASE [NAMESPACE/]RELEASE",
 		Short:             "Compare two releases of one chart, template by template",
-		Example:           "  helm diff2 release staging/web prod/web",
+		Example:           "  helm diff2 release staging/web prod/web\n  helm diff2 release web web --old-kube-context staging --new-kube-context prod",
 		Args:              arguments(2, 2, "two releases"),
 		ValidArgsFunction: flags.helm.completeReleases(2),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -23,19 +26,53 @@ func (a *app) releaseCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			var releases [2]planner.Revision
-			for i, text := range args {
-				releases[i] = planner.Revision{Namespace: target.Namespace, Name: text}
-				if namespace, name, qualified := strings.Cut(text, "/"); qualified {
-					releases[i] = planner.Revision{Namespace: cmp.Or(namespace, target.Namespace), Name: name}
-				}
+			request, err := contexts.request(target, args, flags.helm.namespace != "")
+			if err != nil {
+				return err
 			}
-			target.Namespace, target.Name = releases[1].Namespace, releases[1].Name
-			request := planner.Revisions{Target: target, From: releases[0], To: releases[1]}
 			return out.deliver(command.Context(), out.planner().Releases(command.Context(), request))
 		},
 	}, planVariables(), &flags)
+	command.Flags().StringVar(&contexts.old, "old-kube-context", "", "context of the first release, in place of --kube-context")
+	command.Flags().StringVar(&contexts.new, "new-kube-context", "", "context of the second release, in place of --kube-context")
 	return a.savesPlans(command, &flags, func(args []string) subject {
+		if contexts != (releaseContexts{}) {
+			args = append(slices.Clip(args), contexts.old, contexts.new)
+		}
 		return subject{details: args, operation: plan.Compare}
 	})
+}
+
+// releaseContexts are those of the two releases, where they have their own.
+type releaseContexts struct{ old, new string }
+
+func (c releaseContexts) request(target planner.Target, args []string, namespaceGiven bool) (planner.Revisions, error) {
+	ownContexts := c != releaseContexts{}
+	if overridden := target.Cluster.APIServer + target.Cluster.Token; ownContexts && overridden != "" {
+		return planner.Revisions{}, errors.New("--kube-apiserver and --kube-token would hold for both contexts; " +
+			"with --old-kube-context or --new-kube-context, put them into the kubeconfig")
+	}
+	// Helm takes -n for itself, and hands on a namespace whether it was given or not.
+	if ownContexts && target.Namespace != target.Cluster.DefaultNamespace() {
+		namespaceGiven = true
+	}
+	var releases [2]planner.Revision
+	for i, context := range []string{c.old, c.new} {
+		release := planner.Revision{Namespace: target.Namespace, Name: args[i]}
+		if ownContexts {
+			settings := target.Cluster
+			settings.Context = cmp.Or(context, settings.Context)
+			release.Cluster = &settings
+			if own := settings.DefaultNamespace(); !namespaceGiven && own != "default" {
+				release.Namespace = own
+			}
+		}
+		if namespace, name, qualified := strings.Cut(args[i], "/"); qualified {
+			release.Namespace, release.Name = cmp.Or(namespace, release.Namespace), name
+		}
+		releases[i] = release
+	}
+	target.Namespace, target.Name = releases[1].Namespace, releases[1].Name
+	target.Cluster.Context = cmp.Or(c.new, target.Cluster.Context)
+	return planner.Revisions{Target: target, From: releases[0], To: releases[1]}, nil
 }

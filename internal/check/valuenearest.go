@@ -5,10 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/texttheater/golang-levenshtein/levenshtein"
-
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/helm"
+	"github.com/helm-diff2/helm-diff2/internal/suggest"
 	"github.com/helm-diff2/helm-diff2/internal/valuereads"
 )
 
@@ -27,27 +26,15 @@ func withNearestKey(path []string, defaults helm.Defaults, reads valuereads.Read
 		}
 	}
 	slices.Sort(beside)
-	var nearest []string
-	best := len(key)/2 + 1
-	for _, name := range beside {
-		if distance := spellingDistance(key, name); distance < best {
-			nearest, best = append(slices.Clip(table), name), distance
-		}
-	}
-	const typo = 2
-	if len(elsewhere) > 0 && best > typo {
-		nearest = slices.MinFunc(elsewhere, func(a, b []string) int {
-			return cmp.Or(cmp.Compare(spellingDistance(spelt(path), spelt(a)), spellingDistance(spelt(path), spelt(b))), slices.Compare(a, b))
-		})
-	}
-	if nearest == nil {
+	// Without its plural, replicas leads to replicaCount.
+	name := cmp.Or(suggest.Nearest(key, beside), suggest.Nearest(strings.TrimSuffix(key, "s"), beside))
+	nearest := append(slices.Clip(table), name)
+	if name == "" && len(elsewhere) == 0 {
 		return spelt(path)
+	} else if name == "" {
+		nearest = slices.MinFunc(elsewhere, func(a, b []string) int { return cmp.Or(cmp.Compare(len(a), len(b)), slices.Compare(a, b)) })
 	}
 	return spelt(path) + " (did you mean " + spelt(nearest) + "?)"
-}
-
-func spellingDistance(a, b string) int {
-	return levenshtein.DistanceForStrings([]rune(strings.ToLower(a)), []rune(strings.ToLower(b)), levenshtein.DefaultOptionsWithSub)
 }
 
 // defaultKeys lists every key of the defaults, each with the keys that lead to it.

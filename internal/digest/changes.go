@@ -30,6 +30,8 @@ const (
 type Change struct {
 	plan.Change
 	Type Type
+	// hasSummary marks a CRD whose schemas were taken out of it.
+	hasSummary bool
 }
 
 // Changes lists all that a release does to objects, with the content of the suppressed kinds left out.

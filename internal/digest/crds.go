@@ -12,12 +12,12 @@ import (
 
 const crdKind = "CustomResourceDefinition"
 
-// CRD sums up a definition whose spec changes. If all its lists are empty, only descriptions or rules do.
+// CRD sums up a definition whose served versions or schemas change. If all its lists are empty, only descriptions do.
 type CRD struct {
 	Name string
 	// Only versions that are served count.
 	LostVersions, GainedVersions []string
-	// Schemas lists the versions that stay, and lose or gain fields.
+	// Schemas lists the versions that stay, and whose fields change.
 	Schemas []Schema
 }
 
@@ -25,16 +25,14 @@ type CRD struct {
 type Schema struct {
 	Version                  string
 	LostFields, GainedFields []string
+	// ChangedFields stay, and have another type, default or rule.
+	ChangedFields []string
 }
 
 func changedCRDs(changes []Change) []CRD {
 	var crds []CRD
 	for _, change := range changes {
-		hasBothSides := change.Before != nil && change.After != nil
-		if change.Kind != crdKind || !hasBothSides {
-			continue
-		}
-		if !reflect.DeepEqual(change.Before["spec"], change.After["spec"]) {
+		if change.schemasDiffer() {
 			crds = append(crds, summarizeCRD(change))
 		}
 	}
@@ -50,8 +48,9 @@ func summarizeCRD(change Change) CRD {
 			continue
 		}
 		lost, gained := fieldsOnlyIn(old, after[version]), fieldsOnlyIn(after[version], old)
-		if len(lost) > 0 || len(gained) > 0 {
-			crd.Schemas = append(crd.Schemas, Schema{Version: version, LostFields: lost, GainedFields: gained})
+		changed := shallowFirst(changedBelow("", old, after[version]))
+		if len(lost)+len(gained)+len(changed) > 0 {
+			crd.Schemas = append(crd.Schemas, Schema{Version: version, LostFields: lost, GainedFields: gained, ChangedFields: changed})
 		}
 	}
 	return crd
@@ -77,8 +76,9 @@ func versionsOnlyIn(schemas, others map[string]any) []string {
 	return versions
 }
 
-func fieldsOnlyIn(schema, other any) []string {
-	fields := fieldsBelow("", schema, other)
+func fieldsOnlyIn(schema, other any) []string { return shallowFirst(fieldsBelow("", schema, other)) }
+
+func shallowFirst(fields []string) []string {
 	slices.SortFunc(fields, func(a, b string) int {
 		return cmp.Or(cmp.Compare(strings.Count(a, "."), strings.Count(b, ".")), cmp.Compare(a, b))
 	})
@@ -103,4 +103,35 @@ func fieldsBelow(path string, schema, other any) []string {
 		}
 	}
 	return fields
+}
+
+// changedBelow lists the fields at and under path that both schemas have, with other keywords.
+func changedBelow(path string, before, after any) []string {
+	old, current := fieldpath.Get[map[string]any](before), fieldpath.Get[map[string]any](after)
+	if old == nil || current == nil {
+		return nil
+	}
+	var fields []string
+	if !reflect.DeepEqual(keywords(old), keywords(current)) {
+		fields = append(fields, cmp.Or(path, "."))
+	}
+	for name, property := range fieldpath.Get[map[string]any](old, "properties") {
+		fields = append(fields, changedBelow(strings.TrimPrefix(path+"."+name, "."), property, fieldpath.Get[any](current, "properties", name))...)
+	}
+	for _, inner := range []string{"items", "additionalProperties"} {
+		fields = append(fields, changedBelow(path+"[]", old[inner], current[inner])...)
+	}
+	return fields
+}
+
+// keywords returns what a schema says of its field itself, but for prose.
+func keywords(schema map[string]any) map[string]any {
+	own := maps.Clone(schema)
+	maps.DeleteFunc(own, func(keyword string, value any) bool {
+		_, isSchema := value.(map[string]any)
+		describesInside := isSchema && slices.Contains([]string{"properties", "items", "additionalProperties"}, keyword)
+		isDefault := keyword == "x-kubernetes-list-type" && value == "atomic"
+		return describesInside || isDefault || slices.Contains([]string{"description", "title", "example", "externalDocs"}, keyword)
+	})
+	return own
 }

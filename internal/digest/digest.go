@@ -5,9 +5,6 @@ import "github.com/helm-diff2/helm-diff2/plan"
 
 // Digest is what a reviewer must see of one release. It shares maps with the plan: copy one before changing it.
 type Digest struct {
-	Blockers, Warnings []Finding
-	// Notes leaves out the restarts, which have a list of their own.
-	Notes []Finding
 	// Added leaves out hooks.
 	Removed, Added []plan.Object
 	Images         []Image
@@ -16,23 +13,24 @@ type Digest struct {
 	Hooks    []HookEvent
 	Access   []Access
 	CRDs     []CRD
+	Why      Why
 	// Repeats lists the changes that many objects share, the most common first.
 	Repeats []Repeat
 	// OnlyRepeats lists the objects in which nothing else changes.
 	OnlyRepeats []plan.Object
-	// Changes holds all other objects, with the repeats taken out of their fields and texts.
+	// OnlyNames lists the objects of two releases that differ in nothing but the release's name and namespace.
+	OnlyNames []plan.Object
+	// Changes holds all other objects, without the repeats and those names, and without the schemas that CRDs sum up.
 	Changes []Change
 }
 
 // Of returns the digest of a release. Nothing in it tells of the content of the suppressed kinds.
 func Of(release plan.Release, suppressedKinds []string) Digest {
-	changes := Changes(release, suppressedKinds)
-	repeats := findRepeats(changes)
-	rest, onlyRepeats := foldRepeats(changes, repeats)
+	changes, onlyNames := foldNames(Changes(release, suppressedKinds), release)
+	summed := withoutSchemas(changes)
+	repeats := findRepeats(summed)
+	rest, onlyRepeats := foldRepeats(summed, repeats)
 	return Digest{
-		Blockers:    groupFindings(release.Findings, plan.Blocker),
-		Warnings:    groupFindings(release.Findings, plan.Warning),
-		Notes:       notes(release.Findings),
 		Removed:     removed(release.Changes),
 		Added:       added(release.Changes),
 		Images:      images(changes),
@@ -40,6 +38,8 @@ func Of(release plan.Release, suppressedKinds []string) Digest {
 		Hooks:       hookEvents(release.Hooks),
 		Access:      widerAccess(changes),
 		CRDs:        changedCRDs(changes),
+		Why:         whyOf(release),
+		OnlyNames:   onlyNames,
 		Repeats:     repeats,
 		OnlyRepeats: onlyRepeats,
 		Changes:     rest,

@@ -55,23 +55,29 @@ func releaseWith(changes ...plan.Change) plan.Release { return plan.Release{Chan
 
 func TestFindings(t *testing.T) {
 	a, b := object("Pod", "a"), object("Pod", "b")
-	d := digestOf(t, plan.Release{Findings: []plan.Finding{
-		{Code: plan.Restarts, Severity: plan.Note, Object: &b, Message: "Its pods restart."},
-		{Code: plan.NotOwned, Severity: plan.Blocker, Object: &a, Message: "It exists.", Fix: "adopt"},
-		{Code: plan.ReleaseState, Severity: plan.Blocker, Message: "It is pending."},
-		{Code: plan.NotOwned, Severity: plan.Blocker, Object: &b, Message: "It exists.", Fix: "adopt"},
-		{Code: plan.NotOwned, Severity: plan.Warning, Object: &a, Message: "It exists.", Fix: "label a"},
-		{Code: plan.NotOwned, Severity: plan.Warning, Object: &b, Message: "It exists.", Fix: "label b"},
-		{Code: plan.NotChecked, Severity: plan.Note, Message: "No cluster."},
-	}})
+	exists := func(severity plan.Severity, object *plan.Object, fix string, accepted bool) plan.Finding {
+		return plan.Finding{Code: plan.NotOwned, Severity: severity, Object: object, Message: "It exists.", Fix: fix, Accepted: accepted}
+	}
+	kind := func(severity plan.Severity, accepted bool) digest.FindingKind {
+		return digest.FindingKind{Severity: severity, Code: plan.NotOwned, Message: "It exists.", Accepted: accepted}
+	}
+	subject := func(objects []plan.Object, releases ...int) digest.Subject {
+		return digest.Subject{Releases: releases, Objects: objects}
+	}
+	adopt := []plan.Finding{exists(plan.Blocker, &a, "adopt", false), exists(plan.Blocker, &b, "adopt", false)}
+	found := digest.Findings([]plan.Release{
+		{Name: "other", Findings: []plan.Finding{
+			exists(plan.Warning, nil, "", true), exists(plan.Warning, &a, "# First:\nlabel a", false), exists(plan.Warning, &b, "# First:\nlabel b", false), adopt[0],
+		}},
+		{Name: "web", Environment: "staging", Findings: adopt}, {Name: "web", Environment: "prod", Findings: adopt},
+	})
+	both := []plan.Object{a, b}
 	assert.Equal(t, []digest.Finding{
-		{Code: plan.NotOwned, Message: "It exists.", Objects: []plan.Object{a, b}, Fixes: []string{"adopt"}},
-		{Code: plan.ReleaseState, Message: "It is pending."},
-	}, d.Blockers)
-	assert.Equal(t, []digest.Finding{
-		{Code: plan.NotOwned, Message: "It exists.", Objects: []plan.Object{a, b}, Fixes: []string{"label a", "label b"}},
-	}, d.Warnings)
-	assert.Equal(t, []digest.Finding{{Code: plan.NotChecked, Message: "No cluster."}}, d.Notes)
+		{FindingKind: kind(plan.Blocker, false), Subjects: []digest.Subject{subject(both[:1], 0), subject(both, 1, 2)}, Fixes: []string{"adopt"}},
+		{FindingKind: kind(plan.Warning, false), Subjects: []digest.Subject{subject(both, 0)}, Fixes: []string{"# First:\nlabel a", "label b"}},
+		{FindingKind: kind(plan.Warning, true), Subjects: []digest.Subject{subject(nil, 0)}},
+	}, found)
+	d := digestOf(t, plan.Release{Findings: append(adopt, plan.Finding{Code: plan.Restarts, Severity: plan.Note, Object: &b})})
 	assert.Equal(t, []plan.Object{b}, d.Restarts)
 }
 

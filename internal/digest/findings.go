@@ -2,45 +2,108 @@ package digest
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-// Finding stands for all findings of one severity that have the same message.
+// Finding stands for all findings of a plan that differ in nothing but their release, object and fix.
 type Finding struct {
-	Code    plan.Code
-	Message string
-	// Objects is empty for a finding about the whole release.
-	Objects []plan.Object
-	// Fixes has each different fix once.
+	FindingKind
+	Subjects []Subject
+	// Fixes has each different fix once, and each line of advice only in the first that has it.
 	Fixes []string
 }
 
-func groupFindings(findings []plan.Finding, severity plan.Severity) []Finding {
+// FindingKind is what equal findings share.
+type FindingKind struct {
+	Severity plan.Severity
+	Code     plan.Code
+	Message  string
+	Accepted bool
+}
+
+// Subject is the objects of one release that a finding is about. It has none if that is about the whole release.
+type Subject struct {
+	// Releases holds positions in the plan: several where the environments of a release have the same objects.
+	Releases []int
+	Objects  []plan.Object
+}
+
+// Findings groups those of all releases: blockers, warnings and notes, and of each those that are accepted last.
+func Findings(releases []plan.Release) []Finding {
 	var groups []Finding
-	positions := map[string]int{}
-	for _, finding := range findings {
-		if finding.Severity != severity {
-			continue
-		}
-		if _, seen := positions[finding.Message]; !seen {
-			positions[finding.Message] = len(groups)
-			groups = append(groups, Finding{Code: finding.Code, Message: finding.Message})
-		}
-		group := &groups[positions[finding.Message]]
-		if finding.Object != nil {
-			group.Objects = append(group.Objects, *finding.Object)
-		}
-		if finding.Fix != "" && !slices.Contains(group.Fixes, finding.Fix) {
-			group.Fixes = append(group.Fixes, finding.Fix)
+	positions := map[FindingKind]int{}
+	for i, release := range releases {
+		for _, finding := range release.Findings {
+			kind := FindingKind{Severity: finding.Severity, Code: finding.Code, Message: finding.Message, Accepted: finding.Accepted}
+			if _, seen := positions[kind]; !seen {
+				positions[kind] = len(groups)
+				groups = append(groups, Finding{FindingKind: kind})
+			}
+			groups[positions[kind]].add(i, finding)
 		}
 	}
+	for i, group := range groups {
+		groups[i].Subjects, groups[i].Fixes = joinEnvironments(group.Subjects, releases), withoutRepeats(group.Fixes)
+	}
+	slices.SortStableFunc(groups, func(a, b Finding) int { return a.position() - b.position() })
 	return groups
 }
 
-func notes(findings []plan.Finding) []Finding {
-	others := slices.DeleteFunc(slices.Clone(findings), func(finding plan.Finding) bool { return finding.Code == plan.Restarts })
-	return groupFindings(others, plan.Note)
+func (k FindingKind) position() int {
+	position := 2 * slices.Index([]plan.Severity{plan.Blocker, plan.Warning, plan.Note}, k.Severity)
+	if k.Accepted {
+		position++
+	}
+	return position
+}
+
+func (f *Finding) add(release int, finding plan.Finding) {
+	if len(f.Subjects) == 0 || f.Subjects[len(f.Subjects)-1].Releases[0] != release {
+		f.Subjects = append(f.Subjects, Subject{Releases: []int{release}})
+	}
+	if subject := &f.Subjects[len(f.Subjects)-1]; finding.Object != nil {
+		subject.Objects = append(subject.Objects, *finding.Object)
+	}
+	if finding.Fix != "" {
+		f.Fixes = append(f.Fixes, finding.Fix)
+	}
+}
+
+func joinEnvironments(subjects []Subject, releases []plan.Release) []Subject {
+	var joined []Subject
+	for _, subject := range subjects {
+		release := releases[subject.Releases[0]]
+		i := slices.IndexFunc(joined, func(other Subject) bool {
+			return areEnvironments(releases[other.Releases[0]], release) && slices.Equal(other.Objects, subject.Objects)
+		})
+		if i < 0 {
+			joined = append(joined, subject)
+		} else {
+			joined[i].Releases = append(joined[i].Releases, subject.Releases...)
+		}
+	}
+	return joined
+}
+
+func withoutRepeats(fixes []string) []string {
+	var kept []string
+	told := map[string]bool{}
+	for _, fix := range fixes {
+		if told[fix] {
+			continue
+		}
+		lines := strings.Split(strings.TrimSuffix(fix, "\n"), "\n")
+		lines = slices.DeleteFunc(lines, func(line string) bool { return told[line] && strings.HasPrefix(line, "#") })
+		for _, line := range append(slices.Clip(lines), fix) {
+			told[line] = true
+		}
+		if len(lines) > 0 {
+			kept = append(kept, strings.Join(lines, "\n"))
+		}
+	}
+	return kept
 }
 
 func restarts(findings []plan.Finding) []plan.Object {

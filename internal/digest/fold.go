@@ -21,7 +21,7 @@ func foldRepeats(changes []Change, repeats []Repeat) (rest []Change, onlyRepeats
 	for _, change := range changes {
 		if left, differs := repeated.takeOutOf(change); differs {
 			rest = append(rest, left)
-		} else {
+		} else if !change.hasSummary {
 			onlyRepeats = append(onlyRepeats, change.Object)
 		}
 	}
@@ -45,10 +45,15 @@ func (s repeatSet) takeOutOf(change Change) (Change, bool) {
 	if reflect.DeepEqual(before, after) {
 		return Change{}, false
 	}
-	source := secrets.SourceLine(change.AfterText)
+	return change.with(before, after), true
+}
+
+// with returns the change with other fields, and texts that are made of them.
+func (c *Change) with(before, after map[string]any) Change {
+	source, change := secrets.SourceLine(c.AfterText), *c
 	change.Before, change.BeforeText = before, source+manifest.Format(before)
 	change.After, change.AfterText = after, source+manifest.Format(after)
-	return change, true
+	return change
 }
 
 func (s repeatSet) edit(path fieldpath.Path, before, after any) (any, fieldpath.Edit) {

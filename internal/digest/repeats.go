@@ -42,7 +42,7 @@ func findRepeats(changes []Change) []Repeat {
 			continue
 		}
 		counted := map[FieldChange]bool{}
-		for _, difference := range fieldpath.Compare(outsideSchemas(change.Before), outsideSchemas(change.After)) {
+		for _, difference := range fieldpath.Compare(change.Before, change.After) {
 			field, ok := fieldChangeAt(difference.Path, difference.Before, difference.After)
 			if !ok || counted[field] {
 				continue
@@ -62,14 +62,6 @@ func findRepeats(changes []Change) []Repeat {
 }
 
 func (c *Change) canRepeat() bool { return c.Type == Modified && c.Before != nil }
-
-// outsideSchemas leaves out a CRD's spec, which has a summary of its own.
-func outsideSchemas(fields map[string]any) any {
-	if fields["kind"] == crdKind {
-		return map[string]any{"metadata": fields["metadata"]}
-	}
-	return fields
-}
 
 // fieldChangeAt returns false for what is more than one value, and for a field other than a label or an
 // annotation that comes or goes, which says little without its surroundings.

@@ -41,11 +41,13 @@ func (a attempt) present(s sides, comparison compare.Comparison, findings []plan
 	case len(release.Changes) > 0 || s.operation.ChangesRecord:
 		release.Status = plan.Changed
 	}
+	result := Result{Release: release, Target: a.Target, Secrets: a.secrets, UsedRules: shown.Used, Kinds: s.kinds()}
 	// Only a format that has the fields can mask them.
 	if !options.TextOnly {
 		s.publish(a.secrets)
+		result.compared = &compared{sides: s, before: before, after: after, options: options}
 	}
-	return Result{Release: release, Target: a.Target, Secrets: a.secrets, UsedRules: shown.Used, Kinds: s.kinds()}
+	return result
 }
 
 // withoutLineEnds drops the last one, which normal form has and helm-diff prints only under --normalize-manifests.

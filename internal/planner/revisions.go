@@ -1,9 +1,11 @@
 package planner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
+	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/compare"
 	"github.com/helm-diff2/helm-diff2/internal/parallel"
 	"github.com/helm-diff2/helm-diff2/internal/predict"
@@ -16,6 +18,8 @@ import (
 type Revision struct {
 	Namespace, Name string
 	Number          int
+	// Cluster, if it is set, is the one that holds the release, in place of the target's.
+	Cluster *cluster.Settings
 }
 
 // The revisions that need no number.
@@ -32,14 +36,24 @@ type Revisions struct {
 
 func (r Revisions) attempt() attempt { return newAttempt(r.Target, plan.Compare) }
 
+func (r Revisions) clusterOf(revision Revision) cluster.Settings {
+	return *cmp.Or(revision.Cluster, &r.Cluster)
+}
+
 func (r Revisions) sides(ctx context.Context, p *Planner, known *secrets.Set) (s sides, err error) {
 	s.operation = predict.Comparison(r.release())
 	if s.cluster, err = p.connect(r.Cluster); err != nil {
 		return s, err
 	}
 	read := func(revision Revision) (side.Side, error) {
-		release, err := s.cluster.records.Revision(ctx, revision.Namespace, revision.Name, revision.Number)
+		holder, err := p.connect(r.clusterOf(revision))
 		if err != nil {
+			return side.Side{}, err
+		}
+		release, err := holder.records.Revision(ctx, revision.Namespace, revision.Name, revision.Number)
+		if err != nil && r.From.Cluster != nil {
+			return side.Side{}, fmt.Errorf("in the context %s: %w", holder.context(), err)
+		} else if err != nil {
 			return side.Side{}, err
 		}
 		return side.Stored(release, side.Env{Namespace: revision.Namespace, NoHooks: true, Secrets: known})
@@ -63,6 +77,13 @@ func (p *Planner) Releases(ctx context.Context, request Revisions) Result {
 		if from, to := s.from.Chart.Name, s.to.Chart.Name; from != to {
 			return Result{}, fmt.Errorf("the releases are of different charts, %s and %s; only releases of one chart can be compared", from, to)
 		}
-		return a.present(s, compare.Comparison{Before: s.from.Objects, After: s.to.Objects}, nil), nil
+		old, err := p.connect(request.clusterOf(request.From))
+		if err != nil {
+			return Result{}, err
+		}
+		result := a.present(s, compare.Comparison{Before: s.from.Objects, After: s.to.Objects}, nil)
+		result.Release = a.explained(ctx, s, result.Release)
+		result.Release.Why.OldRelease = &plan.ReleaseID{Name: request.From.Name, Namespace: request.From.Namespace, KubeContext: old.context()}
+		return result, nil
 	})
 }

@@ -22,11 +22,8 @@ func writeDiff(out *bytes.Buffer, p plan.Plan, options Options) error {
 				options.writeLines(out, e)
 			}
 		}
-		for _, finding := range release.Findings {
-			if options.appends(release, finding) {
-				options.writeFinding(out, release, finding)
-			}
-		}
+		following, _ := options.appended(release)
+		options.writeFindings(out, following)
 	}
 	return nil
 }
@@ -42,11 +39,7 @@ func (options Options) writeLines(out *bytes.Buffer, e *entry) {
 	}
 	shown := visible(e.lines, context)
 	for i, line := range e.lines {
-		// A CRLF line end steers nothing, and helm-diff prints it.
-		text, crlf := strings.CutSuffix(line.Text, "\r")
-		if text = oneLine(text); crlf {
-			text += "\r"
-		}
+		text := printableLine(line.Text)
 		switch {
 		case !shown[i]:
 			if i == 0 || shown[i-1] {

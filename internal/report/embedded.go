@@ -19,7 +19,7 @@ const shortDocument = 60
 
 // expandEmbedded returns a change's texts with the documents inside its strings laid out line by line.
 func expandEmbedded(change plan.Change) (before, after string) {
-	if change.Kind == "CustomResourceDefinition" {
+	if change.Kind == crdKind {
 		return change.BeforeText, change.AfterText
 	}
 	a, b := embeddedIn(change.Before, change.After, change.BeforeText), embeddedIn(change.After, change.Before, change.AfterText)

@@ -33,6 +33,10 @@ type entry struct {
 	// lines is empty until compare is called. emptied says that suppression left no changed line.
 	lines   []diff.Line
 	emptied bool
+	// onlySchema marks the part of a CRD that its summary stands for.
+	onlySchema bool
+	// hunks is empty until cutHunks is called.
+	hunks []hunk
 }
 
 func newEntry(release plan.Release, change plan.Change, options Options) *entry {

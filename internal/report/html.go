@@ -14,17 +14,43 @@ import (
 //go:embed page.html
 var pageTemplate string
 
+// page is what page.html shows. Its markup was made by htmlVoice, which escapes all text.
 type page struct {
-	Verdict, Summary string
-	Releases         []pageRelease
+	Verdict          string
+	Subject, Summary template.HTML
+	Errors           []pageError
+	Findings, Notes  []pageFinding
+	// Overview has a line for each release of several.
+	Overview []template.HTML
+	Chapters []pageChapter
+	Releases []pageRelease
+}
+
+type pageError struct{ Release, Text string }
+
+type pageFinding struct {
+	digest.FindingKind
+	Subjects []template.HTML
+	Fix      string
+	// Fold is the title above the subjects, where they are many.
+	Fold     string
+	FoldsFix bool
+}
+
+type pageChapter struct {
+	Names  template.HTML
+	Topics []pageTopic
+}
+
+type pageTopic struct {
+	Title, More   string
+	Lines, Folded []template.HTML
 }
 
 type pageRelease struct {
-	Name, Versions, Summary, Error string
-	Status                         plan.Status
-	Findings                       []plan.Finding
-	Hooks                          []plan.Hook
-	Objects                        []pageObject
+	Name    string
+	Status  plan.Status
+	Objects []pageObject
 }
 
 type pageObject struct {
@@ -36,23 +62,23 @@ type pageObject struct {
 }
 
 func writeHTML(out *bytes.Buffer, p plan.Plan, options Options) error {
-	data := page{Verdict: verdict(p.Status()), Summary: capital(tallyOf(p.Releases...).String())}
+	data := pageDigest(p, options)
 	objects := 0
 	for _, release := range p.Releases {
-		shown := pageRelease{
-			Name: qualifiedName(p, release), Versions: versions(release, oneLine), Summary: tallyOf(release).String(),
-			Error: release.Error, Status: release.Status, Findings: release.Findings, Hooks: release.Hooks,
-		}
+		shown := pageRelease{Name: qualifiedName(p, release), Status: release.Status}
 		all := reviewed(digest.Changes(release, options.Suppress))
 		compare(all, options, true)
 		for _, e := range all {
 			objects++
+			e.cutHunks(options.of(release))
 			shown.Objects = append(shown.Objects, pageObject{
-				ID: objects, Action: e.Action, Kind: e.Kind, Name: e.Name, Title: e.title(oneLine),
-				Suppressed: e.Suppressed || e.emptied, Folded: e.Kind == "CustomResourceDefinition", Diff: htmlLines(e, options.of(release)),
+				ID: objects, Action: e.Action, Kind: e.Kind, Name: e.Name, Title: e.title(voice{code: oneLine}),
+				Suppressed: e.Suppressed || e.emptied, Folded: e.Kind == crdKind, Diff: htmlLines(e),
 			})
 		}
-		data.Releases = append(data.Releases, shown)
+		if len(all) > 0 {
+			data.Releases = append(data.Releases, shown)
+		}
 	}
 	parsed, err := template.New("page").Funcs(template.FuncMap{"printable": Printable}).Parse(pageTemplate)
 	if err != nil {
@@ -61,29 +87,37 @@ func writeHTML(out *bytes.Buffer, p plan.Plan, options Options) error {
 	return parsed.Execute(out, data)
 }
 
+func markup(escaped string) template.HTML {
+	return template.HTML(escaped) //nolint:gosec // Its callers have escaped all text in it.
+}
+
+func markups(lines []string) []template.HTML {
+	all := make([]template.HTML, len(lines))
+	for i, line := range lines {
+		all[i] = markup(line)
+	}
+	return all
+}
+
 // htmlLines writes the markup itself, as a template takes seconds for the lines of large CRDs.
-func htmlLines(e *entry, options Options) template.HTML {
-	var markup strings.Builder
+func htmlLines(e *entry) template.HTML {
+	var lines strings.Builder
 	words := changedWords(e.lines)
 	tags := map[diff.Op]string{diff.Same: "div", diff.Removed: "del", diff.Added: "ins"}
-	e.hunks(options, func(i int) {
-		if i < 0 {
-			markup.WriteString("<hr>")
-			return
-		}
+	e.show(func(i int) {
 		line, spans := e.lines[i], words[i]
 		if spans == nil {
 			spans = []span{{Text: oneLine(line.Text)}}
 		}
-		markup.WriteString("<" + tags[line.Op] + ">" + string(line.Op) + " ")
+		lines.WriteString("<" + tags[line.Op] + ">" + string(line.Op) + " ")
 		for _, s := range spans {
 			if text := template.HTMLEscapeString(s.Text); s.Changed {
-				markup.WriteString("<mark>" + text + "</mark>")
+				lines.WriteString("<mark>" + text + "</mark>")
 			} else {
-				markup.WriteString(text)
+				lines.WriteString(text)
 			}
 		}
-		markup.WriteString("</" + tags[line.Op] + ">")
-	})
-	return template.HTML(markup.String()) //nolint:gosec // All text in it was escaped above.
+		lines.WriteString("</" + tags[line.Op] + ">")
+	}, func() { lines.WriteString("<hr>") })
+	return markup(lines.String())
 }

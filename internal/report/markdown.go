@@ -23,40 +23,41 @@ func writeMarkdown(out *bytes.Buffer, p plan.Plan, options Options) error {
 
 func markdownOf(p plan.Plan, options Options) *comment {
 	c := &comment{head: markdownHead(p, options)}
-	digests := make([]digest.Digest, len(p.Releases))
-	for i, release := range p.Releases {
-		digests[i] = digest.Of(release, options.Suppress)
-	}
-	markdownFindings(c, p, digests)
+	n := narration{voice: markdownVoice(), diffs: func(release plan.Release, d digest.Digest) []*entry {
+		return append(shownDiffs(d.Changes, options.of(release)), schemaDiffs(release, options.of(release))...)
+	}}
+	findings, several := findingsToList(p), len(p.Releases) > 1
+	markdownErrors(c, p)
+	markdownFindings(c, p, findings, plan.Blocker)
+	markdownFindings(c, p, findings, plan.Warning)
 	markdownCounts(c, p)
-	for i, release := range p.Releases {
-		var in *section
-		if len(p.Releases) > 1 {
-			in = &section{text: "\n### " + code(qualifiedName(p, release)) + "\n"}
-		}
-		markdownHighlights(c, in, digests[i])
-		markdownRepeats(c, in, digests[i])
-		markdownDiffs(c, in, reviewed(digests[i].Changes), options.of(release))
+	chapters := n.chapters(p, options)
+	if !several && len(chapters) == 1 {
+		markdownTopics(c, nil, chapters[0].topics)
+		chapters[0].topics = nil
 	}
+	markdownFindings(c, p, findings, plan.Note)
+	for _, ch := range chapters {
+		var in *section
+		if several {
+			in = &section{text: "\n### " + ch.names(p, code) + "\n"}
+		}
+		markdownTopics(c, in, ch.topics)
+		markdownDiffs(c, in, ch)
+	}
+	c.leaveOutSummarised(options.MaxSize)
 	return c
 }
 
 func markdownHead(p plan.Plan, options Options) string {
-	summary := capital(tallyOf(p.Releases...).String()) + "."
-	if p.Status() == plan.Failed {
-		summary = "**The run failed**, so this is not the whole plan. " + summary
-	}
+	summary := markdownVoice().planSummary(p)
 	if options.Commit != "" {
 		summary += " Planned at commit " + code(clip(options.Commit, maxCommit)) + "."
-	}
-	subject := count(len(p.Releases), "release")
-	if len(p.Releases) == 1 {
-		subject = strings.TrimSuffix(code(releaseName(p.Releases[0]))+", "+versions(p.Releases[0], code), ", ")
 	}
 	head := func(subject string) string {
 		return fmt.Sprintf("%s\n## %s: %s\n\n%s\n", Marker(options.Marker, 1), verdict(p.Status()), subject, summary)
 	}
-	if text := head(subject); len(text)+omissionRoom <= options.MaxSize {
+	if text := head(markdownVoice().planSubject(p)); len(text)+omissionRoom <= options.MaxSize {
 		return text
 	}
 	return head(count(len(p.Releases), "release"))
@@ -65,14 +66,16 @@ func markdownHead(p plan.Plan, options Options) string {
 func markdownCounts(c *comment, p plan.Plan) {
 	table := &section{text: "\n| Release | Chart | Status | Add | Change | Remove | Adopt | Orphan |\n| --- | --- | --- | --: | --: | --: | --: | --: |\n"}
 	for _, release := range p.Releases {
+		if release.Status == plan.Unchanged {
+			continue
+		}
 		cells, t := []string{cell(qualifiedName(p, release)), versions(release, cell), string(release.Status)}, tallyOf(release)
 		for _, action := range actions() {
 			cells = append(cells, strconv.Itoa(t.actions[action]))
 		}
-		rank := rankCounts
-		if release.Status == plan.Unchanged {
-			rank = rankRemoval
-		}
-		c.add(table, rank, "table row", "| "+strings.Join(cells, " | ")+" |\n")
+		c.add(table, rankCounts, "table row", "| "+strings.Join(cells, " | ")+" |\n")
+	}
+	for _, line := range markdownVoice().quietReleases(p) {
+		c.add(nil, rankFix, "count", "\n"+line+"\n")
 	}
 }

@@ -1,10 +1,12 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/digest"
+	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 const (
@@ -13,44 +15,47 @@ const (
 	maxLine   = 500
 )
 
-func markdownDiffs(c *comment, parent *section, all []*entry, options Options) {
-	all = slices.DeleteFunc(all, func(e *entry) bool { return e.verb == verbOrphan })
-	compare(all, options, true)
-	slices.SortStableFunc(all, func(a, b *entry) int {
-		first, _ := a.importance()
-		second, _ := b.importance()
-		return cmp.Compare(first, second)
-	})
+func markdownDiffs(c *comment, parent *section, ch chapter) {
 	in := &section{parent: parent, text: "\n**Diffs**\n"}
-	for _, e := range all {
+	inSummary := ch.voice
+	inSummary.code = codeTag
+	for _, e := range ch.diffs {
 		var lines []string
-		e.hunks(options, func(i int) {
-			if i < 0 {
-				lines = append(lines, "@@ … @@\n")
-			} else {
-				lines = append(lines, string(e.lines[i].Op)+" "+oneLine(clip(e.lines[i].Text, maxLine))+"\n")
-			}
-		})
-		details := func(lines []string, which, after string) string {
-			body := fenced("diff", strings.Join(lines, ""), "")
+		e.show(func(i int) {
+			lines = append(lines, string(e.lines[i].Op)+" "+oneLine(clip(e.lines[i].Text, maxLine))+"\n")
+		}, func() { lines = append(lines, "@@ … @@\n") })
+		title := e.title(inSummary)
+		if e.onlySchema {
+			title += ": its schema"
+		}
+		folded := func(lines []string, which, after string) string {
 			if e.Suppressed || e.emptied {
-				body = "Its content is suppressed.\n"
+				return details(title, "Its content is suppressed.\n")
 			}
-			return "\n<details><summary>" + e.title(codeTag) + which + "</summary>\n\n" + body + after + "\n</details>\n"
+			return details(title+which, fenced("diff", strings.Join(lines, ""), "")+after)
 		}
 		rank, noun := e.importance()
-		p := c.add(in, rank, noun, details(lines, "", ""))
+		p := c.add(in, rank, noun, folded(lines, "", ""))
 		if start := chunks(lines, shortDiff)[0]; len(lines)-len(start) > 5 {
-			p.short = details(start, "", "\n"+count(len(lines)-len(start), "more line")+" left out.\n")
+			p.short, p.shortened = folded(start, "", "\n"+count(len(lines)-len(start), "more line")+" left out.\n"), "diff ending"
 		}
 		p.split = func(size int) (texts []string) {
-			pieces := chunks(lines, size-len(details(nil, "", "")))
+			pieces := chunks(lines, size-len(folded(nil, "", "")))
 			for i, piece := range pieces {
-				texts = append(texts, details(piece, fmt.Sprintf(", %d of %d", i+1, len(pieces)), ""))
+				texts = append(texts, folded(piece, fmt.Sprintf(", %d of %d", i+1, len(pieces)), ""))
 			}
 			return texts
 		}
 	}
+}
+
+// schemaDiffs returns the text that the summaries of a release's CRDs stand for.
+func schemaDiffs(release plan.Release, options Options) []*entry {
+	all := shownDiffs(digest.Schemas(release, options.Suppress), options)
+	for _, e := range all {
+		e.onlySchema = true
+	}
+	return all
 }
 
 // chunks cuts the lines into at least one run, each of one line or of at most size bytes.
@@ -67,7 +72,9 @@ func chunks(lines []string, size int) [][]string {
 
 func (e *entry) importance() (rank, string) {
 	switch {
-	case e.Kind == "CustomResourceDefinition":
+	case e.onlySchema:
+		return rankSummarised, "CRD schema diff"
+	case e.Kind == crdKind && e.verb != verbModify:
 		return rankDefinition, "CRD diff"
 	case slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob"}, e.Kind):
 		return rankWorkload, "workload diff"

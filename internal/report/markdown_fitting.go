@@ -11,17 +11,20 @@ type rank int
 
 const (
 	rankBlocker rank = iota
-	rankCounts
 	rankWarning
+	rankNote
 	rankFix
 	rankRemoval
 	rankPods
+	rankCounts
 	rankHighlight
 	rankOverview
 	rankWorkload
 	rankChange
+	rankFolded
 	rankWholeObject
 	rankDefinition
+	rankSummarised
 )
 
 // Kept free for saying what was left out.
@@ -39,9 +42,11 @@ type part struct {
 	rank    rank
 	// noun is what the part is called when it is left out.
 	noun string
-	// short, if set, stands in for text where that is too long.
-	text, short string
-	chosen      string
+	// short, if set, stands in for text where that is too long. shortened is what it then lacks.
+	text, short, shortened string
+	// chosen counts if kept is set. It may be empty, for a part that is all in its section.
+	chosen string
+	kept   bool
 	// split, if set, returns the text in pieces of about this size.
 	split func(size int) []string
 }
@@ -49,6 +54,8 @@ type part struct {
 type comment struct {
 	head  string
 	parts []*part
+	// dropped holds the parts that are on no page, whatever room it has.
+	dropped []*part
 }
 
 func (c *comment) add(in *section, rank rank, noun, text string) *part {
@@ -58,20 +65,20 @@ func (c *comment) add(in *section, rank rank, noun, text string) *part {
 
 // fit returns the comment in at most size bytes, which is never more characters.
 func (c *comment) fit(size int) string {
-	if whole := c.whole(); len(whole) <= size {
-		return whole
+	if c.fits(size) {
+		return c.whole()
 	}
 	room, byRank := c.choose(size, func(p *part) string { return cmp.Or(p.short, p.text) }), c.byRank()
 	// A shortened workload is made whole at the cost of CRD bodies, which are then dropped.
 	for _, p := range byRank {
 		extra := len(p.text) - len(p.chosen)
-		if p.chosen == "" || extra <= 0 {
+		if !p.kept || extra <= 0 {
 			continue
 		}
 		spare := slices.DeleteFunc(slices.Clone(byRank), func(other *part) bool { return other.rank != rankDefinition || p.rank == rankDefinition })
 		for _, other := range slices.Backward(spare) {
-			if extra > room {
-				room, other.chosen = room+len(other.chosen), ""
+			if extra > room && other.kept {
+				room, other.kept = room+len(other.chosen), false
 			}
 		}
 		if extra <= room {
@@ -81,11 +88,29 @@ func (c *comment) fit(size int) string {
 	return c.assemble() + c.omissions()
 }
 
+// leaveOutSummarised drops all the text that has a summary, unless the whole fits into one comment.
+func (c *comment) leaveOutSummarised(size int) {
+	if c.fits(size) {
+		return
+	}
+	var parts []*part
+	for _, p := range c.parts {
+		if p.kept = false; p.rank == rankSummarised {
+			c.dropped = append(c.dropped, p)
+		} else {
+			parts = append(parts, p)
+		}
+	}
+	c.parts = parts
+}
+
+func (c *comment) fits(size int) bool { return len(c.whole()) <= size }
+
 func (c *comment) whole() string {
 	for _, p := range c.parts {
-		p.chosen = p.text
+		p.chosen, p.kept = p.text, true
 	}
-	return c.assemble()
+	return c.assemble() + c.omissions()
 }
 
 func (c *comment) byRank() []*part {
@@ -95,11 +120,11 @@ func (c *comment) byRank() []*part {
 // choose takes the parts that fit, by rank, and returns the room that is left.
 func (c *comment) choose(size int, textOf func(*part) string) (room int) {
 	for _, p := range c.parts {
-		p.chosen = ""
+		p.kept = false
 	}
 	room = size - len(c.head) - omissionRoom
 	paid := map[*section]bool{}
-	lowest := rankDefinition
+	lowest := rankSummarised
 	for _, p := range c.byRank() {
 		text := textOf(p)
 		cost := len(text)
@@ -114,7 +139,7 @@ func (c *comment) choose(size int, textOf func(*part) string) (room int) {
 		for s := p.section; s != nil; s = s.parent {
 			paid[s] = true
 		}
-		p.chosen, room = text, room-cost
+		p.chosen, p.kept, room = text, true, room-cost
 	}
 	return room
 }
@@ -132,7 +157,7 @@ func (c *comment) assemble() string {
 		}
 	}
 	for _, p := range c.parts {
-		if p.chosen != "" {
+		if p.kept {
 			open(p.section)
 			text.WriteString(p.chosen)
 		}
@@ -143,16 +168,19 @@ func (c *comment) assemble() string {
 func (c *comment) omissions() string {
 	var nouns []string
 	counts := map[string]int{}
-	for _, p := range c.byRank() {
+	for _, p := range append(c.byRank(), c.dropped...) {
 		noun := p.noun
-		if p.chosen == p.text {
+		if p.kept && p.chosen == p.text {
 			continue
-		} else if p.chosen != "" {
-			noun = "diff ending"
+		} else if p.kept {
+			noun = p.shortened
 		}
 		if counts[noun]++; counts[noun] == 1 {
 			nouns = append(nouns, noun)
 		}
+	}
+	if len(nouns) == 0 {
+		return ""
 	}
 	for i, noun := range nouns {
 		nouns[i] = count(counts[noun], noun)

@@ -16,20 +16,20 @@ func Pages(p plan.Plan, options Options, most int) ([][]byte, error) {
 	}
 	p, options = format.prepared(p, options)
 	c := markdownOf(p, options)
-	if most > 1 && len(c.whole()) > options.MaxSize {
+	if most > 1 && !c.fits(options.MaxSize) {
 		c.splitDiffs(options.MaxSize / 2)
 	}
 	var pages [][]byte
-	for len(pages)+1 < most && len(c.whole()) > options.MaxSize {
+	for len(pages)+1 < most && !c.fits(options.MaxSize) {
 		c.choose(options.MaxSize, func(p *part) string { return p.text })
-		rest := slices.DeleteFunc(slices.Clone(c.parts), func(p *part) bool { return p.chosen != "" })
+		rest := slices.DeleteFunc(slices.Clone(c.parts), func(p *part) bool { return p.kept })
 		// What comes next is too large for any page.
 		if len(rest) == len(c.parts) {
 			break
 		}
 		pages = append(pages, []byte(c.assemble()+"\n> Continued in the next comment.\n"))
 		number := len(pages) + 1
-		c = &comment{head: fmt.Sprintf("%s\n## %s: page %d\n", Marker(options.Marker, number), verdict(p.Status()), number), parts: rest}
+		c = &comment{head: fmt.Sprintf("%s\n## %s: page %d\n", Marker(options.Marker, number), verdict(p.Status()), number), parts: rest, dropped: c.dropped}
 	}
 	return append(pages, []byte(c.fit(options.MaxSize))), nil
 }

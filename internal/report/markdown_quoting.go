@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
-
-	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 // Text from a chart reaches Markdown only through this file. Nothing is interpreted inside code, and
@@ -40,8 +38,6 @@ func code(text string) string {
 	}
 	return fence + text + fence
 }
-
-func objectCode(object plan.Object) string { return code(object.String()) }
 
 // cell is code in a table, where a pipe ends the cell even inside backticks.
 func cell(text string) string {
@@ -97,19 +93,7 @@ func fenced(language, text, indent string) string {
 	return indent + strings.ReplaceAll(fence+language+"\n"+text+"\n"+fence, "\n", "\n"+indent) + "\n"
 }
 
-// list names the first few of many things, each put through quote.
-func list[T any](things []T, most int, quote func(T) string) string {
-	quoted := strings.Join(each(things[:min(most, len(things))], quote), ", ")
-	if len(things) > most {
-		return fmt.Sprintf("%s and %d more", quoted, len(things)-most)
-	}
-	return quoted
-}
-
-func each[T any](things []T, write func(T) string) []string {
-	texts := make([]string, len(things))
-	for i, thing := range things {
-		texts[i] = write(thing)
-	}
-	return texts
+// details folds a block of Markdown. The title is HTML.
+func details(title, block string) string {
+	return "\n<details><summary>" + title + "</summary>\n\n" + block + "\n</details>\n"
 }

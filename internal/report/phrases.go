@@ -50,9 +50,47 @@ func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
 
 // verdict is the headline of Markdown and HTML.
 func verdict(status plan.Status) string {
-	return map[plan.Status]string{
-		plan.Unchanged: "✅ No changes", plan.Changed: "📝 Changes", plan.Blocked: "⛔ Blocked", plan.Failed: "❌ Error",
-	}[status]
+	return map[plan.Status]string{plan.Unchanged: "✅", plan.Changed: "📝", plan.Blocked: "⛔", plan.Failed: "❌"}[status] + " " + verdictWords(status)
+}
+
+func verdictWords(status plan.Status) string {
+	return map[plan.Status]string{plan.Unchanged: "No changes", plan.Changed: "Changes", plan.Blocked: "Blocked", plan.Failed: "Error"}[status]
+}
+
+// planSubject follows the verdict: the one release, or how many of the releases change.
+func (v voice) planSubject(p plan.Plan) string {
+	if len(p.Releases) == 1 {
+		return v.releaseSubject(releaseName(p.Releases[0]), p.Releases[0])
+	}
+	all, changing := count(len(p.Releases), "release"), len(p.Releases)-tallyOf(p.Releases...).unchanged
+	if changing == 0 || changing == len(p.Releases) {
+		return all
+	}
+	return strconv.Itoa(changing) + " of " + all
+}
+
+func (v voice) releaseSubject(name string, release plan.Release) string {
+	subject := v.code(name)
+	if old := release.Why.OldRelease; old != nil {
+		oldName := old.Namespace + "/" + old.Name
+		if old.KubeContext != release.KubeContext {
+			oldName, name = old.KubeContext+"/"+oldName, release.KubeContext+"/"+releaseName(release)
+		}
+		subject = v.code(oldName) + " → " + v.code(name)
+	}
+	return strings.TrimSuffix(subject+", "+versions(release, v.code), ", ")
+}
+
+func (v voice) planSummary(p plan.Plan) string {
+	summary := capital(tallyOf(p.Releases...).String()) + "."
+	if p.Status() == plan.Failed {
+		return v.strong("The run failed") + ", so this is not the whole plan. " + summary
+	}
+	return summary
+}
+
+func notRendered(releases int) string {
+	return count(releases, "release") + " not rendered, as the inputs are the same on both sides."
 }
 
 // versions reads "shop 1.0.0 → 1.1.0", each name and version put through quote.
@@ -67,6 +105,8 @@ func versions(release plan.Release, quote func(string) string) string {
 		return ""
 	case from == nil:
 		return "install " + quote(to.Name) + " " + quote(to.Version)
+	case to == nil && release.Operation == plan.Compare:
+		return "no longer listed, " + quote(from.Name) + " " + quote(from.Version)
 	case to == nil:
 		return "uninstall " + quote(from.Name) + " " + quote(from.Version)
 	case from.Name != to.Name:

@@ -15,7 +15,7 @@ import (
 // Options says how much to show, and how.
 type Options struct {
 	// Context is the number of unchanged lines around a change. If it is negative, helm-diff's
-	// formats show all, and Markdown and HTML three.
+	// formats show all, and the others three.
 	Context int
 	// Color is for a terminal or its like. Words also marks the changed words within a line.
 	Color, Words bool
@@ -67,6 +67,8 @@ func formats() []Format {
 		{Name: "plan", Fields: true, Shared: true, write: writePlan},
 		{Name: "markdown", Fields: true, Shared: true, write: writeMarkdown},
 		{Name: "html", Fields: true, Shared: true, write: writeHTML},
+		{Name: "review", Fields: true, Shared: true, write: writeReview},
+		{Name: "unified", write: writeUnified},
 	}
 }
 

@@ -1,65 +1,153 @@
 package report
 
 import (
-	"github.com/helm-diff2/helm-diff2/diff"
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
 	"github.com/helm-diff2/helm-diff2/internal/digest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-const defaultContext = 3
+// elsewhere is where a reader of the review finds what it leaves out.
+const elsewhere = "--output html"
 
-// reviewed makes the entries of the formats that a reviewer reads.
-func reviewed(changes []digest.Change) []*entry {
-	all := make([]*entry, len(changes))
+// review writes the digest for a terminal, and then the diffs.
+type review struct {
+	*bytes.Buffer
+	Options
+	plan plan.Plan
+}
+
+func writeReview(out *bytes.Buffer, p plan.Plan, options Options) error {
+	r := review{Buffer: out, Options: options, plan: p}
+	n := narration{voice: options.terminalVoice(), omitsNamespace: true, diffs: func(release plan.Release, d digest.Digest) []*entry {
+		return shownDiffs(withoutWholeCRDs(d.Changes), options.of(release))
+	}}
+	chapters := n.chapters(p, options)
+	r.verdict(n.voice)
+	r.findings(n.voice, plan.Blocker, plan.Warning)
+	if overview := n.overview(p); len(overview) > 0 {
+		r.topics([]topic{{title: "Releases", lines: overview}})
+	}
+	for _, c := range chapters {
+		r.heading(c, len(c.topics), "")
+		r.topics(c.topics)
+	}
+	r.findings(n.voice, plan.Note)
+	for _, c := range chapters {
+		r.heading(c, len(c.diffs), "Diffs of ")
+		for _, e := range c.diffs {
+			r.diff(c.voice, e)
+		}
+	}
+	return nil
+}
+
+// withoutWholeCRDs leaves out the thousands of lines of a CRD that comes or goes.
+func withoutWholeCRDs(changes []digest.Change) []digest.Change {
+	changes = slices.Clone(changes)
 	for i, change := range changes {
-		all[i] = &entry{Change: change.Change, verb: verbOf(change)}
+		if isWhole := change.Type == digest.Added || change.Type == digest.Removed; isWhole && change.Kind == crdKind {
+			changes[i].BeforeText, changes[i].AfterText = "", ""
+		}
 	}
-	return all
+	return changes
 }
 
-func verbOf(change digest.Change) verb {
+func (r review) verdict(v voice) {
+	color := map[plan.Status]string{plan.Unchanged: green, plan.Changed: yellow, plan.Blocked: red, plan.Failed: red}[r.plan.Status()]
+	r.wrapped("", r.paint(color, verdictWords(r.plan.Status()))+": "+v.planSubject(r.plan))
+	r.wrapped("", v.planSummary(r.plan))
+}
+
+func (r review) heading(c chapter, things int, lead string) {
+	if len(r.plan.Releases) > 1 && things > 0 {
+		r.WriteString("\n" + r.paint(bold, "== "+lead+c.names(r.plan, oneLine)+" ==") + "\n")
+	}
+}
+
+func (r review) topics(topics []topic) {
+	if len(topics) > 0 {
+		r.WriteString("\n")
+	}
+	for _, t := range topics {
+		lines := slices.Clip(t.lines)
+		if t.inline {
+			lines = []string{strings.Join(lines, ", ")}
+		}
+		if len(t.folded) > 0 && !t.quiet {
+			lines = append(lines, r.paint(faint, t.foldTitle()+"; see "+elsewhere))
+		}
+		if len(lines) > 0 {
+			r.WriteString(r.paint(bold, t.title) + "\n")
+		}
+		for _, line := range lines {
+			r.wrapped("  ", line)
+		}
+	}
+}
+
+// wrapped breaks a sentence between words at the terminal's width, and indents what follows the first line.
+func (r review) wrapped(indent, text string) {
+	const hanging = "    "
+	r.WriteString(indent)
+	column := len(indent)
+	for i, word := range strings.Split(text, " ") {
+		width := shownWidth(word)
+		switch {
+		case i == 0:
+		case r.Width > 0 && column+1+width > r.Width:
+			r.WriteString("\n" + indent + hanging)
+			column = len(indent + hanging)
+		default:
+			r.WriteString(" ")
+			column++
+		}
+		r.WriteString(word)
+		column += width
+	}
+	r.WriteString("\n")
+}
+
+// shownWidth counts the characters outside our own escape sequences.
+func shownWidth(text string) int {
+	plain, rest, painted := strings.Cut(text, "\x1b")
+	if !painted {
+		return utf8.RuneCountInString(plain)
+	}
+	_, rest, _ = strings.Cut(rest, "m")
+	return utf8.RuneCountInString(plain) + shownWidth(rest)
+}
+
+func (r review) diff(v voice, e *entry) {
+	r.WriteString("\n" + r.paint(e.style().color, e.title(v)) + "\n")
 	switch {
-	case change.Action == plan.Orphan:
-		return verbOrphan
-	case change.Type == digest.Renamed:
-		return verbRename
-	case change.Type == digest.Removed:
-		return verbRemove
-	case change.Type == digest.Added:
-		return verbAdd
+	case e.Suppressed || e.emptied:
+		r.WriteString("  Its content is suppressed.\n")
+	case len(e.hunks) == 0 && e.Kind == crdKind && e.verb != verbModify:
+		r.WriteString(r.paint(faint, "  For its text see "+elsewhere) + "\n")
 	}
-	return verbModify
-}
-
-// title reads "change" or "rename", and then the object.
-func (e *entry) title(quote func(string) string) string {
-	text := string(e.Action) + " " + quote(e.Object.String())
-	if e.RenamedTo != nil && *e.RenamedTo != e.Object {
-		text += " and add " + quote(e.RenamedTo.String())
+	var words map[int][]span
+	if r.Words {
+		words = changedWords(e.lines)
 	}
-	if e.Hook {
-		text += " (hook)"
-	}
-	return text
-}
-
-// hunks calls show for each line that a reviewer sees, and with -1 for each gap between them.
-func (e *entry) hunks(options Options, show func(position int)) {
-	context, started := options.Context, false
-	if context < 0 {
-		context = defaultContext
-	}
-	shown := visible(e.lines, context)
-	for i, line := range e.lines {
-		// helm-diff's empty line for an absent side, and the one that ends a text, say nothing.
-		blank := line.Text == "" && (i == len(e.lines)-1 || line.Op == diff.Removed && e.BeforeText == "" || line.Op == diff.Added && e.AfterText == "")
-		if !shown[i] || blank {
-			continue
+	for _, h := range e.hunks {
+		if h.start > 0 {
+			r.WriteString(r.paint(faint, "@@ "+oneLine(cmp.Or(e.placeOf(h), "…"))+" @@") + "\n")
 		}
-		if started && !shown[i-1] {
-			show(-1)
+		for i := h.start; i < h.end; i++ {
+			line := e.lines[i]
+			if e.isBlank(i) {
+				continue
+			}
+			text := oneLine(clip(line.Text, maxLine))
+			if len(line.Text) <= maxLine {
+				text = highlight(text, words[i])
+			}
+			r.WriteString(r.paint(colorOf(line.Op), string(line.Op)+" "+text) + "\n")
 		}
-		show(i)
-		started = true
 	}
 }

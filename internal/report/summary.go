@@ -9,16 +9,19 @@ import (
 
 // tally counts the changes and findings of one release or of many.
 type tally struct {
-	actions            map[plan.Action]int
-	severities         map[plan.Severity]int
-	errors, ignored    int
-	onlyLineEndsDiffer int
+	actions map[plan.Action]int
+	// accepted counts those of the severities that --allow names.
+	severities, accepted map[plan.Severity]int
+	// sameInputs counts those of the unchanged releases that were not rendered.
+	unchanged, sameInputs int
+	errors, ignored       int
+	onlyLineEndsDiffer    int
 	// undeployed counts the releases that have something to do although no object changes.
 	undeployed int
 }
 
 func tallyOf(releases ...plan.Release) tally {
-	t := tally{actions: map[plan.Action]int{}, severities: map[plan.Severity]int{}}
+	t := tally{actions: map[plan.Action]int{}, severities: map[plan.Severity]int{}, accepted: map[plan.Severity]int{}}
 	for _, release := range releases {
 		for _, change := range release.Changes {
 			t.actions[change.Action]++
@@ -28,7 +31,15 @@ func tallyOf(releases ...plan.Release) tally {
 			}
 		}
 		for _, finding := range release.Findings {
-			t.severities[finding.Severity]++
+			if t.severities[finding.Severity]++; finding.Accepted {
+				t.accepted[finding.Severity]++
+			}
+		}
+		if release.Status == plan.Unchanged {
+			t.unchanged++
+		}
+		if release.SameInputs {
+			t.sameInputs++
 		}
 		if release.Status == plan.Changed && len(release.Changes) == 0 && release.Operation != plan.Uninstall {
 			t.undeployed++
@@ -52,12 +63,14 @@ func (t tally) String() string {
 			changes = append(changes, fmt.Sprintf("%d to %s", t.actions[action], action))
 		}
 	}
-	for _, part := range []struct {
-		number int
-		noun   string
-	}{{t.errors, "error"}, {t.severities[plan.Blocker], "blocker"}, {t.severities[plan.Warning], "warning"}, {t.severities[plan.Note], "note"}} {
-		if part.number > 0 {
-			rest = append(rest, count(part.number, part.noun))
+	if t.errors > 0 {
+		rest = append(rest, count(t.errors, "error"))
+	}
+	for _, severity := range []plan.Severity{plan.Blocker, plan.Warning, plan.Note} {
+		if text := count(t.severities[severity], string(severity)); t.accepted[severity] > 0 {
+			rest = append(rest, fmt.Sprintf("%s (%d accepted)", text, t.accepted[severity]))
+		} else if t.severities[severity] > 0 {
+			rest = append(rest, text)
 		}
 	}
 	if t.undeployed > 0 {
@@ -75,13 +88,23 @@ func (t tally) String() string {
 // Summary returns the closing line of a run. Unless always is set, it is empty where the report leaves
 // nothing unexplained.
 func Summary(p plan.Plan, always bool) string {
+	return summary(p, always, "; --strip-trailing-cr hides that")
+}
+
+// SavedSummary is Summary for a plan that was made earlier, which no flag can compare again.
+func SavedSummary(p plan.Plan, always bool) string { return summary(p, always, "") }
+
+func summary(p plan.Plan, always bool, cureForLineEnds string) string {
 	t := tallyOf(p.Releases...)
-	if !always && t.ignored == 0 && t.undeployed == 0 && t.onlyLineEndsDiffer == 0 && t.actions[plan.Adopt] == 0 {
+	if !always && t.ignored == 0 && t.undeployed == 0 && t.onlyLineEndsDiffer == 0 && t.actions[plan.Adopt] == 0 && t.sameInputs == 0 {
 		return ""
 	}
 	summary := "Summary: " + t.String() + "."
 	if t.onlyLineEndsDiffer > 0 {
-		summary += fmt.Sprintf(" In %s only the line ends differ (CRLF); --strip-trailing-cr hides that.", count(t.onlyLineEndsDiffer, "object"))
+		summary += fmt.Sprintf(" In %s only the line ends differ (CRLF)%s.", count(t.onlyLineEndsDiffer, "object"), cureForLineEnds)
+	}
+	if t.sameInputs > 0 {
+		summary += " " + notRendered(t.sameInputs)
 	}
 	return summary + "\n"
 }

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/helm-diff2/helm-diff2/diff"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -22,6 +23,22 @@ const (
 	inverse    = "\x1b[7m"
 	notInverse = "\x1b[27m"
 )
+
+const (
+	bold  = "\x1b[1m"
+	faint = "\x1b[2m"
+)
+
+func colorOf(op diff.Op) string {
+	switch op {
+	case diff.Removed:
+		return red
+	case diff.Added:
+		return green
+	default:
+		return ""
+	}
+}
 
 func (options Options) paint(color, text string) string {
 	if !options.Color || color == "" {
@@ -38,6 +55,14 @@ func Printable(text string) string {
 
 // oneLine is Printable for text that must stay on its line.
 func oneLine(text string) string { return escape(text, steers) }
+
+// printableLine is oneLine for a line of a diff. A CRLF line end steers nothing, and helm-diff prints it.
+func printableLine(line string) string {
+	if text, crlf := strings.CutSuffix(line, "\r"); crlf {
+		return oneLine(text) + "\r"
+	}
+	return oneLine(line)
+}
 
 func steers(r rune) bool {
 	if r < utf8.RuneSelf {
@@ -66,9 +91,9 @@ func escape(text string, unsafe func(rune) bool) string {
 	return escaped.String()
 }
 
-// heading names a release above its objects.
+// heading names a release above its objects. The summary counts those that were not rendered.
 func (options Options) heading(out *bytes.Buffer, release plan.Release) {
-	if options.Headings {
+	if options.Headings && !release.SameInputs {
 		fmt.Fprintf(out, "Release %s: %s\n", oneLine(releaseName(release)), release.Status)
 	}
 }

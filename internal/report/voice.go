@@ -1,0 +1,68 @@
+package report
+
+import (
+	"fmt"
+	"html"
+	"strings"
+
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+// voice is how a format writes the text that comes from a chart or a cluster, so that the sentences of the digest
+// are written once for all formats.
+type voice struct {
+	// code is for a name or a value, prose for a message, and strong for words of our own.
+	code, prose, strong func(string) string
+	// complete says that no list is cut short.
+	complete bool
+	// namespace is left out of objects, where a heading has said it.
+	namespace string
+}
+
+func markdownVoice() voice {
+	return voice{code: code, prose: prose, strong: func(words string) string { return "**" + words + "**" }}
+}
+
+func htmlVoice() voice {
+	escaped := func(text string) string { return html.EscapeString(oneLine(text)) }
+	return voice{
+		code: func(text string) string { return "<code>" + escaped(text) + "</code>" }, prose: escaped,
+		strong: func(words string) string { return "<b>" + words + "</b>" }, complete: true,
+	}
+}
+
+func (options Options) terminalVoice() voice {
+	return voice{
+		code: func(text string) string { return oneLine(clip(text, maxInline)) }, prose: oneLine,
+		strong: func(words string) string { return options.paint(red, words) },
+	}
+}
+
+func (v voice) object(object plan.Object) string {
+	if object.Namespace == v.namespace {
+		object.Namespace = ""
+	}
+	return v.code(object.String())
+}
+
+func (v voice) objects(objects []plan.Object, most int) string {
+	return v.list(each(objects, v.object), most)
+}
+
+func (v voice) codes(texts []string, most int) string { return v.list(each(texts, v.code), most) }
+
+// list names the first few of many things.
+func (v voice) list(texts []string, most int) string {
+	if v.complete || len(texts) <= most {
+		return strings.Join(texts, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(texts[:most], ", "), len(texts)-most)
+}
+
+func each[T any](things []T, write func(T) string) []string {
+	texts := make([]string, len(things))
+	for i, thing := range things {
+		texts[i] = write(thing)
+	}
+	return texts
+}
