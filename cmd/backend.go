@@ -29,8 +29,8 @@ func (a *app) backendCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "backend",
 		Short: "Make `helm diff` run helm-diff2, or undo that",
-		RunE: func(command *cobra.Command, _ []string) error {
-			return usageError(command, "expected install or uninstall")
+		RunE: func(command *cobra.Command, args []string) error {
+			return usageError(command, "expected install or uninstall"+commandHint(command, args))
 		},
 	}
 	command.AddCommand(install, &cobra.Command{

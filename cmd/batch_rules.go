@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/pflag"
@@ -25,6 +26,9 @@ func (o *output) forRelease(flags *planFlags, given *pflag.FlagSet) (*output, ow
 	suppression, err := r.suppression()
 	if err != nil {
 		return nil, ownRules{}, err
+	}
+	if given.Changed("expect") {
+		return nil, ownRules{}, errors.New("--expect holds for a whole batch; give it to batch, or set HELM_DIFF_EXPECT")
 	}
 	own := ownRules{maskSecrets: r.maskSecrets}
 	if given.Changed("suppress") || given.Changed("suppress-secrets") {

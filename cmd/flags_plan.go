@@ -2,6 +2,9 @@ package cmd
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"os"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -14,12 +17,14 @@ type planFlags struct {
 	helm    helmFlags
 	compare compareFlags
 	report  reportFlags
+	expect  string
 }
 
 func (p *planFlags) register(f *pflag.FlagSet) {
 	p.helm.register(f)
 	p.compare.register(f)
 	p.report.register(f)
+	f.StringVar(&p.expect, "expect", "", "exit with 3 unless the plan is the one that was reviewed, in this file or folder")
 }
 
 // start checks the flags before any work is done, and returns the release to plan and where its plan goes.
@@ -27,6 +32,15 @@ func (p *planFlags) start(a *app, name string) (planner.Target, *output, error) 
 	out, err := p.report.output(a)
 	if err != nil {
 		return planner.Target{}, nil, err
+	}
+	if p.expect == "" && a.running.Flags().Changed("expect") {
+		return planner.Target{}, nil, errors.New("--expect is empty; give it the file or folder of the reviewed plans")
+	}
+	if out.reviewed, err = readReviewed(p.expect); err != nil {
+		return planner.Target{}, nil, err
+	}
+	if os.Getenv("HELM_DIFF_PLAN_DIR") != "" && a.planDir == nil {
+		fmt.Fprintln(a.stderr, "Note: HELM_DIFF_PLAN_DIR holds the reviewed plans, so this run saves none.")
 	}
 	target, err := p.target(name, out)
 	out.debug, out.options.RedactedSecrets = p.helm.debugging(), out.options.Suppresses("Secret")
@@ -36,7 +50,7 @@ func (p *planFlags) start(a *app, name string) (planner.Target, *output, error) 
 
 func (p *planFlags) target(name string, out *output) (target planner.Target, err error) {
 	target = p.helm.target(name)
-	target.IncludeTests = p.compare.includeTests
+	target.IncludeTests, target.Explain = p.compare.includeTests, out.passesOn()
 	target.Diff, err = p.compare.diffOptions(out)
 	out.rules = slices.Concat(out.rules, target.Diff.Ignore, target.Diff.Mask)
 	return target, err

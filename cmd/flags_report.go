@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -24,13 +23,16 @@ type reportFlags struct {
 	suppressSecrets, noColor      bool
 	detailedExitCode, maskSecrets bool
 	gate                          gateFlags
-	comment                       commentFlags
+	// given tells which flags were set, by the user or by a variable.
+	given   *pflag.FlagSet
+	comment commentFlags
 }
 
 func (r *reportFlags) register(f *pflag.FlagSet) {
-	f.StringVarP(&r.format, "output", "o", "diff", "format: "+strings.Join(report.Names(), ", "))
+	r.given = f
+	f.StringVarP(&r.format, "output", "o", "diff", "format, and on a terminal review if none is given: "+strings.Join(report.Names(), ", "))
 	f.StringArrayVar(&r.files, "output-file", nil, "also write FORMAT=PATH, whole or not at all (repeatable)")
-	f.IntVarP(&r.options.Context, "context", "C", -1, "unchanged lines to show around each change; -1 is all, or 3 in markdown and html")
+	f.IntVarP(&r.options.Context, "context", "C", -1, "unchanged lines to show around each change; -1 is all, or 3 in review, markdown, html and unified")
 	f.StringArrayVar(&r.options.Suppress, "suppress", nil, "leave out the content of this kind, or with * of all; its changes still count (repeatable)")
 	f.BoolVarP(&r.suppressSecrets, "suppress-secrets", "q", false, "the same as --suppress Secret")
 	f.StringArrayVar(&r.suppressLines, "suppress-output-line-regex", nil, "leave out lines that match; their changes still count (repeatable)")
@@ -74,8 +76,7 @@ func (r *reportFlags) output(a *app) (out *output, err error) {
 	if out.options, err = r.suppression(); err != nil {
 		return nil, err
 	}
-	// "table" is what `helm upgrade` calls its format for people.
-	if out.format, err = report.Named(cmp.Or(map[string]string{"table": "diff"}[r.format], r.format)); err != nil {
+	if out.format, err = report.Named(r.formatFor(a.stdout)); err != nil {
 		return nil, err
 	}
 	for _, text := range r.files {
@@ -107,6 +108,19 @@ func (r *reportFlags) output(a *app) (out *output, err error) {
 		}
 	}
 	return out, nil
+}
+
+// formatFor keeps helm-diff's format wherever a script, or someone who is used to it, may read.
+func (r *reportFlags) formatFor(stdout *os.File) string {
+	asked := r.given.Changed("output") || r.given.Changed("context")
+	switch {
+	case !asked && !installedAsDiff() && isTerminal(stdout):
+		return "review"
+	case r.format == "table":
+		// That is what `helm upgrade` calls its format for people.
+		return "diff"
+	}
+	return r.format
 }
 
 // suppression returns the options with all that is to be left out.

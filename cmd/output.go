@@ -12,6 +12,7 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/diff"
 	"github.com/helm-diff2/helm-diff2/exitcode"
+	"github.com/helm-diff2/helm-diff2/internal/expect"
 	"github.com/helm-diff2/helm-diff2/internal/forge"
 	"github.com/helm-diff2/helm-diff2/internal/gate"
 	"github.com/helm-diff2/helm-diff2/internal/planner"
@@ -31,9 +32,14 @@ type output struct {
 	many                             bool
 	maskSecrets, debug, colorRemarks bool
 	rules                            []diff.Rule
+	// saved says that the plans were made by an earlier run.
+	saved bool
 	// comments says that the report is posted to the pull request.
 	comments    bool
 	pullRequest *forge.PullRequest
+
+	// reviewed is nil without --expect.
+	reviewed expect.Reviewed
 
 	// own holds the rules of each member of a batch. ownFields says that those of one need its fields.
 	own       []ownRules
@@ -59,7 +65,7 @@ func (o *output) passesOn() bool {
 }
 
 func (o *output) needsFields() bool {
-	asked := o.maskSecrets || o.options.ExpandEmbedded || o.ownFields
+	asked := o.maskSecrets || o.options.ExpandEmbedded || o.ownFields || o.reviewed != nil
 	return asked || o.passesOn() || o.uses(func(f report.Format) bool { return f.Fields })
 }
 
@@ -68,7 +74,10 @@ func (o *output) deliver(ctx context.Context, results ...planner.Result) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	plain, shared := o.plans(results)
+	if !o.many {
+		results[0].Release.Error = newPlanner().Failure(ctx, results[0])
+	}
+	plain, shared := o.boundPlans(ctx, results)
 	failedAlone := !o.many && plain.Status() == plan.Failed
 	if !failedAlone {
 		o.noteIdleRules(results)
@@ -152,7 +161,11 @@ func (o *output) print(plain, shared plan.Plan) error {
 	}
 	options.Color = o.colorRemarks
 	remarks := o.app.withoutTokens(report.Remarks(plain, options, !o.format.Shared))
-	fmt.Fprintf(o.app.stderr, "%s%s", remarks, report.Summary(plain, o.debug || isTerminal(o.app.stderr)))
+	summary := report.Summary
+	if o.saved {
+		summary = report.SavedSummary
+	}
+	fmt.Fprintf(o.app.stderr, "%s%s", remarks, summary(plain, o.debug || isTerminal(o.app.stderr)))
 	return nil
 }
 

@@ -46,6 +46,7 @@ func (a *app) savesPlans(command *cobra.Command, flags *planFlags, about func(ar
 	a.planning = append(a.planning, planningCommand{command: command, name: command.Name(), helm: &flags.helm, subject: about})
 	run := command.RunE
 	command.RunE = func(command *cobra.Command, args []string) error {
+		a.running = command
 		if err := a.openPlanDir(command); err != nil {
 			return err
 		}
@@ -85,6 +86,10 @@ func (a *app) openPlanDir(command *cobra.Command) error {
 	if !savesPlans || a.planDir != nil {
 		return nil
 	}
+	// Else a second run would pass, with the first one's plan taken for reviewed.
+	if expected, _ := command.Flags().GetString("expect"); holdsReviewed(path, cmp.Or(expected, os.Getenv("HELM_DIFF_EXPECT"))) {
+		return nil
+	}
 	planning := a.planning[i]
 	about := planning.subject(command.Flags().Args())
 	a.planDir = &planDir{path: path, command: planning.name, subject: about, target: planning.helm.target(about.release)}
@@ -115,8 +120,8 @@ func (d *planDir) fail(message string) error {
 
 // save writes a plan for each release. The failure goes last, so that the folder is never green by halves.
 func (d *planDir) save(results []planner.Result, p plan.Plan, options report.Options) error {
-	for i, release := range p.Releases {
-		if err := d.write(results[i].Target, release, options); err != nil {
+	for i, result := range results {
+		if err := d.write(result.Target, p.Releases[i], options); err != nil {
 			return err
 		}
 	}

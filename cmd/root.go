@@ -26,8 +26,9 @@ type app struct {
 	stdout, stderr *os.File
 	// outcome is what a command that returns no error ends with.
 	outcome exitcode.Outcome
-	// planning holds the commands that make plans. planDir is nil unless this run saves its own.
+	// planning holds the commands that make plans, and running is the one at work. planDir is nil unless this run saves its own.
 	planning []planningCommand
+	running  *cobra.Command
 	planDir  *planDir
 	// tokens are those of a run that comments. commented says that it has tried to.
 	tokens    []string
@@ -79,14 +80,15 @@ func (a *app) rootCommand() *cobra.Command {
 Exit status: 0 finished; 1 error; 2 something would change (only with --detailed-exitcode);
 3 a finding reached --fail-on; 70 and above, a crash or a signal.`
 	root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: commandName()}
-	root.Args = arguments(2, 2, "a command, such as: upgrade RELEASE CHART")
+	hintAtCommands(root)
 	root.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.CompletionOptions.HiddenDefaultCmd = true
-	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return usageError(command, flagProblem(err)) })
+	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(
 		a.upgradeCommand(), a.localCommand(), a.batchCommand(), a.revisionCommand(), a.rollbackCommand(), a.releaseCommand(),
 		a.driftCommand(), a.uninstallCommand(), a.showCommand(), a.backendCommand(), a.versionCommand())
+	a.addCompletions(root)
 	return root
 }
 
@@ -128,6 +130,5 @@ func newCommand(command *cobra.Command, variables []variable, groups ...flagGrou
 		command.Flags().Lookup(v.flag).Usage += " (" + v.name + ")"
 	}
 	command.PreRunE = func(command *cobra.Command, _ []string) error { return applyVariables(command.Flags(), variables) }
-	_ = command.RegisterFlagCompletionFunc("output", completeFormats) // It fails only where there is no such flag.
 	return command
 }

@@ -37,7 +37,7 @@ func (a *app) showCommand() *cobra.Command {
 					merged.Releases = append(merged.Releases, out.allowed.Accept(release))
 				}
 			}
-			out.many = len(merged.Releases) > 1
+			out.saved, out.many = true, len(merged.Releases) > 1
 			out.warnOfUnknownKinds(changedKinds(merged))
 			if out.maskSecrets {
 				masker := secrets.NewMasker(merged.Releases)

@@ -58,7 +58,8 @@ func planVariables() []variable {
 
 // operationVariables hold for every command that previews one of Helm's.
 func operationVariables() []variable {
-	return append(planVariables(), variable{"HELM_DIFF_CHECK_PERMISSIONS", "check-permissions", ifBool}, policyVariable())
+	return append(planVariables(), variable{"HELM_DIFF_CHECK_PERMISSIONS", "check-permissions", ifBool}, policyVariable(),
+		variable{"HELM_DIFF_EXPECT", "expect", strings.TrimSpace})
 }
 
 // upgradeVariables hold for upgrade and batch. helm-diff reads its share of them in upgrade alone.

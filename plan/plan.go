@@ -68,6 +68,8 @@ type Release struct {
 	SameInputs bool `json:"sameInputs,omitempty"`
 	// Why holds what changed among the release's inputs.
 	Why Why `json:"why,omitzero"`
+	// Binding is set in a plan that is saved.
+	Binding *Binding `json:"binding,omitempty"`
 }
 
 // Rules hold for one release, beside the flags of the command that prints its plan.

@@ -2,9 +2,11 @@ package planner
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/deadline"
+	"github.com/helm-diff2/helm-diff2/internal/helm/store"
 	"github.com/helm-diff2/helm-diff2/internal/predict"
 	"github.com/helm-diff2/helm-diff2/internal/secrets"
 	"github.com/helm-diff2/helm-diff2/plan"
@@ -27,6 +29,8 @@ type Result struct {
 	effects predict.Effects
 	// compared is kept only for a plan whose changes have their fields.
 	compared *compared
+	// missing is set if the plan failed for want of a record.
+	missing *store.NotFoundError
 }
 
 // attempt is what is known of a plan before any work is done.
@@ -52,7 +56,8 @@ func (a attempt) run(ctx context.Context, work func(context.Context) (Result, er
 }
 
 func (a attempt) failed(err error) Result {
-	return Result{Target: a.Target, Secrets: a.secrets, Release: plan.Release{
+	missing, _ := errors.AsType[*store.NotFoundError](err)
+	return Result{Target: a.Target, Secrets: a.secrets, missing: missing, Release: plan.Release{
 		Name: a.Name, Namespace: a.Namespace, KubeContext: a.Cluster.Context, Environment: a.Environment, Operation: a.operation,
 		Status: plan.Failed, Error: shortened(a.secrets.Scrubber()(err.Error())),
 	}}

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"sigs.k8s.io/yaml"
 )
 
 // blocks returns the fenced blocks of one language in a page of the manual.
@@ -53,61 +51,25 @@ func TestREADME(t *testing.T) {
 	})
 }
 
+// TestWorkflowsPassActionlint also holds the manual's use of the action against its inputs.
 func TestWorkflowsPassActionlint(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, world.helm4)
-	u.write("workflow.yaml", blocks(t, "docs/ci.md", "yaml")[0])
-	own, err := filepath.Glob(filepath.Join(world.root, ".github", "workflows", "*.yaml"))
+	workflows, err := filepath.Glob(filepath.Join(world.root, ".github", "workflows", "*.yaml"))
 	require.NoError(t, err)
-	u.must(append([]string{need(t, "actionlint"), "workflow.yaml"}, own...)...)
-}
-
-// forge stands in for gh and glab: it keeps one comment, and says how it was last written.
-const forge = `#!/bin/bash
-case "$*" in
-  *PATCH* | *PUT*) cp comment.md posted; echo "updated $*" > action ;;
-  *POST*) cp comment.md posted; echo created > action ;;
-  *) if [ -f posted ]; then jq -Rs '[{id: 5, body: "thanks"}, {id: 7, body: .}]' posted; else echo '[]'; fi ;;
-esac
-`
-
-// TestCIJobs runs the shell steps of the two jobs in docs/ci.md.
-func TestCIJobs(t *testing.T) {
-	t.Parallel()
-	need(t, "jq")
-	var github struct {
-		Jobs map[string]struct{ Steps []struct{ ID, Run string } }
-	}
-	var gitlab map[string]struct{ Script []string }
-	pages := blocks(t, "docs/ci.md", "yaml")
-	require.NoError(t, errors.Join(yaml.Unmarshal([]byte(pages[0]), &github), yaml.Unmarshal([]byte(pages[1]), &gitlab)))
-	steps := github.Jobs["plan"].Steps
-	for name, script := range map[string]string{"gh": steps[len(steps)-1].Run, "glab": strings.Join(gitlab["plan"].Script, "\n")} {
-		assert.Contains(t, pages[map[string]int{"gh": 0, "glab": 1}[name]], `HELM_DIFF_MASK_SECRETS: "true"`)
-		u := newUser(t, world.helm4).with("GITHUB_REPOSITORY=o/r", "PR=1", "CI_PROJECT_ID=1", "CI_MERGE_REQUEST_IID=1")
-		u.write(".home/bin/"+name, forge)
-		u.write("helmfile.yaml", "releases: [{name: web, namespace: @NS@, chart: ./chart}]")
-		job := func(wantStatus int, wantAction, wantComment string) {
-			t.Helper()
-			r := u.run("bash", "-eo", "pipefail", "-c", script)
-			require.Equal(t, wantStatus, r.status, r)
-			assert.Regexp(t, wantAction, u.must("cat", "action"))
-			assert.Contains(t, u.must("cat", "posted"), wantComment)
+	examples := blocks(t, "docs/ci.md", "yaml")
+	for i, example := range examples {
+		switch {
+		case strings.HasPrefix(example, "include:"):
+			continue
+		case strings.HasPrefix(example, "      - "):
+			example = examples[0] + example
 		}
-		u.chart("chart", configMap)
-		u.must("helm", "install", "web", "chart")
-		u.chart("chart", configMap, extraMap)
-		job(0, "created", "Changes")
-		require.Zero(t, u.shell("kubectl create configmap extra").status)
-		job(3, "updated .*/7 ", "not-owned")
-		u.chart("chart", `{{ fail "broken" }}`)
-		job(1, "updated", "broken")
-		// `helmfile diff` would call the plugin for neither of these.
-		u.write("helmfile.yaml", "releases: [{name: web, namespace: @NS@, chart: ./chart, installed: false}]")
-		job(0, "updated", "uninstall")
-		u.write("helmfile.yaml", "releases: [{name: web, namespace: @NS@, chart: ./chart, values: [absent.yaml]}]")
-		job(1, "updated", "absent.yaml")
-		require.Zero(t, u.shell(`rm "$HELM_PLUGINS/diff2"`).status)
-		job(1, "updated", "Error")
+		name := ".github/workflows/" + strconv.Itoa(i) + ".yaml"
+		u.write(name, strings.ReplaceAll(example, "helm-diff2/helm-diff2@main", "./"))
+		workflows = append(workflows, name)
 	}
+	u.must("cp", filepath.Join(world.root, "action.yml"), ".")
+	u.must("git", "init", "-q")
+	u.must(append([]string{need(t, "actionlint")}, workflows...)...)
 }

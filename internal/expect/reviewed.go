@@ -1,0 +1,122 @@
+package expect
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+// Reviewed holds the plans that a run is expected to repeat, one for each file.
+type Reviewed []plan.Plan
+
+const cure = "# Review the new plan, and give that to --expect."
+
+// Check returns the run's release with a blocker for each way in which it is not what was reviewed.
+func (r Reviewed) Check(ctx context.Context, run Run, key Key) plan.Release {
+	if r.holdsFailedRun() {
+		return blocked(run.Release, difference{message: "The reviewed plans are incomplete, as a run that made them failed."})
+	}
+	// One release may have plans for several clusters and commands. The nearest is the one to tell of.
+	var nearest *comparison
+	now, excuses := inputs(run, key), newExcuses(ctx, run)
+	for _, saved := range r {
+		for _, reviewed := range saved.Releases {
+			if !sameRelease(reviewed, run.Release) {
+				continue
+			}
+			c := &comparison{run: run, excuses: excuses, markers: newMarkers(), reviewed: reviewed}
+			if c.compare(ctx, now, key); nearest == nil || c.distance(now) < nearest.distance(now) {
+				nearest = c
+			}
+		}
+	}
+	switch {
+	case nearest == nil:
+		return blocked(run.Release, difference{message: "No reviewed plan has this release."})
+	case len(nearest.differences) > 0:
+		return blocked(run.Release, nearest.differences...)
+	}
+	release := run.Release
+	release.Findings = slices.Concat(release.Findings, nearest.limits())
+	return release
+}
+
+// holdsFailedRun knows the failure of a whole batch by its lack of a namespace. The plans beside it are an earlier run's.
+func (r Reviewed) holdsFailedRun() bool {
+	return slices.ContainsFunc(r, func(p plan.Plan) bool {
+		return slices.ContainsFunc(p.Releases, func(release plan.Release) bool { return release.Status == plan.Failed && release.Namespace == "" })
+	})
+}
+
+// helmfile does not tell the plugin its environment.
+func sameRelease(a, b plan.Release) bool {
+	otherEnvironment := a.Environment != "" && b.Environment != "" && a.Environment != b.Environment
+	return a.Name == b.Name && a.Namespace == b.Namespace && !otherEnvironment
+}
+
+func (c *comparison) distance(now plan.Binding) int {
+	const far = 1 << 20
+	switch {
+	case len(c.differences) == 0:
+		return 0
+	case !c.sameCluster(now):
+		return 2 * far
+	case c.reviewed.Operation != c.run.Release.Operation:
+		return far
+	}
+	return len(c.differences)
+}
+
+func (c *comparison) limits() []plan.Finding {
+	note := plan.Finding{Code: plan.NotChecked, Severity: plan.Note}
+	switch {
+	case c.reviewed.Binding == nil:
+		note.Message = "The reviewed plan is an earlier helm-diff2's, so the chart's files, the values and secrets are not bound to it; its context, revision, versions and changes are."
+		note.Fix = "# Save the plan again, with HELM_DIFF_PLAN_KEY set."
+	case c.unbound:
+		note.Message = "Secret values are not bound to the reviewed plan, which has no keyed digests: values count by their keys, and changes as far as it shows them."
+		note.Fix = "# Set HELM_DIFF_PLAN_KEY to the same long random text where the plan is saved and where it is expected."
+	default:
+		return nil
+	}
+	return []plan.Finding{note}
+}
+
+// Dropped returns, as blocked, the releases that would change in a reviewed file of which a run plans only the others.
+func (r Reviewed) Dropped(planned []plan.Release) []plan.Release {
+	isPlanned := func(reviewed plan.Release) bool {
+		return slices.ContainsFunc(planned, func(release plan.Release) bool { return sameRelease(reviewed, release) })
+	}
+	var dropped []plan.Release
+	for _, saved := range r {
+		environments := map[string]bool{}
+		for _, release := range saved.Releases {
+			environments[release.Environment] = environments[release.Environment] || isPlanned(release)
+		}
+		for _, release := range saved.Releases {
+			if environments[release.Environment] && release.Status != plan.Unchanged && !isPlanned(release) {
+				name := plan.Release{
+					Name: release.Name, Namespace: release.Namespace, KubeContext: release.KubeContext, Environment: release.Environment, Operation: release.Operation,
+				}
+				dropped = append(dropped, blocked(name, difference{message: "The reviewed plan changes this release, and this run does not have it."}))
+			}
+		}
+	}
+	return dropped
+}
+
+func blocked(release plan.Release, differences ...difference) plan.Release {
+	const most = 20
+	if len(differences) > most {
+		differences = append(differences[:most:most], difference{message: fmt.Sprintf("%d more objects are not as they were reviewed.", len(differences)-most)})
+	}
+	findings := make([]plan.Finding, len(differences))
+	for i, d := range differences {
+		findings[i] = plan.Finding{Code: plan.PlanDiffers, Severity: plan.Blocker, Object: d.object, Message: d.message}
+	}
+	findings[len(findings)-1].Fix = cure
+	release.Status, release.Findings = plan.Blocked, slices.Concat(findings, release.Findings)
+	return release
+}

@@ -1,0 +1,20 @@
+package plan
+
+// Binding is what --expect holds a later run against, besides the changes. Its digests are opaque.
+// Those of what may be secret are keyed, and are there only if HELM_DIFF_PLAN_KEY was set.
+type Binding struct {
+	// Cluster is the uid of the namespace kube-system, if it could be read. Server is a digest of the API server's address.
+	Cluster string `json:"cluster,omitempty"`
+	Server  string `json:"server,omitempty"`
+	// Chart is a digest of the chart's own files, without the secrets in them.
+	Chart string `json:"chart,omitempty"`
+	// Values has each key that the user sets, with a keyed digest of its value or with nothing.
+	Values map[string]string `json:"values,omitempty"`
+
+	// Key tells one key from another.
+	Key string `json:"key,omitempty"`
+	// WholeChart is a keyed digest of the chart's own files as they are.
+	WholeChart string `json:"wholeChart,omitempty"`
+	// Hidden has, for each object, keyed digests of the path and the values of each changed field that the plan does not show.
+	Hidden map[string]map[string]string `json:"hidden,omitempty"`
+}
