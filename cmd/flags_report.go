@@ -68,7 +68,7 @@ func (r *reportFlags) output(a *app) (out *output, err error) {
 		return nil, err
 	}
 	if out.comments = out.pullRequest != nil; out.comments {
-		a.tokens = forge.Tokens(os.Getenv)
+		a.tokens = append(forge.Tokens(os.Getenv), string(planKey()))
 	}
 	if out.allowed, err = r.gate.allowed(); err != nil {
 		return nil, err

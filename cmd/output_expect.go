@@ -44,6 +44,7 @@ func (o *output) boundPlans(ctx context.Context, results []planner.Result) (plai
 	if o.savesPlan() {
 		eachAnswered(func(i int) {
 			shared.Releases[i].Binding = expect.Bind(runs[i], o.options.Suppressed(shared.Releases[i]).Changes, key)
+			shared.Releases[i].Binding.AsHelmDiff = installedAsDiff()
 		})
 	}
 	if o.many && !o.app.selects() {

@@ -30,7 +30,7 @@ type app struct {
 	planning []planningCommand
 	running  *cobra.Command
 	planDir  *planDir
-	// tokens are those of a run that comments. commented says that it has tried to.
+	// tokens are those of a run that comments, and its plan key. commented says that it has tried to.
 	tokens    []string
 	commented bool
 }

@@ -31,6 +31,10 @@ func (u *upgradeFlags) request(target planner.Target, chart string, out *output)
 	if upgrade.AsHelmDiff && upgrade.Flags.Install {
 		upgrade.Flags.AllowUnreleased = true
 	}
+	// lookup must read what it read for the review, which may have run under the other name.
+	if binding := out.reviewed.BindingOf(target.Namespace, target.Name); binding != nil {
+		upgrade.AsHelmDiff = binding.AsHelmDiff
+	}
 	if upgrade.Spec.Source.Keyring == "" {
 		home, _ := os.UserHomeDir()
 		upgrade.Spec.Source.Keyring = filepath.Join(cmp.Or(os.Getenv("GNUPGHOME"), filepath.Join(home, ".gnupg")), "pubring.gpg")

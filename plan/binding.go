@@ -10,6 +10,8 @@ type Binding struct {
 	Chart string `json:"chart,omitempty"`
 	// Values has each key that the user sets, with a keyed digest of its value or with nothing.
 	Values map[string]string `json:"values,omitempty"`
+	// AsHelmDiff says that the plan was made under the name diff, where lookup finds nothing under Helm 3.
+	AsHelmDiff bool `json:"asHelmDiff,omitempty"`
 
 	// Key tells one key from another.
 	Key string `json:"key,omitempty"`

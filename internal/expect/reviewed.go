@@ -43,6 +43,18 @@ func (r Reviewed) Check(ctx context.Context, run Run, key Key) plan.Release {
 	return release
 }
 
+// BindingOf returns that of the first plan of a release that has one.
+func (r Reviewed) BindingOf(namespace, name string) *plan.Binding {
+	for _, saved := range r {
+		for _, release := range saved.Releases {
+			if release.Namespace == namespace && release.Name == name && release.Binding != nil {
+				return release.Binding
+			}
+		}
+	}
+	return nil
+}
+
 // holdsFailedRun knows the failure of a whole batch by its lack of a namespace. The plans beside it are an earlier run's.
 func (r Reviewed) holdsFailedRun() bool {
 	return slices.ContainsFunc(r, func(p plan.Plan) bool {
