@@ -25,7 +25,7 @@ type DefaultChange struct {
 	Key    string `json:"key"`
 	Before any    `json:"before"`
 	After  any    `json:"after"`
-	// SwitchedOff marks a default in a table that has "enabled: false" on both sides.
+	// SwitchedOff marks a default in a table that has "enabled: false" on each side that has it.
 	SwitchedOff bool `json:"switchedOff,omitempty"`
 }
 

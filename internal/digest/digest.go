@@ -14,6 +14,8 @@ type Digest struct {
 	Access   []Access
 	CRDs     []CRD
 	Why      Why
+	// OtherFields says where to look in the diffs.
+	OtherFields []Fields
 	// Repeats lists the changes that many objects share, the most common first.
 	Repeats []Repeat
 	// OnlyRepeats lists the objects in which nothing else changes.
@@ -38,8 +40,9 @@ func Of(release plan.Release, suppressedKinds []string) Digest {
 		Hooks:       hookEvents(release.Hooks),
 		Access:      widerAccess(changes),
 		CRDs:        changedCRDs(changes),
-		Why:         whyOf(release),
+		Why:         whyOf(release, summed),
 		OnlyNames:   onlyNames,
+		OtherFields: otherFields(rest),
 		Repeats:     repeats,
 		OnlyRepeats: onlyRepeats,
 		Changes:     rest,

@@ -283,9 +283,7 @@ func TestRepeats(t *testing.T) {
 		"field comes":     {"a b c", "spec: {}", "spec: {type: b}", nil},
 		"item of a list":  {"a b c", "spec: {args: [a]}", "spec: {args: [b]}", nil},
 		"new objects":     {"a b c", "", "metadata: {labels: {v: b}}", nil},
-		"schemas": {
-			"a b c", "{kind: CustomResourceDefinition, spec: {scope: a}}", "{kind: CustomResourceDefinition, spec: {scope: b}}", nil,
-		},
+		"namespace":       {"a b c", "metadata: {name: a}", "metadata: {name: a, namespace: a}", &digest.FieldChange{Place: digest.Field, Name: "metadata.namespace", After: "a"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			all := objects("Service", strings.Fields(c.objects)...)

@@ -63,8 +63,8 @@ func findRepeats(changes []Change) []Repeat {
 
 func (c *Change) canRepeat() bool { return c.Type == Modified && c.Before != nil }
 
-// fieldChangeAt returns false for what is more than one value, and for a field other than a label or an
-// annotation that comes or goes, which says little without its surroundings.
+// fieldChangeAt returns false for what is more than one value, and for a field other than a label, an annotation or the
+// namespace that comes or goes, which says little without its surroundings.
 func fieldChangeAt(path fieldpath.Path, before, after any) (FieldChange, bool) {
 	if isCollection(before) || isCollection(after) {
 		return FieldChange{}, false
@@ -80,7 +80,8 @@ func fieldChangeAt(path fieldpath.Path, before, after any) (FieldChange, bool) {
 	case "annotations":
 		return FieldChange{Place: Annotation, Name: key, Before: before, After: after}, true
 	}
-	return FieldChange{Place: Field, Name: path.String(), Before: before, After: after}, before != nil && after != nil
+	field, hasBothSides := FieldChange{Place: Field, Name: path.String(), Before: before, After: after}, before != nil && after != nil
+	return field, hasBothSides || field.Name == "metadata.namespace"
 }
 
 func isCollection(value any) bool {

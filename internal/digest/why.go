@@ -11,7 +11,7 @@ import (
 // Why is what changed among a release's inputs, with what is most likely to matter first.
 type Why struct {
 	Values []plan.ValueChange
-	// Defaults have another value, or are switches that come and are on.
+	// Defaults have another value, or come or go and show in a diff, or are switches that come and are on.
 	Defaults []plan.DefaultChange
 	// MinorDefaults come, go or are switched off, or are the versions of images, which have a list of their own.
 	MinorDefaults []plan.DefaultChange
@@ -21,7 +21,8 @@ type Why struct {
 	CausesUnknown bool
 }
 
-func whyOf(release plan.Release) Why {
+func whyOf(release plan.Release, changes []Change) Why {
+	weightOf := changedFields(changes, release.Why.Defaults).weightOf
 	why := Why{Values: release.Why.Values, CausesUnknown: release.Why.CausesUnknown, Causes: map[plan.Cause][]plan.Object{}}
 	for _, change := range slices.SortedStableFunc(slices.Values(release.Why.Defaults), func(a, b plan.DefaultChange) int {
 		return cmp.Compare(weightOf(a), weightOf(b))
@@ -42,36 +43,6 @@ func whyOf(release plan.Release) Why {
 		}
 	}
 	return why
-}
-
-// weight orders defaults; the first matters most.
-type weight int
-
-const (
-	flippedSwitch weight = iota
-	otherValue
-	newSwitchOn
-	imageVersion
-	comesOrGoes
-	switchedOff
-)
-
-func weightOf(change plan.DefaultChange) weight {
-	_, isSwitch := change.After.(bool)
-	key := strings.ToLower(change.Key)
-	switch {
-	case change.SwitchedOff:
-		return switchedOff
-	case change.Before == nil && change.After == true:
-		return newSwitchOn
-	case change.Before == nil, change.After == nil:
-		return comesOrGoes
-	case isSwitch:
-		return flippedSwitch
-	case strings.HasSuffix(key, "image.tag"), strings.Contains(key, "image.digest"):
-		return imageVersion
-	}
-	return otherValue
 }
 
 // alarmingFirst goes by Artifact Hub's kinds, and by how Conventional Commits mark a breaking change.

@@ -14,7 +14,7 @@ import (
 // explained adds to a release why it changes, if the report shows that. It never fails, as the format of a report
 // must not change the verdict.
 func (a attempt) explained(ctx context.Context, s sides, release plan.Release) plan.Release {
-	if a.Diff.TextOnly {
+	if !a.Explain {
 		return release
 	}
 	release.Why = why.Inputs(s.from, s.to)

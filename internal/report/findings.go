@@ -10,6 +10,9 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
+// So many objects are named before the message of a finding.
+const mostInLine = 3
+
 // Remarks returns what goes to stderr beside a report: the findings, and the errors of releases.
 func Remarks(p plan.Plan, options Options, findings bool) []byte {
 	var out bytes.Buffer
@@ -49,7 +52,6 @@ func (options Options) appended(release plan.Release) (following, rest plan.Rele
 
 // writeFindings tells equal findings once. All below the first line of each can be pasted into a shell.
 func (options Options) writeFindings(out *bytes.Buffer, releases ...plan.Release) {
-	const mostInLine = 3
 	for _, finding := range digest.Findings(releases) {
 		var subjects []string
 		for _, subject := range finding.Subjects {

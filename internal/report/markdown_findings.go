@@ -10,7 +10,7 @@ import (
 
 const (
 	// So many objects of a finding are named before the fold.
-	mostObjects = 10
+	mostObjects = 5
 	// Of equal findings, so many fixes are kept as long as any.
 	mostFixes = 3
 )

@@ -2,7 +2,6 @@ package report
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -39,8 +38,9 @@ func writeReview(out *bytes.Buffer, p plan.Plan, options Options) error {
 	r.findings(n.voice, plan.Note)
 	for _, c := range chapters {
 		r.heading(c, len(c.diffs), "Diffs of ")
+		repeated := repeatedHunks(c.diffs)
 		for _, e := range c.diffs {
-			r.diff(c.voice, e)
+			r.diff(c.voice, e, repeated)
 		}
 	}
 	return nil
@@ -75,9 +75,6 @@ func (r review) topics(topics []topic) {
 	}
 	for _, t := range topics {
 		lines := slices.Clip(t.lines)
-		if t.inline {
-			lines = []string{strings.Join(lines, ", ")}
-		}
 		if len(t.folded) > 0 && !t.quiet {
 			lines = append(lines, r.paint(faint, t.foldTitle()+"; see "+elsewhere))
 		}
@@ -120,34 +117,4 @@ func shownWidth(text string) int {
 	}
 	_, rest, _ = strings.Cut(rest, "m")
 	return utf8.RuneCountInString(plain) + shownWidth(rest)
-}
-
-func (r review) diff(v voice, e *entry) {
-	r.WriteString("\n" + r.paint(e.style().color, e.title(v)) + "\n")
-	switch {
-	case e.Suppressed || e.emptied:
-		r.WriteString("  Its content is suppressed.\n")
-	case len(e.hunks) == 0 && e.Kind == crdKind && e.verb != verbModify:
-		r.WriteString(r.paint(faint, "  For its text see "+elsewhere) + "\n")
-	}
-	var words map[int][]span
-	if r.Words {
-		words = changedWords(e.lines)
-	}
-	for _, h := range e.hunks {
-		if h.start > 0 {
-			r.WriteString(r.paint(faint, "@@ "+oneLine(cmp.Or(e.placeOf(h), "…"))+" @@") + "\n")
-		}
-		for i := h.start; i < h.end; i++ {
-			line := e.lines[i]
-			if e.isBlank(i) {
-				continue
-			}
-			text := oneLine(clip(line.Text, maxLine))
-			if len(line.Text) <= maxLine {
-				text = highlight(text, words[i])
-			}
-			r.WriteString(r.paint(colorOf(line.Op), string(line.Op)+" "+text) + "\n")
-		}
-	}
 }

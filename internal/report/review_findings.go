@@ -23,17 +23,23 @@ func (r review) findings(v voice, severities ...plan.Severity) {
 	if len(findings) > 0 {
 		r.WriteString("\n")
 	}
-	for _, finding := range findings {
-		subjects := each(finding.Subjects, func(subject digest.Subject) string { return v.subject(r.plan, subject, mostObjects) })
+	for i, finding := range findings {
+		subjects := each(finding.Subjects, func(subject digest.Subject) string { return v.subject(r.plan, subject, len(subject.Objects)) })
 		lead := r.label(finding)
-		if len(subjects) == 1 {
+		// Many names would push the message off the line.
+		if len(subjects) == 1 && len(finding.Subjects[0].Objects) <= mostInLine {
 			lead, subjects = strings.TrimSpace(lead+" "+subjects[0]), nil
 		}
 		r.wrapped("", lead+": "+v.prose(finding.Message))
 		for _, subject := range subjects {
 			r.wrapped("  ", subject)
 		}
-		r.fixes(finding.Fixes)
+		// Findings of one code often share a fix.
+		if i == 0 || len(finding.Fixes) == 0 || !slices.Equal(finding.Fixes, findings[i-1].Fixes) {
+			r.fixes(finding.Fixes)
+		} else {
+			r.verbatim([]string{"# The same fix as above."})
+		}
 	}
 }
 

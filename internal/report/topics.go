@@ -19,8 +19,6 @@ type topic struct {
 	more   string
 	// quiet says that a terminal, which cannot unfold them, need not mention them.
 	quiet bool
-	// inline says that the lines are short enough to run on in a terminal.
-	inline bool
 	// rank and noun are for a comment that must shrink.
 	rank rank
 	noun string
@@ -54,17 +52,31 @@ func (v voice) topics(release plan.Release, d digest.Digest) []topic {
 		added = []string{v.objects(d.Added, 20)}
 	}
 	return slices.Concat([]topic{
-		{title: "Removed", rank: rankRemoval, noun: "removal", inline: true, lines: each(d.Removed, v.object)},
+		{title: "Removed", rank: rankRemoval, noun: "removal", lines: v.oneEach(d.Removed)},
 		{title: "Images", rank: rankPods, noun: "image", lines: v.images(d.Images)},
-		{title: "Pods restart", rank: rankPods, noun: "restart", inline: true, lines: each(d.Restarts, v.object)},
+		{title: "Pods restart", rank: rankPods, noun: "restart", lines: v.oneEach(d.Restarts)},
 		{title: "Hooks that will run", rank: rankHighlight, noun: "hook event", lines: each(d.Hooks, v.hook)},
 		access,
 		{title: "Added", rank: rankOverview, noun: "list", lines: added},
 		{title: "CRDs", rank: rankOverview, noun: "CRD summary line", lines: v.crds(d.CRDs)},
-	}, v.why(d.Why), []topic{v.repeats(d)})
+	}, v.why(d.Why), []topic{
+		topic{title: "Other fields that change", rank: rankOverview, noun: "list", lines: each(d.OtherFields, v.fields)}.showing(6),
+		v.repeats(d),
+	})
 }
 
+func (v voice) fields(fields digest.Fields) string {
+	return v.objects(fields.Objects, 3) + ": " + v.codes(fields.Names, 8)
+}
+
+// hook names only what runs, where that comes with its ServiceAccount, roles and bindings.
 func (v voice) hook(event digest.HookEvent) string {
+	running := slices.DeleteFunc(slices.Clone(event.Hooks), func(hook plan.Object) bool {
+		return hook.Kind == "ServiceAccount" || strings.HasSuffix(strings.TrimSuffix(hook.Kind, "Binding"), "Role")
+	})
+	if others := len(event.Hooks) - len(running); !v.complete && len(running) > 0 && others > 1 {
+		return v.code(event.Event) + ": " + v.objects(running, 20) + ", with " + count(others, "RBAC object")
+	}
 	return v.code(event.Event) + ": " + v.objects(event.Hooks, 20)
 }
 
@@ -83,7 +95,7 @@ func (v voice) images(images []digest.Image) []string {
 }
 
 func (v voice) image(image digest.Image) string {
-	where := " in " + v.objects(image.Objects, 6)
+	where := " in " + v.objects(image.Objects, 3)
 	if image.Before == "" {
 		return v.code(image.After) + ", new" + where
 	}
@@ -158,7 +170,12 @@ func (v voice) repeat(repeat digest.Repeat) string {
 	if repeat.Place != digest.Field {
 		field = capital(string(repeat.Place)) + " " + field
 	}
-	value := func(value any) string { return v.code(fmt.Sprint(value)) }
+	value := func(value any) string {
+		if strings.HasPrefix(repeat.Name, "checksum/") {
+			return v.code(clip(fmt.Sprint(value), 8))
+		}
+		return v.code(fmt.Sprint(value))
+	}
 	change := value(repeat.Before) + " → " + value(repeat.After)
 	if repeat.Before == nil {
 		change = "added, " + value(repeat.After)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -20,9 +21,9 @@ func (v voice) why(why digest.Why) []topic {
 	defaults := topic{
 		title: "Why: defaults that you inherit", rank: rankOverview, noun: "default",
 		lines: each(why.Defaults, v.changedDefault), folded: each(why.MinorDefaults, v.changedDefault),
-	}.showing(10)
+	}.showing(8)
 	if len(defaults.folded) == len(why.MinorDefaults) {
-		defaults.more = count(len(defaults.folded), "default") + " that are new, gone, switched off or an image's version"
+		defaults.more = strconv.Itoa(len(defaults.folded)) + " minor: new, gone, switched off, or an image's version"
 	}
 	// A short list has no need to tell the minor ones apart.
 	if len(why.Defaults)+len(why.MinorDefaults) <= 5 {

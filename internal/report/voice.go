@@ -15,6 +15,8 @@ type voice struct {
 	code, prose, strong func(string) string
 	// complete says that no list is cut short.
 	complete bool
+	// terse says that a list of objects runs on, and names a kind once for those that follow each other.
+	terse bool
 	// namespace is left out of objects, where a heading has said it.
 	namespace string
 }
@@ -34,7 +36,7 @@ func htmlVoice() voice {
 func (options Options) terminalVoice() voice {
 	return voice{
 		code: func(text string) string { return oneLine(clip(text, maxInline)) }, prose: oneLine,
-		strong: func(words string) string { return options.paint(red, words) },
+		strong: func(words string) string { return options.paint(red, words) }, terse: true,
 	}
 }
 
@@ -46,7 +48,21 @@ func (v voice) object(object plan.Object) string {
 }
 
 func (v voice) objects(objects []plan.Object, most int) string {
-	return v.list(each(objects, v.object), most)
+	names := each(objects, v.object)
+	for i := 1; i < len(objects) && v.terse; i++ {
+		if objects[i].Kind == objects[i-1].Kind {
+			names[i] = strings.TrimPrefix(names[i], objects[i].Kind+" ")
+		}
+	}
+	return v.list(names, most)
+}
+
+// oneEach returns the lines that name all the objects.
+func (v voice) oneEach(objects []plan.Object) []string {
+	if v.terse && len(objects) > 0 {
+		return []string{v.objects(objects, len(objects))}
+	}
+	return each(objects, v.object)
 }
 
 func (v voice) codes(texts []string, most int) string { return v.list(each(texts, v.code), most) }

@@ -28,7 +28,7 @@ func changedDefaults(from, to side.Side) []plan.DefaultChange {
 	var changes []plan.DefaultChange
 	var walk func(path fieldpath.Path, old, current layer, off bool)
 	walk = func(path fieldpath.Path, old, current layer, off bool) {
-		off = off || old.switchedOff() && current.switchedOff()
+		off = off || staysOff(old, current)
 		for _, key := range keysOf(old.defaults, current.defaults) {
 			a, b := old.defaults[key], current.defaults[key]
 			switch {
@@ -58,6 +58,14 @@ func (l layer) overrides(key string) bool {
 	_, isTable := value.(map[string]any)
 	merged := isTable && tableOrNothing(l.defaults[key])
 	return set && !merged
+}
+
+// staysOff also holds for a table that comes or goes switched off.
+func staysOff(old, current layer) bool {
+	if old.defaults == nil || current.defaults == nil {
+		return old.switchedOff() || current.switchedOff()
+	}
+	return old.switchedOff() && current.switchedOff()
 }
 
 func (l layer) switchedOff() bool {
