@@ -2,10 +2,9 @@ package cmd
 
 import (
 	"context"
-	cryptorand "crypto/rand"
 	"fmt"
 	"os"
-	"path/filepath"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -19,19 +18,24 @@ const defaultConcurrency = 8
 
 type batchFlags struct {
 	planFlags
+	base        baseFlag
 	concurrency int
 }
 
 func (a *app) batchCommand() *cobra.Command {
 	var flags batchFlags
+	// Each release reads these flags for itself.
+	var mode modeFlags
 	sources := batchSources()
 	command := newCommand(&cobra.Command{
 		Use:   "batch (FILE | --helmfile PATH)",
 		Short: "Plan many releases at once, in the order of their needs",
 		Long: `Plan many releases at once, from a list or from a helmfile. A release sees the CRDs of the
-releases that it needs, so a whole platform can be planned on an empty cluster.`,
+releases that it needs, so a whole platform can be planned on an empty cluster. With --base no
+cluster is read: the releases of that commit stand for what is deployed.`,
 		Example: `  helm diff2 batch releases.yaml
-  helm diff2 batch --helmfile helmfile.yaml -e prod -l tier=base --output markdown`,
+  helm diff2 batch --helmfile helmfile.yaml -e prod -l tier=base --output markdown
+  helm diff2 batch --helmfile helmfile.yaml --base origin/main --fail-on blocker --comment`,
 		Args: arguments(0, 1, "one FILE"),
 		RunE: func(command *cobra.Command, args []string) error {
 			from, err := chooseSource(sources, args)
@@ -41,9 +45,13 @@ releases that it needs, so a whole platform can be planned on an empty cluster.`
 			if flags.concurrency < 1 {
 				return usageError(command, "--concurrency must be at least 1")
 			}
+			asksCluster := mode.dryRun == "server" || mode.dryRun == "none"
+			if flags.base.ref != "" && asksCluster && os.Getenv("HELM_DIFF_USE_UPGRADE_DRY_RUN") != "true" {
+				return usageError(command, "--base reads no cluster, so it does not go with --dry-run="+mode.dryRun)
+			}
 			return a.runBatch(command, &flags, from, args)
 		},
-	}, upgradeVariables(), &flags, &modeFlags{})
+	}, upgradeVariables(), &flags, &flags.base, &mode, assumptionFlags{&mode.spec})
 	f := command.Flags()
 	for _, s := range sources {
 		s.register(f)
@@ -65,20 +73,23 @@ func (a *app) runBatch(command *cobra.Command, flags *batchFlags, from batchSour
 		return err
 	}
 	out.many = true
-	// It is made only if it is asked for, as a run from a list needs no place to write.
-	private := filepath.Join(os.TempDir(), "diff2-"+cryptorand.Text())
-	defer os.RemoveAll(private)
+	private := newPrivateFolder()
+	defer private.remove()
+	reader := memberReader{batch: command.Flags(), out: out, guard: out.guard(), reading: &sync.Mutex{}}
+	if flags.base.ref != "" {
+		return a.runChange(ctx, flags, from, args, reader, private)
+	}
 	releases, err := deadline.Within(ctx, flags.helm.timeout, func(ctx context.Context) ([]source.Release, error) {
-		return from.releases(ctx, args, func() (string, error) { return private, os.Mkdir(private, 0o700) })
+		return from.releases(ctx, args, source.Checkout{Guard: reader.guard, Private: private.make})
 	})
 	if err != nil {
 		return err
 	}
-	all, err := members(releases, command.Flags(), out)
+	all, err := reader.members(releases)
 	if err != nil {
 		return err
 	}
-	results, err := out.planner().Batch(ctx, all, flags.concurrency, a.progress(len(all)))
+	results, err := guardedPlanner(reader.guard).Batch(ctx, all, !from.selects(), flags.concurrency, a.progress(len(all)))
 	if err != nil {
 		return err
 	}

@@ -5,72 +5,122 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
-	"strings"
+	"slices"
+	"sync"
 
 	"github.com/spf13/pflag"
 
+	"github.com/helm-diff2/helm-diff2/internal/checkout"
 	"github.com/helm-diff2/helm-diff2/internal/planner"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 )
 
-// members reads the releases of a batch, and gives the output the rules that each has for itself.
-func members(releases []source.Release, batch *pflag.FlagSet, out *output) ([]planner.Member, error) {
-	type identity struct{ environment, context, namespace, name string }
-	listed := map[identity]bool{}
+// memberReader reads a release's own flags over those of the batch.
+type memberReader struct {
+	batch *pflag.FlagSet
+	out   *output
+	guard *checkout.Guard
+	// base is set if the releases are those of --base.
+	base *checkout.Base
+	// reading guards the output and the batch's flags, as the two sides are read at once.
+	reading *sync.Mutex
+}
+
+// members also gives the output the rules that each has for itself.
+func (m memberReader) members(releases []source.Release) ([]planner.Member, error) {
 	all := make([]planner.Member, len(releases))
-	out.own = make([]ownRules, len(releases))
+	m.out.own = make([]ownRules, len(releases))
 	for i, release := range releases {
 		var err error
-		if all[i], out.own[i], err = member(release, batch, out); err != nil {
+		if all[i], m.out.own[i], err = m.member(release); err != nil {
 			return nil, fmt.Errorf("release %s: %w", release.Name, err)
 		}
-		m := all[i]
+	}
+	return all, listedOnce(all, func(m planner.Member) planner.Member { return m })
+}
+
+func listedOnce[Item any](items []Item, member func(Item) planner.Member) error {
+	type identity struct{ environment, context, namespace, name string }
+	listed := map[identity]bool{}
+	for _, item := range items {
+		m := member(item)
 		id := identity{m.Environment, m.Cluster.Context, m.Namespace, m.Name}
 		if listed[id] {
-			return nil, fmt.Errorf("the release %s/%s is listed twice; take one out", m.Namespace, m.Name)
+			return fmt.Errorf("the release %s/%s is listed twice; take one out", m.Namespace, m.Name)
 		}
 		listed[id] = true
 	}
-	return all, nil
+	return nil
 }
 
-// member reads a release's own flags over those of the batch.
-func member(release source.Release, batch *pflag.FlagSet, out *output) (planner.Member, ownRules, error) {
+// member names the release as well as it can even if it fails.
+func (m memberReader) member(release source.Release) (planner.Member, ownRules, error) {
+	m.reading.Lock()
+	defer m.reading.Unlock()
 	var flags upgradeFlags
-	own := pflag.NewFlagSet(release.Name, pflag.ContinueOnError)
-	own.SetOutput(io.Discard)
-	own.ParseErrorsAllowlist.UnknownFlags = ignoreUnknownFlags()
-	flags.register(own)
-	if err := inherit(own, batch); err != nil {
-		return planner.Member{}, ownRules{}, err
-	}
-	flags.resolvePaths(source.Release{Dir: "."})
-	if err := own.Parse(joinColor(release.Args)); err != nil {
-		return planner.Member{}, ownRules{}, errors.New(flagProblem(err))
-	}
-	if own.NArg() > 0 {
-		return planner.Member{}, ownRules{}, errors.New("its args hold something that is not a flag")
-	}
-	flags.resolvePaths(release)
-	its, rules, err := out.forRelease(&flags.planFlags, own)
+	own, err := m.parse(&flags, release)
+	member := planner.Member{Absent: release.Absent, Needs: release.Needs}
+	member.Target = flags.helm.target(release.Name)
+	member.Environment = release.Environment
 	if err != nil {
-		return planner.Member{}, ownRules{}, err
+		return member, ownRules{}, err
+	}
+	its, rules, err := m.out.forRelease(&flags.planFlags, own)
+	if err != nil {
+		return member, ownRules{}, err
 	}
 	target, err := flags.target(release.Name, its)
-	out.rules, out.debug = its.rules, out.debug || flags.helm.debug
+	m.out.rules, m.out.debug = its.rules, m.out.debug || flags.helm.debug
 	target.Environment = release.Environment
 	if dir := release.Path("."); dir != (source.Release{}).Path(".") {
 		target.Dir = dir
 	}
-	upgrade := flags.request(target, release.Chart, its)
-	if upgrade.Spec.Source.Repo == "" {
-		upgrade.Spec.Source.Chart = release.Reference(release.Chart)
+	member.Upgrade = flags.request(target, release.Chart, its)
+	if member.Spec.Source.Repo == "" && release.Chart != "" {
+		member.Spec.Source.Chart = release.Reference(release.Chart)
 	}
+	if release.Fetched {
+		m.guard.Own(release.Chart)
+	}
+	member.Origin = planner.Origin{WrittenIn: release.Path("."), BuildsDependencies: release.BuildsDependencies}
 	// A list does not say how its releases are installed, unless their args do.
-	upgrade.Flags.AllowUnreleased = upgrade.Flags.AllowUnreleased || !upgrade.Flags.Install
-	return planner.Member{Upgrade: upgrade, Absent: release.Absent, Needs: release.Needs}, rules, err
+	member.Flags.AllowUnreleased = member.Flags.AllowUnreleased || !member.Flags.Install
+	return member, rules, err
+}
+
+func (m memberReader) parse(flags *upgradeFlags, release source.Release) (*pflag.FlagSet, error) {
+	own := pflag.NewFlagSet(release.Name, pflag.ContinueOnError)
+	own.SetOutput(io.Discard)
+	own.ParseErrorsAllowlist.UnknownFlags = ignoreUnknownFlags()
+	flags.register(own)
+	if err := inherit(own, m.batch); err != nil {
+		return nil, err
+	}
+	given := flags.resolvePaths(source.Release{Dir: "."})
+	if err := own.Parse(joinColor(release.Args)); err != nil {
+		return nil, errors.New(flagProblem(err) + flagHint(err, own))
+	}
+	if own.NArg() > 0 {
+		return nil, errors.New("its args hold something that is not a flag")
+	}
+	for _, path := range flags.resolvePaths(release) {
+		writtenIn, check := release.Path("."), m.guard.Check
+		if slices.Contains(given, path) {
+			writtenIn = ""
+		}
+		if flags.readsWhole(path) {
+			check = m.guard.CheckAll
+		}
+		if err := check(path, writtenIn); err != nil {
+			return nil, err
+		}
+	}
+	if m.base != nil {
+		// A file that the base lacks is no error.
+		flags.compare.ruleFiles = slices.DeleteFunc(flags.compare.ruleFiles, isMissing)
+		flags.report.gate.allowFiles = slices.DeleteFunc(flags.report.gate.allowFiles, isMissing)
+	}
+	return own, nil
 }
 
 // inherit copies values and marks no flag as changed, so that Changed tells a release's own.
@@ -89,36 +139,4 @@ func inherit(own, batch *pflag.FlagSet) (err error) {
 		}
 	})
 	return err
-}
-
-// resolvePaths makes the paths that are not yet absolute count from a release's folder. Values files are left
-// to the planner, which alone can tell them from URLs.
-func (u *upgradeFlags) resolvePaths(release source.Release) {
-	chart, cluster, repositories := &u.spec.Source, &u.helm.cluster, &u.helm.repositories
-	paths := []*string{
-		&chart.CAFile, &chart.CertFile, &chart.KeyFile, &chart.Keyring, &cluster.Kubeconfig, &cluster.CAFile,
-		&repositories.RegistryConfig, &repositories.RepositoryConfig, &repositories.RepositoryCache, &repositories.ContentCache,
-	}
-	if renderer := &u.spec.Options.PostRenderer; strings.ContainsAny(*renderer, "/"+string(filepath.Separator)) {
-		paths = append(paths, renderer)
-	}
-	for i := range u.compare.ruleFiles {
-		paths = append(paths, &u.compare.ruleFiles[i])
-	}
-	for i := range u.flags.Admission.PolicyPaths {
-		paths = append(paths, &u.flags.Admission.PolicyPaths[i])
-	}
-	for i, path := range u.spec.CRDsFrom {
-		if u.spec.CRDsFrom[i] = release.Reference(path); fileExists(path) {
-			paths = append(paths, &u.spec.CRDsFrom[i])
-		}
-	}
-	for _, path := range paths {
-		*path = release.Path(*path)
-	}
-}
-
-func fileExists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

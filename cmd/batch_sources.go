@@ -22,11 +22,14 @@ type batchSource interface {
 	chosen(args []string) (bool, error)
 	// names tells the list that the command line names from any other.
 	names(args []string) []string
-	// releases may keep files in the private folder, which lasts as long as the run.
-	releases(ctx context.Context, args []string, private func() (string, error)) ([]source.Release, error)
+	// selects reports whether the flags leave out some of its releases.
+	selects() bool
+	// releases returns all in full, for a cluster. list returns one side of a pull request.
+	releases(ctx context.Context, args []string, at source.Checkout) ([]source.Release, error)
+	list(ctx context.Context, args []string, at source.Checkout) source.Listing
 }
 
-func batchSources() []batchSource { return []batchSource{listSource{}, &helmfileSource{}} }
+func batchSources() []batchSource { return []batchSource{&listSource{}, &helmfileSource{}} }
 
 func chooseSource(sources []batchSource, args []string) (batchSource, error) {
 	var named []batchSource
@@ -44,27 +47,35 @@ func chooseSource(sources []batchSource, args []string) (batchSource, error) {
 	return named[0], misuse
 }
 
-type listSource struct{}
+type listSource struct{ sides list.Sides }
 
-func (listSource) register(*pflag.FlagSet) {}
+func (*listSource) register(*pflag.FlagSet) {}
 
-func (listSource) chosen(args []string) (bool, error) { return len(args) == 1, nil }
+func (*listSource) chosen(args []string) (bool, error) { return len(args) == 1, nil }
 
-func (listSource) names(args []string) []string {
+func (*listSource) names(args []string) []string {
 	if len(args) == 0 {
 		return nil
 	}
 	return []string{source.Release{}.Path(args[0])}
 }
 
-func (listSource) releases(_ context.Context, args []string, _ func() (string, error)) ([]source.Release, error) {
+func (*listSource) releases(_ context.Context, args []string, at source.Checkout) ([]source.Release, error) {
+	if err := at.Guard.Check(args[0], ""); err != nil {
+		return nil, err
+	}
 	return list.Read(args[0])
 }
 
+func (l *listSource) list(_ context.Context, args []string, at source.Checkout) source.Listing {
+	return l.sides.List(args[0], at)
+}
+
+func (*listSource) selects() bool { return false }
+
 type helmfileSource struct {
-	options                     helmfile.Options
-	set, setString, valuesFiles []string
-	skipDeps                    bool
+	options        helmfile.Options
+	set, setString []string
 }
 
 func (h *helmfileSource) register(f *pflag.FlagSet) {
@@ -73,8 +84,8 @@ func (h *helmfileSource) register(f *pflag.FlagSet) {
 	f.StringArrayVarP(&h.options.Selectors, "selector", "l", nil, "only the helmfile's releases with these labels (repeatable)")
 	f.StringArrayVar(&h.set, "state-values-set", nil, "the helmfile's own values as KEY=VALUE,... (repeatable)")
 	f.StringArrayVar(&h.setString, "state-values-set-string", nil, "the helmfile's own string values as KEY=VALUE,... (repeatable)")
-	f.StringArrayVar(&h.valuesFiles, "state-values-file", nil, "the helmfile's own values from a file (repeatable)")
-	f.BoolVar(&h.skipDeps, "skip-deps", false, "helmfile updates no repository and builds no dependency")
+	f.StringArrayVar(&h.options.ValuesFiles, "state-values-file", nil, "the helmfile's own values from a file (repeatable)")
+	f.BoolVar(&h.options.SkipDeps, "skip-deps", false, "helmfile updates no repository and builds no dependency")
 }
 
 // passedOn returns the flags that only helmfile reads.
@@ -87,10 +98,6 @@ func (h *helmfileSource) passedOn() []string {
 	}
 	add("--state-values-set", h.set)
 	add("--state-values-set-string", h.setString)
-	add("--state-values-file", h.valuesFiles)
-	if h.skipDeps {
-		flags = append(flags, "--skip-deps")
-	}
 	return flags
 }
 
@@ -100,7 +107,7 @@ func (h *helmfileSource) chosen([]string) (bool, error) {
 		return true, nil
 	case len(h.options.Environments) > 0 || len(h.options.Selectors) > 0:
 		return false, errors.New("-e and -l need --helmfile")
-	case len(h.passedOn()) > 0:
+	case len(h.passedOn()) > 0 || len(h.options.ValuesFiles) > 0 || h.options.SkipDeps:
 		return false, errors.New("--skip-deps and the --state-values flags need --helmfile")
 	}
 	return false, nil
@@ -113,12 +120,19 @@ func (h *helmfileSource) names([]string) []string {
 	return slices.Concat([]string{source.Release{}.Path(h.options.Path)}, h.options.Environments, h.options.Selectors)
 }
 
-func (h *helmfileSource) releases(ctx context.Context, _ []string, private func() (string, error)) (_ []source.Release, err error) {
+func (h *helmfileSource) selects() bool { return len(h.options.Selectors) > 0 }
+
+func (h *helmfileSource) releases(ctx context.Context, _ []string, at source.Checkout) ([]source.Release, error) {
+	return h.at(at).Releases(ctx)
+}
+
+func (h *helmfileSource) list(ctx context.Context, _ []string, at source.Checkout) source.Listing {
+	return h.at(at).List(ctx)
+}
+
+func (h *helmfileSource) at(checkout source.Checkout) helmfile.Options {
 	options := h.options
-	options.Flags = h.passedOn()
+	options.Checkout, options.Flags = checkout, h.passedOn()
 	options.Helm, options.Plugins = cmp.Or(os.Getenv("HELM_BIN"), "helm"), v4.Environment().Plugins
-	if options.Private, err = private(); err != nil {
-		return nil, err
-	}
-	return options.Releases(ctx)
+	return options
 }

@@ -23,6 +23,14 @@ func (r renderFlags) register(f *pflag.FlagSet) {
 	f.StringArrayVar(&u.Options.PostRendererArgs, "post-renderer-args", nil, "an argument of the post-renderer (repeatable)")
 	f.BoolVar(&u.Options.EnableDNS, "enable-dns", false, "let templates look up host names")
 	f.BoolVar(&u.Options.SkipSchemaValidation, "skip-schema-validation", false, "do not check the values against the chart's schema")
+	assumptionFlags(r).register(f)
+}
+
+// assumptionFlags say what a render may take for granted. A batch takes them for all its releases.
+type assumptionFlags struct{ spec *side.Spec }
+
+func (a assumptionFlags) register(f *pflag.FlagSet) {
+	u := a.spec
 	f.StringSliceVarP(&u.APIVersions, "api-versions", "a", nil, "add to .Capabilities.APIVersions (repeatable)")
 	f.StringVar(&u.KubeVersion, "kube-version", "", "set .Capabilities.KubeVersion where no cluster is asked")
 	f.BoolVar(&u.Source.DependencyUpdate, "dependency-update", false, "fetch missing subcharts into the chart's folder")

@@ -3,17 +3,28 @@ package cmd
 import (
 	"os"
 
+	"github.com/helm-diff2/helm-diff2/internal/checkout"
 	"github.com/helm-diff2/helm-diff2/internal/helm/store"
 	v4 "github.com/helm-diff2/helm-diff2/internal/helm/v4"
 	"github.com/helm-diff2/helm-diff2/internal/planner"
 )
 
-func newPlanner() *planner.Planner {
+func newPlanner() *planner.Planner { return guardedPlanner(nil) }
+
+func guardedPlanner(guard *checkout.Guard) *planner.Planner {
 	return planner.New(planner.Environment{
-		HelmBinary: os.Getenv("HELM_BIN"), CacheDir: v4.Environment().CacheDir, Stdin: os.Stdin,
+		HelmBinary: os.Getenv("HELM_BIN"), CacheDir: v4.Environment().CacheDir, Stdin: os.Stdin, Guard: guard,
 		Store: store.Settings{Driver: os.Getenv("HELM_DRIVER"), ConnectionString: os.Getenv("HELM_DRIVER_SQL_CONNECTION_STRING")},
 	})
 }
 
 // planner returns the planner whose plans go to this output.
-func (*output) planner() *planner.Planner { return newPlanner() }
+func (o *output) planner() *planner.Planner { return guardedPlanner(o.guard()) }
+
+// guard is nil unless the report is posted, where the author of the files can read it.
+func (o *output) guard() *checkout.Guard {
+	if !o.comments {
+		return nil
+	}
+	return &checkout.Guard{TrackedOnly: true}
+}

@@ -15,3 +15,12 @@ func orphan(in *Input, step *predict.Step) *plan.Finding {
 		Fix:     fix(advice("If nothing needs it any more, delete it afterwards."), in.kubectlOn(step, "delete")),
 	}
 }
+
+// Abandoned returns the findings for a release that has left its list. It has no new side but for what is unchecked.
+func Abandoned(in Input) []plan.Finding {
+	return append([]plan.Finding{{
+		Code: plan.Orphaned, Severity: plan.Warning,
+		Message: "The release is no longer listed. That does not uninstall it: all its objects stay in the cluster, and nothing updates them.",
+		Fix:     fix(advice("To remove it, keep its entry and add `installed: false`, or run:"), in.helm("uninstall", in.Operation.Release.Name)),
+	}}, notChecked(&in)...)
+}

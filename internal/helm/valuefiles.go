@@ -1,8 +1,9 @@
 package helm
 
 import (
+	"errors"
 	"net/url"
-	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,8 +15,18 @@ const stdinPath = "/dev/stdin"
 // FileReader returns the content of a path, or of a URL that is left to a getter plugin.
 type FileReader func(name string) ([]byte, error)
 
-// Files returns the reader of one release's values files. stdin gives all that was piped in, each time.
-func (in Invocation) Files(stdin func() ([]byte, error)) FileReader {
+// Disk is how one release's values come by local files.
+type Disk struct {
+	// Stdin gives all that was piped in, each time.
+	Stdin func() ([]byte, error)
+	// Read is given a path as it was written.
+	Read FileReader
+	// Admit is asked about each path in a URL before a getter plugin gets that.
+	Admit func(path string) error
+}
+
+// Files returns the reader of one release's values files.
+func (in Invocation) Files(disk Disk) FileReader {
 	drained := false
 	return func(name string) ([]byte, error) {
 		if name == stdinPath {
@@ -24,20 +35,61 @@ func (in Invocation) Files(stdin func() ([]byte, error)) FileReader {
 				return nil, nil
 			}
 			drained = true
-			return stdin()
+			return disk.Stdin()
 		}
-		if address, err := url.Parse(name); err != nil || address.Scheme == "" {
-			return os.ReadFile(in.path(name))
+		if Scheme(name) == "" {
+			return disk.Read(name)
+		}
+		for _, path := range PathsIn(name) {
+			if err := disk.Admit(path); err != nil {
+				return nil, err
+			}
 		}
 		fetched, err := in.standIn(job{Fetch: name}, in.Variables)
 		return fetched.Data, err
 	}
 }
 
+// IsStdin reports whether a values file is what was piped in.
+func IsStdin(name string) bool { return strings.TrimSpace(name) == "-" || name == stdinPath }
+
+// Scheme returns that of a URL, and nothing for a path.
+func Scheme(name string) string {
+	address, err := url.Parse(name)
+	if err != nil || filepath.VolumeName(name) != "" {
+		return ""
+	}
+	return address.Scheme
+}
+
+// PathsIn returns the parts of a getter plugin's URL that may name files, as in secrets+age-import://KEY?FILE.
+func PathsIn(address string) []string {
+	_, rest, _ := strings.Cut(address, "://")
+	return strings.Split(rest, "?")
+}
+
+// Names lists the files and URLs that the values are read from, in the order in which Helm reads them.
+func (v Values) Names(sdk SDK) ([]string, error) {
+	names := slices.Clone(v.Files)
+	for _, assignments := range v.withStdinAsPath().SetFile {
+		if regexp.MustCompile(`(https?|oci)://`).MatchString(assignments) {
+			return nil, errors.New("only a download would tell the files of --set-file")
+		}
+		_, err := sdk.Values(Values{SetFile: []string{assignments}}, func(name string) ([]byte, error) {
+			names = append(names, name)
+			return nil, nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return names, nil
+}
+
 func (v Values) withStdinAsPath() Values {
 	v.Files, v.SetFile = slices.Clone(v.Files), slices.Clone(v.SetFile)
 	for i, file := range v.Files {
-		if strings.TrimSpace(file) == "-" {
+		if IsStdin(file) {
 			v.Files[i] = stdinPath
 		}
 	}

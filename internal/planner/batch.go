@@ -22,6 +22,19 @@ type Member struct {
 	Needs []int
 }
 
+// preparation is a member with its two sides, or with the reason why it has none.
+type preparation struct {
+	attempt attempt
+	sides   sides
+	// brings holds the CRDs that it gives to the others.
+	brings crd.Set
+	// standing holds the objects of releases that are known to be deployed, where no cluster tells.
+	standing []predict.Effects
+	// sameInputs says that there is nothing to compare.
+	sameInputs bool
+	err        error
+}
+
 func (m Member) request(earlier crd.Set) Request {
 	if m.Absent {
 		return Uninstall{Target: m.Target, Flags: m.Flags, IgnoreNotFound: true, offline: m.Flags.DryRun == predict.DryRunClient}
@@ -31,8 +44,8 @@ func (m Member) request(earlier crd.Set) Request {
 }
 
 // Batch plans the members, at most concurrency at a time, and calls done as each ends. The results are
-// in the order of deployment: that of the list, as far as needs allows.
-func (p *Planner) Batch(ctx context.Context, members []Member, concurrency int, done func(plan.Release)) ([]Result, error) {
+// in the order of deployment: that of the list, as far as needs allows. whole says that no selector has left any out.
+func (p *Planner) Batch(ctx context.Context, members []Member, whole bool, concurrency int, done func(plan.Release)) ([]Result, error) {
 	listed, err := deploymentOrder(members)
 	if err != nil {
 		return nil, err
@@ -42,30 +55,25 @@ func (p *Planner) Batch(ctx context.Context, members []Member, concurrency int, 
 	// A render needs the CRDs of the releases before it. A prediction needs those of all, to tell a kind
 	// that comes too late from one that never comes.
 	prepared := inOrder(b, func(i int, prepared []preparation) preparation { return b.prepare(ctx, p, i, prepared) })
+	results := b.results(ctx, prepared, done)
+	if whole {
+		p.compareWithInstalled(ctx, b, prepared, results)
+	}
+	return listed.arrange(results), nil
+}
+
+// results predicts each member after those that it needs.
+func (b batch) results(ctx context.Context, prepared []preparation, done func(plan.Release)) []Result {
 	intended := b.intended(prepared)
 	var reporting sync.Mutex
-	results := inOrder(b, func(i int, results []Result) Result {
+	return inOrder(b, func(i int, results []Result) Result {
 		result := b.finish(ctx, i, prepared, intended, results)
+		result.Member = i
 		reporting.Lock()
 		defer reporting.Unlock()
 		done(result.Release)
 		return result
 	})
-	ordered := make([]Result, len(members))
-	for position, i := range listed.order {
-		ordered[position] = results[i]
-		ordered[position].Member = i
-	}
-	return ordered, nil
-}
-
-// preparation is a member with its two sides, or with the reason why it has none.
-type preparation struct {
-	attempt attempt
-	sides   sides
-	// brings holds the CRDs that it gives to the others.
-	brings crd.Set
-	err    error
 }
 
 func (b batch) prepare(ctx context.Context, p *Planner, i int, prepared []preparation) preparation {
@@ -108,7 +116,10 @@ func (b batch) finish(ctx context.Context, i int, prepared []preparation, intend
 	if err := prepared[i].err; err != nil {
 		return a.failed(err)
 	}
-	around := predict.Surroundings{Late: intended[i].late}
+	if prepared[i].sameInputs {
+		return a.sameInputs()
+	}
+	around := predict.Surroundings{Late: intended[i].late, Earlier: slices.Clone(prepared[i].standing)}
 	for _, other := range b.earlier[i] {
 		around.Earlier = append(around.Earlier, results[other].effects)
 	}

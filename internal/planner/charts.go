@@ -17,23 +17,32 @@ type chartKey struct {
 	source   helm.Source
 	settings helm.Settings
 	dir      string
+	origin   Origin
 }
 
-func (p *Planner) chart(in helm.Invocation, source helm.Source) (*helm.Chart, error) {
+func (p *Planner) chart(in helm.Invocation, source helm.Source, origin Origin) (*helm.Chart, error) {
 	key := chartKey{source: source, settings: in.Settings}
+	if p.environment.Guard != nil {
+		key.origin = origin
+	}
 	if !filepath.IsAbs(source.Chart) {
 		key.dir = in.Dir
 	}
 	return p.charts.Get(key, func() (*helm.Chart, error) {
-		if updatesFolder(source) {
-			defer p.lockFolders()()
-		}
-		chart, err := helm.Load(p.sdk(in), in, source)
+		chart, err := p.guardedChart(in, source, origin)
 		if err != nil {
 			return nil, fmt.Errorf("cannot load the chart %s: %w", source.Chart, err)
 		}
 		return chart, nil
 	})
+}
+
+// chartInPlace loads a chart as Helm does.
+func (p *Planner) chartInPlace(in helm.Invocation, source helm.Source) (*helm.Chart, error) {
+	if updatesFolder(source) {
+		defer p.lockFolders()()
+	}
+	return helm.Load(p.sdk(in), in, source)
 }
 
 func updatesFolder(source helm.Source) bool {
@@ -52,8 +61,8 @@ func (p *Planner) lockFolders() (unlock func()) {
 			return unlock
 		}
 	}
-	p.folders.Lock()
-	return p.folders.Unlock
+	p.updating.Lock()
+	return p.updating.Unlock
 }
 
 // updateFolders fetches the missing subcharts of a batch before any release reads a folder, so that what
@@ -70,7 +79,7 @@ func (p *Planner) updateFolders(ctx context.Context, b batch) {
 			if err != nil {
 				return nil, err
 			}
-			return p.chart(p.invocation(version, member.Target), member.Spec.Source)
+			return p.chart(p.invocation(version, member.Target), member.Spec.Source, member.Origin)
 		})
 	}
 }

@@ -18,6 +18,14 @@ type ordering struct {
 	needed [][]int
 }
 
+func (o ordering) arrange(results []Result) []Result {
+	ordered := make([]Result, len(results))
+	for position, i := range o.order {
+		ordered[position] = results[i]
+	}
+	return ordered
+}
+
 func deploymentOrder(members []Member) (ordering, error) {
 	var order []int
 	earlier := make([][]int, len(members))

@@ -6,6 +6,8 @@ import (
 	"io"
 	"sync"
 
+	"github.com/helm-diff2/helm-diff2/internal/chartdir"
+	"github.com/helm-diff2/helm-diff2/internal/checkout"
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/crd"
 	"github.com/helm-diff2/helm-diff2/internal/helm"
@@ -13,7 +15,6 @@ import (
 	v3 "github.com/helm-diff2/helm-diff2/internal/helm/v3"
 	v4 "github.com/helm-diff2/helm-diff2/internal/helm/v4"
 	"github.com/helm-diff2/helm-diff2/internal/memo"
-	"github.com/helm-diff2/helm-diff2/internal/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/side"
 )
 
@@ -24,6 +25,8 @@ type Environment struct {
 	Store                store.Settings
 	// Stdin is read once, if a release takes values from it.
 	Stdin io.Reader
+	// Guard is set where the files may be a stranger's.
+	Guard *checkout.Guard
 }
 
 // Planner makes plans. Connections, discovery and charts are shared among them. It is safe for concurrent use.
@@ -34,8 +37,11 @@ type Planner struct {
 	clients     memo.Map[string, *cluster.Client]
 	charts      memo.Map[chartKey, *helm.Chart]
 	definitions memo.Map[string, crd.Set]
+	folders     memo.Map[folderKey, *chartdir.Chart]
+	pipes       memo.Map[string, []byte]
+	pins        *helm.Pins
 	stdin       func() ([]byte, error)
-	folders     sync.Mutex
+	updating    sync.Mutex
 }
 
 type sdkKey struct {
@@ -45,7 +51,10 @@ type sdkKey struct {
 
 // New returns a planner. It does nothing until it is asked for a plan.
 func New(environment Environment) *Planner {
-	return &Planner{environment: environment, stdin: sync.OnceValues(func() ([]byte, error) { return io.ReadAll(environment.Stdin) })}
+	return &Planner{
+		environment: environment, pins: helm.NewPins(),
+		stdin: sync.OnceValues(func() ([]byte, error) { return io.ReadAll(environment.Stdin) }),
+	}
 }
 
 func (p *Planner) helmVersion(ctx context.Context) (helm.Version, error) {
@@ -75,12 +84,6 @@ func (p *Planner) invocation(version helm.Version, target Target) helm.Invocatio
 	}
 }
 
-func (p *Planner) values(in helm.Invocation, given helm.Values, known *secrets.Set) (map[string]any, error) {
-	values, err := given.Merge(p.sdk(in), in.Files(p.stdin))
-	known.AddCredentials(values)
-	return values, err
-}
-
 // definitionsFrom reads --crds-from. What a chart renders depends on the capabilities, so they are part of its key.
 func (p *Planner) definitionsFrom(in helm.Invocation, paths []string, capabilities helm.Capabilities) (crd.Set, error) {
 	var all crd.Set
@@ -90,7 +93,12 @@ func (p *Planner) definitionsFrom(in helm.Invocation, paths []string, capabiliti
 			key = fmt.Sprint(path, capabilities)
 		}
 		definitions, err := p.definitions.Get(key, func() (crd.Set, error) {
-			load := func() (*helm.Chart, error) { return p.chart(in, helm.Source{Chart: path}) }
+			if !crd.IsChart(path) {
+				if err := p.environment.Guard.CheckAll(path, ""); err != nil {
+					return nil, err
+				}
+			}
+			load := func() (*helm.Chart, error) { return p.chart(in, helm.Source{Chart: path}, Origin{}) }
 			return side.DefinitionsIn(path, load, capabilities)
 		})
 		if err != nil {

@@ -21,8 +21,9 @@ import (
 // Upgrade is one `helm upgrade`: from the deployed revision to a chart.
 type Upgrade struct {
 	Target
-	Spec  side.Spec
-	Flags predict.Flags
+	Spec   side.Spec
+	Flags  predict.Flags
+	Origin Origin
 	// AsHelmDiff says that the plan stands in for helm-diff's.
 	AsHelmDiff bool
 
@@ -38,7 +39,7 @@ func (u Upgrade) sides(ctx context.Context, p *Planner, known *secrets.Set) (sid
 	var loaded side.Loaded
 	// The chart is loaded while the cluster is asked.
 	err := parallel.All(
-		func() (err error) { loaded, err = u.load(ctx, p, known); return err },
+		func() (err error) { loaded, err = p.load(ctx, u.Target, u.Spec, u.Origin, known); return err },
 		func() (err error) { s, env, err = u.operation(ctx, p, known); return err })
 	if err != nil {
 		return sides{}, err
@@ -70,23 +71,6 @@ func (u Upgrade) sides(ctx context.Context, p *Planner, known *secrets.Set) (sid
 		})
 	s.to.Unchecked = append(s.to.Unchecked, schemaLimits(env.Helm, loaded)...)
 	return s, err
-}
-
-func (u Upgrade) load(ctx context.Context, p *Planner, known *secrets.Set) (side.Loaded, error) {
-	loaded := side.Loaded{Spec: u.Spec}
-	version, err := p.helmVersion(ctx)
-	if err != nil {
-		return loaded, err
-	}
-	in := p.invocation(version, u.Target)
-	loaded.Options.Invocation = in
-	if loaded.Merged, err = p.values(in, u.Spec.Values, known); err != nil {
-		return loaded, err
-	}
-	if loaded.Chart, err = p.chart(in, u.Spec.Source); err == nil {
-		known.AddPublic(loaded.Chart.OwnTexts()...)
-	}
-	return loaded, err
 }
 
 // schemaLimits says so where the calling Helm may judge the values otherwise than the SDK has.

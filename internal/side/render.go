@@ -44,6 +44,8 @@ type Release struct {
 	Lookup        Lookup
 	// RenderOnce does without finding the objects that differ from one render to the next.
 	RenderOnce bool
+	// Settled asks for the objects as they are once a chart's lookup finds the values that it has generated.
+	Settled bool
 	// Pins, if it is set, gives the same random and clock values as to the other side.
 	Pins *helm.Pins
 	// BuiltInAPIs, if there is no cluster, are served in place of those that `helm template` assumes.
@@ -92,6 +94,9 @@ func Render(ctx context.Context, loaded Loaded, release Release, env Env) (Side,
 			}
 			if s.Objects, err = r.objects(rendered, stored); err != nil {
 				return fmt.Errorf("cannot render the chart %s: %w", loaded.Source.Chart, err)
+			}
+			if release.Settled && rendered.Volatile {
+				s.Objects = r.settled(ctx, lookups, s.Objects)
 			}
 			// A render that called nothing volatile, or that gave the stored bytes, needs no second.
 			repeatsItself := release.Pins == nil && slices.EqualFunc(stored, s.Objects, sameText)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"maps"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -51,6 +52,19 @@ func (r renderer) unstable(ctx context.Context, lookups *cluster.Lookups, object
 		}
 	}
 	return positions, nil
+}
+
+// settled renders the chart over its own objects. A value that is kept is often quoted otherwise than when it was
+// generated, which changes a checksum once. If other objects come of it, that is for the plan to show.
+func (r renderer) settled(ctx context.Context, lookups *cluster.Lookups, objects []*manifest.Object) []*manifest.Object {
+	if !lookups.Missed() {
+		return objects
+	}
+	again, err := r.renderAgain(ctx, lookups.Assuming(r.deployed(objects)), objects)
+	if err != nil || !slices.EqualFunc(objects, again, func(a, b *manifest.Object) bool { return a.ID() == b.ID() }) {
+		return objects
+	}
+	return again
 }
 
 // pinsCollide reports whether two objects may have one name only because their random values are pinned.

@@ -3,10 +3,15 @@
 package source
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/checkout"
 )
 
 // Release is one release of a batch, as the arguments of `upgrade`.
@@ -21,6 +26,46 @@ type Release struct {
 	Absent bool
 	// Needs holds the positions of the releases that are deployed before this one.
 	Needs []int
+
+	// Fetched says that the source has downloaded or made the chart. BuildsDependencies says that it has left
+	// `helm dependency build` to the planner.
+	Fetched, BuildsDependencies bool
+
+	// The rest is for a Listing. An Outline has no Args but those that name it, and a Chart only if that is on disk.
+	Outline bool
+	// Inputs stands for all that the release is made from and does not show. An outline with none may have changed.
+	Inputs string
+	// Unselected says that a selector leaves it out.
+	Unselected bool
+	// Err says why it cannot be planned.
+	Err error
+}
+
+// Listing is the releases of one side of a pull request.
+type Listing struct {
+	Releases []Release
+	// Complete returns the outlines at these positions as whole releases.
+	Complete func(ctx context.Context, positions []int) []Release
+	// Broken says, by environment, why releases could not be listed.
+	Broken map[string]error
+	// Empty holds the environments, or the one without a name, in which no release is selected.
+	Empty []string
+}
+
+// Checkout is the state of the repository that a source is read from.
+type Checkout struct {
+	// Base is nil for the working tree.
+	Base *checkout.Base
+	// Guard is nil unless the files may be a stranger's.
+	Guard *checkout.Guard
+	// Private makes a folder that only this user can read, and that lasts as long as the run.
+	Private func() (string, error)
+}
+
+// Lacks reports whether this is the base, and a path of the working tree is not there yet.
+func (c Checkout) Lacks(path string) bool {
+	_, err := os.Lstat(c.Base.Path(path))
+	return c.Base != nil && errors.Is(err, fs.ErrNotExist)
 }
 
 // Path returns the absolute path of a file, as counted from the release's folder.

@@ -27,12 +27,17 @@ const (
 	temporaryDir = "tmp"
 )
 
-type settings struct{ Helm, Plugins string }
+type settings struct {
+	Helm, Plugins string
+	Offline       *offline
+}
 
 // call is one `helm diff upgrade`.
 type call struct {
 	Name, Chart, Dir string
 	Flags            []string
+	// BuildsDependencies says that helmfile asked for a `dependency build` which was not done.
+	BuildsDependencies bool
 
 	joined bool
 }
@@ -47,22 +52,25 @@ func (c call) flag(name string) (value string) {
 	return value
 }
 
-func installRecorder(o Options) (string, error) {
-	helm, err := exec.LookPath(o.Helm)
-	if err == nil {
-		helm, err = filepath.Abs(helm)
+func installRecorder(private string, s settings) (recorder string, err error) {
+	if s.Helm, err = exec.LookPath(s.Helm); err == nil {
+		s.Helm, err = filepath.Abs(s.Helm)
 	}
 	self, selfErr := os.Executable()
 	if err = cmp.Or(err, selfErr); err != nil {
 		return "", err
 	}
-	recorder, plugin := filepath.Join(o.Private, recorderName+filepath.Ext(self)), filepath.Join(o.Private, pluginsDir, backend.Name)
-	data, _ := json.Marshal(settings{Helm: helm, Plugins: o.Plugins})
-	return recorder, cmp.Or(
-		os.Mkdir(filepath.Join(o.Private, callsDir), 0o700), os.Mkdir(filepath.Join(o.Private, temporaryDir), 0o700), os.MkdirAll(plugin, 0o700),
-		os.WriteFile(filepath.Join(o.Private, settingsFile), data, 0o600),
-		os.WriteFile(filepath.Join(plugin, "plugin.yaml"), backend.Manifest("0"), 0o600),
-		wholefile.Copy(self, recorder))
+	recorder = filepath.Join(private, recorderName+filepath.Ext(self))
+	// Windows lets few users make links.
+	if os.Symlink(self, recorder) != nil {
+		err = wholefile.Copy(self, recorder)
+	}
+	plugin := filepath.Join(private, pluginsDir, backend.Name)
+	data, _ := json.Marshal(s)
+	return recorder, cmp.Or(err,
+		os.Mkdir(filepath.Join(private, callsDir), 0o700), os.Mkdir(filepath.Join(private, temporaryDir), 0o700), os.MkdirAll(plugin, 0o700),
+		os.WriteFile(filepath.Join(private, settingsFile), data, 0o600),
+		os.WriteFile(filepath.Join(plugin, "plugin.yaml"), backend.Manifest("0"), 0o600))
 }
 
 // IsRecorder reports whether the program was started as helmfile's Helm.
@@ -84,6 +92,13 @@ func RunRecorder(ctx context.Context, argv []string) error {
 	if err = cmp.Or(err, json.Unmarshal(data, &actual)); err != nil {
 		return err
 	}
+	if actual.Offline != nil {
+		if answered, err := actual.Offline.answer(private, arguments[start:]); answered || err != nil {
+			return err
+		}
+		// helmfile has a chart that it patches rendered against the cluster.
+		arguments = slices.DeleteFunc(arguments, func(argument string) bool { return argument == "--dry-run=server" })
+	}
 	helm := exec.CommandContext(ctx, actual.Helm, arguments...)
 	helm.Env, helm.Stdin, helm.Stdout, helm.Stderr = append(os.Environ(), "HELM_PLUGINS="+actual.Plugins), os.Stdin, os.Stdout, os.Stderr
 	return helm.Run()
@@ -98,7 +113,9 @@ func record(private string, c call) (err error) {
 	if err := os.Mkdir(kept, 0o700); err != nil {
 		return err
 	}
-	if strings.HasPrefix(c.Chart, filepath.Join(private, temporaryDir)) {
+	c.BuildsDependencies = exists(buildMark(private, c.Chart))
+	temporary := filepath.Join(private, temporaryDir)
+	if strings.HasPrefix(c.Chart, temporary) {
 		chart := filepath.Join(kept, filepath.Base(c.Chart))
 		if err := keep(c.Chart, chart); err != nil {
 			return err
@@ -106,7 +123,7 @@ func record(private string, c call) (err error) {
 		c.Chart = chart
 	}
 	for i := 1; i < len(c.Flags); i++ {
-		if _, missing := os.Stat(c.Flags[i]); c.Flags[i-1] == "--values" && missing == nil {
+		if c.Flags[i-1] == "--values" && exists(c.Flags[i]) {
 			values := filepath.Join(kept, fmt.Sprintf("%d-%s", i, filepath.Base(c.Flags[i])))
 			if err := keep(c.Flags[i], values); err != nil {
 				return err
@@ -125,14 +142,13 @@ func keep(from, to string) error {
 	return wholefile.Copy(from, to)
 }
 
-// takeCalls returns the calls that were recorded since it was last asked.
-func takeCalls(private string) ([]call, error) {
+func readCalls(private string) ([]call, error) {
 	files := os.DirFS(filepath.Join(private, callsDir))
 	names, err := fs.Glob(files, "*.json")
 	calls := make([]call, len(names))
 	for i, name := range names {
 		data, readErr := fs.ReadFile(files, name)
-		err = cmp.Or(err, readErr, json.Unmarshal(data, &calls[i]), os.Remove(filepath.Join(private, callsDir, name)))
+		err = cmp.Or(err, readErr, json.Unmarshal(data, &calls[i]))
 	}
 	return calls, err
 }

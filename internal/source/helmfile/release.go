@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 )
 
@@ -26,7 +28,21 @@ type release struct {
 	Needs         []string `yaml:"needs"`
 	SuppressDiff  bool     `yaml:"suppressDiff"`
 	SuppressLines []string `yaml:"suppressOutputLineRegex"`
+
+	// Labels are what selectors go by.
+	Labels map[string]string `yaml:"labels"`
+	inputs `yaml:",inline"`
+	// all holds every key.
+	all map[string]any
 }
+
+// UnmarshalYAML keeps the keys that this program does not know too.
+func (r *release) UnmarshalYAML(node *yaml.Node) error {
+	type known release
+	return cmp.Or(node.Decode((*known)(r)), node.Decode(&r.all))
+}
+
+func (r release) absent() bool { return r.Installed != nil && !*r.Installed }
 
 // id is the form in which `helmfile build` spells needs.
 func (r release) id() string {

@@ -40,15 +40,22 @@ type release struct {
 // Read reads a batch file.
 func Read(path string) ([]source.Release, error) {
 	text, err := textfile.Read(path)
+	return parsed(path, text, folderOf(path), err)
+}
+
+func parsed(path, text, dir string, err error) ([]source.Release, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the batch file: %w", err)
 	}
-	releases, err := Parse(text, folderOf(path))
+	releases, err := Parse(text, dir)
 	if err != nil {
 		return nil, fmt.Errorf("the batch file %s: %w", path, err)
 	}
 	return releases, nil
 }
+
+// ErrEmpty is wrapped for a list without releases.
+var ErrEmpty = errors.New("it lists 0 releases")
 
 // folderOf takes the working folder for that of a list which is piped in.
 func folderOf(path string) string {
@@ -74,7 +81,10 @@ func Parse(text, dir string) ([]source.Release, error) {
 		}
 		listed = append(listed, document.Releases...)
 	}
-	if len(listed) == 0 || len(listed) > maxReleases {
+	if len(listed) == 0 {
+		return nil, fmt.Errorf("%w; give from 1 to %d under the key releases", ErrEmpty, maxReleases)
+	}
+	if len(listed) > maxReleases {
 		return nil, fmt.Errorf("it lists %d releases; give from 1 to %d under the key releases", len(listed), maxReleases)
 	}
 	releases := make([]source.Release, len(listed))

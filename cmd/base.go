@@ -1,0 +1,71 @@
+package cmd
+
+import (
+	"context"
+	cryptorand "crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/pflag"
+
+	"github.com/helm-diff2/helm-diff2/internal/checkout"
+	"github.com/helm-diff2/helm-diff2/internal/deadline"
+	"github.com/helm-diff2/helm-diff2/internal/predict"
+)
+
+// baseFlag is --base. A job whose variable is not set must not be taken to mean the cluster.
+type baseFlag struct{ ref string }
+
+func (b *baseFlag) register(f *pflag.FlagSet) {
+	f.Var(b, "base", "compare the working tree with the merge base of this git ref and HEAD; reads no cluster")
+}
+
+func (b *baseFlag) String() string { return b.ref }
+
+func (*baseFlag) Type() string { return "string" }
+
+func (b *baseFlag) Set(ref string) error {
+	if ref == "" {
+		return errors.New("give a branch or a commit, such as origin/main")
+	}
+	b.ref = ref
+	return nil
+}
+
+// open checks out the base of the repository that holds a path, and returns the guard of both sides.
+func (b *baseFlag) open(ctx context.Context, named string, private *privateFolder, flags *planFlags, out *output) (*checkout.Guard, error) {
+	dir, err := private.make()
+	if err != nil {
+		return nil, err
+	}
+	base, err := deadline.Within(ctx, flags.helm.timeout, func(ctx context.Context) (*checkout.Base, error) {
+		return checkout.Open(ctx, named, b.ref, filepath.Join(dir, "base"))
+	})
+	return &checkout.Guard{Base: base, TrackedOnly: out.comments}, err
+}
+
+// withoutCluster returns the flags as they hold under --base.
+func withoutCluster(flags predict.Flags) predict.Flags {
+	flags.DryRun, flags.ThreeWay = predict.DryRunClient, false
+	return flags
+}
+
+// privateFolder is where a run keeps what only its user may read. It is made only if it is asked for, as most runs
+// need no place to write.
+type privateFolder struct{ path string }
+
+func newPrivateFolder() *privateFolder {
+	path, _ := filepath.Abs(filepath.Join(os.TempDir(), "diff2-"+cryptorand.Text()))
+	return &privateFolder{path: path}
+}
+
+// make returns a new folder inside it.
+func (p *privateFolder) make() (string, error) {
+	if err := os.Mkdir(p.path, 0o700); err != nil && !errors.Is(err, os.ErrExist) {
+		return "", err
+	}
+	return os.MkdirTemp(p.path, "")
+}
+
+func (p *privateFolder) remove() { os.RemoveAll(p.path) }

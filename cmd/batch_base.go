@@ -1,0 +1,100 @@
+package cmd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/helm-diff2/helm-diff2/internal/deadline"
+	"github.com/helm-diff2/helm-diff2/internal/parallel"
+	"github.com/helm-diff2/helm-diff2/internal/planner"
+	"github.com/helm-diff2/helm-diff2/internal/source"
+)
+
+// runChange plans the pull request that leads from --base to the working tree.
+func (a *app) runChange(ctx context.Context, flags *batchFlags, from batchSource, args []string, reader memberReader, private *privateFolder) error {
+	out := reader.out
+	guard, err := flags.base.open(ctx, from.names(args)[0], private, &flags.planFlags, out)
+	if err != nil {
+		return err
+	}
+	checkouts := []source.Checkout{{Guard: guard, Private: private.make}, {Guard: guard, Private: private.make, Base: guard.Base}}
+	listings, err := deadline.Within(ctx, flags.helm.timeout, func(ctx context.Context) ([]source.Listing, error) {
+		return parallel.Map(ctx, checkouts, func(ctx context.Context, at source.Checkout) (source.Listing, error) {
+			return from.list(ctx, args, at), nil
+		})
+	})
+	if err != nil {
+		return err
+	}
+	if err := plannable(listings[0], listings[1]); err != nil {
+		return err
+	}
+	reader.guard = guard
+	out.own = make([]ownRules, len(listings[0].Releases)+len(listings[1].Releases))
+	sides := listingReader{memberReader: reader, timeout: flags.helm.timeout}
+	head := sides.read(listings[0], out.own)
+	if err := listedOnce(head.Entries, func(e planner.Entry) planner.Member { return e.Member }); err != nil {
+		return err
+	}
+	sides.base = guard.Base
+	base := sides.read(listings[1], out.own[len(head.Entries):])
+	results, err := guardedPlanner(guard).Change(ctx, base, head, flags.concurrency, a.progress(len(head.Entries)))
+	if err != nil {
+		return err
+	}
+	return out.deliver(ctx, results...)
+}
+
+// plannable refuses a head that cannot be listed, and a misspelt environment or selector, which finds nothing on either side.
+func plannable(head, base source.Listing) error {
+	if len(head.Broken) > 0 {
+		return head.Broken[slices.Min(slices.Collect(maps.Keys(head.Broken)))]
+	}
+	for _, environment := range head.Empty {
+		if !slices.Contains(base.Empty, environment) && base.Broken[environment] == nil {
+			continue
+		}
+		if environment != "" {
+			return fmt.Errorf("no release is listed for the environment %s, at the base either; check its name and the selectors", environment)
+		}
+		return errors.New("no release is listed, at the base either; check the file and the selectors")
+	}
+	return nil
+}
+
+// listingReader reads the releases of one side as the planner asks for them.
+type listingReader struct {
+	memberReader
+	timeout time.Duration
+}
+
+// read keeps each release's own rules at its position in rules.
+func (l listingReader) read(listing source.Listing, rules []ownRules) planner.Listing {
+	entry := func(position int, release source.Release) planner.Entry {
+		member, own, err := l.member(release)
+		rules[position], member.Flags = own, withoutCluster(member.Flags)
+		return planner.Entry{Member: member, Outline: release.Outline, Inputs: release.Inputs, Unselected: release.Unselected, Err: cmp.Or(release.Err, err)}
+	}
+	read := planner.Listing{Broken: listing.Broken}
+	for i, release := range listing.Releases {
+		read.Entries = append(read.Entries, entry(i, release))
+	}
+	read.Complete = func(ctx context.Context, positions []int) []planner.Entry {
+		whole, err := deadline.Within(ctx, l.timeout, func(ctx context.Context) ([]source.Release, error) { return listing.Complete(ctx, positions), nil })
+		entries := make([]planner.Entry, len(positions))
+		for i, position := range positions {
+			if err != nil {
+				entries[i], entries[i].Err = read.Entries[position], err
+			} else {
+				entries[i] = entry(position, whole[i])
+			}
+		}
+		return entries
+	}
+	return read
+}

@@ -1,0 +1,103 @@
+package cmd
+
+import (
+	"cmp"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/helm-diff2/helm-diff2/internal/crd"
+	"github.com/helm-diff2/helm-diff2/internal/helm"
+	"github.com/helm-diff2/helm-diff2/internal/planner"
+	"github.com/helm-diff2/helm-diff2/internal/side"
+)
+
+// sideFlags come on top of the shared ones, for one side of `local`.
+type sideFlags struct {
+	name, version string
+	files, set    []string
+}
+
+func (s *sideFlags) register(f *pflag.FlagSet) {
+	f.StringSliceVar(&s.files, s.name+"-values", nil, "values of the "+s.name+" side from a file or a URL, after those of --values (repeatable)")
+	f.StringArrayVar(&s.set, s.name+"-set", nil, "values of the "+s.name+" side as KEY=VALUE,..., after those of --set (repeatable)")
+	f.StringVar(&s.version, s.name+"-version", "", "version of the "+s.name+" chart, in place of --version")
+}
+
+func (l *localFlags) request(target planner.Target, old, next string) (request planner.Local, err error) {
+	request = planner.Local{Target: target, Flags: l.operation}
+	// Each side has all its values, and takes over none.
+	l.spec.Options.ResetValues = true
+	l.spec.Source.Keyring = cmp.Or(l.spec.Source.Keyring, defaultKeyring())
+	if request.Old, err = l.old.side(l.spec, old); err != nil {
+		return request, err
+	}
+	if request.New, err = l.next.side(l.spec, next); err != nil {
+		return request, err
+	}
+	pipesValues := slices.ContainsFunc(slices.Concat(request.Old.Values.Files, request.New.Values.Files), helm.IsStdin)
+	switch {
+	case old == "-" && next == "-":
+		return request, errors.New("stdin can be only one of the sides")
+	case pipesValues && slices.Contains([]string{old, next}, "-"):
+		return request, errors.New("stdin cannot hold both manifests and values")
+	case request.Old.Rendered && request.New.Rendered && !reflect.ValueOf(l.spec.Values).IsZero():
+		return request, errors.New("both sides are rendered manifests, which take no values")
+	}
+	return request, nil
+}
+
+func (s *sideFlags) side(shared side.Spec, name string) (planner.LocalSide, error) {
+	one := planner.LocalSide{Spec: shared}
+	one.Source.Chart, one.Source.Version = name, cmp.Or(s.version, shared.Source.Version)
+	one.Values.Files, one.Values.Set = slices.Concat(shared.Values.Files, s.files), slices.Concat(shared.Values.Set, s.set)
+	// A chart of --repo has a bare name, and the other side may be on disk.
+	if name == "-" || strings.ContainsAny(name, `./\`) {
+		one.Source.Repo = ""
+	}
+	one.Rendered = one.Source.Repo == "" && isRendered(name)
+	if one.Rendered && len(s.files)+len(s.set)+len(s.version) > 0 {
+		return one, fmt.Errorf("the %[1]s side is rendered manifests, so --%[1]s-values, --%[1]s-set and --%[1]s-version do not apply", s.name)
+	}
+	return one, nil
+}
+
+// isRendered tells manifests from a chart's folder, archive or reference.
+func isRendered(name string) bool {
+	info, err := os.Stat(name)
+	switch {
+	case name == "-":
+		return true
+	case err != nil:
+		return helm.Scheme(name) == "" && !crd.IsChart(name)
+	case info.IsDir():
+		_, missing := os.Lstat(filepath.Join(name, "Chart.yaml"))
+		return missing != nil
+	case !info.Mode().IsRegular():
+		return true
+	}
+	return filepath.Ext(name) != ".tgz" && !isGzip(name)
+}
+
+func isGzip(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	_, err = gzip.NewReader(file)
+	return err == nil
+}
+
+// defaultKeyring is GnuPG's, as in Helm.
+func defaultKeyring() string {
+	home, _ := os.UserHomeDir()
+	return filepath.Join(cmp.Or(os.Getenv("GNUPGHOME"), filepath.Join(home, ".gnupg")), "pubring.gpg")
+}

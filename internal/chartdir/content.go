@@ -1,0 +1,103 @@
+package chartdir
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// read goes through the files of the chart and of the folders that it depends on.
+func (c *Chart) read(visit func(chart *Chart, name string, data []byte)) error {
+	charts, err := c.localDependencies()
+	if err != nil {
+		return err
+	}
+	for _, chart := range append(charts, c) {
+		for _, name := range chart.files {
+			data, err := os.ReadFile(chart.file(name))
+			if err != nil {
+				return err
+			}
+			visit(chart, name, data)
+		}
+	}
+	return nil
+}
+
+// Digest is the same for two charts that Helm would find the same once their subcharts are fetched.
+func (c *Chart) Digest() (string, error) {
+	hash := sha256.New()
+	err := c.read(func(chart *Chart, name string, data []byte) {
+		if !chart.fetched(name) {
+			fmt.Fprintf(hash, "%q %d ", name, len(data))
+			hash.Write(data)
+		}
+	})
+	return string(hash.Sum(nil)), err
+}
+
+// Groups is what a look at a chart's text tells of custom APIs.
+type Groups struct {
+	// Defined holds the groups of the CRDs that it may bring.
+	Defined []string
+	// Whole says that no subchart is still to be fetched, which might bring others.
+	Whole bool
+}
+
+// Helm refuses a chart that unpacks to more.
+const maxUnpackedBytes = 100 << 20
+
+// Groups looks for CRDs without rendering the chart.
+func (c *Chart) Groups() (Groups, error) {
+	group := regexp.MustCompile(`\sgroup: ["']?([a-z0-9.-]+)`)
+	groups := Groups{Whole: !slices.ContainsFunc(c.Dependencies, c.mustDownload)}
+	err := c.read(func(_ *Chart, _ string, data []byte) {
+		if data = unpacked(data); bytes.Contains(data, []byte("kind: CustomResourceDefinition")) {
+			for line := range bytes.Lines(data) {
+				if bytes.Contains(line, []byte(" group: ")) {
+					if match := group.FindSubmatch(line); match != nil {
+						groups.Defined = append(groups.Defined, string(match[1]))
+					}
+				}
+			}
+		}
+	})
+	return groups, err
+}
+
+// Mentions reports whether any of the words stands in the chart.
+func (c *Chart) Mentions(words []string) (found bool, err error) {
+	err = c.read(func(_ *Chart, _ string, data []byte) {
+		data = unpacked(data)
+		found = found || slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(data, []byte(word)) })
+	})
+	return found, err
+}
+
+// unpacked returns the text of an archive's files, with their headers between them.
+func unpacked(data []byte) []byte {
+	archive, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return data
+	}
+	data, _ = io.ReadAll(io.LimitReader(archive, maxUnpackedBytes)) // Helm tells of a broken archive.
+	return data
+}
+
+func (c *Chart) mustDownload(dependency Dependency) bool {
+	return !dependency.local() && !slices.ContainsFunc(c.files, dependency.holds)
+}
+
+func (d Dependency) local() bool { return strings.HasPrefix(d.Repository, "file://") }
+
+// holds reports whether a file of the chart is this subchart's archive, or lies in its folder.
+func (d Dependency) holds(name string) bool {
+	rest, found := strings.CutPrefix(name, "charts/"+d.Name)
+	return found && regexp.MustCompile(`^(/|-v?\d.*\.tgz$)`).MatchString(rest)
+}

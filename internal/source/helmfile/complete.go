@@ -1,0 +1,99 @@
+package helmfile
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sourcegraph/conc/iter"
+
+	"github.com/helm-diff2/helm-diff2/internal/source"
+)
+
+// complete has helmfile diff some of the releases, in one run for each environment.
+func (o Options) complete(ctx context.Context, outlines []outline, positions []int) []source.Release {
+	whole := make([]source.Release, len(positions))
+	iter.ForEach(o.environments(), func(environment *string) {
+		var places []int
+		var wanted []outline
+		for i, position := range positions {
+			if r := outlines[position]; r.environment == *environment {
+				if err := r.checkChart(r.state, o.Guard); err != nil {
+					whole[i] = r.failed(err)
+				} else {
+					places, wanted = append(places, i), append(wanted, r)
+				}
+			}
+		}
+		for i, release := range o.diff(ctx, wanted) {
+			whole[places[i]] = release
+		}
+	})
+	return whole
+}
+
+func (r outline) failed(err error) source.Release {
+	named := r.named(r.state)
+	named.Environment, named.Err = r.environment, err
+	return named
+}
+
+// diff halves a run that fails, so that one release's error hides no other.
+func (o Options) diff(ctx context.Context, wanted []outline) []source.Release {
+	if len(wanted) == 0 {
+		return nil
+	}
+	releases, err := o.diffTogether(ctx, wanted)
+	switch {
+	case err == nil:
+		return releases
+	case len(wanted) == 1:
+		return []source.Release{wanted[0].failed(err)}
+	}
+	return slices.Concat(o.diff(ctx, wanted[:len(wanted)/2]), o.diff(ctx, wanted[len(wanted)/2:]))
+}
+
+func (o Options) diffTogether(ctx context.Context, wanted []outline) ([]source.Release, error) {
+	o.Selectors = selectors(wanted)
+	r := run{Options: o, environment: wanted[0].environment, offline: &offline{}}
+	for _, release := range wanted {
+		r.offline.Registries = r.offline.Registries || strings.HasPrefix(release.Chart, "oci://")
+		for _, repo := range release.repositories(release.state) {
+			r.offline.Repositories, r.offline.Registries = append(r.offline.Repositories, repo.Name), r.offline.Registries || repo.OCI
+		}
+	}
+	// The base may mean another repository by the same name.
+	var ownRepositories []string
+	if o.Base != nil && slices.ContainsFunc(wanted, o.addsRepository) {
+		dir, err := o.Private()
+		if err != nil {
+			return nil, err
+		}
+		o.Guard.Own(dir)
+		config := filepath.Join(dir, "repositories.yaml")
+		r.variables = []string{"HELM_REPOSITORY_CONFIG=" + config, "HELM_REPOSITORY_CACHE=" + dir}
+		ownRepositories = []string{"--repository-config", config, "--repository-cache", dir}
+	}
+	calls, err := r.diff(ctx)
+	if err != nil {
+		return nil, err
+	}
+	releases := make([]source.Release, len(wanted))
+	for i, release := range wanted {
+		if releases[i], _, err = release.join(release.state, calls); err != nil {
+			return nil, err
+		}
+		releases[i].Environment, releases[i].Inputs = release.environment, fmt.Sprint(release.repositories(release.state))
+		if o.addsRepository(release) {
+			releases[i].Args = append(releases[i].Args, ownRepositories...)
+		}
+	}
+	return releases, nil
+}
+
+func (o Options) addsRepository(r outline) bool {
+	skips := o.SkipDeps || r.state.Defaults.SkipDeps || r.state.Defaults.SkipRefresh
+	return !skips && slices.ContainsFunc(r.repositories(r.state), func(repo repository) bool { return !repo.OCI })
+}

@@ -1,0 +1,81 @@
+package helmfile
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/helm-diff2/helm-diff2/internal/source"
+)
+
+// join gives each release the call that helmfile made for it. With selectors, a release may need one
+// that is left out.
+func join(states []state, calls []call, selected bool) ([]source.Release, error) {
+	releases, err := withNeeds(states, selected, func(s state, r release) (source.Release, bool, error) { return r.join(s, calls) })
+	// A release that helmfile diffs and this list lacks would be a change that nobody hears of.
+	if i := slices.IndexFunc(calls, func(c call) bool { return !c.joined }); i >= 0 && err == nil {
+		return nil, fmt.Errorf("helmfile diffs the release %s, but `helmfile build` does not list it", calls[i].Name)
+	}
+	return releases, err
+}
+
+// withNeeds returns what convert makes of each release that helmfile heeds.
+func withNeeds(states []state, selected bool, convert func(state, release) (converted source.Release, planned bool, err error)) ([]source.Release, error) {
+	var releases []source.Release
+	for _, s := range states {
+		first, positions := len(releases), map[string]int{}
+		var needs [][]string
+		for _, r := range s.Releases {
+			joined, planned, err := convert(s, r)
+			if err != nil {
+				return nil, err
+			}
+			if positions[r.id()] = -1; !planned {
+				continue
+			}
+			// All of an earlier file is deployed before this one.
+			for earlier := range first {
+				joined.Needs = append(joined.Needs, earlier)
+			}
+			positions[r.id()], releases, needs = len(releases), append(releases, joined), append(needs, r.Needs)
+		}
+		for i, names := range needs {
+			for _, name := range names {
+				position, known := positions[name]
+				if !known && !selected {
+					return nil, &source.UnknownNeedError{Release: releases[first+i].Name, Need: name}
+				}
+				if known && position >= 0 {
+					releases[first+i].Needs = append(releases[first+i].Needs, position)
+				}
+			}
+		}
+	}
+	return releases, nil
+}
+
+func (r release) join(s state, calls []call) (joined source.Release, planned bool, err error) {
+	if r.absent() {
+		return r.named(s), r.enabled(s), nil
+	}
+	i := slices.IndexFunc(calls, func(c call) bool {
+		return !c.joined && c.Name == r.Name && c.flag("--namespace") == r.Namespace && (r.KubeContext == "" || c.flag("--kube-context") == r.KubeContext)
+	})
+	if i < 0 && r.enabled(s) {
+		return joined, false, fmt.Errorf("helmfile lists the release %s, but did not diff it", r.id())
+	}
+	if i < 0 {
+		return joined, false, nil
+	}
+	calls[i].joined = true
+	joined = source.Release{
+		Name: r.Name, Chart: calls[i].Chart, Dir: calls[i].Dir, Args: slices.Concat(calls[i].Flags, r.upgradeFlags(s), r.suppressFlags()),
+		Fetched: r.localChart(s) == "" && filepath.IsAbs(calls[i].Chart), BuildsDependencies: calls[i].BuildsDependencies,
+	}
+	return joined, true, nil
+}
+
+// named returns the release with no more than it takes to tell it from others, or to uninstall it.
+func (r release) named(s state) source.Release {
+	return source.Release{Name: r.Name, Absent: r.absent(), Dir: s.dir, Args: slices.Concat(r.uninstallFlags(s), r.suppressFlags())}
+}

@@ -1,0 +1,124 @@
+package helmfile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/helm-diff2/helm-diff2/internal/source"
+)
+
+// run is one start of the helmfile program.
+type run struct {
+	Options
+	environment string
+	// offline is nil unless no cluster is to be read, and the checkout is to stay as it is.
+	offline *offline
+	// variables are more of helmfile's.
+	variables []string
+}
+
+func (r run) build(ctx context.Context, flags ...string) ([]state, error) {
+	given := []string{r.Path}
+	for _, file := range r.ValuesFiles {
+		given = append(given, r.valuesFile(file))
+	}
+	for _, path := range given {
+		if err := r.Guard.Check(r.Base.Path(path), ""); err != nil {
+			return nil, err
+		}
+	}
+	built, _, err := r.start(ctx, append([]string{"build"}, flags...))
+	if err != nil {
+		return nil, err
+	}
+	states, err := parseStates(built, cmp.Or(r.environment, os.Getenv("HELMFILE_ENVIRONMENT"), "default"))
+	for _, s := range states {
+		err = cmp.Or(err, s.checkPaths(r.Guard))
+	}
+	return states, err
+}
+
+func (r run) diff(ctx context.Context) ([]call, error) {
+	_, private, err := r.start(ctx, []string{"diff"})
+	if err != nil {
+		return nil, err
+	}
+	return readCalls(private)
+}
+
+// start returns what helmfile prints, and the folder of its recorder.
+func (r run) start(ctx context.Context, subcommand []string) (output []byte, private string, err error) {
+	if private, err = r.Private(); err != nil {
+		return nil, "", err
+	}
+	r.Guard.Own(private)
+	recorder, err := installRecorder(private, settings{Helm: r.Helm, Plugins: r.Plugins, Offline: r.offline})
+	if err != nil {
+		return nil, "", fmt.Errorf("cannot set up the stand-in for Helm: %w", err)
+	}
+	command := exec.CommandContext(ctx, "helmfile", slices.Concat(r.arguments(), []string{"--helm-binary", recorder}, subcommand)...)
+	if dir := r.Base.Path("."); r.Base != nil && !r.Lacks(".") {
+		command.Dir = dir
+	}
+	temporary := filepath.Join(private, temporaryDir)
+	// helmfile reads the version of the plugin named diff to choose its flags.
+	command.Env = slices.Concat(command.Environ(), r.variables, []string{
+		"TMPDIR=" + temporary, "TMP=" + temporary,
+		"HELM_PLUGINS=" + filepath.Join(private, pluginsDir) + string(filepath.ListSeparator) + r.Plugins,
+	})
+	if r.offline != nil {
+		// helmfile itself asks the cluster for its version.
+		command.Env = append(command.Env, "KUBECONFIG="+filepath.Join(private, "no-cluster"), "KUBERNETES_SERVICE_HOST=")
+	}
+	var complaint strings.Builder
+	command.Stderr, command.WaitDelay = &complaint, time.Second/2
+	output, err = command.Output()
+	if errors.Is(err, exec.ErrNotFound) {
+		return nil, "", errors.New("--helmfile needs the helmfile program on PATH")
+	}
+	if err != nil {
+		return nil, "", fmt.Errorf("helmfile %s failed: %w\n%s", subcommand[0], err, strings.TrimSpace(complaint.String()))
+	}
+	return output, private, nil
+}
+
+func (r run) arguments() []string {
+	arguments := []string{"--file", r.Base.Path(r.Path), "--log-level", "warn", "--no-color"}
+	if r.environment != "" {
+		arguments = append(arguments, "--environment", r.environment)
+	}
+	for _, selector := range r.Selectors {
+		arguments = append(arguments, "--selector", selector)
+	}
+	if r.SkipDeps {
+		arguments = append(arguments, "--skip-deps")
+	}
+	if r.offline != nil {
+		arguments = append(arguments, "--allow-no-matching-release")
+	}
+	for _, file := range r.ValuesFiles {
+		if r.Base == nil {
+			arguments = append(arguments, "--state-values-file="+file)
+		} else if path := r.valuesFile(file); !r.Lacks(path) {
+			arguments = append(arguments, "--state-values-file="+r.Base.Path(path))
+		}
+	}
+	return append(arguments, r.Flags...)
+}
+
+// valuesFile returns where helmfile looks for a file of --state-values-file: beside the helmfile.
+func (r run) valuesFile(name string) string {
+	dir := r.Path
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		dir = filepath.Dir(dir)
+	}
+	return source.Release{Dir: dir}.Path(name)
+}
