@@ -19,6 +19,10 @@ func foldNames(changes []Change, release plan.Release) (rest []Change, onlyNames
 		return changes, nil
 	}
 	names := renamings{{old.Name, release.Name}, {old.Namespace, release.Namespace}}
+	// The usual full name is the release's and the chart's, but only the first where that holds the second.
+	if chart := release.To; chart != nil {
+		names = append(names, renamings{{old.Name, release.Name + "-" + chart.Name}, {old.Name + "-" + chart.Name, release.Name}}...)
+	}
 	for _, change := range changes {
 		if change.Type != Modified || change.Suppressed {
 			rest = append(rest, change)
@@ -52,7 +56,8 @@ func (r renamings) apply(before, after string) string {
 	for _, line := range lines {
 		if line.Op == diff.Removed {
 			if i := slices.IndexFunc(added, func(other string) bool { return r.explain(line.Text, other) }); i >= 0 {
-				line.Text, added = added[i], slices.Delete(added, i, i+1)
+				line.Text = added[i]
+				added = slices.Delete(added, i, i+1)
 			}
 		}
 		if line.Op != diff.Added {

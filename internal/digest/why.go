@@ -25,6 +25,10 @@ func whyOf(release plan.Release, changes []Change) Why {
 	weightOf := changedFields(changes, release.Why.Defaults).weightOf
 	why := Why{Values: release.Why.Values, CausesUnknown: release.Why.CausesUnknown, Causes: map[plan.Cause][]plan.Object{}}
 	for _, change := range slices.SortedStableFunc(slices.Values(release.Why.Defaults), func(a, b plan.DefaultChange) int {
+		// Of the many that a diff may show, one with a short key is the more general setting.
+		if weightOf(a) == inDiff && weightOf(b) == inDiff {
+			return len(a.Key) - len(b.Key)
+		}
 		return cmp.Compare(weightOf(a), weightOf(b))
 	}) {
 		if weightOf(change) < imageVersion {

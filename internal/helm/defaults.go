@@ -1,5 +1,7 @@
 package helm
 
+import "github.com/helm-diff2/helm-diff2/internal/valuereads"
+
 // Defaults are the default values of a chart and, by name or alias, of its subcharts.
 type Defaults struct {
 	Values    map[string]any
@@ -8,6 +10,8 @@ type Defaults struct {
 	Declares bool
 	// Edition is the chart that has these defaults.
 	Edition Edition
+	// Outline, of a stored chart, is its release's.
+	Outline func() valuereads.Chart
 	// InForce, of a chart that was rendered, is what Helm made of the defaults and stores: it has only the subcharts
 	// that are enabled, and with --reuse-values the defaults of the revision before.
 	InForce *Defaults

@@ -5,6 +5,7 @@ package helm
 import (
 	"k8s.io/client-go/rest"
 
+	"github.com/helm-diff2/helm-diff2/internal/valuereads"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -107,6 +108,8 @@ type Release struct {
 	// Changelog is the chart's ChangesAnnotation. SubchartVersions holds those that its lock or its Chart.yaml gives.
 	Changelog        string
 	SubchartVersions map[string]string
+	// Outline decodes the record again, for the top chart's templates and files. It is nil where there is no record.
+	Outline func() valuereads.Chart
 	// ServerSide says that Helm 4 applied the revision on the server.
 	ServerSide bool
 	// Labels are those of the record that the user gave.

@@ -21,26 +21,18 @@ func (a attempt) explained(ctx context.Context, s sides, release plan.Release) p
 	if len(a.Diff.Mask) > 0 {
 		release.Why = secrets.ShownDefaults(release)
 	}
-	sameChart := s.from.Rendering != nil && s.to.Rendering != nil && s.from.Rendering.Chart == s.to.Rendering.Chart
-	if sameChart || len(release.Why.Values) == 0 || len(release.Changes) == 0 {
+	// Stored revisions cannot be rendered again.
+	if s.to.Rendering == nil || len(release.Why.Values) == 0 || len(release.Changes) == 0 {
 		return release
 	}
-	// Stored revisions cannot be rendered again.
-	if s.to.Rendering == nil {
+	if len(release.Why.Defaults) == 0 && why.SameChart(s.from, s.to) {
 		return release
 	}
 	causes, err := deadline.Within(ctx, halfOfTimeLeft(ctx), why.Experiment{From: s.from, To: s.to, Rules: a.Diff}.Run)
-	newVersion := s.from.Chart.Version != s.to.Chart.Version || s.from.Chart.Name != s.to.Chart.Name
-	release.Why.CausesUnknown = err != nil && newVersion
-	// A chart in a folder can change and keep its version.
-	chartChanges := newVersion || slices.ContainsFunc(release.Changes, func(c plan.Change) bool {
-		return causes.Of(c) == plan.ByChart || causes.Of(c) == plan.ByBoth
-	})
-	if chartChanges {
-		release.Changes = slices.Clone(release.Changes)
-		for i, change := range release.Changes {
-			release.Changes[i].Cause = causes.Of(change)
-		}
+	release.Why.CausesUnknown = err != nil
+	release.Changes = slices.Clone(release.Changes)
+	for i, change := range release.Changes {
+		release.Changes[i].Cause = causes.Of(change)
 	}
 	return release
 }

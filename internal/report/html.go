@@ -16,7 +16,8 @@ var pageTemplate string
 
 // page is what page.html shows. Its markup was made by htmlVoice, which escapes all text.
 type page struct {
-	Verdict          string
+	Status           plan.Status
+	Title, Verdict   string
 	Subject, Summary template.HTML
 	Errors           []pageError
 	Findings, Notes  []pageFinding
@@ -62,7 +63,7 @@ type pageObject struct {
 }
 
 func writeHTML(out *bytes.Buffer, p plan.Plan, options Options) error {
-	data := pageDigest(p, options)
+	data, told := pageDigest(p, options)
 	objects := 0
 	for _, release := range p.Releases {
 		shown := pageRelease{Name: qualifiedName(p, release), Status: release.Status}
@@ -73,7 +74,7 @@ func writeHTML(out *bytes.Buffer, p plan.Plan, options Options) error {
 			e.cutHunks(options.of(release))
 			shown.Objects = append(shown.Objects, pageObject{
 				ID: objects, Action: e.Action, Kind: e.Kind, Name: e.Name, Title: e.title(voice{code: oneLine}),
-				Suppressed: e.Suppressed || e.emptied, Folded: e.Kind == crdKind, Diff: htmlLines(e),
+				Suppressed: e.Suppressed || e.emptied, Folded: e.Kind == crdKind || told[pageKey{shown.Name, e.Object}], Diff: htmlLines(e),
 			})
 		}
 		if len(all) > 0 {

@@ -1,15 +1,31 @@
 package report
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/digest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func pageDigest(p plan.Plan, options Options) page {
-	n := narration{voice: htmlVoice(), diffs: func(plan.Release, digest.Digest) []*entry { return nil }}
-	data := page{Verdict: verdict(p.Status()), Subject: markup(n.planSubject(p)), Summary: markup(n.planSummary(p)), Overview: markups(n.overview(p))}
+type pageKey struct {
+	release string
+	object  plan.Object
+}
+
+// pageDigest returns the page without its diffs, and the objects of which it tells all.
+func pageDigest(p plan.Plan, options Options) (page, map[pageKey]bool) {
+	told := map[pageKey]bool{}
+	n := narration{voice: htmlVoice(), omitsNamespace: true, diffs: func(release plan.Release, d digest.Digest) []*entry {
+		for _, object := range slices.Concat(d.OnlyRepeats, d.OnlyNames) {
+			told[pageKey{qualifiedName(p, release), object}] = true
+		}
+		return nil
+	}}
+	data := page{
+		Status: p.Status(), Title: verdict(p.Status()), Verdict: verdictWords(p.Status()),
+		Subject: markup(n.planSubject(p)), Summary: markup(n.planSummary(p)), Overview: markups(n.overview(p)),
+	}
 	for _, release := range p.Releases {
 		if release.Status == plan.Failed {
 			data.Errors = append(data.Errors, pageError{Release: qualifiedName(p, release), Text: release.Error})
@@ -32,7 +48,7 @@ func pageDigest(p plan.Plan, options Options) page {
 		}
 		data.Chapters = append(data.Chapters, shown)
 	}
-	return data
+	return data, told
 }
 
 func (v voice) pageFinding(p plan.Plan, finding digest.Finding) pageFinding {

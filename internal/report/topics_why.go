@@ -60,10 +60,11 @@ func (v voice) changedValues(changes []plan.ValueChange) []string {
 }
 
 func (v voice) changedDefault(change plan.DefaultChange) string {
-	before, after := spellValue(change.Before), spellValue(change.After)
-	if !v.complete {
-		before, after = whereTheyDiffer(before, after)
+	most := maxDefault
+	if v.complete {
+		most = maxInline
 	}
+	before, after := whereTheyDiffer(spellValue(change.Before), spellValue(change.After), most)
 	text := v.code(before) + " → " + v.code(after)
 	if change.Before == nil {
 		text = "new, " + v.code(after)
@@ -92,16 +93,16 @@ func spellValue(value any) string {
 }
 
 // whereTheyDiffer cuts long values down to the part from shortly before their first difference.
-func whereTheyDiffer(before, after string) (string, string) {
+func whereTheyDiffer(before, after string, most int) (string, string) {
 	common := 0
 	for common < min(len(before), len(after)) && before[common] == after[common] {
 		common++
 	}
 	cut := func(text string) string {
-		if common > maxDefault/2 && max(len(before), len(after)) > maxDefault {
-			text = "…" + strings.ToValidUTF8(text[common-maxDefault/4:], "")
+		if common > most/2 && max(len(before), len(after)) > most {
+			text = "…" + strings.ToValidUTF8(text[common-most/4:], "")
 		}
-		return clip(text, maxDefault)
+		return clip(text, most)
 	}
 	return cut(before), cut(after)
 }

@@ -29,7 +29,7 @@ func htmlVoice() voice {
 	escaped := func(text string) string { return html.EscapeString(oneLine(text)) }
 	return voice{
 		code: func(text string) string { return "<code>" + escaped(text) + "</code>" }, prose: escaped,
-		strong: func(words string) string { return "<b>" + words + "</b>" }, complete: true,
+		strong: func(words string) string { return "<b>" + words + "</b>" }, complete: true, terse: true,
 	}
 }
 
@@ -40,18 +40,20 @@ func (options Options) terminalVoice() voice {
 	}
 }
 
-func (v voice) object(object plan.Object) string {
+func (v voice) object(object plan.Object) string { return v.code(v.local(object).String()) }
+
+func (v voice) local(object plan.Object) plan.Object {
 	if object.Namespace == v.namespace {
 		object.Namespace = ""
 	}
-	return v.code(object.String())
+	return object
 }
 
 func (v voice) objects(objects []plan.Object, most int) string {
 	names := each(objects, v.object)
 	for i := 1; i < len(objects) && v.terse; i++ {
 		if objects[i].Kind == objects[i-1].Kind {
-			names[i] = strings.TrimPrefix(names[i], objects[i].Kind+" ")
+			names[i] = v.code(strings.TrimPrefix(v.local(objects[i]).String(), objects[i].Kind+" "))
 		}
 	}
 	return v.list(names, most)

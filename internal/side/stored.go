@@ -29,7 +29,7 @@ func Stored(release *helm.Release, env Env) (Side, error) {
 // storedDefaults has only the versions of subcharts. Helm stores none, but their defaults are among the chart's.
 func storedDefaults(release *helm.Release) helm.Defaults {
 	edition := helm.Edition{Name: release.Chart.Name, Version: release.Chart.Version, Changes: release.Changelog}
-	defaults := helm.Defaults{Values: release.Defaults, Edition: edition, Subcharts: map[string]helm.Defaults{}}
+	defaults := helm.Defaults{Values: release.Defaults, Edition: edition, Outline: release.Outline, Subcharts: map[string]helm.Defaults{}}
 	for name, version := range release.SubchartVersions {
 		defaults.Subcharts[name] = helm.Defaults{Edition: helm.Edition{Name: name, Version: version}}
 	}

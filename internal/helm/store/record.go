@@ -14,6 +14,7 @@ import (
 	quickgzip "github.com/klauspost/compress/gzip"
 
 	"github.com/helm-diff2/helm-diff2/internal/helm"
+	"github.com/helm-diff2/helm-diff2/internal/valuereads"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -48,16 +49,18 @@ type storedRelease struct {
 		}
 		Lock   struct{ Dependencies []dependency }
 		Values map[string]any
-		Files  []struct {
-			Name string
-			Data []byte
-		}
+		Files  []storedFile
 	}
 }
 
 type dependency struct{ Name, Version string }
 
-func decode(body []byte) (*helm.Release, error) {
+type storedFile struct {
+	Name string
+	Data []byte
+}
+
+func unpack(body []byte) ([]byte, error) {
 	data, err := base64.StdEncoding.AppendDecode(nil, body)
 	if err != nil {
 		return nil, err
@@ -70,6 +73,32 @@ func decode(body []byte) (*helm.Release, error) {
 		if len(data) > maxUnpacked {
 			return nil, fmt.Errorf("it unpacks to more than the limit of %d MiB", maxUnpacked>>20)
 		}
+	}
+	return data, nil
+}
+
+// outlineOf is empty for a record that cannot be read, which decode has told of.
+func outlineOf(body []byte) valuereads.Chart {
+	var stored struct {
+		Chart struct{ Templates, Files []storedFile }
+	}
+	outline := valuereads.Chart{Templates: map[string][]byte{}}
+	if data, err := unpack(body); err != nil || json.Unmarshal(data, &stored) != nil {
+		return outline
+	}
+	for _, file := range stored.Chart.Templates {
+		outline.Templates[file.Name] = file.Data
+	}
+	for _, file := range stored.Chart.Files {
+		outline.Files = append(outline.Files, file.Data)
+	}
+	return outline
+}
+
+func decode(body []byte) (*helm.Release, error) {
+	data, err := unpack(body)
+	if err != nil {
+		return nil, err
 	}
 	var stored storedRelease
 	err = json.Unmarshal(data, &stored)
@@ -96,5 +125,6 @@ func decode(body []byte) (*helm.Release, error) {
 		Chart:    plan.Chart{Name: chart.Name, Version: chart.Version, AppVersion: chart.AppVersion, Revision: stored.Version},
 		Manifest: stored.Manifest, Hooks: helm.Stream(hooks), CRDs: helm.Stream(crds),
 		Values: stored.Config, Defaults: stored.Chart.Values, Changelog: chart.Annotations[helm.ChangesAnnotation], SubchartVersions: versions,
+		Outline: func() valuereads.Chart { return outlineOf(body) },
 	}, nil
 }
