@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/helm-diff2/helm-diff2/internal/deadline"
-	"github.com/helm-diff2/helm-diff2/internal/parallel"
 	"github.com/helm-diff2/helm-diff2/internal/planner"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 )
@@ -22,11 +21,10 @@ func (a *app) runChange(ctx context.Context, flags *batchFlags, from batchSource
 	if err != nil {
 		return err
 	}
-	checkouts := []source.Checkout{{Guard: guard, Private: private.make}, {Guard: guard, Private: private.make, Base: guard.Base}}
-	listings, err := deadline.Within(ctx, flags.helm.timeout, func(ctx context.Context) ([]source.Listing, error) {
-		return parallel.Map(ctx, checkouts, func(ctx context.Context, at source.Checkout) (source.Listing, error) {
-			return from.list(ctx, args, at), nil
-		})
+	working, atBase := source.Checkout{Guard: guard, Private: private.make}, source.Checkout{Guard: guard, Private: private.make, Base: guard.Base}
+	listings, err := deadline.Within(ctx, flags.helm.timeout, func(ctx context.Context) (both [2]source.Listing, _ error) {
+		both[0], both[1] = from.list(ctx, args, working, atBase)
+		return both, context.Cause(ctx)
 	})
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/helm-diff2/helm-diff2/internal/helm"
 	v4 "github.com/helm-diff2/helm-diff2/internal/helm/v4"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/internal/source/helmfile"
@@ -24,12 +25,12 @@ type batchSource interface {
 	names(args []string) []string
 	// selects reports whether the flags leave out some of its releases.
 	selects() bool
-	// releases returns all in full, for a cluster. list returns one side of a pull request.
+	// releases returns all in full, for a cluster. list returns the two sides of a pull request.
 	releases(ctx context.Context, args []string, at source.Checkout) ([]source.Release, error)
-	list(ctx context.Context, args []string, at source.Checkout) source.Listing
+	list(ctx context.Context, args []string, head, base source.Checkout) (headListing, baseListing source.Listing)
 }
 
-func batchSources() []batchSource { return []batchSource{&listSource{}, &helmfileSource{}} }
+func batchSources() []batchSource { return []batchSource{listSource{}, &helmfileSource{}} }
 
 func chooseSource(sources []batchSource, args []string) (batchSource, error) {
 	var named []batchSource
@@ -47,31 +48,31 @@ func chooseSource(sources []batchSource, args []string) (batchSource, error) {
 	return named[0], misuse
 }
 
-type listSource struct{ sides list.Sides }
+type listSource struct{}
 
-func (*listSource) register(*pflag.FlagSet) {}
+func (listSource) register(*pflag.FlagSet) {}
 
-func (*listSource) chosen(args []string) (bool, error) { return len(args) == 1, nil }
+func (listSource) chosen(args []string) (bool, error) { return len(args) == 1, nil }
 
-func (*listSource) names(args []string) []string {
+func (listSource) names(args []string) []string {
 	if len(args) == 0 {
 		return nil
 	}
 	return []string{source.Release{}.Path(args[0])}
 }
 
-func (*listSource) releases(_ context.Context, args []string, at source.Checkout) ([]source.Release, error) {
+func (listSource) releases(_ context.Context, args []string, at source.Checkout) ([]source.Release, error) {
 	if err := at.Guard.Check(args[0], ""); err != nil {
 		return nil, err
 	}
 	return list.Read(args[0])
 }
 
-func (l *listSource) list(_ context.Context, args []string, at source.Checkout) source.Listing {
-	return l.sides.List(args[0], at)
+func (listSource) list(_ context.Context, args []string, head, base source.Checkout) (_, _ source.Listing) {
+	return list.Sides(args[0], head, base)
 }
 
-func (*listSource) selects() bool { return false }
+func (listSource) selects() bool { return false }
 
 type helmfileSource struct {
 	options        helmfile.Options
@@ -123,16 +124,20 @@ func (h *helmfileSource) names([]string) []string {
 func (h *helmfileSource) selects() bool { return len(h.options.Selectors) > 0 }
 
 func (h *helmfileSource) releases(ctx context.Context, _ []string, at source.Checkout) ([]source.Release, error) {
-	return h.at(at).Releases(ctx)
+	options := h.withHelm(ctx)
+	options.Checkout = at
+	return options.Releases(ctx)
 }
 
-func (h *helmfileSource) list(ctx context.Context, _ []string, at source.Checkout) source.Listing {
-	return h.at(at).List(ctx)
+func (h *helmfileSource) list(ctx context.Context, _ []string, head, base source.Checkout) (_, _ source.Listing) {
+	return h.withHelm(ctx).List(ctx, head, base)
 }
 
-func (h *helmfileSource) at(checkout source.Checkout) helmfile.Options {
-	options := h.options
-	options.Checkout, options.Flags = checkout, h.passedOn()
-	options.Helm, options.Plugins = cmp.Or(os.Getenv("HELM_BIN"), "helm"), v4.Environment().Plugins
+func (h *helmfileSource) withHelm(ctx context.Context) helmfile.Options {
+	options, environment := h.options, v4.Environment()
+	options.Flags = h.passedOn()
+	options.Helm, options.Plugins = cmp.Or(os.Getenv("HELM_BIN"), "helm"), environment.Plugins
+	version, _ := helm.Caller(ctx, options.Helm, environment.CacheDir) // helmfile then asks, and tells of the failure.
+	options.HelmVersion = version.Version
 	return options
 }

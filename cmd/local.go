@@ -73,7 +73,7 @@ func (l *localFlags) planChange(ctx context.Context, request planner.Local, out 
 	if err != nil {
 		return err
 	}
-	isNew := fileExists(path) && source.Checkout{Base: guard.Base}.Lacks(path)
+	isNew := fileExists(path) && source.Checkout{Base: guard.Base, Guard: guard}.Lacks(path)
 	if request.New.Rendered {
 		if request.Old.Source.Chart = guard.Base.Path(path); isNew {
 			request.Old.Source.Chart = os.DevNull

@@ -64,8 +64,13 @@ type Checkout struct {
 
 // Lacks reports whether this is the base, and a path of the working tree is not there yet.
 func (c Checkout) Lacks(path string) bool {
-	_, err := os.Lstat(c.Base.Path(path))
-	return c.Base != nil && errors.Is(err, fs.ErrNotExist)
+	if c.Base == nil {
+		return false
+	}
+	// What lies in a submodule that is not there may well exist.
+	path = c.Base.Path(path)
+	_, err := os.Lstat(path)
+	return errors.Is(err, fs.ErrNotExist) && c.Guard.Check(path, "") == nil
 }
 
 // Path returns the absolute path of a file, as counted from the release's folder.

@@ -19,12 +19,16 @@ func (o Options) complete(ctx context.Context, outlines []outline, positions []i
 		var places []int
 		var wanted []outline
 		for i, position := range positions {
-			if r := outlines[position]; r.environment == *environment {
-				if err := r.checkChart(r.state, o.Guard); err != nil {
-					whole[i] = r.failed(err)
-				} else {
-					places, wanted = append(places, i), append(wanted, r)
-				}
+			r := outlines[position]
+			if r.environment != *environment {
+				continue
+			}
+			if simple, isSimple := o.simple(r); isSimple {
+				whole[i] = simple
+			} else if err := r.checkChart(r.state, o.Guard); err != nil {
+				whole[i] = r.failed(err)
+			} else {
+				places, wanted = append(places, i), append(wanted, r)
 			}
 		}
 		for i, release := range o.diff(ctx, wanted) {

@@ -19,6 +19,8 @@ type Options struct {
 	SkipDeps           bool
 	// Helm is the real Helm, and Plugins its HELM_PLUGINS.
 	Helm, Plugins string
+	// HelmVersion, if it is known, saves each run of helmfile a start of Helm.
+	HelmVersion string
 	// Checkout's private folders keep the releases' values, which may be decrypted secrets.
 	source.Checkout
 }

@@ -21,31 +21,45 @@ type outline struct {
 	environment string
 }
 
-// List returns the releases in outline. That takes one run of helmfile for an environment, and none of Helm for a release.
-func (o Options) List(ctx context.Context) source.Listing {
-	type listed struct {
-		releases []source.Release
-		outlines []outline
-		err      error
-	}
+// sideListing is one environment on one side of a pull request. Its two lists go side by side.
+type sideListing struct {
+	Options
+	releases []source.Release
+	outlines []outline
+	err      error
+}
+
+// List returns the releases of both sides in outline. Most often that takes one run of helmfile for each side of an
+// environment, and none of Helm for a release.
+func (o Options) List(ctx context.Context, head, base source.Checkout) (headListing, baseListing source.Listing) {
 	environments := o.environments()
-	found := iter.Map(environments, func(environment *string) (l listed) {
-		if !o.Lacks(o.Path) {
-			l.releases, l.outlines, l.err = o.list(ctx, *environment)
-		}
-		return l
+	heads, bases := make([]sideListing, len(environments)), make([]sideListing, len(environments))
+	iter.ForEachIdx(environments, func(i int, environment *string) {
+		_ = parallel.All(
+			func() error { heads[i] = o.at(head).listSide(ctx, *environment); return nil },
+			func() error { bases[i] = o.at(base).listSide(ctx, *environment); return nil })
+		settleTemplates(ctx, &heads[i], &bases[i])
 	})
+	return o.at(head).joined(heads), o.at(base).joined(bases)
+}
+
+func (o Options) at(checkout source.Checkout) Options {
+	o.Checkout = checkout
+	return o
+}
+
+func (o Options) joined(found []sideListing) source.Listing {
 	listing := source.Listing{Broken: map[string]error{}}
 	var outlines []outline
-	for i, l := range found {
+	for i, environment := range o.environments() {
+		l := found[i]
 		switch {
 		case l.err != nil:
-			listing.Broken[environments[i]] = inEnvironment(environments[i], errors.Join(l.err, o.Guard.Base.Lacking()))
-			continue
+			listing.Broken[environment] = inEnvironment(environment, errors.Join(l.err, o.Guard.Base.Lacking()))
 		case !slices.ContainsFunc(l.releases, func(r source.Release) bool { return !r.Unselected }):
-			listing.Empty = append(listing.Empty, environments[i])
+			listing.Empty = append(listing.Empty, environment)
 		}
-		listing.Releases, outlines = appendEnvironment(listing.Releases, l.releases, environments[i]), append(outlines, l.outlines...)
+		listing.Releases, outlines = appendEnvironment(listing.Releases, l.releases, environment), append(outlines, l.outlines...)
 	}
 	listing.Complete = func(ctx context.Context, positions []int) []source.Release {
 		return o.complete(ctx, outlines, positions)
@@ -53,7 +67,10 @@ func (o Options) List(ctx context.Context) source.Listing {
 	return listing
 }
 
-func (o Options) list(ctx context.Context, environment string) ([]source.Release, []outline, error) {
+func (o Options) listSide(ctx context.Context, environment string) sideListing {
+	if o.Lacks(o.Path) {
+		return sideListing{}
+	}
 	// A release whose labels change neither comes nor goes, so all are listed.
 	var all, selected []state
 	err := parallel.All(
@@ -65,12 +82,12 @@ func (o Options) list(ctx context.Context, environment string) ([]source.Release
 			return err
 		})
 	if err != nil {
-		return nil, nil, err
+		return sideListing{err: err}
 	}
 	if len(o.Selectors) == 0 {
 		selected = all
 	}
-	isSelected, embedded := byID(selected), o.embedded(ctx, environment, selected)
+	isSelected := byID(selected)
 	var outlines []outline
 	releases, err := withNeeds(all, false, func(s state, r release) (source.Release, bool, error) {
 		if !r.enabled(s) {
@@ -80,11 +97,14 @@ func (o Options) list(ctx context.Context, environment string) ([]source.Release
 		named := r.named(s)
 		named.Outline, named.Unselected, named.Chart = !r.absent(), isSelected[r.id()] == nil, r.localChart(s)
 		if named.Err = r.checkPaths(s, o.Guard); named.Err == nil && named.Outline {
-			named.Inputs = r.digest(s, embedded[r.id()], o.Guard.Base.Plain)
+			named.Inputs = r.digest(s, o.Guard.Base.Plain)
 		}
 		return named, true, nil
 	})
-	return releases, outlines, err
+	if err != nil {
+		return sideListing{err: err}
+	}
+	return sideListing{Options: o, releases: releases, outlines: outlines}
 }
 
 // states runs `helmfile build` with a cache of its own, as the charts that it seems to pull are not the real ones.
@@ -107,29 +127,6 @@ func byID(states []state) map[string]*release {
 		}
 	}
 	return releases
-}
-
-// embedded has helmfile evaluate the values that are templates. If that fails, the diff of each release tells why.
-func (o Options) embedded(ctx context.Context, environment string, states []state) map[string][]any {
-	var templated []outline
-	for _, s := range states {
-		for _, r := range s.Releases {
-			if r.templated(s) && r.enabled(s) && !r.absent() && r.checkPaths(s, o.Guard) == nil {
-				templated = append(templated, outline{release: r, state: s})
-			}
-		}
-	}
-	if len(templated) == 0 {
-		return nil
-	}
-	states, _ = o.states(ctx, environment, selectors(templated), "--embed-values")
-	evaluated, values := byID(states), map[string][]any{}
-	for _, r := range templated {
-		if found := evaluated[r.id()]; found != nil {
-			values[r.id()] = found.Values
-		}
-	}
-	return values
 }
 
 // selectors returns those that pick these releases, or none if a label cannot be written in one.

@@ -16,6 +16,7 @@ import (
 // inputs are the keys of a release that name files or programs.
 type inputs struct {
 	Chart      string `yaml:"chart"`
+	Version    string `yaml:"version"`
 	Values     []any  `yaml:"values"`
 	Secrets    []any  `yaml:"secrets"`
 	PathPrefix string `yaml:"valuesPathPrefix"`
@@ -49,12 +50,14 @@ func (r release) localChart(s state) string {
 	return ""
 }
 
+func isRemote(name string) bool { return strings.Contains(name, "://") }
+
 // files returns the paths that these entries name. An entry may also be inline values, or a URL.
 func (s state) files(prefix string, entries []any) []string {
 	var paths []string
 	for _, entry := range entries {
 		name, isName := entry.(string)
-		if !isName || strings.Contains(name, "://") {
+		if !isName || isRemote(name) {
 			continue
 		}
 		matches, _ := filepath.Glob(s.path(prefix + name))

@@ -28,8 +28,8 @@ const (
 )
 
 type settings struct {
-	Helm, Plugins string
-	Offline       *offline
+	Helm, Plugins, Version string
+	Offline                *offline
 }
 
 // call is one `helm diff upgrade`.
@@ -90,6 +90,10 @@ func RunRecorder(ctx context.Context, argv []string) error {
 	var actual settings
 	data, err := os.ReadFile(filepath.Join(private, settingsFile))
 	if err = cmp.Or(err, json.Unmarshal(data, &actual)); err != nil {
+		return err
+	}
+	if actual.Version != "" && slices.Equal(arguments, []string{"version", "--short"}) {
+		_, err := fmt.Println(actual.Version)
 		return err
 	}
 	if actual.Offline != nil {

@@ -60,7 +60,7 @@ func (r run) start(ctx context.Context, subcommand []string) (output []byte, pri
 		return nil, "", err
 	}
 	r.Guard.Own(private)
-	recorder, err := installRecorder(private, settings{Helm: r.Helm, Plugins: r.Plugins, Offline: r.offline})
+	recorder, err := installRecorder(private, settings{Helm: r.Helm, Plugins: r.Plugins, Version: r.HelmVersion, Offline: r.offline})
 	if err != nil {
 		return nil, "", fmt.Errorf("cannot set up the stand-in for Helm: %w", err)
 	}

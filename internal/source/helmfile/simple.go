@@ -1,0 +1,97 @@
+package helmfile
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/helm-diff2/helm-diff2/internal/source"
+)
+
+// A run of helmfile takes longer than the render of a chart. So the call for a simple release is worked out here:
+// one that has a chart, a version and values as they are written, and no setting but these, which no diff is given.
+func deployOnlyKeys() []string {
+	return []string{
+		"wait", "waitForJobs", "waitRetries", "timeout", "atomic", "cleanupOnFail", "historyMax", "recreatePods", "createNamespace", "force",
+		"forceConflicts", "deleteWait", "deleteTimeout", "cascade", "kubeContext",
+	}
+}
+
+func hasOnly(table any, keys ...string) bool {
+	given, _ := table.(map[string]any)
+	return len(without(given, keys...)) == 0
+}
+
+func (r outline) hasSimpleSettings() bool {
+	release := append(deployOnlyKeys(), "name", "namespace", "chart", "chartPath", "version", "values", "labels", "needs", "installed", "condition",
+		"description", "inherit", "suppressDiff")
+	state := []string{
+		"filepath", "helmBinary", "kustomizeBinary", "releases", "repositories", "environments", "values", "renderedvalues", "bases", "helmfiles",
+		"templates", "commonLabels", "helmDefaults",
+	}
+	return hasOnly(r.all, release...) && hasOnly(r.state.all, state...) &&
+		hasOnly(r.state.all["helmDefaults"], append(deployOnlyKeys(), "skipDeps", "skipRefresh", "syncArgs")...) &&
+		os.Getenv("HELMFILE_KUBE_CONTEXT") == ""
+}
+
+// simple returns the release as `helmfile diff` would pass it to Helm, if it is a simple one.
+func (o Options) simple(r outline) (_ source.Release, isSimple bool) {
+	if !r.hasSimpleSettings() || r.runsPrograms(r.state) {
+		return source.Release{}, false
+	}
+	release := r.named(r.state)
+	release.Environment, release.Inputs = r.environment, fmt.Sprint(r.repositories(r.state))
+	release.Args = slices.Concat(release.Args, []string{"--reset-values"}, r.upgradeFlags(r.state))
+	if r.Version != "" {
+		release.Args = append(release.Args, "--version", r.Version)
+	}
+	isSimple = o.findChart(r, &release)
+	for i := 0; isSimple && i < len(r.Values); i++ {
+		path := o.plainValues(r.state, r.Values[i])
+		// --values is a list in CSV.
+		release.Args, isSimple = append(release.Args, "--values", path), path != "" && !strings.ContainsAny(path, `,"`)
+	}
+	return release, isSimple
+}
+
+// findChart reports false for a chart that takes helmfile to fetch, or repositories that it must add first.
+func (o Options) findChart(r outline, release *source.Release) bool {
+	repositories := r.repositories(r.state)
+	if release.Chart = r.localChart(r.state); release.Chart != "" {
+		release.BuildsDependencies = !o.SkipDeps && !r.state.Defaults.SkipDeps
+		return len(repositories) == 0
+	}
+	if len(repositories) != 1 || !repositories[0].open() || !o.addsRepository(r) {
+		return false
+	}
+	release.Chart = strings.TrimPrefix(r.Chart, repositories[0].Name+"/")
+	release.Args = append(release.Args, "--repo", repositories[0].URL)
+	return !exists(release.Chart) && !exists(r.state.path(release.Chart))
+}
+
+// plainValues returns the file that holds an entry of values, or nothing if helmfile would do more than copy that.
+func (o Options) plainValues(s state, entry any) string {
+	name, isName := entry.(string)
+	if isName {
+		text, err := os.ReadFile(s.path(name))
+		if err != nil || isTemplate(name) || bytes.Contains(text, []byte("ref+")) {
+			return ""
+		}
+		return s.path(name)
+	}
+	text, err := yaml.Marshal(entry)
+	if err != nil || bytes.Contains(text, []byte("ref+")) {
+		return ""
+	}
+	dir, err := o.Private()
+	if err != nil || os.WriteFile(filepath.Join(dir, "values.yaml"), text, 0o600) != nil {
+		return ""
+	}
+	o.Guard.Own(dir)
+	return filepath.Join(dir, "values.yaml")
+}
