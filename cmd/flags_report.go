@@ -70,6 +70,9 @@ func (r *reportFlags) output(a *app) (out *output, err error) {
 	if out.comments = out.pullRequest != nil; out.comments {
 		a.tokens = append(forge.Tokens(os.Getenv), string(planKey()))
 	}
+	if err := checkRuleFiles(r.given, out.guard()); err != nil {
+		return nil, err
+	}
 	if out.allowed, err = r.gate.allowed(); err != nil {
 		return nil, err
 	}

@@ -2,8 +2,6 @@ package cmd
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -35,10 +33,7 @@ func (u *upgradeFlags) request(target planner.Target, chart string, out *output)
 	if binding := out.reviewed.BindingOf(target.Namespace, target.Name); binding != nil {
 		upgrade.AsHelmDiff = binding.AsHelmDiff
 	}
-	if upgrade.Spec.Source.Keyring == "" {
-		home, _ := os.UserHomeDir()
-		upgrade.Spec.Source.Keyring = filepath.Join(cmp.Or(os.Getenv("GNUPGHOME"), filepath.Join(home, ".gnupg")), "pubring.gpg")
-	}
+	upgrade.Spec.Source.Keyring = cmp.Or(upgrade.Spec.Source.Keyring, defaultKeyring())
 	return upgrade
 }
 

@@ -59,7 +59,8 @@ func TestComment(t *testing.T) {
 	assert.Contains(t, ours[0], "key-149")
 	assert.Equal(t, []string{"<!-- helm-diff2 -->\nAll is well."}, server.By("stranger"))
 
-	for flag, cause := range map[string]string{"--values=absent.yaml": "absent.yaml", "--mistyped": "unknown flag", "--ignore=/": "bad rule"} {
+	require.NoError(t, os.Symlink(".home/event.json", filepath.Join(u.dir, "allowed")))
+	for flag, cause := range map[string]string{"--allow-file=allowed": "does not track", "--values=absent.yaml": "absent.yaml", "--mistyped": "unknown flag", "--ignore=/": "bad rule"} {
 		_, ours = comment(1, flag, "--comment")
 		require.Len(t, ours, 1)
 		assert.Regexp(t, "(?s)failed.*"+cause, ours[0])
