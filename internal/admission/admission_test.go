@@ -49,18 +49,20 @@ func TestUsage(t *testing.T) {
 func TestMustAnswer(t *testing.T) {
 	const all = `rules: [{operations: ["*"], apiGroups: ["*"], apiVersions: ["*"], resources: ["*"]}]`
 	request := Request{
-		Resource: schema.GroupVersionResource{Version: "v1", Resource: "pods"}, Namespaced: true, Creates: true,
-		Object: parse(t, "metadata: {labels: {app: a}}"), Namespace: func() map[string]any { return parse(t, "metadata: {labels: {team: b}}") },
+		Resource: schema.GroupVersionResource{Version: "v1", Resource: "pods"},
+		Object:   parse(t, "metadata: {namespace: shop, labels: {app: a}}"), Namespace: func() map[string]any { return parse(t, "metadata: {labels: {team: b}}") },
 	}
 	for fields, want := range map[string]bool{
 		all:                             true,
 		all + ", failurePolicy: Ignore": false,
-		all + ", matchConditions: [{name: a, expression: 'true'}]":                                      false,
+		all + ", matchConditions: [{name: a, expression: 'true'}]":                                      true,
+		all + ", matchConditions: [{name: a, expression: 'false'}]":                                     false,
+		all + ", matchConditions: [{name: a, expression: 'has(request.userInfo.uid)'}]":                 false,
 		all + ", objectSelector: {matchLabels: {app: a}}, namespaceSelector: {matchLabels: {team: b}}":  true,
 		all + ", namespaceSelector: {matchLabels: {team: c}}":                                           false,
 		`rules: [{operations: [UPDATE], apiGroups: [""], apiVersions: [v1], resources: [pods]}]`:        false,
 		`rules: [{operations: [CREATE], apiGroups: [""], apiVersions: [v1], resources: [pods/status]}]`: false,
 	} {
-		assert.Equal(t, want, Webhooks(parse(t, "webhooks: [{"+fields+"}]"))[0].MustAnswer(request), fields)
+		assert.Equal(t, want, Webhooks(parse(t, "webhooks: [{"+fields+"}]"))[0].MustAnswer(t.Context(), request), fields)
 	}
 }

@@ -14,6 +14,9 @@ func PodSecurity(namespace, pod map[string]any) string {
 	open := api.LevelVersion{Level: api.LevelPrivileged, Version: api.LatestVersion()}
 	// The server refuses a namespace whose labels do not parse.
 	levels, _ := api.PolicyToEvaluate(typed[core.Namespace](namespace).Labels, api.Policy{Enforce: open, Audit: open, Warn: open})
+	if levels.Enforce.Level == api.LevelPrivileged {
+		return ""
+	}
 	// Only checks of one's own can be invalid.
 	evaluator, _ := policy.NewEvaluator(policy.DefaultChecks(), nil)
 	created := typed[core.Pod](pod)
@@ -21,5 +24,5 @@ func PodSecurity(namespace, pod map[string]any) string {
 	if result.Allowed {
 		return ""
 	}
-	return fmt.Sprintf("violates PodSecurity %q: %s", levels.Enforce, result.ForbiddenReason())
+	return fmt.Sprintf("violates PodSecurity %q: %s", levels.Enforce, result.ForbiddenDetail())
 }

@@ -1,4 +1,3 @@
-// Package admission works out what an API server would say to a write.
 package admission
 
 import (
@@ -7,7 +6,6 @@ import (
 
 	core "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	podresource "k8s.io/component-helpers/resource"
 )
@@ -16,13 +14,6 @@ import (
 type Quota struct {
 	Hard, Used core.ResourceList
 	scopes     []core.ScopedResourceSelectorRequirement
-}
-
-// typed converts as far as it can. What does not fit its type, the server refuses before any rule here.
-func typed[T any](fields map[string]any) *T {
-	object := new(T)
-	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(fields, object)
-	return object
 }
 
 // ReadQuota returns a live quota as admission enforces it, which is by its status.
@@ -41,6 +32,32 @@ func WrittenQuota(fields map[string]any) Quota {
 func (q Quota) Exceeds(name core.ResourceName, amount resource.Quantity) bool {
 	hard, limited := q.Hard[name]
 	return limited && amount.Cmp(hard) > 0
+}
+
+// Unspecified returns the resources that the quota limits, and that some container of the pod does not set.
+func (q Quota) Unspecified(pod map[string]any) []string {
+	if !q.covers(core.Resource("pods"), pod) {
+		return nil
+	}
+	spec := typed[core.Pod](pod).Spec
+	var unspecified []string
+	for name := range q.Hard {
+		bare, isLimit := strings.CutPrefix(strings.TrimPrefix(string(name), core.DefaultResourceRequestsPrefix), "limits.")
+		lacks := func(container core.Container) bool {
+			_, requested := container.Resources.Requests[core.ResourceName(bare)]
+			_, limited := container.Resources.Limits[core.ResourceName(bare)]
+			if isLimit {
+				return !limited
+			}
+			return !requested
+		}
+		mandatory := bare == "cpu" || bare == "memory"
+		if mandatory && spec.Resources == nil && slices.ContainsFunc(containersOf(&spec), lacks) {
+			unspecified = append(unspecified, string(name))
+		}
+	}
+	slices.Sort(unspecified)
+	return unspecified
 }
 
 // Usage returns what an object, which may be nil, counts for in a quota with these scopes.
@@ -63,6 +80,20 @@ func (q Quota) Usage(of schema.GroupResource, object map[string]any) core.Resour
 		addClaim(usage, typed[core.PersistentVolumeClaim](object))
 	case "pods":
 		addPod(usage, typed[core.Pod](object))
+	}
+	return usage
+}
+
+// PodUsage returns what all the pods, which may be nil, count for.
+func (q Quota) PodUsage(pods *Pods) core.ResourceList {
+	if pods == nil {
+		return nil
+	}
+	usage := q.Usage(core.Resource("pods"), pods.Fields())
+	for name, amount := range usage {
+		amount = amount.DeepCopy()
+		amount.Mul(int64(pods.Count))
+		usage[name] = amount
 	}
 	return usage
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/predict"
@@ -8,12 +9,16 @@ import (
 )
 
 func apiWarning(in *Input, step *predict.Step) *plan.Finding {
-	if step.Outcome == nil || len(step.Outcome.OtherWarnings()) == 0 {
+	warnings := step.Warnings
+	if step.Outcome != nil {
+		warnings = append(step.Outcome.OtherWarnings(), warnings...)
+	}
+	if len(warnings) == 0 {
 		return nil
 	}
 	return &plan.Finding{
 		Code: plan.APIWarning, Severity: plan.Warning,
-		Message: "The API server accepts it, with a warning: " + in.quote(step, strings.Join(step.Outcome.OtherWarnings(), "; ")),
+		Message: "The API server accepts it, with a warning: " + in.quote(step, strings.Join(slices.Compact(warnings), "; ")),
 		Fix:     advice("Do in the chart or its values what the warning asks for."),
 	}
 }

@@ -39,9 +39,10 @@ type check func(*Input) []plan.Finding
 
 func checks() []check {
 	return []check{
-		releaseState, releaseTooLarge, emptyCRDFile, forbidden, renamed, unstableRender, valuesDropped, valueObsolete, valueUnused, notChecked,
+		releaseState, releaseTooLarge, emptyCRDFile, forbidden, renamed, unstableRender, valuesDropped, valueObsolete, valueUnused, apiRemoved, apiDeprecated, policy, notChecked,
 		each(storedAPIRemoved), each(crdOrder), each(notOwned), each(immutableField), each(fieldConflict), each(rejected),
 		each(duplicate), each(dataLoss), each(ownedElsewhere), each(orphan), each(crdNotUpgraded), each(unknownKind),
+		each(podsRefused), each(missingReference), each(crdBreaking), each(versionJump),
 		each(schema), each(notApplied), each(apiWarning), each(restarts), each(crdPending),
 	}
 }

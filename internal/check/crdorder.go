@@ -12,8 +12,10 @@ func crdOrder(in *Input, step *predict.Step) *plan.Finding {
 	if step.Serving != predict.Late {
 		return nil
 	}
-	finding := &plan.Finding{Code: plan.CRDOrder, Severity: plan.Blocker, Fatal: in.Operation.RendersChart}
-	if in.Operation.Flags.DisableValidation || step.JobMayWrite != "" {
+	finding := &plan.Finding{Code: plan.CRDOrder, Severity: plan.Blocker, Fatal: in.Operation.RendersChart && !in.Operation.Offline}
+	// With no cluster to look at, a file of crds/ may well have been applied by hand.
+	mayBeThere := in.Operation.Offline && step.Definition.Origin == crd.CRDsFolder
+	if in.Operation.Flags.DisableValidation || step.JobMayWrite != "" || mayBeThere {
 		finding.Severity, finding.Fatal = plan.Warning, false
 	}
 	var why string

@@ -26,7 +26,7 @@ func immutableField(in *Input, step *predict.Step) *plan.Finding {
 		}
 	case step.Desired.Kind == "StatefulSet":
 		cure = fix(append([]string{cure + " --cascade=orphan"}, in.growClaims(step)...)...)
-		if fields := frozenFields(step); len(fields) > 0 {
+		if fields := frozenFields(step); len(fields) > 0 && step.Failure.Mentions("updates to statefulset spec") {
 			lead += " of " + some(fields)
 		}
 	case goesWith(step.Desired) != "":

@@ -102,14 +102,10 @@ func listsWithEqualKeys(fields map[string]any) []fieldpath.Path {
 }
 
 func unknownFields(_ *Input, step *predict.Step) (message, cure string) {
-	if step.Outcome == nil || step.Definition != nil {
+	if len(step.UnknownFields) == 0 || step.Definition != nil {
 		return "", ""
 	}
-	unknown := step.Outcome.UnknownFields()
-	if len(unknown) == 0 {
-		return "", ""
-	}
-	return "The API server drops what it does not know: " + some(unknown) + ".", advice("Correct the field's name or its indentation in the chart.")
+	return "The API server drops what it does not know: " + some(step.UnknownFields) + ".", advice("Correct the field's name or its indentation in the chart.")
 }
 
 // Client-side, Helm patches a custom resource by the difference of two manifests, and so leaves what
@@ -121,7 +117,7 @@ func unpatchedResource(in *Input, step *predict.Step) (message, cure string) {
 	var fields []string
 	for _, path := range unmet(merge.Tidy(in.Operation.Release.Marked(step.Desired)), step.Outcome.After) {
 		live := path.Get(step.Outcome.Live)
-		droppedAsUnknown := live == nil && len(step.Outcome.UnknownFields()) > 0
+		droppedAsUnknown := live == nil && len(step.UnknownFields) > 0
 		if reflect.DeepEqual(path.Get(step.Outcome.After), live) && !droppedAsUnknown {
 			fields = append(fields, path.String())
 		}

@@ -22,7 +22,8 @@ func notChecked(in *Input) []plan.Finding {
 		if step.Folder == predict.FolderUnparsable {
 			limits = append(limits, side.UnreadableCRDs(fmt.Errorf("%s: %w", step.Desired.Source, step.Desired.Err())))
 		}
-		if reason := whyUnchecked(step); reason != "" {
+		reasons := slices.Compact(slices.Sorted(slices.Values(append([]string{whyUnchecked(step)}, step.Gaps...))))
+		for _, reason := range slices.DeleteFunc(reasons, func(reason string) bool { return reason == "" }) {
 			objects[reason] = append(objects[reason], diff.Name(step.Object()).String())
 		}
 	}

@@ -21,6 +21,9 @@ func (in *Input) failure(code plan.Code, step *predict.Step, lead, cure string) 
 		finding.Message = strings.TrimSuffix(finding.Message, ".") + ". It passes only if " + step.Failure.Unless + "."
 		return finding
 	}
+	if step.Failure.Assumed {
+		finding.Message += ". This goes by the stored release; --three-way-merge looks at the live object."
+	}
 	// helm-diff's three-way merge fails too on an update that its own dry-run refuses.
 	dryRunRefused := step.Outcome != nil && step.Outcome.Refusal != nil && step.Outcome.Refusal.Message == step.Failure.Message
 	isUpdate := step.Managed() && step.Live.Exists()

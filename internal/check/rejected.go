@@ -17,11 +17,26 @@ func rejected(in *Input, step *predict.Step) *plan.Finding {
 	if fails(step, merge.Exists) && repeated(step) {
 		return nil
 	}
+	if step.Failure.Deletion {
+		return in.refusedDeletion(step)
+	}
 	lead := "It will be refused"
 	if step.IsRecord() {
 		lead = "Helm cannot store this record of the release, so it fails before it writes any object"
 	}
 	return in.failure(plan.Rejected, step, lead, in.cureForRejection(step))
+}
+
+func (in *Input) refusedDeletion(step *predict.Step) *plan.Finding {
+	cure := advice("Meet the policy first, or keep the object in the chart.")
+	if step.Managed() {
+		cure = fix(advice("Meet the policy first, or have Helm leave the object in the cluster."), in.keep(step))
+	}
+	finding := in.failure(plan.Rejected, step, "Its deletion will be refused", cure)
+	if step.Managed() && in.Operation.IgnoresFailedDeletes {
+		finding.Severity = plan.Warning
+	}
+	return finding
 }
 
 func (in *Input) cureForRejection(step *predict.Step) string {

@@ -18,7 +18,7 @@ func schema(in *Input, step *predict.Step) *plan.Finding {
 	}
 	problems := schema.Problems(step.Desired.Fields())
 	if len(problems) == 0 {
-		problems = schema.Refusals(context.Background(), step.Desired.Fields(), nil)
+		problems, _ = schema.Refusals(context.Background(), step.Desired.Fields(), nil)
 	}
 	if len(problems) == 0 {
 		return nil

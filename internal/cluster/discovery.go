@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sourcegraph/conc"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/version"
@@ -57,7 +58,9 @@ func (c *Client) discover() (*API, error) {
 	if partial, ok := errors.AsType[*discovery.ErrGroupDiscoveryFailed](err); ok {
 		unanswered, err = partial.Groups, nil
 	}
-	if err = cmp.Or(versionErr, err); err != nil {
+	if err = cmp.Or(versionErr, err); apierrors.IsForbidden(err) {
+		return nil, fmt.Errorf("the cluster does not tell these credentials what it serves: %w; bind the ClusterRole system:discovery to them", err)
+	} else if err != nil {
 		return nil, fmt.Errorf("the Kubernetes cluster is unreachable: %w", err)
 	}
 	api := NewAPI(*server, groups, lists)

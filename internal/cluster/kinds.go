@@ -1,6 +1,31 @@
 package cluster
 
-import "k8s.io/client-go/kubernetes/scheme"
+import (
+	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
+)
+
+// GoType returns an empty object of a built-in kind, or nil for another.
+func GoType(kind schema.GroupVersionKind) runtime.Object {
+	if kind == apiextensions.SchemeGroupVersion.WithKind("CustomResourceDefinition") {
+		return &apiextensions.CustomResourceDefinition{}
+	}
+	object, _ := scheme.Scheme.New(kind) // The error says only that there is none.
+	return object
+}
+
+// Versions returns those in which the cluster serves the kind.
+func (a *API) Versions(of schema.GroupKind) []string {
+	var versions []string
+	for kind := range a.byVersion {
+		if kind.GroupKind() == of {
+			versions = append(versions, kind.Version)
+		}
+	}
+	return versions
+}
 
 // Kinds returns the kinds that the cluster serves.
 func (a *API) Kinds() []string {

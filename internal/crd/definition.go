@@ -118,6 +118,9 @@ func (d *Definition) Group() string { return d.spec("group") }
 // Kind returns the defined kind.
 func (d *Definition) Kind() string { return d.spec("names", "kind") }
 
+// Plural returns the name of the defined resource.
+func (d *Definition) Plural() string { return d.spec("names", "plural") }
+
 // APIVersions lists each group/version that the definition serves.
 func (d *Definition) APIVersions() []string {
 	var apiVersions []string

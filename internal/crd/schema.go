@@ -3,7 +3,9 @@ package crd
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"sync"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -26,6 +28,10 @@ import (
 type Schema struct {
 	structural *schema.Structural
 	validator  validation.SchemaValidator
+	// rules is nil if there are none. Compiling them takes longer than all else.
+	rules func() *cel.Validator
+	// ownStatus says that the status is a subresource, which no write of the object changes.
+	ownStatus bool
 }
 
 // Schema returns that of one served version. The error is for a schema that cannot be used.
@@ -44,7 +50,10 @@ func (d *Definition) Schema(apiVersion string) (*Schema, error) {
 		return nil, err
 	}
 	validator, _, err := validation.NewSchemaValidator(&properties)
-	return &Schema{structural: structural, validator: validator}, err
+	return &Schema{
+		structural: structural, validator: validator, ownStatus: fieldpath.Get[any](d.version(apiVersion), "subresources", "status") != nil,
+		rules: sync.OnceValue(func() *cel.Validator { return cel.NewValidator(structural, true, celconfig.PerCallLimit) }),
+	}, err
 }
 
 // decoded returns a copy of the object as the server decodes it, and what it has dropped.
@@ -56,6 +65,12 @@ func (s *Schema) decoded(object map[string]any) (fields map[string]any, unknown 
 	defaulting.PruneNonNullableNullsWithoutDefaults(fields, s.structural)
 	defaulting.Default(fields, s.structural)
 	return fields, unknown
+}
+
+// Defaulted returns the object as the server holds it.
+func (s *Schema) Defaulted(object map[string]any) map[string]any {
+	fields, _ := s.decoded(object)
+	return fields
 }
 
 // UnknownFields names the object's fields that the schema does not have.
@@ -71,26 +86,36 @@ func (s *Schema) Problems(object map[string]any) []string {
 	return sorted(problems, invalid)
 }
 
-// Refusals returns what the server is sure to say against a write; before is nil for a new object. It lets
-// pass what an update leaves as it was, and a missing field, which a mutating webhook often fills in.
-func (s *Schema) Refusals(ctx context.Context, after, before map[string]any) []string {
-	fields, _ := s.decoded(after)
+// Refusals returns what the server says against a write; before is nil for a new object. It lets pass what an
+// update leaves as it was. Missing fields are apart, as a mutating webhook often fills them in.
+func (s *Schema) Refusals(ctx context.Context, after, before map[string]any) (wrong, missing []string) {
+	if s.ownStatus {
+		after = maps.Clone(after)
+		after["status"] = before["status"]
+	}
+	fields := s.Defaulted(after)
 	var invalid field.ErrorList
 	var old any
 	var options []cel.Option
+	repeats := listtype.ValidateListSetsAndMaps(nil, s.structural, fields)
 	if before == nil {
 		invalid = validation.ValidateCustomResource(nil, fields, s.validator)
 	} else {
-		old, _ = s.decoded(before)
-		pair := common.NewCorrelatedObject(fields, old, &model.Structural{Structural: s.structural})
-		invalid = validation.ValidateCustomResourceUpdate(nil, fields, old, s.validator, validation.WithRatcheting(pair))
-		options = append(options, cel.WithRatcheting(pair))
+		held := s.Defaulted(before)
+		pair := common.NewCorrelatedObject(fields, held, &model.Structural{Structural: s.structural})
+		invalid = validation.ValidateCustomResourceUpdate(nil, fields, held, s.validator, validation.WithRatcheting(pair))
+		old, options = held, append(options, cel.WithRatcheting(pair))
+		if len(listtype.ValidateListSetsAndMaps(nil, s.structural, held)) > 0 {
+			repeats = nil
+		}
 	}
 	// The server runs no rule on an object that does not fit its types.
-	if rules := cel.NewValidator(s.structural, true, celconfig.PerCallLimit); rules != nil && len(invalid) == 0 {
-		invalid, _ = rules.Validate(ctx, nil, s.structural, fields, old, celconfig.RuntimeCELCostBudget, options...)
+	if len(invalid) == 0 && s.rules() != nil {
+		invalid, _ = s.rules().Validate(ctx, nil, s.structural, fields, old, celconfig.RuntimeCELCostBudget, options...)
 	}
-	return sorted(nil, invalid.Filter(field.NewErrorTypeMatcher(field.ErrorTypeRequired)))
+	isMissing := field.NewErrorTypeMatcher(field.ErrorTypeRequired)
+	isWrong := func(err error) bool { return !isMissing(err) }
+	return sorted(nil, append(invalid.Filter(isMissing), repeats...)), sorted(nil, invalid.Filter(isWrong))
 }
 
 func sorted(problems []string, invalid field.ErrorList) []string {

@@ -4,11 +4,10 @@ import (
 	"encoding/base64"
 	"maps"
 
-	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/kubernetes/scheme"
 
+	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/secrets"
 )
@@ -16,12 +15,8 @@ import (
 // typed returns the object as its Go type if it is of a built-in kind and fits it. That is Helm's test
 // for whether a strategic merge patch can be used.
 func typed(fields map[string]any) runtime.Object {
-	kind := (&unstructured.Unstructured{Object: fields}).GroupVersionKind()
-	object, err := scheme.Scheme.New(kind)
-	if kind == apiextensions.SchemeGroupVersion.WithKind("CustomResourceDefinition") {
-		object, err = &apiextensions.CustomResourceDefinition{}, nil
-	}
-	if err != nil || runtime.DefaultUnstructuredConverter.FromUnstructured(fields, object) != nil {
+	object := cluster.GoType((&unstructured.Unstructured{Object: fields}).GroupVersionKind())
+	if object == nil || runtime.DefaultUnstructuredConverter.FromUnstructured(fields, object) != nil {
 		return nil
 	}
 	return object

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/helm-diff2/helm-diff2/diff"
+	"github.com/helm-diff2/helm-diff2/internal/admission"
 	"github.com/helm-diff2/helm-diff2/internal/check"
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/compare"
@@ -57,6 +58,12 @@ func (p *Planner) Plan(ctx context.Context, request Request) Result {
 // stages is the way from two sides to a plan, for every command and every format.
 func (a attempt) stages(ctx context.Context, s sides, around predict.Surroundings) (Result, error) {
 	around.Pending, around.Deployed = s.pending, s.deployed
+	var err error
+	if paths := s.operation.Flags.Admission.PolicyPaths; len(paths) > 0 {
+		if around.Policies, err = admission.ReadPolicies(paths); err != nil {
+			return Result{}, err
+		}
+	}
 	prediction, err := predict.Run(ctx, s.cluster.watched(a.secrets), s.operation, s.from, s.to, around)
 	if err != nil {
 		return Result{}, err

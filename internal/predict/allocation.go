@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
 	"github.com/helm-diff2/helm-diff2/manifest"
@@ -82,6 +84,32 @@ func (w *walk) alreadyAllocated(ctx context.Context, step *Step, write *effect) 
 		return failure
 	}
 	return nil
+}
+
+// nodePortOutOfRange finds what no dry-run looks at. The range cannot be read, so a port outside the usual one is
+// told of only if no Service has such a port.
+func (w *walk) nodePortOutOfRange(ctx context.Context, step *Step, write *effect) *Failure {
+	if !isService(step.Desired) || !write.changes() {
+		return nil
+	}
+	unusual := func(a allocation) bool { return a.address == "" && (a.port < 30000 || a.port > 32767) }
+	i := slices.IndexFunc(write.asks(), unusual)
+	if i < 0 {
+		return nil
+	}
+	asked := write.asks()[i]
+	if len(validation.IsValidPortNum(int(asked.port))) > 0 {
+		return refused(asked.String() + " is not between 1 and 65535")
+	}
+	services, _ := w.picture.reader.list(ctx, serviceKind(), "")
+	for _, service := range append(slices.Clip(services), fieldsOf(write.before)) {
+		if slices.ContainsFunc(allocationsOf(service), unusual) {
+			return nil
+		}
+	}
+	failure := refused(asked.String() + " is not between 30000 and 32767")
+	failure.Unless = "the cluster has another --service-node-port-range"
+	return failure
 }
 
 func (w *walk) holder(ctx context.Context, step *Step, a allocation) string {

@@ -52,6 +52,10 @@ func (p predictor) compareWithFolder(ctx context.Context, step Step) (Step, erro
 	if err == nil && age == crd.Same {
 		p.Agreements.Add(step.Desired, step.Live.Object)
 	}
-	step.Folder = map[crd.Age]FolderState{crd.Other: FolderDiffers, crd.Older: FolderOlder}[age]
+	step.Folder = folderState(age)
 	return step, err
+}
+
+func folderState(age crd.Age) FolderState {
+	return map[crd.Age]FolderState{crd.Other: FolderDiffers, crd.Older: FolderOlder}[age]
 }

@@ -12,12 +12,13 @@ import (
 // InstalledDefinitions returns the CRDs of a chart's crds/ that the operation creates or changes.
 func (o Operation) InstalledDefinitions(folder []*manifest.Object, api *cluster.API) crd.Set {
 	// `helm template` does not count crds/ among the capabilities, and a plan with no cluster follows it.
-	if !o.AppliesCRDs || api == nil {
+	unknown := api == nil && !o.Offline
+	if !o.AppliesCRDs || unknown {
 		return nil
 	}
 	return slices.DeleteFunc(side.Side{CRDs: folder}.Definitions(), func(definition crd.Definition) bool {
 		// Only server-side apply changes a CRD that exists.
-		return !o.Method.ServerSide && api.Serves(definition.Object.Name)
+		return !o.Method.ServerSide && api != nil && api.Serves(definition.Object.Name)
 	})
 }
 

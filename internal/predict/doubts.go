@@ -39,9 +39,6 @@ func (w *walk) judgeDryRun(ctx context.Context, step *Step, write *effect) *Fail
 	liveObjectGone := write.before == nil || w.picture.own.last[keyOf(step.Desired)].creates()
 	switch {
 	case refusal.Reason == merge.NotAllowed:
-		if !w.Flags.CheckPermissions {
-			step.Unchecked = "these credentials may not write"
-		}
 		return nil
 	case refusal.Reason == merge.DryRunOnly:
 		step.Unchecked = "only a dry-run is refused"

@@ -54,7 +54,9 @@ type Admission struct {
 }
 
 // merges reports whether each object is read and merged, and not only its manifests compared.
-func (f Flags) merges() bool { return f.ThreeWay || f.ServerChecks || f.CheckPermissions }
+func (f Flags) merges() bool {
+	return f.ThreeWay || f.ServerChecks || f.CheckPermissions || len(f.Admission.PolicyPaths) > 0
+}
 
 // MayInstall reports whether an upgrade of a release that does not exist is an install.
 func (f Flags) MayInstall() bool { return f.Install || f.AllowUnreleased }

@@ -55,10 +55,6 @@ func (p predictor) tryHousekeeping(ctx context.Context, step Step) (_ Step, err 
 		return step, err
 	}
 	outcome, err := merger.Apply(ctx, merge.Input{At: step.At, Desired: step.Desired.Fields()})
-	if outcome.Refusal != nil && !outcome.Refusal.Certain() {
-		// Few who plan may write these, and all that a dry-run adds to the other rules is a policy on them.
-		outcome.Refusal = nil
-	}
 	step.Outcome = &outcome
 	return step, err
 }

@@ -32,14 +32,7 @@ func (j job) rules(ctx context.Context, namespace string) (rules []rbac.PolicyRu
 		scopes["RoleBinding"] = namespace
 	}
 	for name, scope := range scopes {
-		of := kind{rbacGroup, name}
-		live, listed := j.rbac.reader.list(ctx, of, scope)
-		bindings := slices.DeleteFunc(slices.Clone(live), func(binding map[string]any) bool { return j.rbac.last(liveKey(of, binding)) != nil })
-		for _, e := range j.rbac.current(of) {
-			if e.written.Namespace == scope {
-				bindings = append(bindings, fieldsOf(e.after))
-			}
-		}
+		bindings, listed := j.rbac.list(ctx, kind{rbacGroup, name}, scope)
 		known = known && listed
 		for _, binding := range bindings {
 			if j.boundBy(binding, scope) {

@@ -22,10 +22,12 @@ type job struct {
 	name, namespace, account string
 	// rbac is the picture of roles and bindings while it runs; those that are hooks may be deleted afterwards.
 	rbac picture
+	// accountIsOwn says that the cluster is not read, and that the manifests have the account, and so its rights.
+	accountIsOwn bool
 }
 
 // waitFor notes a hook that Helm waits for.
-func (w *walk) waitFor(hook *Step) {
+func (w *walk) waitFor(ctx context.Context, hook *Step) {
 	object := hook.Desired
 	var pod any
 	switch keyOf(object).kind {
@@ -43,8 +45,11 @@ func (w *walk) waitFor(hook *Step) {
 		return
 	}
 	j := job{
-		name: diff.Name(object).String(), namespace: object.Namespace, rbac: picture{earlier: w.picture.earlier, reader: w.picture.reader},
+		name: diff.Name(object).String(), namespace: object.Namespace, rbac: picture{earlier: w.picture.earlier, reader: w.picture.reader, stored: w.picture.stored},
 		account: cmp.Or(fieldpath.Get[string](pod, "serviceAccountName"), fieldpath.Get[string](pod, "serviceAccount"), "default"),
+	}
+	if w.picture.reader == nil {
+		_, j.accountIsOwn = w.picture.get(ctx, key{kind: kind{name: "ServiceAccount"}, namespace: j.namespace, name: j.account})
 	}
 	for _, e := range w.picture.own.inOrder {
 		if e.written.Group() == rbacGroup {
@@ -57,13 +62,13 @@ func (w *walk) waitFor(hook *Step) {
 // jobThatMayClear says which hook Job may have cleared the way for a write that would fail.
 func (w *walk) jobThatMayClear(ctx context.Context, step *Step, failure *Failure) string {
 	own := cluster.Access{Resource: step.At.GroupResource(), Namespace: step.At.Namespace, Name: step.At.Name}
-	inTheWay := step.Live.Exists() && w.picture.own.last[keyOf(step.Desired)] == nil
+	inTheWay := step.Before() != nil && w.picture.own.last[keyOf(step.Desired)] == nil
 	curedByDeletion := failure.Reason == merge.Immutable || failure.Reason == merge.Exists || failure.Mentions("failed to create patch", "cannot patch")
 	var name string
 	switch {
 	case failure.Reason == merge.Conflict:
 		name = w.jobThatMay(ctx, own, "delete", "deletecollection", "patch", "update")
-	case failure.Mentions("failed calling webhook"):
+	case failure.Mentions("failed calling webhook", "must be called for it"):
 		for _, resource := range []string{"mutatingwebhookconfigurations", "validatingwebhookconfigurations"} {
 			webhooks := cluster.Access{Resource: schema.GroupResource{Group: admissionGroup, Resource: resource}}
 			name = cmp.Or(name, w.jobThatMay(ctx, webhooks, "delete", "patch", "update"))
@@ -95,7 +100,7 @@ func (w *walk) jobThatMay(ctx context.Context, access cluster.Access, verbs ...s
 	for _, j := range w.jobs {
 		rules, known := j.rules(ctx, access.Namespace)
 		// A Job has an account of its own for a reason, so one whose rights cannot be read may have these.
-		if !known && len(rules) == 0 && j.account != "default" && w.picture.reader != nil {
+		if !known && len(rules) == 0 && j.account != "default" && !j.accountIsOwn {
 			return j.name
 		}
 		for _, verb := range verbs {

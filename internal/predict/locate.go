@@ -20,7 +20,7 @@ import (
 // could not even read.
 func (p predictor) locate(steps []Step, late crd.Set) ([]Step, error) {
 	if p.api == nil {
-		return steps, nil
+		return p.locateOffline(steps, late), nil
 	}
 	located := make([]Step, len(steps))
 	// A hook is read only when its turn comes, so it can use a CRD that this release has made by then.

@@ -38,6 +38,8 @@ type Operation struct {
 	ChangesRecord bool
 	// StartsFromNothing says that the old side is not deployed: its install failed, or it was uninstalled.
 	StartsFromNothing bool
+	// Offline says that there is no cluster, and that the old side stands for all that is deployed.
+	Offline bool
 
 	// Events are those of the hooks that run before and after the manifest is written.
 	Events []string
@@ -87,12 +89,6 @@ func Comparison(release merge.Release) Operation {
 	return Operation{Deployment: Deployment{Release: release}, Name: plan.Compare}
 }
 
-// Offline is the upgrade from one side to another with no cluster, or the install if there is no old side.
-// The old side stands for what is deployed.
-func Offline(d Deployment, _ bool) Operation {
-	return Operation{Deployment: d, Name: plan.Compare}
-}
-
 // Runs reports whether anything is written at all.
 func (o Operation) Runs() bool { return o.Command != "" }
 
@@ -103,6 +99,9 @@ func (o Operation) Verb() string {
 	}
 	return o.Command
 }
+
+// RunsHook reports whether the object is a hook of one of this operation's events.
+func (o Operation) RunsHook(object *manifest.Object) bool { return len(o.eventsOf(object)) > 0 }
 
 // eventsOf returns the events of this operation at which the object runs as a hook.
 func (o Operation) eventsOf(object *manifest.Object) []string {

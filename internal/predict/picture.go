@@ -22,6 +22,17 @@ type picture struct {
 
 	// reader is nil where the plan does not look around.
 	reader *reader
+	// stored holds the old side's objects, which stand for the live ones where there is no reader.
+	stored Effects
+}
+
+func (o Operation) storedObjects(steps []Step) (stored Effects) {
+	for _, step := range steps {
+		if step.Stored != nil && step.Managed() && !o.StartsFromNothing {
+			stored.add(&effect{written: step.Stored, after: step.Stored})
+		}
+	}
+	return stored
 }
 
 func (p *picture) all() []Effects { return append(slices.Clip(p.earlier), p.own) }
@@ -46,7 +57,27 @@ func (p *picture) get(ctx context.Context, k key) (object map[string]any, known 
 	if e := p.last(k); e != nil {
 		return fieldsOf(e.after), true
 	}
+	if stored := p.stored.last[k]; stored != nil && p.reader == nil {
+		return stored.after.Fields(), true
+	}
 	return p.reader.get(ctx, k)
+}
+
+// list returns the objects of a kind in one namespace, or those of a cluster-scoped kind, and whether these are all.
+func (p *picture) list(ctx context.Context, of kind, namespace string) (objects []map[string]any, known bool) {
+	live, known := p.reader.list(ctx, of, namespace)
+	objects = slices.DeleteFunc(slices.Clone(live), func(object map[string]any) bool { return p.last(liveKey(of, object)) != nil })
+	effects := p.current(of)
+	if p.reader == nil {
+		untouched := slices.DeleteFunc(slices.Clone(p.stored.byKind[of]), func(e *effect) bool { return p.last(keyOf(e.written)) != nil })
+		effects = append(untouched, effects...)
+	}
+	for _, e := range effects {
+		if e.leavesObject() && e.written.Namespace == namespace {
+			objects = append(objects, e.after.Fields())
+		}
+	}
+	return objects, known
 }
 
 // reader reads what stands around the release, each thing once. It keeps the first error that is not about

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/helm-diff2/helm-diff2/internal/admission"
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/crd"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
@@ -31,6 +32,8 @@ type Surroundings struct {
 	Pending, Late crd.Set
 	// Deployed CRDs stand for the cluster's where none is asked.
 	Deployed crd.Set
+	// Policies are the team's own.
+	Policies admission.OwnPolicies
 }
 
 // Prediction is what an operation will do.
@@ -47,6 +50,8 @@ type Prediction struct {
 	Deployer string
 	// Unchecked says what could not be found out about the operation as a whole.
 	Unchecked []side.Unchecked
+	// GoneAPIs holds the objects whose API is removed, now or in the Kubernetes that the cluster is to have.
+	GoneAPIs []GoneAPI
 
 	effects Effects
 }
@@ -61,6 +66,8 @@ type predictor struct {
 	// cluster and api are nil where no cluster is asked.
 	cluster Cluster
 	api     *cluster.API
+	// kubernetes is the cluster's, or the one that stands for it.
+	kubernetes admission.Version
 }
 
 func newPredictor(server Cluster, operation Operation, around Surroundings) (p predictor, err error) {
@@ -77,6 +84,7 @@ func Run(ctx context.Context, server Cluster, operation Operation, from, to side
 	if err != nil {
 		return Prediction{}, err
 	}
+	p.kubernetes, p.around.Deployed = p.kubernetesOf(to), slices.Concat(around.Deployed, from.Definitions())
 	steps, err := p.locate(p.steps(from, to), slices.Concat(around.Late, to.Definitions()))
 	if err != nil {
 		return Prediction{}, err
@@ -85,7 +93,8 @@ func Run(ctx context.Context, server Cluster, operation Operation, from, to side
 	var housekeeping []Step
 	err = parallel.All(
 		func() (err error) { steps, err = p.tryEach(ctx, steps); return err },
-		func() (err error) { housekeeping, err = p.housekeeping(ctx); return err })
+		func() (err error) { housekeeping, err = p.housekeeping(ctx); return err },
+		func() (err error) { prediction.GoneAPIs, err = p.goneAPIs(ctx, from, to); return err })
 	if err != nil {
 		return Prediction{}, err
 	}
@@ -104,10 +113,10 @@ func Run(ctx context.Context, server Cluster, operation Operation, from, to side
 
 func (p predictor) limits() []side.Unchecked {
 	var limits []side.Unchecked
-	if p.Flags.merges() && !p.Flags.DryRun.allowsDryRunWrites() {
+	if p.Flags.merges() && p.cluster == nil && !p.Offline {
 		limits = append(limits, side.Unchecked{
-			Message: "The API server was not asked, so immutable fields, validation, admission and quota are not checked.",
-			Fix:     "To ask it, pass --dry-run=server",
+			Message: "No cluster was asked, so what is live, and its policies, webhooks and quotas, are not checked.",
+			Fix:     "To read them, pass --dry-run=none",
 		})
 	}
 	if p.Flags.CheckPermissions && p.cluster == nil {

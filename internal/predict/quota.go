@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -37,6 +38,9 @@ type ledger struct {
 	disturbed bool
 	needs     map[core.ResourceName]*QuotaNeed
 }
+
+// coming returns the quota as it will be once its controller has caught up.
+func (l *ledger) coming() admission.Quota { return *cmp.Or(l.rewritten, &l.quota) }
 
 // ledgers returns the quotas of a namespace, as the earlier releases leave them.
 func (w *walk) ledgers(ctx context.Context, namespace string) []*ledger {

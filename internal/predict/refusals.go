@@ -38,10 +38,10 @@ func (w *walk) unknownFieldInList(_ context.Context, step *Step, _ *effect) *Fai
 	validatesManifest := step.Managed() && w.RendersChart && !w.Flags.DisableOpenAPIValidation
 	validates := step.Part == InHooks || validatesManifest
 	inList := step.Desired.Document() != step.Desired
-	if !validates || !inList || step.Outcome == nil || len(step.Outcome.UnknownFields()) == 0 {
+	if !validates || !inList || len(step.UnknownFields) == 0 {
 		return nil
 	}
-	return refused("Helm validates the items of a List itself, and finds an " + strings.Join(step.Outcome.UnknownFields(), ", "))
+	return refused("Helm validates the items of a List itself, and finds an " + strings.Join(step.UnknownFields, ", "))
 }
 
 // variableSetTwice finds, also where no dry-run was made, a variable that has one of value and valueFrom in the

@@ -45,11 +45,11 @@ func (w *walk) schemaNarrowed(ctx context.Context, step *Step, write *effect) *F
 }
 
 func (w *walk) refusedBySchema(ctx context.Context, step *Step, write *effect) []string {
-	schema, err := step.Definition.Schema(step.Desired.APIVersion)
-	if err != nil {
+	schema := w.schemaOf(step.Definition, step.Desired.APIVersion)
+	if schema == nil {
 		return nil // The check of the schema tells of that.
 	}
-	problems := schema.Refusals(ctx, write.after.Fields(), fieldsOf(write.before))
+	problems, _ := schema.Refusals(ctx, write.after.Fields(), fieldsOf(write.before))
 	if w.Method.ServerSide {
 		problems = append(problems, schema.UnknownFields(step.Desired.Fields())...)
 	}

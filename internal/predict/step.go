@@ -3,6 +3,7 @@ package predict
 import (
 	"cmp"
 
+	"github.com/helm-diff2/helm-diff2/internal/admission"
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/crd"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
@@ -78,6 +79,10 @@ type Failure struct {
 	Unless string
 	// Quota is set if writes together pass one.
 	Quota *QuotaNeed
+	// Deletion says that it is the deletion of the object that is refused.
+	Deletion bool
+	// Assumed says that the cluster was not asked for the object, and that the stored one has stood for it.
+	Assumed bool
 }
 
 // Certain reports whether there is a failure, and nothing can avert it.
@@ -125,6 +130,19 @@ type Step struct {
 	JobMayWrite string
 	// Claims are those of a StatefulSet, where they matter.
 	Claims []Claim
+
+	// Gaps says what a write or a deletion will meet that only the server could have told.
+	Gaps []string
+	// Warnings are those of the cluster's policies, where the server has not given them. OwnVerdicts are those of --policy.
+	Warnings    []string
+	OwnVerdicts []admission.Verdict
+	// UnknownFields are those that the server will drop.
+	UnknownFields []string
+	// PodsRefused says why the pods that it makes will be, and Lacking what they will not find.
+	PodsRefused string
+	Lacking     []Lack
+
+	alone judgement
 }
 
 // Object returns the desired object, or else the stored one.
@@ -148,13 +166,22 @@ func (s Step) Leaves() bool { return s.Desired == nil && !s.Repeat && !s.Live.Go
 // Deleted reports whether Helm deletes the object.
 func (s Step) Deleted() bool { return s.Leaves() && s.Managed() && s.Stays == "" }
 
+func (s Step) sameText() bool {
+	return s.Stored != nil && s.Desired != nil && s.Stored.Text == s.Desired.Text
+}
+
+// OnlyMetadataChanges reports whether the manifests alone are compared, and differ in nothing else. It decodes neither.
+func (s Step) OnlyMetadataChanges() bool {
+	return s.Outcome == nil && sameButForMetadata(s.Stored, s.Desired)
+}
+
 // Sides returns an object that is updated, before and after: live if it was merged, else as the manifests
 // have it. Both are nil if the manifests are the same.
 func (s Step) Sides() (before, after map[string]any) {
 	if s.Outcome != nil {
 		return s.Outcome.Live, s.Outcome.After
 	}
-	if s.Stored == nil || s.Desired == nil || s.Stored.Text == s.Desired.Text {
+	if s.Stored == nil || s.Desired == nil || s.sameText() {
 		return nil, nil
 	}
 	return s.Stored.Fields(), s.Desired.Fields()

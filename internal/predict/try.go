@@ -3,7 +3,8 @@ package predict
 import (
 	"context"
 	"fmt"
-	"slices"
+
+	"github.com/sourcegraph/conc/iter"
 
 	"github.com/helm-diff2/helm-diff2/diff"
 	"github.com/helm-diff2/helm-diff2/internal/crd"
@@ -14,11 +15,7 @@ import (
 // of another, so all go at once, and the walk afterwards works out what they do to each other.
 func (p predictor) tryEach(ctx context.Context, steps []Step) ([]Step, error) {
 	if p.cluster == nil {
-		steps = slices.Clone(steps)
-		for i, step := range steps {
-			steps[i].Stays = p.stays(step)
-		}
-		return steps, nil
+		return iter.Map(steps, p.tryOffline), nil
 	}
 	coming := p.comingDefinitions(steps)
 	leaving := map[key]bool{}
@@ -35,6 +32,16 @@ func (p predictor) tryEach(ctx context.Context, steps []Step) ([]Step, error) {
 		}
 		return p.try(ctx, step, leaving[keyOf(step.Object())])
 	})
+}
+
+func (p predictor) tryOffline(original *Step) Step {
+	step := *original
+	step.Stays = p.stays(step)
+	if p.Offline && step.Part == InCRDs && !p.writes(step) {
+		step.Folder = p.compareWithOldFolder(step)
+	}
+	step.alone = p.judgeAlone(step)
+	return step
 }
 
 func eachStep[Result any](ctx context.Context, steps []Step, visit func(context.Context, Step) (Result, error)) ([]Result, error) {
@@ -73,5 +80,6 @@ func (p predictor) try(ctx context.Context, step Step, nameLeaves bool) (_ Step,
 		// The merge reads the object again if it has changed meanwhile.
 		step.Live.Object = step.Outcome.Live
 	}
+	step.alone = p.judgeAlone(step)
 	return step, err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/helm-diff2/helm-diff2/internal/crd"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
 	"github.com/helm-diff2/helm-diff2/internal/side"
 	"github.com/helm-diff2/helm-diff2/manifest"
@@ -27,6 +28,10 @@ type walk struct {
 	quotas map[string][]*ledger
 	// quotasUnread counts what is created in each namespace whose quotas these credentials may not list.
 	quotasUnread map[string]int
+	// These hold what was compiled or decoded once.
+	rollouts map[*effect]rollout
+	policies policyCache
+	schemas  map[schemaKey]*crd.Schema
 }
 
 // rule finds what a write will meet because of earlier ones, which its dry-run cannot have shown.
@@ -36,14 +41,15 @@ func rules() []rule {
 	return []rule{
 		(*walk).unreadable, (*walk).nameTaken, (*walk).namespaceUnusable, (*walk).invalidLabels, (*walk).unknownFieldInList,
 		(*walk).variableSetTwice, (*walk).versionWithdrawn, (*walk).schemaNarrowed, (*walk).podSecurityRaised, (*walk).alreadyAllocated,
-		(*walk).overQuota, (*walk).webhookWithoutServer,
+		(*walk).nodePortOutOfRange, (*walk).overQuota, (*walk).webhookWithoutServer,
 	}
 }
 
 func (p predictor) walk(ctx context.Context, housekeeping, steps []Step) (*walk, error) {
 	w := &walk{
-		predictor: p, picture: picture{earlier: p.around.Earlier}, housekeeping: slices.Clone(housekeeping), steps: slices.Clone(steps),
+		predictor: p, picture: picture{earlier: p.around.Earlier, stored: p.storedObjects(steps)}, housekeeping: slices.Clone(housekeeping), steps: slices.Clone(steps),
 		originals: originals(steps), quotas: map[string][]*ledger{}, quotasUnread: map[string]int{},
+		schemas: map[schemaKey]*crd.Schema{}, rollouts: map[*effect]rollout{},
 	}
 	if p.cluster != nil && p.Flags.merges() {
 		w.picture.reader = &reader{cluster: p.cluster, api: p.api}
@@ -71,6 +77,8 @@ func (w *walk) run(ctx context.Context) {
 	}
 	w.afterManifest = true
 	w.runHooks(ctx, w.Events[1])
+	// Controllers try again and again, so the manifest's pods meet the cluster as it is in the end.
+	w.checkPods(ctx, slices.Collect(w.each(func(step Step) bool { return step.Managed() && step.Desired != nil }))...)
 	for step := range w.each(func(step Step) bool { return step.Folder != FolderAgrees }) {
 		step.JobMayWrite = w.jobThatMayWriteCRD(ctx, step.Desired.Name)
 	}
@@ -101,7 +109,8 @@ func (w *walk) runHooks(ctx context.Context, event string) {
 			hook.JobMayWrite = w.jobThatMayWriteCRD(ctx, hook.Definition.Object.Name)
 		}
 		w.write(ctx, hook)
-		w.waitFor(hook)
+		w.checkPods(ctx, hook)
+		w.waitFor(ctx, hook)
 	}
 	for _, hook := range hooks {
 		if hook.DeletedOnSuccess() {
@@ -123,6 +132,7 @@ func (w *walk) write(ctx context.Context, step *Step) {
 	w.mergeAgain(step)
 	write := &effect{release: w.Release, written: step.Desired, before: w.found(step), after: step.after(), at: step.At, managed: step.Managed()}
 	failure := w.judgeDryRun(ctx, step, write)
+	failure = graver(failure, w.admit(ctx, step, write, failure == nil && !w.accepted(*step)))
 	for _, rule := range rules() {
 		failure = graver(failure, rule(w, ctx, step, write))
 	}
@@ -131,7 +141,7 @@ func (w *walk) write(ctx context.Context, step *Step) {
 	}
 	step.Failure = graver(step.Failure, failure)
 	if step.Failure != nil {
-		step.Unchecked = ""
+		step.Unchecked, step.Gaps = "", nil
 	}
 	w.picture.own.add(write)
 }
@@ -139,11 +149,18 @@ func (w *walk) write(ctx context.Context, step *Step) {
 // delete reports whether there was an object to delete.
 func (w *walk) delete(ctx context.Context, step *Step) bool {
 	deletion := &effect{release: w.Release, written: step.Object(), before: w.found(step), at: step.At}
-	if deletion.before != nil {
-		w.giveBack(ctx, deletion)
-		w.picture.own.add(deletion)
+	if deletion.before == nil {
+		return false
 	}
-	return deletion.before != nil
+	failure := w.admitDeletion(ctx, step, deletion)
+	step.Failure = graver(step.Failure, failure)
+	if failure.Certain() && step.Deleted() && w.IgnoresFailedDeletes {
+		step.Stays = "a policy refuses its deletion, and Helm goes on"
+		return false
+	}
+	w.giveBack(ctx, deletion)
+	w.picture.own.add(deletion)
+	return true
 }
 
 func (w *walk) deleteLeaving(ctx context.Context, step *Step) {

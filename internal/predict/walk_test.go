@@ -55,7 +55,7 @@ func TestTheReleaseItself(t *testing.T) {
 		"and the chart too":      {pt.Scenario{To: docs(namespace), Gone: docs("shop"), Plain: true, Flags: predict.Flags{CreateNamespace: true}}, "shop fails"},
 		"terminating":            {pt.Scenario{From: config, To: config, Live: docs(pt.Edit(namespace, "shop", "shop, deletionTimestamp: now"))}, "v2 fails"},
 		"invalid label":          {pt.Scenario{Plain: true, Flags: predict.Flags{Labels: map[string]string{"a": "b/c"}}}, "v1 fails"},
-		"a reader's record":      {pt.Scenario{To: config, Denied: docs("create secrets", "create configmaps")}, "config unchecked"},
+		"a reader's record":      {pt.Scenario{To: config, Denied: docs("create secrets", "create configmaps")}, ""},
 	})
 }
 
@@ -140,7 +140,7 @@ func TestWebhooks(t *testing.T) {
 
 func TestEarlierWrites(t *testing.T) {
 	const (
-		pod        = `{apiVersion: v1, kind: Pod, metadata: {name: pod}, spec: {hostNetwork: true}}`
+		pod        = `{apiVersion: v1, kind: Pod, metadata: {name: pod}, spec: {hostNetwork: true, containers: [{name: c, image: c}]}}`
 		namespace  = `{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {pod-security.kubernetes.io/enforce: privileged}}}`
 		class      = `{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: fast}, allowVolumeExpansion: true}`
 		account    = `{apiVersion: v1, kind: ServiceAccount, metadata: {name: runner}}`

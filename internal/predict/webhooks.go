@@ -23,27 +23,35 @@ func (w *walk) webhookConfigurations() []*effect {
 	return slices.Concat(w.picture.current(webhookKinds()[0]), w.picture.current(webhookKinds()[1]))
 }
 
-// webhookWithoutServer finds a webhook that was written first, must be called for this write, and has nobody
-// to answer. A dry-run has met those that were there before.
+// hookedBy is a webhook, and where it comes from.
+type hookedBy struct {
+	admission.Webhook
+	mutates bool
+	// cause is the effect that has brought or changed it, or nil if it is live.
+	cause *effect
+}
+
+// webhooks returns those that earlier writes have brought or changed, and the live ones too if asked to.
+func (w *walk) webhooks(ctx context.Context, live bool) (webhooks []hookedBy) {
+	for i, of := range webhookKinds() {
+		for _, configuration := range w.admissionRules(ctx, of, live) {
+			for _, webhook := range admission.Webhooks(configuration) {
+				webhooks = append(webhooks, hookedBy{Webhook: webhook, mutates: i == 0, cause: w.changeOf(liveKey(of, configuration))})
+			}
+		}
+	}
+	return webhooks
+}
+
+// webhookWithoutServer finds a webhook that must be called for this write, and has nobody to answer. A dry-run
+// has met those that were there before.
 func (w *walk) webhookWithoutServer(ctx context.Context, step *Step, write *effect) *Failure {
-	// The server calls no webhook about its own admission rules.
-	if w.picture.reader == nil || step.Desired.Group() == admissionGroup {
+	if w.picture.reader == nil {
 		return nil
 	}
-	for _, configuration := range w.webhookConfigurations() {
-		if !configuration.leavesObject() || !differ(configuration, "webhooks") || !w.sends(write) {
-			continue
-		}
-		request := admission.Request{Resource: step.At.GroupVersionResource, Namespaced: step.At.Namespaced, Creates: write.creates(), Object: write.after.Fields()}
-		request.Namespace = func() map[string]any {
-			namespace, _ := w.picture.get(ctx, namespaceKey(step.At.Namespace))
-			return namespace
-		}
-		for _, webhook := range admission.Webhooks(configuration.after.Fields()) {
-			if !webhook.MustAnswer(request) {
-				continue
-			}
-			if failure := w.unserved(ctx, configuration, webhook); failure != nil {
+	for _, webhook := range w.webhooks(ctx, w.lacksRight(*step) || !w.Flags.DryRun.allowsDryRunWrites()) {
+		if w.sends(write) && webhook.MustAnswer(ctx, w.request(ctx, step, write)) {
+			if failure := w.unserved(ctx, webhook); failure != nil {
 				return failure
 			}
 		}
@@ -51,13 +59,16 @@ func (w *walk) webhookWithoutServer(ctx context.Context, step *Step, write *effe
 	return nil
 }
 
-func (w *walk) unserved(ctx context.Context, configuration *effect, webhook admission.Webhook) *Failure {
-	reference := webhook.ClientConfig.Service
+func (w *walk) unserved(ctx context.Context, webhook hookedBy) *Failure {
+	reference, configuration := webhook.ClientConfig.Service, webhook.cause
 	if reference == nil {
 		return nil
 	}
 	at := key{kind: serviceKind(), namespace: reference.Namespace, name: reference.Name}
-	lead := fmt.Sprintf("%s, and its webhook %s must be called for it, but the Service %s/%s ", writtenFirst(configuration), webhook.Name, at.namespace, at.name)
+	lead := fmt.Sprintf("the webhook %s must be called for it, but the Service %s/%s ", webhook.Name, at.namespace, at.name)
+	if configuration != nil {
+		lead = writtenFirst(configuration) + ", and " + lead
+	}
 	service, known := w.picture.get(ctx, at)
 	if known && service == nil {
 		return w.refusedAfter(configuration, lead+"does not exist")
@@ -79,7 +90,10 @@ func (w *walk) unserved(ctx context.Context, configuration *effect, webhook admi
 		return nil
 	}
 	failure := refused(lead + "has no ready endpoints yet")
-	failure.Unless = "Helm writes it before the API server has taken in the webhook, or after " + nameOf(server) + " has a pod ready"
+	failure.Unless = "Helm writes it after " + nameOf(server) + " has a pod ready"
+	if configuration != nil {
+		failure.Unless += ", or before the API server has taken in the webhook"
+	}
 	return failure
 }
 

@@ -20,9 +20,14 @@ func ReadUpTo(path string, mib int) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), int64(mib)<<20+1))
+	return From(file, path, mib)
+}
+
+// From is ReadUpTo for a stream, with its name for messages.
+func From(stream io.Reader, name string, mib int) (string, error) {
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(stream, unicode.BOMOverride(transform.Nop)), int64(mib)<<20+1))
 	if err == nil && len(text) > mib<<20 {
-		err = fmt.Errorf("%s is larger than the limit of %d MiB", path, mib)
+		err = fmt.Errorf("%s is larger than the limit of %d MiB", name, mib)
 	}
 	return string(text), err
 }

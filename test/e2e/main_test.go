@@ -100,7 +100,7 @@ func startCluster() (*envtest.Environment, error) {
 	}
 	// With aggregator routing, a webhook whose Service has no endpoints fails at once, and no connection is made.
 	plane.ControlPlane.GetAPIServer().Configure().Set("enable-aggregator-routing", "true").Set("audit-policy-file", policy).Set("audit-log-path", filepath.Join(world.dir, "audit.log")).
-		Set("audit-log-maxsize", "0").Set("service-cluster-ip-range", "10.96.0.0/16").Set("service-node-port-range", "20000-32767")
+		Set("audit-log-maxsize", "0").Set("service-cluster-ip-range", "10.96.0.0/16").Set("service-node-port-range", "30000-42767")
 	if world.config, err = plane.Start(); err != nil {
 		return nil, err
 	}

@@ -47,7 +47,7 @@ func TestOperation(t *testing.T) {
 }
 
 // freePort returns a node port that no other test has. No test lets the server pick one.
-func freePort() int { return 20000 + int(world.ports.Add(1)) }
+func freePort() int { return 30000 + int(world.ports.Add(1)) }
 
 func (c operationCase) run(t *testing.T, u *user) {
 	own := strings.NewReplacer("@NS@", u.namespace, "@PORT@", fmt.Sprint(freePort()), "@PORT2@", fmt.Sprint(freePort()),

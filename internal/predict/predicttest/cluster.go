@@ -38,7 +38,7 @@ func API() *cluster.API {
 		"networking.k8s.io/v1":            "Ingress",
 		"storage.k8s.io/v1":               "StorageClass!",
 		"rbac.authorization.k8s.io/v1":    "Role RoleBinding ClusterRole! ClusterRoleBinding!",
-		"admissionregistration.k8s.io/v1": "ValidatingWebhookConfiguration! ValidatingAdmissionPolicy!",
+		"admissionregistration.k8s.io/v1": "ValidatingWebhookConfiguration! MutatingWebhookConfiguration! ValidatingAdmissionPolicy! ValidatingAdmissionPolicyBinding!",
 		"apiextensions.k8s.io/v1":         "CustomResourceDefinition!",
 		"example.com/v1":                  "Gadget",
 	} {

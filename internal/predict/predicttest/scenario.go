@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/helm-diff2/helm-diff2/internal/admission"
 	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/internal/helm/store"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
@@ -25,6 +26,11 @@ type Scenario struct {
 	Command, Helm string
 	Flags         predict.Flags
 	Plain         bool
+	// Offline asks no cluster, and takes it to be this Kubernetes, with these crds/.
+	Offline    bool
+	Kubernetes string
+	OldCRDs    []string
+	Policies   admission.OwnPolicies
 	// From is the last revision, which is deployed unless Status says otherwise. Without it there is no release.
 	From, To, CRDs []string
 	Status         string
@@ -64,7 +70,7 @@ type Outcome struct {
 func (s Scenario) Run(t *testing.T) (Outcome, error) {
 	t.Helper()
 	server := s.Cluster(t)
-	var around predict.Surroundings
+	around := predict.Surroundings{Policies: s.Policies}
 	if s.Earlier != nil {
 		first, err := s.Earlier.run(t, "first", server, around)
 		require.NoError(t, err)
@@ -99,11 +105,12 @@ func (s Scenario) run(t *testing.T, name string, server predict.Cluster, around 
 	if s.From != nil {
 		o.From = Side(t, s.From...)
 	}
+	o.From.CRDs, o.To.KubeVersion = Side(t, s.OldCRDs...).Objects, cmp.Or(s.Kubernetes, "v1.34.0")
 	operation, err := s.Operation(name)
 	if err != nil {
 		return o, err
 	}
-	if s.Flags.DryRun == predict.DryRunClient {
+	if s.Flags.DryRun == predict.DryRunClient || s.Offline {
 		server = nil
 	}
 	around.Pending = append(around.Pending, operation.InstalledDefinitions(o.To.CRDs, API())...)
@@ -124,6 +131,9 @@ func (s Scenario) Operation(name string) (predict.Operation, error) {
 	}
 	if s.From != nil && s.Status == "" {
 		d.History.Deployed = last
+	}
+	if s.Offline {
+		return predict.Offline(d, s.From != nil), nil
 	}
 	switch s.Command {
 	case "rollback":
