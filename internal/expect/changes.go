@@ -63,7 +63,9 @@ func (c *comparison) change(id string, object plan.Object, was, is plan.Change) 
 	if whole, _ := c.excuses.ignored(object, nil); whole {
 		return ""
 	}
-	paths = append(paths, slices.Repeat([]string{"a hidden field"}, min(unnamed, 1))...)
+	if unnamed > 0 {
+		paths = append(paths, "a hidden field")
+	}
 	switch {
 	case was.Action == "":
 		return "It would be changed, and in the reviewed plan it is not: " + listed(paths) + "."
@@ -115,18 +117,18 @@ func (c *comparison) differingFields(id string, was, is plan.Change) (paths []st
 
 // fit lets a partial text lack lines.
 func (c *comparison) fit(shown, actual string, partial bool) bool {
-	if c.markers.fit(shown, actual) {
-		return true
+	if whole := c.markers.fit(shown, actual); whole || !partial {
+		return whole
 	}
 	rest := strings.Split(strings.TrimPrefix(actual, `"`), "\n")
 	for line := range strings.Lines(strings.TrimPrefix(shown, `"`)) {
 		i := slices.IndexFunc(rest, func(other string) bool { return c.markers.fit(strings.TrimSuffix(line, "\n"), other) })
-		if !partial || i < 0 {
+		if i < 0 {
 			return false
 		}
 		rest = rest[i+1:]
 	}
-	return partial
+	return true
 }
 
 func (c *comparison) unexcused(object plan.Object, was, is plan.Change, paths []string) []string {

@@ -42,8 +42,10 @@ func (c *comparison) compare(ctx context.Context, now plan.Binding, key Key) {
 	switch {
 	case was.Status == plan.Failed:
 		c.differ("The reviewed plan is that of a run that failed.")
+	case !c.sameCluster(now) && was.KubeContext == is.KubeContext:
+		c.differ("The cluster is another than the reviewed plan's, under the same name of a context.")
 	case !c.sameCluster(now):
-		c.differ("The cluster is another: the plan was reviewed for %s, and this is %s.", clusterOf(was), clusterOf(is))
+		c.differ("The cluster is another: this run has %s, and the reviewed plan has %s.", contextOf(is), contextOf(was))
 	case operationOf(was) != operationOf(is):
 		c.differ("The operation is %s, and the reviewed one is %s.", operationOf(is), operationOf(was))
 	case c.binding.Key != "" && key == "":
@@ -72,11 +74,11 @@ func (c *comparison) sameCluster(now plan.Binding) bool {
 	return c.binding.Server == now.Server
 }
 
-func clusterOf(release plan.Release) string {
+func contextOf(release plan.Release) string {
 	if release.KubeContext == "" {
-		return "one with no context, or none"
+		return "no context"
 	}
-	return fmt.Sprintf("the one of the context %q", release.KubeContext)
+	return fmt.Sprintf("the context %q", release.KubeContext)
 }
 
 func operationOf(release plan.Release) string {
