@@ -1,0 +1,91 @@
+// Package gitops holds what the sources for Flux and Argo CD share: their entries, and the repositories that they read.
+package gitops
+
+import (
+	"context"
+
+	"github.com/helm-diff2/helm-diff2/diff"
+	"github.com/helm-diff2/helm-diff2/internal/deployer"
+	"github.com/helm-diff2/helm-diff2/internal/helm"
+	"github.com/helm-diff2/helm-diff2/manifest"
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+// Reader is what a source has to read one side with.
+type Reader struct {
+	Repositories *Repositories
+	// Live is nil where no cluster is asked.
+	Live Live
+	// Render is for an entry whose objects may declare more entries, as an app of apps that is a chart does.
+	Render func(context.Context, Entry) ([]*manifest.Object, error)
+}
+
+// Live reads the cluster in which the deployer runs. An object that is not there, or whose kind is not, is nil.
+type Live interface {
+	Get(ctx context.Context, apiVersion, kind, namespace, name string) (map[string]any, error)
+	List(ctx context.Context, apiVersion, kind, namespace, labelSelector string) ([]map[string]any, error)
+}
+
+// Entry is what is deployed as one: a HelmRelease, a Kustomization's plain objects, or an Application.
+type Entry struct {
+	// Name is the Helm release's, or else that of the declaring object. Namespace is where its objects go.
+	Name, Namespace string
+	// Object declares it, and is what pairs the two sides of a pull request.
+	Object plan.Object
+	// Cluster is empty for the one in which the deployer runs.
+	Cluster string
+	// Needs holds the positions of the entries that are deployed before this one.
+	Needs []int
+	Rules deployer.Rules
+
+	// Parts works out what to render, which may take a clone or a build. It is called only for an entry that is planned.
+	Parts func(context.Context) ([]Part, error)
+	// Arrange, if it is set, turns the objects of all parts into those that the deployer writes, in its order, and with
+	// its own hooks. It changes none of those that it is given.
+	Arrange func([]*manifest.Object) []*manifest.Object
+	// Ignore holds the differences that the deployer passes over.
+	Ignore []diff.Rule
+
+	// Inputs stands for all that the entry is made from, its rules and the content of charts in this repository
+	// included. It holds no path of a checkout, so that the two sides can be equal, and is empty if it cannot be told.
+	Inputs string
+	// Secrets are the values that came from Secrets.
+	Secrets []string
+	// Unchecked names what stands in for something that cannot be had, such as encrypted values.
+	Unchecked []Unchecked
+	// Unrenderable says why it has no Parts: a plugin, for one. That is an error unless the inputs are the same on both sides.
+	Unrenderable error
+}
+
+// Unchecked is something that a plan could not find out, and what would let it.
+type Unchecked struct{ Message, Fix string }
+
+// Part is a chart, or else a stream of manifests.
+type Part struct {
+	Chart     *Chart
+	Manifests string
+}
+
+// Chart is one to render.
+type Chart struct {
+	// Source has the absolute path of a folder, or a reference. Its version may be a range.
+	Source helm.Source
+	// Release and Namespace are what the templates see.
+	Release, Namespace string
+	// Inline values come after the files of Values, and before its --set flags. Paths are absolute, and have been checked.
+	Values helm.Values
+	Inline map[string]any
+	// DefaultsFiles, by their paths in the chart, replace its values.yaml. Those that are missing are an error unless MayLackDefaults.
+	DefaultsFiles   []string
+	MayLackDefaults bool
+	// BuildMetadata, if it is set, becomes that of the chart's version. With DigestAsMetadata, the start of its OCI digest does.
+	BuildMetadata    string
+	DigestAsMetadata bool
+
+	KubeVersion                               string
+	APIVersions                               []string
+	SkipCRDs, SkipTests, SkipSchemaValidation bool
+	// PostRender, if it is set, rewrites the manifest, and the hooks too with PostRendersHooks.
+	PostRender       func(stream string) (string, error)
+	PostRendersHooks bool
+}

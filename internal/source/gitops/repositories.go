@@ -1,0 +1,4 @@
+package gitops
+
+// Repositories opens those that one side names.
+type Repositories struct{}
