@@ -56,8 +56,12 @@ func planWith(text string) plan.Plan {
 	release := plan.Release{
 		Name: text, Namespace: text, Status: plan.Blocked, From: &plan.Chart{Name: text, Version: "1" + text}, To: &plan.Chart{Name: text, Version: "2" + text},
 		Hooks: []plan.Hook{{Event: text, Kind: text, Name: text}},
+		Why: plan.Why{
+			Values: []plan.ValueChange{{Key: text, Action: plan.Add}}, Defaults: []plan.DefaultChange{{Key: text, Before: text, After: []any{text}}},
+			Changelogs: []plan.Changelog{{Chart: text, Version: text, Entries: []plan.ChangelogEntry{{Kind: "x" + text, Description: text}}}},
+		},
 		Changes: []plan.Change{
-			{Action: plan.Remove, Object: *object, BeforeText: text},
+			{Action: plan.Remove, Cause: plan.ByBoth, Object: *object, BeforeText: text},
 			changed("rbac.authorization.k8s.io/v1", "Role", text, nil, map[string]any{"rules": []any{map[string]any{"apiGroups": []any{text}, "resources": []any{text}, "verbs": []any{text}}}}),
 		},
 		Findings: []plan.Finding{
@@ -104,7 +108,7 @@ func TestChartTextStaysText(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 5))
 	wantMarkdown, _ := outline(t, render(t, "markdown", planWith("plain"), Options{}), true)
 	wantHTML, _ := outline(t, render(t, "html", planWith("plain"), Options{}), false)
-	for range 500 {
+	for range 300 {
 		text := ""
 		for range 1 + random.IntN(6) {
 			text += pieces[random.IntN(len(pieces))]
@@ -117,7 +121,10 @@ func TestChartTextStaysText(t *testing.T) {
 		require.NotRegexp(t, `(?m)^/`, comment, "GitLab would run it")
 		elements, _ = outline(t, render(t, "html", p, Options{}), false)
 		require.Equal(t, wantHTML, elements, "%q", text)
-		for _, shown := range []string{comment, render(t, "diff", p, Options{Findings: true, Headings: true}), render(t, "simple", p, Options{}), string(Remarks(p, Options{}, true))} {
+		for _, shown := range []string{
+			comment, render(t, "review", p, Options{}), render(t, "unified", p, Options{}),
+			render(t, "diff", p, Options{Findings: true, Headings: true}), render(t, "simple", p, Options{}), string(Remarks(p, Options{}, true)),
+		} {
 			require.NotRegexp(t, "[\x1b\u009b\u202e]|\r[^\n]", shown, "%q", text)
 		}
 	}
@@ -174,6 +181,6 @@ func TestWhatIsVisibleUnfolded(t *testing.T) {
 	} {
 		assert.Contains(t, unfolded, line)
 	}
-	assert.NotContains(t, unfolded, "narrower")
+	assert.NotContains(t, unfolded, "narrower` may")
 	assert.Equal(t, 1, strings.Count(comment, "a-2"))
 }

@@ -1,4 +1,4 @@
-// Command sample runs its arguments twice: as Markdown for the README, and on a terminal for docs/terminal.svg.
+// Command sample runs its arguments twice: as Markdown for the README, and as the review on a terminal for docs/terminal.svg.
 package main
 
 import (
@@ -39,9 +39,9 @@ func writeComment(words []string) error {
 
 func writePicture(words []string) error {
 	const columns, charWidth, lineHeight = 110, 7.83, 18
-	command := exec.Command(words[0], append(words[1:], "--suppress", "PersistentVolumeClaim")...)
+	command := exec.Command(words[0], append(words[1:], "--output", "review")...)
 	command.Env = []string{"TERM=xterm"}
-	terminal, err := pty.Start(command)
+	terminal, err := pty.StartWithSize(command, &pty.Winsize{Rows: 50, Cols: columns})
 	if err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func writePicture(words []string) error {
 	if err := command.Wait(); err != nil {
 		return err
 	}
-	colors := map[string]string{"0;31": "#ff7b72", "0;32": "#7ee787", "0;33": "#e3b341", "0": "#e6edf3"}
+	colors := map[string]string{"0;31": "#ff7b72", "0;32": "#7ee787", "0;33": "#e3b341", "0": "#e6edf3", "1": "#79c0ff", "2": "#8b949e"}
 	var body strings.Builder
 	color, inverse, row, column := colors["0"], false, 1, 0
 	for _, token := range regexp.MustCompile(`\x1b\[([0-9;]*)m|\n|[^\x1b\r\n ]+| `).FindAllStringSubmatch(string(shown), -1) {
