@@ -46,8 +46,7 @@ func (e *RefusedError) Error() string {
 	if e.IsLink {
 		what = "link"
 	}
-	return fmt.Sprintf("refused the %s %s, which %s: a pull request may not read the job's files; commit the file, or name it on the command line",
-		what, e.Name, e.Reason)
+	return fmt.Sprintf("refused the %s %s, which %s: a pull request may read only its own files; commit the file, or do without it", what, e.Name, e.Reason)
 }
 
 // Own marks a folder that the job has filled, whose files are read as they are.

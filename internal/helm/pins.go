@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"text/template"
+	"time"
 
 	"github.com/Masterminds/sprig/v3"
 
@@ -28,8 +29,20 @@ func NewPins() *Pins { return &Pins{results: &memo.Map[string, []reflect.Value]{
 // There, a call that is added moves the results of the later ones.
 func (p *Pins) Numbered() *Pins { return &Pins{results: p.results, numbered: true} }
 
-// Functions returns the volatile template functions for one render. With nil pins they are the real ones.
-func (p *Pins) Functions() template.FuncMap {
+// Moves every field of a date, so that any format of it differs.
+const aWhile = 400*24*time.Hour + time.Hour + time.Minute + time.Second
+
+// Functions returns the volatile template functions for one render.
+func (r Request) Functions() template.FuncMap {
+	functions := r.Pins.functions()
+	if r.Later {
+		functions["now"] = func() time.Time { return time.Now().Add(aWhile) }
+	}
+	return functions
+}
+
+// functions gives the real ones for nil pins.
+func (p *Pins) functions() template.FuncMap {
 	originals, functions, calls := sprig.TxtFuncMap(), template.FuncMap{}, map[string]int{}
 	for _, name := range VolatileFunctions() {
 		functions[name] = originals[name]

@@ -22,12 +22,13 @@ import (
 
 func (c chartCopy) Render(ctx context.Context, request helm.Request) (*helm.Rendered, error) {
 	calls, inText := volatileCalls(c.chart, request)
-	if request.Pins == nil || len(calls) == 0 {
+	pins, setsClock := request.Pins != nil && len(calls) > 0, request.Later && calls["now"]
+	if !pins && !setsClock {
 		return c.render(ctx, request, calls)
 	}
 	reload, withPins := c.Reloader(), request
 	pinTemplates(c.chart, inText)
-	withPins.Lookup = servingPins(request.Lookup, request.Pins.Functions())
+	withPins.Lookup = servingPins(request.Lookup, request.Functions())
 	if rendered, err := c.render(ctx, withPins, calls); err == nil {
 		return rendered, nil
 	}
@@ -36,15 +37,15 @@ func (c chartCopy) Render(ctx context.Context, request helm.Request) (*helm.Rend
 	if err != nil {
 		return nil, err
 	}
-	request.Pins = nil
+	if setsClock {
+		// The commonest formats count seconds.
+		time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
+	}
+	request.Pins, request.Later = nil, false
 	return untouched.Render(ctx, request)
 }
 
 func (c chartCopy) render(ctx context.Context, request helm.Request, calls helm.Calls) (_ *helm.Rendered, err error) {
-	if request.Later && calls["now"] {
-		// The Helm 3 SDK has no way to set the clock, and the commonest formats count seconds.
-		time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
-	}
 	rendered := &helm.Rendered{Defaults: defaultsOf(c.chart), Parsed: request.PostRenderer == "", Volatile: len(calls) > 0}
 	config := &action.Configuration{
 		RESTClientGetter: helm.Getter{Config: request.Lookup}, KubeClient: &fake.PrintingKubeClient{Out: io.Discard},
