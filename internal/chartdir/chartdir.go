@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -141,10 +142,17 @@ func (c *Chart) CheckTracked() error {
 	return nil
 }
 
-// fetched reports whether the job has got a file with `helm dependency build`.
+// fetched reports whether the job has got a file with `helm dependency build`, or with a subchart that it has unpacked.
 func (c *Chart) fetched(name string) bool {
-	if !checkout.IsFetched(name) || len(c.Dependencies) == 0 {
+	if len(c.Dependencies) == 0 {
 		return false
+	}
+	if !checkout.IsFetched(name) {
+		i := slices.IndexFunc(c.Dependencies, func(d Dependency) bool { return d.Repository != "" && d.holds(name) })
+		if i < 0 {
+			return false
+		}
+		name = path.Join("charts", c.Dependencies[i].Name, "Chart.yaml")
 	}
 	tracked, err := c.guard.Tracks(c.file(name))
 	return err == nil && !tracked

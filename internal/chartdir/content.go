@@ -99,5 +99,8 @@ func (d Dependency) local() bool { return strings.HasPrefix(d.Repository, "file:
 // holds reports whether a file of the chart is this subchart's archive, or lies in its folder.
 func (d Dependency) holds(name string) bool {
 	rest, found := strings.CutPrefix(name, "charts/"+d.Name)
-	return found && regexp.MustCompile(`^(/|-v?\d.*\.tgz$)`).MatchString(rest)
+	if !found {
+		return false
+	}
+	return strings.HasPrefix(rest, "/") || regexp.MustCompile(`^-v?\d.*\.tgz$`).MatchString(rest)
 }

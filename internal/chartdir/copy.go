@@ -39,8 +39,8 @@ func (c *Chart) CopyDependencies(into string) error {
 }
 
 // Lend gives a copy of the base's chart the subcharts that the job has downloaded for this one, if both ask for
-// the same. The base may have no way to download them.
-func (c *Chart) Lend(base *Chart, copied string) error {
+// the same. The base may have no way to download them. afresh is that of Copy.
+func (c *Chart) Lend(base *Chart, copied string, afresh bool) error {
 	if !slices.Equal(c.Dependencies, base.Dependencies) {
 		return nil
 	}
@@ -51,9 +51,15 @@ func (c *Chart) Lend(base *Chart, copied string) error {
 		}
 	}
 	return c.copyFiles(slices.DeleteFunc(slices.Clone(c.files), func(name string) bool {
+		if afresh && c.replaced(name) {
+			return true
+		}
 		lacking := slices.ContainsFunc(base.Dependencies, func(d Dependency) bool { return d.holds(name) && base.mustDownload(d) })
+		if !lacking {
+			return true
+		}
 		tracked, _ := c.guard.Tracks(c.file(name))
-		return tracked || !lacking
+		return tracked
 	}), copied)
 }
 

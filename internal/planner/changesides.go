@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-diff2/helm-diff2/internal/admission"
 	"github.com/helm-diff2/helm-diff2/internal/crd"
 	"github.com/helm-diff2/helm-diff2/internal/deadline"
 	"github.com/helm-diff2/helm-diff2/internal/helm"
@@ -50,6 +51,10 @@ func (r *rendering) render(ctx context.Context, a attempt, release side.Release,
 	}
 	loaded := r.loaded
 	r.apis, r.done = apis, true
+	// Helm refuses a version that does not parse.
+	if version, err := admission.ParseVersion(loaded.Capabilities(env, nil).KubeVersion); err == nil {
+		release.BuiltInAPIs = version.Capabilities()
+	}
 	r.side, r.err = deadline.Within(ctx, a.Timeout, func(ctx context.Context) (side.Side, error) { return side.Render(ctx, loaded, release, env) })
 	if r.err == nil {
 		// No revision holds either side.
@@ -133,7 +138,7 @@ func (c *change) sides(ctx context.Context, r *pair, earlier crd.Set) (sides, er
 		if release.InstalledCRDs, err = side.CRDsToInstall(r.to.loaded.Chart, r.to.loaded.Merged, env); err != nil {
 			return s, fmt.Errorf("cannot read the crds/ of the chart %s: %w", s.source.Chart, err)
 		}
-		s.pending = slices.Concat(s.pending, side.Side{CRDs: release.InstalledCRDs.Objects}.Definitions())
+		s.pending = slices.Concat(s.pending, s.operation.InstalledDefinitions(release.InstalledCRDs.Objects, nil))
 	}
 	release.Pending = slices.Concat(s.deployed, s.pending)
 	r.to.render(ctx, r.attempt, release, env)

@@ -86,10 +86,10 @@ func (d onDisk) loadCopy(in helm.Invocation, source helm.Source) (*helm.Chart, e
 	if source.Chart, err = d.folder.Copy(private, d.origin.BuildsDependencies); err != nil {
 		return nil, err
 	}
-	if d.origin.atBase && !d.origin.BuildsDependencies {
+	if d.origin.atBase {
 		// The head's own plan tells of what is wrong with its chart.
 		if head, unreadable := d.Planner.folder(d.base().Working(d.folder.Path), ""); unreadable == nil {
-			if err := head.Lend(d.folder, source.Chart); err != nil {
+			if err := head.Lend(d.folder, source.Chart, d.origin.BuildsDependencies); err != nil {
 				return nil, err
 			}
 		}

@@ -3,7 +3,6 @@ package planner
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -99,7 +98,7 @@ const maxManifestMiB = 256
 func (p *Planner) manifests(spec side.Spec, env side.Env) (side.Side, error) {
 	path := spec.Source.Chart
 	if path == "-" {
-		text, err := textfile.ReadUpTo(os.Stdin.Name(), maxManifestMiB)
+		text, err := textfile.From(p.environment.Stdin, "stdin", maxManifestMiB)
 		if err != nil {
 			return side.Side{}, fmt.Errorf("cannot read the manifests: %w", err)
 		}

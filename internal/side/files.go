@@ -6,9 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"github.com/helm-diff2/helm-diff2/internal/textfile"
 	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
@@ -75,6 +75,5 @@ func isFolder(path string) bool {
 }
 
 func isManifest(name string) bool {
-	extension := filepath.Ext(name)
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(extension)) && strings.TrimSuffix(name, extension) != "kustomization"
+	return textfile.IsManifest(name) && !strings.HasPrefix(name, "kustomization.")
 }

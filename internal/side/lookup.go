@@ -34,8 +34,8 @@ func (l Lookup) serve(pending crd.Set, api *cluster.API) *cluster.Lookups {
 // limits tells of the lookups that found nothing only because of how the plan was made.
 func (l Lookup) limits(lookups *cluster.Lookups) []Unchecked {
 	const consequence = "found nothing here and may find something in the real upgrade."
-	if lookups.Blind() && l.Deployed != nil {
-		return []Unchecked{{Message: "The chart calls lookup, which found only the objects of the base here, and may find more in the real upgrade.", Fix: l.Cure}}
+	if l.Deployed != nil && !lookups.Unanswered() {
+		return nil
 	}
 	if lookups.Blind() {
 		return []Unchecked{{Message: "The chart calls lookup, which " + consequence, Fix: l.Cure}}
