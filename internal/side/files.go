@@ -19,6 +19,8 @@ type Manifest struct{ Name, Text string }
 // Files returns the side that rendered manifests make. kubeVersion is --kube-version, or empty.
 func Files(name string, manifests []Manifest, kubeVersion string, env Env) (Side, error) {
 	s := Side{Chart: &plan.Chart{Name: name}, KubeVersion: cmp.Or(kubeVersion, env.assumedKubeVersion()), KubeVersionAssumed: kubeVersion == ""}
+	// Their values are not known, so none counts as dropped.
+	s.ResetsValues = true
 	var hooks []*manifest.Object
 	for _, file := range manifests {
 		objects, err := manifest.Parse(strings.ReplaceAll(file.Text, "\r\n", "\n"), manifest.Options{Namespace: env.Namespace})

@@ -72,7 +72,7 @@ releases:
   - {name: oci, chart: `+oci+`/two, version: 1.0.0, plainHttp: true}
   - {name: parent, chart: ./parent}
 `)
-	u.commit()
+	u.commitAll()
 	helmfile := []string{"batch", "--helmfile", "helmfile.yaml"}
 	site.taken()
 	u.after("true", helmfile)
@@ -107,7 +107,7 @@ releases:
 	u.write("colour.txt", "blue")
 	u.write("env.gotmpl", "colour: {{ .Values.colour }}\n")
 	u.write("file.gotmpl", `colour: {{ readFile "colour.txt" }}`)
-	u.commit()
+	u.commitAll()
 	inA := []string{"batch", "--helmfile", "helmfile.yaml", "-e", "a"}
 	u.after("echo 'colour: red' > a.yaml", append(inA, "-e", "b"), "a env changed change")
 	u.after("printf red > colour.txt", inA, "a file changed change")
@@ -134,18 +134,18 @@ spec:
 {{ end }}`)
 	u.write("app/values.yaml", "port: 80\n")
 	u.write("all.yaml", "releases:\n  - {name: operator, chart: ./operator}\n  - {name: app, chart: ./app}\n")
-	u.commit()
+	u.commitAll()
 	list := []string{"batch", "all.yaml"}
 	u.after("echo 'port: 90' > app/values.yaml", list, "app changed change")
 	u.after("echo 'port: 900' > app/values.yaml", list, "app blocked change [rejected]")
 
 	u.write("all.yaml", "releases:\n  - {name: operator, chart: ./operator}\n  - {name: app, chart: ./app, needs: [operator]}\n")
 	u.script("mv operator/templates/all.yaml crd.yaml")
-	u.commit()
+	u.commitAll()
 	u.after("mv crd.yaml operator/templates", list, "operator changed add", "app changed add [crd-pending]")
 
 	u.write("all.yaml", "releases:\n  - {name: operator, chart: nowhere/operator}\n  - {name: app, chart: ./app}\n")
-	u.commit()
+	u.commitAll()
 	u.after("echo 'port: 90' > app/values.yaml", list, "app unchanged [not-checked]")
 }
 

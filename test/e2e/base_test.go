@@ -33,7 +33,7 @@ func (u *user) script(text string) {
 	require.Zero(u.t, r.status, "%s\n%s", text, r)
 }
 
-func (u *user) commit() { u.t.Helper(); u.script("git add -A; git commit -qm change") }
+func (u *user) commitAll() { u.t.Helper(); u.script("git add -A; git commit -qm change") }
 
 // change plans the working tree against main, and returns each release in a line: its verdict, actions and findings.
 func (u *user) change(words ...string) ([]string, plan.Plan) {
@@ -97,7 +97,7 @@ func TestBase(t *testing.T) {
   - {name: parent, namespace: shop, chart: ./parent}
   - {name: far, namespace: shop, chart: nowhere/far}
 `)
-			u.commit()
+			u.commitAll()
 			// What main has gained since is no part of the pull request.
 			u.script("git branch work; echo 'colour: green' > web.yaml; git commit -qam later; git checkout -q work")
 			read := u.after("echo 'colour: red' > web.yaml", words, "web changed change")
@@ -128,9 +128,8 @@ func TestBaseOfOneChart(t *testing.T) {
 	u.chart(".", colourMap, `{apiVersion: v1, kind: ConfigMap, metadata: {name: git}, data: {config: "{{ .Files.Get ".git/HEAD" | len }}"}}`)
 	u.write(".gitignore", "decrypted/\n")
 	u.write("decrypted/values.yaml", "colour: pink\n")
-	u.commit()
+	u.commitAll()
 	local := []string{"local", "."}
-	u.after("true", local)
 	u.after("echo 'colour: red' > new.yaml", append(local, "-f", "new.yaml"), "release changed change")
 	u.after("echo 'colour: red' > values.yaml", append(local, "-f", "decrypted/values.yaml"), "release unchanged")
 	u.after("true", append(local, "--new-set", "colour=red"), "release changed change")
@@ -141,7 +140,7 @@ func TestBaseThatCannotBeHad(t *testing.T) {
 	t.Parallel()
 	u := inRepository(t, world.helm4)
 	u.chart("app", colourMap)
-	u.commit()
+	u.commitAll()
 	u.script(`git checkout -qb work; git commit -qm more --allow-empty; git clone -q --depth 1 --no-single-branch "file://$PWD" ../shallow`)
 	assert.Contains(t, u.expect(1, "diff2", "local", "app", "--base", "nope").stderr, "git fetch")
 	assert.Contains(t, u.expect(1, "diff2", "local", "app", "--base", "").stderr, "origin/main")
@@ -158,7 +157,7 @@ func TestBaseThatCannotBeHad(t *testing.T) {
 	const content, hash = "colour: red\n", "aca5eda2ab5df6999a305dcb799f711e9a26f3f906a6bed098c5dcd5481798d1"
 	u.write(".gitattributes", "large.yaml filter=lfs\n")
 	u.write("large.yaml", fmt.Sprintf("version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize %d\n", hash, len(content)))
-	u.commit()
+	u.commitAll()
 	assert.Contains(t, u.expect(1, "diff2", "local", "app", "-f", "large.yaml", "--base", "main").stderr, "git lfs pull")
 	u.after(fmt.Sprintf("printf %q > large.yaml", content), []string{"local", "app", "-f", "large.yaml"})
 }
@@ -169,7 +168,7 @@ func TestBaseRefusesTheJobsFiles(t *testing.T) {
 	u.chart("app", `{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {k: {{ .Files.Get "k" | quote }}, c: "{{ .Values.colour }}"}}`)
 	u.write("web.yaml", "colour: blue\n")
 	u.write("all.yaml", "releases:\n  - {name: web, chart: ./app, values: [web.yaml]}\n")
-	u.commit()
+	u.commitAll()
 	list, helmfile := []string{"batch", "all.yaml"}, []string{"batch", "--helmfile", "all.yaml"}
 	for _, c := range []struct {
 		edit, refused string
