@@ -1,0 +1,159 @@
+package gitops
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+)
+
+const (
+	// ownMount is the folder under which kustomize sees the repository. Those of remote bases lie beside it.
+	ownMount = "@repository"
+
+	// Bases that include each other twice over double the work at each level.
+	maxKustomizeReads = 20_000
+	maxKustomizeMiB   = 128
+)
+
+// kustomizeFiles is the file system of one build. Kustomize only reads, so what else it could ask for goes to an empty
+// one in memory.
+type kustomizeFiles struct {
+	filesys.FileSystem
+	Kustomization
+	ctx context.Context //nolint:containedctx // Kustomize's interface has none.
+
+	mounts map[string]fs.FS
+	// edited holds the files that stand in for the repository's, and sums a digest of each that was read.
+	edited       map[string][]byte
+	sums         map[string][sha256.Size]byte
+	reads, bytes int
+
+	// refusal is kept here, as kustomize takes a file that it cannot read for a folder, or for one that is missing.
+	refusal    error
+	leftOut    []string
+	setsSchema bool
+}
+
+func newKustomizeFiles(ctx context.Context, k Kustomization) *kustomizeFiles {
+	return &kustomizeFiles{
+		FileSystem: filesys.MakeFsInMemory(), Kustomization: k, ctx: ctx,
+		mounts: map[string]fs.FS{ownMount: k.Files}, edited: map[string][]byte{}, sums: map[string][sha256.Size]byte{},
+	}
+}
+
+func (f *kustomizeFiles) top() string { return path.Join("/", ownMount, f.Dir) }
+
+func (f *kustomizeFiles) refuse(err error) error {
+	f.refusal = cmp.Or(f.refusal, err)
+	return err
+}
+
+// locate returns the repository that holds one of kustomize's paths, and the path in it.
+func (f *kustomizeFiles) locate(name string) (fs.FS, string, error) {
+	mount, rest, _ := strings.Cut(strings.TrimPrefix(path.Clean(filepath.ToSlash(name)), "/"), "/")
+	if f.mounts[mount] == nil {
+		return nil, "", f.refuse(fmt.Errorf("refused a kustomization's path to %s, which leaves the repository", path.Join(mount, rest)))
+	}
+	return f.mounts[mount], cmp.Or(rest, "."), nil
+}
+
+func (f *kustomizeFiles) stat(name string) (fs.FileInfo, error) {
+	files, inside, err := f.locate(name)
+	if err != nil {
+		return nil, err
+	}
+	info, err := fs.Stat(files, inside)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, &fs.PathError{Op: "read", Path: inside, Err: fs.ErrNotExist}
+	} else if err != nil {
+		return nil, f.refuse(err)
+	}
+	return info, nil
+}
+
+func (f *kustomizeFiles) Exists(name string) bool {
+	_, err := f.stat(name)
+	return err == nil
+}
+
+func (f *kustomizeFiles) IsDir(name string) bool {
+	info, err := f.stat(name)
+	return err == nil && info.IsDir()
+}
+
+func (f *kustomizeFiles) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
+	name = filepath.Clean(name)
+	if f.edited[filepath.ToSlash(name)] == nil {
+		if info, err := f.stat(name); err != nil || info.IsDir() {
+			return filesys.ConfirmedDir(name), "", err
+		}
+	}
+	return filesys.ConfirmedDir(filepath.Dir(name)), filepath.Base(name), nil
+}
+
+func (f *kustomizeFiles) ReadFile(name string) ([]byte, error) {
+	name = path.Clean(filepath.ToSlash(name))
+	if f.reads++; f.reads > maxKustomizeReads {
+		return nil, f.refuse(fmt.Errorf("the build reads more than the limit of %d files; look for bases that are included over and over", maxKustomizeReads))
+	}
+	if content := f.edited[name]; content != nil {
+		return content, nil
+	}
+	content, err := f.read(name)
+	if err != nil || !slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(name)) {
+		return content, err
+	}
+	return f.confined(name, content)
+}
+
+// read returns a file as the repository has it.
+func (f *kustomizeFiles) read(name string) ([]byte, error) {
+	if err := cmp.Or(context.Cause(f.ctx), f.refusal); err != nil {
+		return nil, f.refuse(err)
+	}
+	info, err := f.stat(name)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a file", name)
+	}
+	if f.bytes += int(info.Size()); f.bytes > maxKustomizeMiB<<20 {
+		return nil, f.refuse(fmt.Errorf("with %s, the build reads more than the limit of %d MiB", shown(name), maxKustomizeMiB))
+	}
+	files, inside, _ := f.locate(name)
+	content, err := fs.ReadFile(files, inside)
+	if err != nil {
+		return nil, f.refuse(err)
+	}
+	f.sums[name] = sha256.Sum256(content)
+	if err := checkAliases(content); err != nil {
+		return nil, f.refuse(fmt.Errorf("%s: %w", shown(name), err))
+	}
+	return content, nil
+}
+
+func (f *kustomizeFiles) digest() string {
+	digest := sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(f.sums)) {
+		fmt.Fprintf(digest, "%q %x\n", name, f.sums[name])
+	}
+	return hex.EncodeToString(digest.Sum(nil))
+}
+
+// shown spells kustomize's paths in a text as they count from the top of the repository.
+func shown(text string) string {
+	return strings.NewReplacer("/"+ownMount+"/", "", "/"+ownMount, ".").Replace(text)
+}

@@ -1,0 +1,85 @@
+package gitops
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const maxRemoteBases = 64
+
+func isDownload(name string) bool {
+	parsed, err := url.Parse(name)
+	return err == nil && slices.Contains([]string{"http", "https"}, parsed.Scheme)
+}
+
+// isRemote reports whether kustomize would download or clone a resource.
+func isRemote(name string) bool {
+	hasPrefix := func(prefix string) bool { return strings.HasPrefix(strings.ToLower(name), prefix) }
+	user, _, hasUser := strings.Cut(name, "@")
+	hasUser = hasUser && !strings.ContainsAny(user, "/._")
+	return hasUser || slices.ContainsFunc([]string{"git::", "ssh://", "file://", "http:", "https:", "github.com/", "github.com:"}, hasPrefix)
+}
+
+// withoutLogin spells a URL for a message.
+func withoutLogin(address string) string {
+	return regexp.MustCompile(`://[^/]*@`).ReplaceAllString(address, "://")
+}
+
+// localBases returns the resources of a kustomization, with a mounted folder for each remote one that can be had.
+func (f *kustomizeFiles) localBases(kustomization string, resources []string) (local []string) {
+	for _, resource := range resources {
+		if !isRemote(resource) {
+			local = append(local, resource)
+		} else if folder, err := f.mount(resource); err == nil {
+			local = append(local, strings.Repeat("../", strings.Count(path.Dir(kustomization), "/"))+folder)
+		} else {
+			f.leaveOut(kustomization, fmt.Sprintf("%s (%v)", withoutLogin(resource), err))
+		}
+	}
+	return local
+}
+
+func (f *kustomizeFiles) mount(resource string) (string, error) {
+	repository, folder, ref := splitRemote(resource)
+	switch {
+	case slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(cmp.Or(folder, repository))):
+		return "", errors.New("a file to download; commit a copy of it")
+	case f.Remote == nil:
+		return "", errors.New("a remote base")
+	case len(f.mounts) > maxRemoteBases:
+		return "", fmt.Errorf("past the limit of %d remote bases", maxRemoteBases)
+	}
+	mount := fmt.Sprintf("@remote-%.6x", sha256.Sum256([]byte(repository+"?"+ref)))
+	if f.mounts[mount] == nil {
+		files, err := f.Remote(f.ctx, repository, ref)
+		if err != nil {
+			return "", err
+		}
+		f.mounts[mount] = files
+	}
+	return path.Join(mount, path.Join("/", folder)), nil
+}
+
+// splitRemote takes a remote base apart as kustomize does: at _git/NAME, // or .git, or else after two folders.
+func splitRemote(resource string) (repository, folder, ref string) {
+	address, query, _ := strings.Cut(strings.TrimPrefix(resource, "git::"), "?")
+	parameters, _ := url.ParseQuery(query)
+	ref = cmp.Or(parameters.Get("ref"), parameters.Get("version"))
+	if strings.HasPrefix(strings.ToLower(address), "github.com") {
+		address = "https://github.com/" + strings.TrimLeft(address[len("github.com"):], ":/")
+	}
+	const host = `^((?:file://|\w+://[^/]+/|[^/:]+[:/])`
+	for _, split := range []string{host + `.*?_git/[^/]+)(.*)`, host + `.*?)//(.*)`, host + `.*?\.git)(/.*|$)`, `^(file://.*)()`, host + `[^/]+/[^/]+)(.*)`} {
+		if parts := regexp.MustCompile(split).FindStringSubmatch(address); parts != nil {
+			return parts[1], parts[2], ref
+		}
+	}
+	return address, "", ref
+}
