@@ -21,7 +21,7 @@ func apiRemoved(in *Input) (findings []plan.Finding) {
 			finding.Message += " If the deployed release still has it so, Helm cannot read that release."
 			finding.Fix = advice("Rewrite the release's record with the mapkubeapis plugin first.")
 		case in.To.KubeVersionAssumed:
-			finding.Message += " Helm fails on such a cluster; pass --kube-version to say which yours is."
+			finding.Message += " " + in.deployer() + " fails on such a cluster; pass --kube-version to say which yours is."
 		case gone.Object.Hook == nil || in.Operation.RunsHook(gone.Object):
 			finding.Severity = plan.Blocker
 		}

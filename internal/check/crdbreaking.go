@@ -6,8 +6,8 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func crdBreaking(_ *Input, step *predict.Step) *plan.Finding {
-	if !crd.Is(step.Object()) || step.OnlyMetadataChanges() {
+func crdBreaking(in *Input, step *predict.Step) *plan.Finding {
+	if !crd.Is(step.Object()) || !in.Operation.Writes(*step) || step.OnlyMetadataChanges() {
 		return nil
 	}
 	breaks := crd.Breaks(step.Sides())

@@ -32,6 +32,9 @@ func crdNotUpgraded(in *Input, step *predict.Step) *plan.Finding {
 
 // applyCRDs returns the command that brings the cluster's CRDs up to the chart's crds/.
 func (in *Input) applyCRDs() string {
+	if in.Operation.Deployer != nil {
+		return advice("Set spec." + in.Operation.Command + ".crds to CreateReplace in the HelmRelease.")
+	}
 	var newer []string
 	for _, step := range in.Steps {
 		if step.Folder == predict.FolderOlder {

@@ -12,7 +12,7 @@ func crdOrder(in *Input, step *predict.Step) *plan.Finding {
 	if step.Serving != predict.Late {
 		return nil
 	}
-	finding := &plan.Finding{Code: plan.CRDOrder, Severity: plan.Blocker, Fatal: in.Operation.RendersChart && !in.Operation.Offline}
+	finding := &plan.Finding{Code: plan.CRDOrder, Severity: plan.Blocker, Fatal: in.Operation.AsHelmDiffWould()}
 	// With no cluster to look at, a file of crds/ may well have been applied by hand.
 	mayBeThere := in.Operation.Offline && step.Definition.Origin == crd.CRDsFolder
 	if in.Operation.Flags.DisableValidation || step.JobMayWrite != "" || mayBeThere {
@@ -24,9 +24,17 @@ func crdOrder(in *Input, step *predict.Step) *plan.Finding {
 		why, finding.Fix = "is in crds/, which Helm applies only on a first install without --skip-crds", in.applyCRDs()
 		if in.Operation.AppliesCRDs {
 			why = "is in crds/, but Helm leaves the older one in the cluster as it is"
+		} else if in.Operation.Deployer != nil {
+			why = "is in crds/, which this HelmRelease skips"
 		}
 	case crd.OtherRelease:
 		why, finding.Fix = "comes with the release "+definition.From+", which this one does not need", advice("Add "+definition.From+" to the needs of this release.")
+		if deployer := in.Operation.Deployer; deployer != nil {
+			return &plan.Finding{
+				Code: plan.CRDPending, Severity: plan.Note,
+				Message: fmt.Sprintf("Its CRD comes with %s, which this one does not wait for, so %s may have to try again.", definition.From, deployer.Name),
+			}
+		}
 	default:
 		why = "is part of this same release, and Helm reads all objects before it creates any"
 		finding.Fix = advice("Move the CRD to a release of its own that is installed first, or to crds/ for a first install.")

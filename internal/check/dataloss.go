@@ -11,7 +11,7 @@ import (
 
 func dataLoss(in *Input, step *predict.Step) *plan.Finding {
 	for _, find := range []func(*Input, *predict.Step) (message, cure string){
-		deletedOnNewAPIVersion, deletedWithData, replacedByHook, stillTerminating, claimsDeleted,
+		deletedOnNewAPIVersion, deletedWithData, madeAnew, stillTerminating, claimsDeleted,
 	} {
 		if message, cure := find(in, step); message != "" {
 			return &plan.Finding{Code: plan.DataLoss, Severity: plan.Warning, Message: message, Fix: cure}
@@ -37,7 +37,7 @@ func goesWith(object *manifest.Object) string {
 
 func deletedOnNewAPIVersion(in *Input, step *predict.Step) (message, cure string) {
 	version := in.Operation.Helm
-	if !step.New() || step.Stored == nil || !version.DeletesOnNewAPIVersion() {
+	if !step.New() || step.Stored == nil || in.Operation.Deployer != nil || !version.DeletesOnNewAPIVersion() {
 		return "", ""
 	}
 	return "Its apiVersion changes, and Helm " + version.Version + " deletes such an object after it has updated it.", advice("Upgrade with Helm 4.1.1 or later.")
@@ -52,12 +52,18 @@ func deletedWithData(in *Input, step *predict.Step) (message, cure string) {
 	return "It is deleted, and with it " + goesWith(object) + ".", in.keep(step)
 }
 
-func replacedByHook(_ *Input, step *predict.Step) (message, cure string) {
+func madeAnew(in *Input, step *predict.Step) (message, cure string) {
 	if !step.Replaces || goesWith(step.Object()) == "" {
 		return "", ""
 	}
-	return "It is a hook, so Helm deletes it and makes it anew, and with it goes " + goesWith(step.Object()) + ".",
-		advice("Make it an object of the manifest, or a hook of pre-install alone.")
+	loss := " and makes it anew, and with it goes " + goesWith(step.Object()) + "."
+	switch {
+	case step.Part == predict.InHooks:
+		return "It is a hook, so " + in.deployer() + " deletes it" + loss, advice("Make it an object of the manifest, or a hook of pre-install alone.")
+	case in.Operation.UninstallsFirst != "":
+		return "Flux deletes it with the old release" + loss, in.keep(step)
+	}
+	return "It cannot be updated, so " + in.deployer() + " deletes it" + loss, advice("Undo the change, or back up what it holds first.")
 }
 
 func stillTerminating(in *Input, step *predict.Step) (message, cure string) {
@@ -65,7 +71,7 @@ func stillTerminating(in *Input, step *predict.Step) (message, cure string) {
 	if !terminating || !step.Managed() || step.Desired == nil || goesWith(step.Desired) == "" {
 		return "", ""
 	}
-	return "It is being deleted already. Helm takes it as it is; then it goes, and with it " + goesWith(step.Desired) + ".",
+	return "It is being deleted already. " + in.deployer() + " takes it as it is; then it goes, and with it " + goesWith(step.Desired) + ".",
 		advice("A deletion cannot be called off. Back up what it holds, wait until it is gone, and then " + in.Operation.Command + ".")
 }
 
@@ -93,7 +99,9 @@ func claimsDeleted(in *Input, step *predict.Step) (message, cure string) {
 // and an uninstall from the stored manifest.
 func (in *Input) keep(step *predict.Step) string {
 	switch {
-	case !in.Operation.Removes:
+	case in.Operation.Syncs():
+		return in.kubectlOn(step, "annotate", in.Operation.OptionsOf(step.Object()).KeepWith, "--overwrite")
+	case !in.Operation.Removes && in.Operation.UninstallsFirst == "":
 		return in.kubectlOn(step, "annotate", merge.PolicyAnnotation+"=keep", "--overwrite")
 	case step.Stored.Document() != step.Stored:
 		return advice("An uninstall reads no keep policy inside a List. To keep it, first upgrade to a chart that has it outside, with " +

@@ -15,6 +15,14 @@ func fix(lines ...string) string { return strings.Join(lines, "\n") }
 // advice is a shell comment, whatever the text holds.
 func advice(text string) string { return "# " + strings.Join(strings.Fields(text), " ") }
 
+// deployer names what writes the objects.
+func (in *Input) deployer() string {
+	if in.Operation.Syncs() {
+		return in.Operation.Deployer.Name
+	}
+	return "Helm"
+}
+
 func (in *Input) kubectl(namespace string, words ...string) string {
 	command := []string{"kubectl"}
 	if in.KubeContext != "" {

@@ -17,7 +17,7 @@ func immutableField(in *Input, step *predict.Step) *plan.Finding {
 		return nil
 	}
 	lead := "The API server will refuse the update"
-	cure := fix(advice("Undo that change in the chart, or delete the object so that Helm creates it anew."), in.kubectlOn(step, "delete"))
+	cure := fix(advice("Undo that change in the chart, or delete the object so that "+in.deployer()+" creates it anew."), in.kubectlOn(step, "delete"))
 	switch variables := step.VariablesSetByHand(); {
 	case len(variables) > 0:
 		cure = advice("The cluster has the variable in another form than the chart. Take it out there, and then " + in.Operation.Verb() + " at once.")

@@ -29,7 +29,7 @@ func notApplied(in *Input, step *predict.Step) *plan.Finding {
 
 // The server moves stringData to data, so taking a key out of stringData removes nothing.
 func droppedStringData(in *Input, step *predict.Step) (message, cure string) {
-	if step.Stored == nil || step.Stored.Kind != "Secret" || in.Operation.Method.Replace {
+	if step.Stored == nil || step.Stored.Kind != "Secret" || step.Replaces || in.Operation.MethodFor(step.Desired).Replace {
 		return "", ""
 	}
 	wanted := secrets.Values(step.Desired.Fields())
@@ -53,7 +53,8 @@ func droppedStringData(in *Input, step *predict.Step) (message, cure string) {
 func equalMergeKeys(in *Input, step *predict.Step) (message, cure string) {
 	// These lists are those of pod templates and Services.
 	hasSuchLists := slices.Contains([]string{"", "apps", "batch"}, step.Desired.Group()) && step.Desired.Kind != "ConfigMap"
-	if step.Stored == nil || !in.Operation.Method.PatchesClientSide() || !hasSuchLists {
+	method := in.Operation.MethodFor(step.Desired)
+	if step.Stored == nil || !method.PatchesClientSide() || !hasSuchLists {
 		return "", ""
 	}
 	_, after := step.Sides()
@@ -65,7 +66,7 @@ func equalMergeKeys(in *Input, step *predict.Step) (message, cure string) {
 	if len(lists) > 0 && step.Outcome == nil {
 		// Without the live object, the stored one shows what the patch does.
 		var err error
-		if after, err = in.Operation.Method.Patched(merge.Input{Stored: step.Stored.Fields(), Live: step.Stored.Fields(), Desired: desired}); err != nil {
+		if after, err = method.Patched(merge.Input{Stored: step.Stored.Fields(), Live: step.Stored.Fields(), Desired: desired}); err != nil {
 			return "", ""
 		}
 	}
@@ -73,8 +74,7 @@ func equalMergeKeys(in *Input, step *predict.Step) (message, cure string) {
 		left := fieldpath.Get[[]any](path.Get(after))
 		for _, item := range fieldpath.Get[[]any](path.Get(desired)) {
 			if !slices.ContainsFunc(left, func(other any) bool { return len(unmet(item, other)) == 0 }) {
-				return "Items of " + path.String() + " share their merge key, so Helm's patch leaves other items there than the chart has.",
-					advice("Have Helm replace the object and not patch it: upgrade once with --force")
+				return "Items of " + path.String() + " share their merge key, so a patch leaves other items there than the chart has.", in.replaceOnce()
 			}
 		}
 	}
@@ -111,7 +111,7 @@ func unknownFields(_ *Input, step *predict.Step) (message, cure string) {
 // Client-side, Helm patches a custom resource by the difference of two manifests, and so leaves what
 // someone else changed.
 func unpatchedResource(in *Input, step *predict.Step) (message, cure string) {
-	if step.Outcome == nil || !step.Live.Exists() || !in.Operation.Method.PatchesClientSide() || !merge.Custom(step.Desired.Fields()) {
+	if step.Outcome == nil || !step.Live.Exists() || in.Operation.Syncs() || !in.Operation.Method.PatchesClientSide() || !merge.Custom(step.Desired.Fields()) {
 		return "", ""
 	}
 	var fields []string
@@ -125,8 +125,17 @@ func unpatchedResource(in *Input, step *predict.Step) (message, cure string) {
 	if len(fields) == 0 {
 		return "", ""
 	}
-	return "The live object differs from the chart in " + some(fields) + ", and Helm's patch of a custom resource leaves that.",
-		advice("Have Helm replace the object and not patch it: upgrade once with --force")
+	return "The live object differs from the chart in " + some(fields) + ", and Helm's patch of a custom resource leaves that.", in.replaceOnce()
+}
+
+func (in *Input) replaceOnce() string {
+	switch {
+	case in.Operation.Syncs():
+		return advice("Sync once with the option Replace=true.")
+	case in.Operation.Deployer != nil:
+		return advice("Have Helm replace the object and not patch it: set spec.upgrade.force for one upgrade.")
+	}
+	return advice("Have Helm replace the object and not patch it: upgrade once with --force")
 }
 
 // unmet lists the fields that wanted sets and got lacks or has otherwise.

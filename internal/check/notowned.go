@@ -25,7 +25,7 @@ func notOwned(in *Input, step *predict.Step) *plan.Finding {
 	}
 	release := operation.Release
 	finding := &plan.Finding{
-		Code: plan.NotOwned, Severity: plan.Blocker, Fatal: operation.Name == plan.Install && !operation.Flags.DisableValidation,
+		Code: plan.NotOwned, Severity: plan.Blocker, Fatal: operation.AsHelmDiffWould() && operation.Name == plan.Install && !operation.Flags.DisableValidation,
 		Message: "It exists without this release's ownership metadata, so Helm refuses to import it.",
 		Fix: fix(
 			in.kubectlOn(step, "label", merge.ManagedByLabel+"=Helm", "--overwrite"),

@@ -10,7 +10,7 @@ import (
 
 func ownedElsewhere(in *Input, step *predict.Step) *plan.Finding {
 	owner := merge.ReleaseOf(step.Live.Object)
-	if !step.Deleted() || owner.Name == "" || owner == in.Operation.Release {
+	if !step.Deleted() || in.Operation.Syncs() || in.Operation.UninstallsFirst != "" || owner.Name == "" || owner == in.Operation.Release {
 		return nil
 	}
 	return &plan.Finding{

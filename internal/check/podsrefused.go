@@ -15,7 +15,7 @@ func podsRefused(in *Input, step *predict.Step) *plan.Finding {
 		Fix:     advice("Change the pods in the chart or its values, or the namespace's level or limits."),
 	}
 	if step.Part == predict.InHooks {
-		finding.Message += " Helm waits for this hook until it times out."
+		finding.Message += " " + in.deployer() + " waits for this hook until it times out."
 	}
 	return finding
 }

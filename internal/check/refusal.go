@@ -27,7 +27,7 @@ func (in *Input) failure(code plan.Code, step *predict.Step, lead, cure string) 
 	// helm-diff's three-way merge fails too on an update that its own dry-run refuses.
 	dryRunRefused := step.Outcome != nil && step.Outcome.Refusal != nil && step.Outcome.Refusal.Message == step.Failure.Message
 	isUpdate := step.Managed() && step.Live.Exists()
-	finding.Fatal = in.Operation.RendersChart && in.Operation.Flags.ThreeWay && isUpdate && dryRunRefused && code != plan.FieldConflict
+	finding.Fatal = in.Operation.AsHelmDiffWould() && in.Operation.Flags.ThreeWay && isUpdate && dryRunRefused && code != plan.FieldConflict
 	return finding
 }
 

@@ -30,7 +30,7 @@ func rejected(in *Input, step *predict.Step) *plan.Finding {
 func (in *Input) refusedDeletion(step *predict.Step) *plan.Finding {
 	cure := advice("Meet the policy first, or keep the object in the chart.")
 	if step.Managed() {
-		cure = fix(advice("Meet the policy first, or have Helm leave the object in the cluster."), in.keep(step))
+		cure = fix(advice("Meet the policy first, or have "+in.deployer()+" leave the object in the cluster."), in.keep(step))
 	}
 	finding := in.failure(plan.Rejected, step, "Its deletion will be refused", cure)
 	if step.Managed() && in.Operation.IgnoresFailedDeletes {
@@ -44,7 +44,9 @@ func (in *Input) cureForRejection(step *predict.Step) string {
 	case need != nil:
 		patch := fmt.Sprintf(`{"spec":{"hard":{%q:%q}}}`, need.Resource, &need.Total)
 		return in.kubectl(need.Namespace, "patch", "resourcequota/"+need.Quota, "--type", "merge", "-p", patch)
-	case fails(step, merge.NoNamespace) && step.IsRecord():
+	case step.Failure.Mentions(predict.TooLargeToApply):
+		return advice("Have it applied on the server: set " + in.Operation.OptionsOf(step.Desired).ServerSideWith + ".")
+	case fails(step, merge.NoNamespace) && step.IsRecord() && in.Operation.Deployer == nil:
 		return fix(advice("Pass --create-namespace to Helm, or create it now."), in.createNamespace(step))
 	case fails(step, merge.NoNamespace):
 		return in.createNamespace(step)

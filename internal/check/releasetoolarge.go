@@ -8,7 +8,7 @@ import (
 )
 
 func releaseTooLarge(in *Input) []plan.Finding {
-	if in.To.BytesOverLimit == 0 {
+	if in.Operation.Syncs() || in.To.BytesOverLimit == 0 {
 		return nil
 	}
 	return []plan.Finding{{

@@ -37,6 +37,7 @@ type API struct {
 
 	byVersion map[schema.GroupVersionKind]Resource
 	byKind    map[schema.GroupKind]Resource
+	listable  map[schema.GroupKind]bool
 }
 
 // API returns what the cluster serves, asking it once.
@@ -70,7 +71,7 @@ func (c *Client) discover() (*API, error) {
 
 // NewAPI indexes what discovery has answered.
 func NewAPI(server version.Info, groups []*metav1.APIGroup, lists []*metav1.APIResourceList) *API {
-	api := &API{Version: server, byVersion: map[schema.GroupVersionKind]Resource{}, byKind: map[schema.GroupKind]Resource{}}
+	api := &API{Version: server, byVersion: map[schema.GroupVersionKind]Resource{}, byKind: map[schema.GroupKind]Resource{}, listable: map[schema.GroupKind]bool{}}
 	capabilities := map[string]bool{}
 	for _, group := range groups {
 		for _, served := range group.Versions {
@@ -86,6 +87,9 @@ func NewAPI(server version.Info, groups []*metav1.APIGroup, lists []*metav1.APIR
 			kind := schema.FromAPIVersionAndKind(list.GroupVersion, served.Kind)
 			resource := Resource{GroupVersionResource: kind.GroupVersion().WithResource(served.Name), Namespaced: served.Namespaced}
 			api.byVersion[kind] = resource
+			if slices.Contains(served.Verbs, "list") && slices.Contains(served.Verbs, "create") {
+				api.listable[kind.GroupKind()] = true
+			}
 			api.byKind[kind.GroupKind()] = cmp.Or(api.byKind[kind.GroupKind()], resource)
 		}
 	}

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -18,12 +19,14 @@ type Write struct {
 	Body      []byte
 	// Strict refuses unknown fields, and Force takes fields from other managers.
 	Strict, Force bool
+	// Manager is empty for Helm's.
+	Manager string
 }
 
 // DryRun asks the server what the write would leave, and for its warnings.
 func (c *Client) DryRun(ctx context.Context, at Address, write Write) (map[string]any, []string, error) {
 	request := at.collection(c.rest.Verb(write.Method), at.Namespace).
-		Param("dryRun", "All").Param("fieldManager", FieldManager).Body(write.Body)
+		Param("dryRun", "All").Param("fieldManager", cmp.Or(write.Manager, FieldManager)).Body(write.Body)
 	if write.Method != http.MethodPost {
 		request.Name(at.Name)
 	}

@@ -59,7 +59,7 @@ func (c *Comparison) markActions(prediction predict.Prediction) {
 			c.Actions[id] = plan.Orphan
 		}
 		// An object whose apiVersion changes is adopted only in Helm's books.
-		stillOwn := step.Stored != nil && prediction.Operation.Release.Owns(step.Live.Object)
+		stillOwn := step.Stored != nil && (prediction.Operation.Release.Owns(step.Live.Object) || prediction.Operation.Syncs())
 		if step.Adopted && !stillOwn {
 			c.Actions[id] = plan.Adopt
 		}

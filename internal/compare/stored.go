@@ -24,6 +24,8 @@ func (c *Comparison) addStoredSteps(prediction predict.Prediction, lastDeployed 
 			if step.Leaves() {
 				c.add(step.Stored, nil)
 			}
+		case step.Part == predict.InCRDs && operation.Deployer != nil && operation.Writes(step):
+			c.addApplied(step)
 		case step.Part == predict.InCRDs:
 		case operation.StartsFromNothing && !leftBehind:
 			// All is new, but for what is left in the cluster and now leaves.
@@ -35,6 +37,15 @@ func (c *Comparison) addStoredSteps(prediction predict.Prediction, lastDeployed 
 		}
 	}
 	c.Before, c.After = withoutEqualCopies(c.Before), withoutEqualCopies(c.After)
+}
+
+// addApplied shows a file of crds/ that Flux applies, as it does so on every upgrade.
+func (c *Comparison) addApplied(step predict.Step) {
+	if step.Outcome != nil && step.Live.Exists() {
+		c.addLive(step.Desired, step.Outcome.Live, step.Outcome.After)
+	} else {
+		c.add(step.Stored, step.Desired)
+	}
 }
 
 // addAfterFailure is for a release whose last revision failed and left none deployed. What is there is best
@@ -66,7 +77,8 @@ func withoutEqualCopies(objects []*manifest.Object) []*manifest.Object {
 // addCRDsFolder compares crds/ with the stored chart's, or, as Helm does not store a subchart's, with the cluster.
 func (c *Comparison) addCRDsFolder(prediction predict.Prediction, stored []*manifest.Object) {
 	for _, step := range prediction.Steps {
-		if step.Part != predict.InCRDs {
+		shown := prediction.Operation.Deployer != nil && prediction.Operation.Writes(step)
+		if step.Part != predict.InCRDs || shown {
 			continue
 		}
 		i := slices.IndexFunc(stored, func(object *manifest.Object) bool { return object.ID() == step.Desired.ID() })

@@ -35,6 +35,14 @@ type Release struct {
 	// FollowsRevision says that a chart which is edited gets a version of its own, and so is deployed.
 	FollowsRevision bool
 	HistoryMax      int
+	// PostRendering stands for its post-renderers and common metadata, whose change makes Flux upgrade.
+	PostRendering string
+}
+
+// Previous is the Helm release that a HelmRelease has made so far.
+type Previous struct {
+	Namespace, Name string
+	Release
 }
 
 // Action is what differs between an install and an upgrade.

@@ -4,7 +4,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 )
 
@@ -12,6 +11,8 @@ import (
 // object is a default if the stored manifest did not set it and nobody else wrote it.
 type defaults struct {
 	owners Owners
+	// manager is the deployer's name.
+	manager string
 	// trusted managers count as the server.
 	trusted []string
 }
@@ -76,7 +77,7 @@ func (d defaults) restoreItems(path fieldpath.Path, live, merged, stored, desire
 // foreign reports whether someone other than the server wrote the field.
 func (d defaults) foreign(path fieldpath.Path) bool {
 	return slices.ContainsFunc(d.owners.Of(path), func(manager string) bool {
-		if manager == cluster.FieldManager {
+		if manager == d.manager {
 			// Helm owns the defaults of what it creates, but a label or a key of data that it owns it has written.
 			return d.freeForm(path)
 		}

@@ -14,6 +14,7 @@ import (
 
 // dryRun returns a *Refusal if the server says no to the object, and any other error as it is.
 func (m Merger) dryRun(ctx context.Context, in Input, write cluster.Write) (map[string]any, []string, error) {
+	write.Manager = in.Manager
 	after, warnings, err := m.Client.DryRun(ctx, in.At, write)
 	if worthRetrying(err) {
 		after, warnings, err = m.Client.DryRun(ctx, in.At, write)
@@ -68,7 +69,7 @@ func (m Merger) createAnew(ctx context.Context, in Input) (Outcome, error) {
 		return outcome, nil
 	}
 	write := cluster.Write{Method: http.MethodPost, Body: encode(withVersion(in.Desired, "")), Strict: m.Method.ServerSide}
-	_, _, err := m.dryRun(ctx, Input{At: in.At, Desired: in.Desired}, write)
+	_, _, err := m.dryRun(ctx, Input{At: in.At, Desired: in.Desired, Manager: in.Manager}, write)
 	if errors.As(err, &outcome.Refusal) && !m.lacksRequiredRight(outcome.Refusal) {
 		err = nil
 	}

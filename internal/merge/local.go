@@ -10,7 +10,6 @@ import (
 	kjson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 
-	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 )
 
@@ -74,7 +73,7 @@ func withOwnFinalizers(after map[string]any, in Input) map[string]any {
 func recreated(in Input) map[string]any {
 	controlPlane := []string{"kube-controller-manager", "kube-scheduler", "kubelet", "k3s"}
 	touched := slices.ContainsFunc(OwnersOf(in.Live).Of(nil), func(manager string) bool {
-		return manager != cluster.FieldManager && !slices.Contains(controlPlane, manager)
+		return manager != in.manager() && !slices.Contains(controlPlane, manager)
 	})
 	after := asServed(in, in.Desired, controlPlane)
 	unchanged := reflect.DeepEqual(in.Stored, in.Desired)
@@ -89,7 +88,7 @@ func recreated(in Input) map[string]any {
 // asServed does to a merged object what the server would, as far as the live object shows it.
 func asServed(in Input, merged map[string]any, trusted []string) map[string]any {
 	live, after := Canonical(in.Live), Canonical(foldStringData(merged))
-	after = defaults{owners: OwnersOf(in.Live), trusted: trusted}.restore(nil, live, after, in.Stored, in.Desired)
+	after = defaults{owners: OwnersOf(in.Live), manager: in.manager(), trusted: trusted}.restore(nil, live, after, in.Stored, in.Desired)
 	settleService(after, in.Desired, live)
 	// Going by way of a patch keeps the fields that are newer than the Kubernetes types linked here.
 	var result map[string]any

@@ -2,6 +2,7 @@
 package merge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,7 +46,11 @@ type Input struct {
 	Stored, Desired, Live map[string]any
 	// LiveIsOriginal says that Helm patches from the live object, and so removes all that Desired does not have.
 	LiveIsOriginal bool
+	// Manager is the name under which the deployer writes, if that is not Helm's.
+	Manager string
 }
+
+func (in Input) manager() string { return cmp.Or(in.Manager, cluster.FieldManager) }
 
 // Outcome is what becomes of one object.
 type Outcome struct {

@@ -1,8 +1,6 @@
 package merge
 
 import (
-	"maps"
-
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
@@ -60,18 +58,24 @@ func (r Release) Marked(object *manifest.Object) map[string]any {
 	if object.Hook != nil {
 		return Placed(object)
 	}
+	return Marked(object, map[string]string{ManagedByLabel: "Helm"}, map[string]string{NameAnnotation: r.Name, NamespaceAnnotation: r.Namespace})
+}
+
+// Marked returns the object in its place, with these labels and annotations too.
+func Marked(object *manifest.Object, labels, annotations map[string]string) map[string]any {
 	return editMetadata(Placed(object), func(metadata map[string]any) {
-		for field, marks := range map[string]map[string]any{
-			"labels":      {ManagedByLabel: "Helm"},
-			"annotations": {NameAnnotation: r.Name, NamespaceAnnotation: r.Namespace},
-		} {
+		for field, marks := range map[string]map[string]string{"labels": labels, "annotations": annotations} {
 			// Helm reads these as maps of strings, which turns a null into "".
 			all := map[string]any{}
 			for key, value := range fieldpath.Get[map[string]any](metadata, field) {
 				all[key] = fieldpath.Get[string](value)
 			}
-			maps.Copy(all, marks)
-			metadata[field] = all
+			for key, value := range marks {
+				all[key] = value
+			}
+			if len(all) > 0 {
+				metadata[field] = all
+			}
 		}
 	})
 }

@@ -11,19 +11,17 @@ import (
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/util/csaupgrade"
-
-	"github.com/helm-diff2/helm-diff2/internal/cluster"
 )
 
 // migrated returns the live object with Helm's client-side fields moved to its server-side manager,
 // or nil if Helm would not do that.
-func (m Merger) migrated(live map[string]any) *unstructured.Unstructured {
-	if !m.Method.Migrate || live == nil {
+func (m Merger) migrated(in Input) *unstructured.Unstructured {
+	if !m.Method.Migrate || in.Live == nil {
 		return nil
 	}
-	copied := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(live)}
+	copied := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(in.Live)}
 	before := copied.GetManagedFields()
-	err := csaupgrade.UpgradeManagedFields(copied, sets.New(cluster.FieldManager), cluster.FieldManager)
+	err := csaupgrade.UpgradeManagedFields(copied, sets.New(in.manager()), in.manager())
 	nothingToMove := len(before) == 0 || reflect.DeepEqual(before, copied.GetManagedFields())
 	if err != nil || nothingToMove {
 		return nil
@@ -37,7 +35,7 @@ func (m Merger) applyLocally(ctx context.Context, in Input) (map[string]any, err
 	if err != nil {
 		return nil, err
 	}
-	live := m.migrated(in.Live)
+	live := m.migrated(in)
 	if live == nil {
 		live = &unstructured.Unstructured{Object: runtime.DeepCopyJSON(in.Live)}
 	}
@@ -55,7 +53,7 @@ func (m Merger) applyLocally(ctx context.Context, in Input) (map[string]any, err
 	}
 	desired := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(in.Desired)}
 	delete(desired.Object, "status")
-	applied, err := manager.Apply(live, desired, cluster.FieldManager, m.Method.ForceConflicts)
+	applied, err := manager.Apply(live, desired, in.manager(), m.Method.ForceConflicts)
 	if apierrors.IsConflict(err) {
 		return nil, &Refusal{Reason: Conflict, Message: err.Error()}
 	}

@@ -21,7 +21,7 @@ import (
 func (m Merger) write(ctx context.Context, in Input) (*cluster.Write, error) {
 	appliesOnServer := m.Method.ServerSide && m.Where != Local
 	switch {
-	case appliesOnServer && m.migrated(in.Live) != nil:
+	case appliesOnServer && m.migrated(in) != nil:
 		// A dry-run cannot follow another, so both steps run here, and the server is asked about their result.
 		applied, err := m.applyLocally(ctx, in)
 		if err == nil {

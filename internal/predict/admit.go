@@ -124,8 +124,8 @@ func (w *walk) asHeld(step *Step, object *manifest.Object) map[string]any {
 	switch {
 	case object == nil:
 		return nil
-	case object.Text != "" && step.Managed():
-		return w.Release.Marked(object)
+	case object.Text != "":
+		return w.marked(object, step.Part)
 	}
 	return merge.Placed(object)
 }
@@ -196,7 +196,7 @@ func (w *walk) noteWebhooks(ctx context.Context, step *Step, e *effect) {
 	}
 	for _, of := range append(webhookKinds(), policyKinds()...) {
 		if _, listed := w.picture.reader.list(ctx, of, ""); !listed {
-			w.gap(step, "These credentials may not list the cluster's webhooks or policies, which may refuse what Helm does with")
+			w.gap(step, "These credentials may not list the cluster's webhooks or policies, which may refuse what is done with")
 		}
 	}
 }

@@ -42,8 +42,8 @@ func (p predictor) goneAPIs(ctx context.Context, from, to side.Side) ([]GoneAPI,
 		for _, object := range p.removedIn(ctx, one, latest) {
 			lifecycle, stored := admission.LifecycleOf(object.APIVersion, object.Kind), i == 1
 			told := slices.ContainsFunc(gone, func(other GoneAPI) bool { return other.Object.ID() == object.ID() })
-			// Helm reads a stored hook only to roll back or to uninstall.
-			idle := stored && object.Hook != nil
+			// Helm reads a stored hook only to roll back or to uninstall, and a sync has no record to read.
+			idle := stored && (object.Hook != nil || p.sync() != nil)
 			if !told && !idle {
 				gone = append(gone, GoneAPI{Object: object, Lifecycle: lifecycle, Stored: stored, Now: lifecycle.RemovedIn(now)})
 			}

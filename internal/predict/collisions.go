@@ -43,6 +43,9 @@ func (w *walk) findCreator(step *Step) {
 
 // nameTaken finds an object that is there when Helm does not expect one.
 func (w *walk) nameTaken(_ context.Context, step *Step, _ *effect) *Failure {
+	if w.sync() != nil {
+		return nil
+	}
 	k := keyOf(step.Desired)
 	own := w.picture.own.last[k]
 	exists := func(message string) *Failure {
@@ -77,7 +80,7 @@ func runsOtherPod(first, second *manifest.Object) bool {
 
 // surprises reports whether the object is live and new to the manifest, with no check of ownership to find that first.
 func (o Operation) surprises(step Step) bool {
-	return !o.ChecksOwnership && step.Managed() && step.Stored == nil && !step.Repeat && step.Live.Exists()
+	return o.sync() == nil && !o.ChecksOwnership && step.Managed() && step.Stored == nil && !step.Repeat && step.Live.Exists()
 }
 
 // expectsNone reports whether Helm fails on finding an object of the manifest that it did not find at the start.

@@ -17,8 +17,7 @@ func (o Operation) InstalledDefinitions(folder []*manifest.Object, api *cluster.
 		return nil
 	}
 	return slices.DeleteFunc(side.Side{CRDs: folder}.Definitions(), func(definition crd.Definition) bool {
-		// Only server-side apply changes a CRD that exists.
-		return !o.Method.ServerSide && api != nil && api.Serves(definition.Object.Name)
+		return !o.ReplacesCRDs && api != nil && api.Serves(definition.Object.Name)
 	})
 }
 

@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -28,8 +29,9 @@ func (p predictor) housekeeping(ctx context.Context) ([]Step, error) {
 		return nil, err
 	}
 	steps := []Step{namespace}
-	// The sql driver keeps its records outside the cluster.
-	if p.History.Resource != "" {
+	// The sql driver keeps its records outside the cluster, and Flux may keep them in another namespace.
+	elsewhere := p.fluxRelease() != nil && cmp.Or(p.fluxRelease().StorageNamespace, p.Release.Namespace) != p.Release.Namespace
+	if p.History.Resource != "" && !elsewhere {
 		record, err := p.recordStep()
 		if err != nil {
 			return nil, err

@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -12,9 +13,15 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/merge"
 )
 
+// isMerged reports whether the step's write is worked out on the live object. No record tells what Flux has made of crds/.
+func (p predictor) isMerged(step Step) bool {
+	unrecorded := step.Part == InCRDs && p.Deployer != nil
+	return p.writes(step) && (p.Flags.merges() || unrecorded)
+}
+
 // readIfNeeded reads as little of the step's live object as the plan can do with.
 func (p predictor) readIfNeeded(ctx context.Context, step Step) (Live, error) {
-	merged := p.writes(step) && p.Flags.merges()
+	merged := p.isMerged(step)
 	belongs := step.Managed() || p.Removes
 	leaves := step.Desired == nil && belongs
 	// After a revision that failed, the stored manifest does not tell what is there.
@@ -72,10 +79,14 @@ func (p predictor) stays(step Step) string {
 	switch {
 	case step.Desired != nil:
 		return ""
+	case p.sync() != nil:
+		return p.staysAfterSync(step)
 	case p.Removes:
 		return p.staysAfterRemoval(step)
 	case !step.Managed():
 		return ""
+	case p.UninstallsFirst != "":
+		return p.staysAfterRemoval(step)
 	case step.Live.State == Unconvertible:
 		return "its conversion webhook fails, and Helm passes over what it cannot read"
 	}
@@ -112,7 +123,7 @@ func (p predictor) staysAfterRemoval(step Step) string {
 
 // inUse asks whether a CRD has objects. One that cannot be asked may have.
 func (p predictor) inUse(ctx context.Context, step Step) (bool, error) {
-	definition := crd.Definition{Object: step.Stored}
+	definition := crd.Definition{Object: cmp.Or(step.Before(), step.Stored)}
 	resource, served := p.api.AnyVersion(definition.Group(), definition.Kind())
 	if !served {
 		return false, nil

@@ -24,7 +24,7 @@ func (p predictor) locate(steps []Step, late crd.Set) ([]Step, error) {
 	}
 	located := make([]Step, len(steps))
 	// A hook is read only when its turn comes, so it can use a CRD that this release has made by then.
-	made := slices.Clone(p.around.Pending)
+	made := slices.Concat(p.around.Pending, p.appliedFirst(steps))
 	for i, step := range steps {
 		step, err := p.address(step)
 		written := step.Desired != nil && step.phase() != never
@@ -48,7 +48,7 @@ func (p predictor) address(step Step) (Step, error) {
 	}
 	step.At = cluster.Address{Resource: resource, Namespace: object.Namespace, Name: object.Name}
 	stored := step.Stored
-	if stored == nil || step.Part == InHooks {
+	if stored == nil || step.Part == InHooks || p.sync() != nil {
 		return step, nil
 	}
 	if resource, served = p.api.Resource(stored.APIVersion, stored.Kind); served {
@@ -72,7 +72,7 @@ func (p predictor) serve(step Step, made, late crd.Set) (Step, error) {
 	if _, served := p.api.Resource(object.APIVersion, object.Kind); served {
 		return step, nil
 	}
-	if step.Managed() {
+	if step.Managed() && p.sync() == nil {
 		made = p.around.Pending
 	}
 	if definition := made.Serving(object); definition != nil {

@@ -6,12 +6,19 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
+	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
 // merge works out the step's write alone. nameLeaves says that an object of this name leaves the manifest.
 func (p predictor) merge(ctx context.Context, step Step, nameLeaves bool) (*merge.Outcome, error) {
 	merger := merge.Merger{Client: p.cluster, Method: p.Method, Where: p.where(step)}
 	in := merge.Input{At: step.At, Stored: merge.Placed(step.Stored), Desired: p.sent(step), Live: step.Live.Object}
+	if p.Deployer != nil {
+		in.Manager = p.Deployer.FieldManager
+	}
+	if p.sync() != nil {
+		in.Stored = lastApplied(in.Live)
+	}
 	in.LiveIsOriginal = p.surprises(step) && p.Helm.PatchesUnowned()
 	if step.Serving != Served && step.Live.Exists() {
 		// The object is there in another version, and the server has no schema for this one yet.
@@ -48,11 +55,17 @@ func (p predictor) merge(ctx context.Context, step Step, nameLeaves bool) (*merg
 }
 
 // sent returns the object as Helm sends it.
-func (p predictor) sent(step Step) map[string]any {
-	if step.Managed() {
-		return p.Release.Marked(step.Desired)
+func (p predictor) sent(step Step) map[string]any { return p.marked(step.Desired, step.Part) }
+
+func (o Operation) marked(object *manifest.Object, part Part) map[string]any {
+	switch {
+	case o.sync() != nil:
+		labels, annotations := o.sync().Marked(object)
+		return merge.Marked(object, labels, annotations)
+	case part == InManifest:
+		return o.Release.Marked(object)
 	}
-	return merge.Placed(step.Desired)
+	return merge.Placed(object)
 }
 
 func (p predictor) where(step Step) merge.Where {
@@ -88,6 +101,10 @@ func (p predictor) refusedByHelm(step Step) string {
 
 // needsName reports whether Helm asks for the object by its name, and does not just create it.
 func (p predictor) needsName(step Step) bool {
+	if p.sync() != nil {
+		// Argo CD makes up a hook's name itself.
+		return step.Managed()
+	}
 	if p.Method.ServerSide || deletesHook(step.Desired, beforeCreation) {
 		return true
 	}

@@ -42,9 +42,12 @@ func (w *walk) namespaceUnusable(_ context.Context, step *Step, write *effect) *
 // namespaceMayCome reports whether something that is not planned here may create the namespace in time.
 func (w *walk) namespaceMayCome(name string) bool {
 	// helmfile, for one, gives --create-namespace to the upgrade alone.
-	installCreates := w.Flags.AllowUnreleased || w.namespaceAssumed
+	syncCreates := w.sync() != nil && w.Deployer.CreateNamespace
+	installCreates := w.Flags.AllowUnreleased || w.namespaceAssumed || syncCreates
 	mayBeCreated := name == w.Release.Namespace && installCreates
-	return mayBeCreated || w.Flags.DisableValidation || w.earlierReleaseIn(name)
+	// Flux and Argo CD try again until another entry has made it.
+	comesBeside := w.Deployer != nil && slices.ContainsFunc(w.around.Unordered, func(effects Effects) bool { return effects.last[namespaceKey(name)].leavesObject() })
+	return mayBeCreated || comesBeside || w.Flags.DisableValidation || w.earlierReleaseIn(name)
 }
 
 func (w *walk) earlierReleaseIn(namespace string) bool {

@@ -18,6 +18,12 @@ import (
 // Offline is the upgrade from one side to another with no cluster, or the install if there is no old side.
 // The old side stands for what this same Helm has deployed.
 func Offline(d Deployment, upgrades bool) Operation {
+	if d.Deployer != nil {
+		// Only flags that contradict each other are an error, and a deployer's never do.
+		operation, _ := d.byDeployer(upgrades, func(d Deployment) (Operation, error) { return Offline(d, upgrades), nil })
+		operation.Offline = true
+		return operation
+	}
 	method, err := d.method(true)
 	if err != nil || methodObstacle(method) != NoObstacle {
 		// Only a release that is applied client-side can be deployed with such flags.
@@ -45,11 +51,15 @@ func (p predictor) locateOffline(steps []Step, late crd.Set) []Step {
 	located := slices.Clone(steps)
 	// first holds the CRDs that are there when Helm reads the manifest, and made those that a hook finds too.
 	first := slices.Clone(p.around.Pending)
+	first = append(first, p.appliedFirst(steps)...)
 	var made crd.Set
 	for i := range located {
 		step, object := &located[i], located[i].Object()
 		id := schema.FromAPIVersionAndKind(object.APIVersion, object.Kind)
 		step.At = guessedAddress(object, id)
+		if step.Part == InCRDs && p.AppliesCRDs && p.Offline {
+			step.Stored = p.deployedTwin(object)
+		}
 		switch {
 		case !p.writes(*step):
 		case step.Part == InCRDs:
@@ -88,17 +98,28 @@ func guessedAddress(object *manifest.Object, id schema.GroupVersionKind) cluster
 	return cluster.Address{Resource: resource, Namespace: object.Namespace, Name: object.Name}
 }
 
+// deployedTwin returns the CRD of this name that is taken to be deployed, or nil.
+func (p predictor) deployedTwin(definition *manifest.Object) *manifest.Object {
+	for _, deployed := range slices.Backward(p.around.Deployed) {
+		if deployed.Object.Name == definition.Name {
+			return deployed.Object
+		}
+	}
+	return nil
+}
+
 // compareWithOldFolder is compareWithFolder, with the CRDs that are taken to be deployed.
 func (p predictor) compareWithOldFolder(step Step) FolderState {
-	i := slices.IndexFunc(p.around.Deployed, func(d crd.Definition) bool { return d.Object.Name == step.Desired.Name })
-	pending := slices.ContainsFunc(p.around.Pending, func(d crd.Definition) bool { return d.Object.Name == step.Desired.Name })
+	deployed := p.deployedTwin(step.Desired)
+	pending := slices.ContainsFunc(p.around.Pending, func(d crd.Definition) bool {
+		return d.Object.Name == step.Desired.Name && d.Origin != crd.CRDsFolder
+	})
 	switch {
 	case !crd.Is(step.Desired) || p.Flags.SkipCRDs || pending:
 		return FolderAgrees
-	case i < 0:
+	case deployed == nil:
 		return FolderNotInCluster
 	}
-	deployed := p.around.Deployed[i].Object
 	if deployed.Text == step.Desired.Text {
 		return FolderAgrees
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/helm-diff2/helm-diff2/internal/crd"
+	"github.com/helm-diff2/helm-diff2/internal/deployer"
 	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/internal/helm/store"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
@@ -20,6 +21,9 @@ type Deployment struct {
 	Flags   Flags
 	// Agreements remembers which files of crds/ were found equal to the cluster's.
 	Agreements crd.Agreements
+	// Deployer is nil for Helm's command line. Previous is set where it is known what Flux has deployed so far.
+	Deployer *deployer.Rules
+	Previous *deployer.Previous
 }
 
 // Operation is what a deployer does. All that differs between upgrade, rollback and uninstall, and between
@@ -49,6 +53,10 @@ type Operation struct {
 	RendersChart bool
 	// AppliesCRDs says that crds/ is written first.
 	AppliesCRDs bool
+	// ReplacesCRDs says that those of them which exist are written too.
+	ReplacesCRDs bool
+	// UninstallsFirst names the change for which Flux uninstalls the release and installs it anew, if there is one.
+	UninstallsFirst string
 	// ChecksOwnership says that an object which is new to the release may exist only if it is marked as its own.
 	ChecksOwnership bool
 	// CreatesOutright says that, with nothing to adopt, each object is created without a look at the cluster.
@@ -94,7 +102,7 @@ func (o Operation) Runs() bool { return o.Command != "" }
 
 // Verb is the command that the user types.
 func (o Operation) Verb() string {
-	if o.RendersChart {
+	if o.RendersChart && o.sync() == nil {
 		return "upgrade"
 	}
 	return o.Command

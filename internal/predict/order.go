@@ -25,6 +25,9 @@ func (o Operation) steps(from, to side.Side) []Step {
 		paired = append(paired, pair(running.Objects, running.Objects)...)
 	}
 	for i, step := range paired {
+		if step.Stored != nil && step.Desired != nil && o.OptionsOf(step.Desired).OnlyCreate {
+			paired[i].Desired = step.Stored
+		}
 		if step.Desired != nil {
 			paired[i].Events = o.eventsOf(step.Desired)
 		}
@@ -99,15 +102,21 @@ func (s Step) phase() phase {
 // RunsFirst reports whether the step is a hook that runs before the manifest is written.
 func (s Step) RunsFirst() bool { return s.phase() == beforeManifest }
 
+// Writes reports whether the operation sends the step's object to the cluster.
+func (o Operation) Writes(step Step) bool { return o.writes(step) }
+
 // writes reports whether the operation sends the step's object to the cluster.
 func (o Operation) writes(step Step) bool {
 	if step.Desired == nil {
 		return false
 	}
 	if step.Part == InCRDs {
-		// Only server-side apply changes a CRD that exists.
-		passedOver := step.Live.Exists() && !o.Method.ServerSide
+		exists := step.Live.Exists() || step.Stored != nil
+		passedOver := exists && !o.ReplacesCRDs
 		return o.AppliesCRDs && !passedOver
+	}
+	if step.Live.Exists() && o.OptionsOf(step.Desired).OnlyCreate {
+		return false
 	}
 	return step.Part == InHousekeeping || step.phase() != never
 }

@@ -112,7 +112,7 @@ func (w *walk) params(ctx context.Context) admission.Params {
 func (w *walk) paramsThatRace(policy *admission.Policy) string {
 	for _, e := range w.picture.own.inOrder[w.picture.waited:] {
 		if policy.MayUse(e.written.Kind, e.written.Name) && e.changes() {
-			return "Helm writes it before the API server has taken in " + nameOf(e)
+			return "it is written before the API server has taken in " + nameOf(e)
 		}
 	}
 	return ""

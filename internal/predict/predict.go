@@ -11,6 +11,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/merge"
 	"github.com/helm-diff2/helm-diff2/internal/parallel"
 	"github.com/helm-diff2/helm-diff2/internal/side"
+	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
 // Cluster is what a prediction asks of an API server.
@@ -52,6 +53,8 @@ type Prediction struct {
 	Unchecked []side.Unchecked
 	// GoneAPIs holds the objects whose API is removed, now or in the Kubernetes that the cluster is to have.
 	GoneAPIs []GoneAPI
+	// Undeployed holds the objects that a chart edits under the same version, for which Flux does not upgrade.
+	Undeployed []*manifest.Object
 
 	effects Effects
 }
@@ -80,6 +83,13 @@ func newPredictor(server Cluster, operation Operation, around Surroundings) (p p
 
 // Run predicts the operation that takes the release from one side to the other. The cluster may be nil.
 func Run(ctx context.Context, server Cluster, operation Operation, from, to side.Side, around Surroundings) (Prediction, error) {
+	operation = operation.between(from, to)
+	var undeployed []*manifest.Object
+	if operation.seesNoReason(from, to) {
+		if undeployed = edited(from, to); operation.Previous != nil || len(undeployed) == 0 {
+			return Prediction{Operation: operation, Undeployed: undeployed}, nil
+		}
+	}
 	p, err := newPredictor(server, operation, around)
 	if err != nil {
 		return Prediction{}, err
@@ -89,7 +99,7 @@ func Run(ctx context.Context, server Cluster, operation Operation, from, to side
 	if err != nil {
 		return Prediction{}, err
 	}
-	prediction := Prediction{Operation: operation}
+	prediction := Prediction{Operation: operation, Undeployed: undeployed}
 	var housekeeping []Step
 	err = parallel.All(
 		func() (err error) { steps, err = p.tryEach(ctx, steps); return err },

@@ -73,7 +73,7 @@ func (w *walk) whyNoObject(ctx context.Context, step *Step, k key, read bool) st
 		return other.Managed() && isNew && keyOf(other.Object()) == k
 	})
 	if comesLater {
-		return "Helm creates only after this hook"
+		return "is created only after this hook"
 	}
 	if !read {
 		return ""

@@ -36,6 +36,7 @@ func (p predictor) tryEach(ctx context.Context, steps []Step) ([]Step, error) {
 
 func (p predictor) tryOffline(original *Step) Step {
 	step := *original
+	p.Method = p.MethodFor(step.Object())
 	step.Stays = p.stays(step)
 	if p.Offline && step.Part == InCRDs && !p.writes(step) {
 		step.Folder = p.compareWithOldFolder(step)
@@ -57,6 +58,7 @@ func eachStep[Result any](ctx context.Context, steps []Step, visit func(context.
 // try reads the live object if it matters, and merges if the plan asks for that. nameLeaves says that an
 // object of this name leaves the manifest.
 func (p predictor) try(ctx context.Context, step Step, nameLeaves bool) (_ Step, err error) {
+	p.Method = p.MethodFor(step.Object())
 	if step.Live, err = p.readIfNeeded(ctx, step); err != nil {
 		return step, err
 	}
@@ -67,13 +69,13 @@ func (p predictor) try(ctx context.Context, step Step, nameLeaves bool) (_ Step,
 	}
 	// With no check of ownership, Helm marks whatever it patches as its own.
 	mayAdopt := p.Release.Owns(step.Live.Object) || p.Flags.TakeOwnership || !p.ChecksOwnership
-	step.Adopted = step.New() && !step.Repeat && step.Live.Exists() && mayAdopt
+	step.Adopted = step.New() && !step.Repeat && step.Live.Exists() && mayAdopt && p.writes(step)
 	switch {
 	case step.Deleted() && crd.Is(step.Stored):
 		step.InUse, err = p.inUse(ctx, step)
 	case step.Part == InCRDs && step.Desired != nil && !p.writes(step):
 		step, err = p.compareWithFolder(ctx, step)
-	case p.writes(step) && p.Flags.merges() && step.Live.Known():
+	case p.isMerged(step) && step.Live.Known():
 		step.Outcome, err = p.merge(ctx, step, nameLeaves)
 	}
 	if step.Outcome != nil && step.Outcome.Live != nil {

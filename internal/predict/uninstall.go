@@ -7,6 +7,9 @@ import (
 
 // Uninstall returns what `helm uninstall` does. For a release that is not installed, that is nothing.
 func Uninstall(d Deployment) Operation {
+	if d.Deployer != nil {
+		return d.removedByDeployer()
+	}
 	if d.History.Baseline() == nil {
 		return Operation{Deployment: Deployment{Release: d.Release}, Name: plan.Uninstall}
 	}

@@ -11,6 +11,9 @@ import (
 
 // Upgrade returns what `helm upgrade` does, which is an install if the release has nothing to upgrade.
 func Upgrade(d Deployment) (Operation, error) {
+	if d.Deployer != nil {
+		return d.byDeployer(d.History.Baseline() != nil, Upgrade)
+	}
 	last, baseline := d.History.Last, d.History.Baseline()
 	asksCluster := d.Flags.DryRun != DryRunClient
 	if last == nil && asksCluster && !d.Flags.MayInstall() {
@@ -61,7 +64,8 @@ func install(d Deployment) (Operation, error) {
 	method.Migrate, method.ThreeWayJSON = method.ServerSide, d.Flags.TakeOwnership
 	operation := Operation{
 		Deployment: d, Name: plan.Install, Command: "install", Events: []string{"pre-install", "post-install"}, Method: method,
-		ChangesRecord: true, RendersChart: true, AppliesCRDs: !d.Flags.SkipCRDs, ChecksOwnership: true, CreatesOutright: true,
+		ChangesRecord: true, RendersChart: true, AppliesCRDs: !d.Flags.SkipCRDs, ReplacesCRDs: method.ServerSide,
+		ChecksOwnership: true, CreatesOutright: true,
 		Record: &Record{Status: "pending-install", Labels: d.Flags.Labels},
 	}
 	switch {

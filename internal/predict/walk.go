@@ -41,7 +41,7 @@ func rules() []rule {
 	return []rule{
 		(*walk).unreadable, (*walk).nameTaken, (*walk).namespaceUnusable, (*walk).invalidLabels, (*walk).unknownFieldInList,
 		(*walk).variableSetTwice, (*walk).versionWithdrawn, (*walk).schemaNarrowed, (*walk).podSecurityRaised, (*walk).alreadyAllocated,
-		(*walk).nodePortOutOfRange, (*walk).overQuota, (*walk).webhookWithoutServer,
+		(*walk).nodePortOutOfRange, (*walk).tooLargeToApply, (*walk).overQuota, (*walk).webhookWithoutServer,
 	}
 }
 
@@ -64,6 +64,7 @@ func (p predictor) walk(ctx context.Context, housekeeping, steps []Step) (*walk,
 }
 
 func (w *walk) run(ctx context.Context) {
+	w.uninstallFirst(ctx)
 	for step := range w.each(func(step Step) bool { return step.Part == InCRDs && w.writes(step) }) {
 		w.write(ctx, step)
 	}
@@ -128,6 +129,7 @@ func (w *walk) found(step *Step) *manifest.Object {
 }
 
 func (w *walk) write(ctx context.Context, step *Step) {
+	w.Method = w.MethodFor(step.Desired)
 	w.findCreator(step)
 	w.mergeAgain(step)
 	write := &effect{release: w.Release, written: step.Desired, before: w.found(step), after: step.after(), at: step.At, managed: step.Managed()}
@@ -135,6 +137,9 @@ func (w *walk) write(ctx context.Context, step *Step) {
 	failure = graver(failure, w.admit(ctx, step, write, failure == nil && !w.accepted(*step)))
 	for _, rule := range rules() {
 		failure = graver(failure, rule(w, ctx, step, write))
+	}
+	if failure != nil && failure.Reason == merge.Immutable && w.OptionsOf(step.Desired).Recreate {
+		step.Replaces, failure, write.before = w.delete(ctx, step), nil, nil
 	}
 	if failure.Certain() {
 		failure.Unless = w.jobThatMayClear(ctx, step, failure)
@@ -185,7 +190,7 @@ func refused(message string) *Failure {
 func (w *walk) refusedAfter(cause *effect, message string) *Failure {
 	failure := refused(message)
 	if !w.picture.settled(cause) {
-		failure.Unless = "Helm writes it before the API server has taken in " + nameOf(cause)
+		failure.Unless = "it is written before the API server has taken in " + nameOf(cause)
 	}
 	return failure
 }

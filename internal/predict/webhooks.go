@@ -90,7 +90,7 @@ func (w *walk) unserved(ctx context.Context, webhook hookedBy) *Failure {
 		return nil
 	}
 	failure := refused(lead + "has no ready endpoints yet")
-	failure.Unless = "Helm writes it after " + nameOf(server) + " has a pod ready"
+	failure.Unless = "it is written after " + nameOf(server) + " has a pod ready"
 	if configuration != nil {
 		failure.Unless += ", or before the API server has taken in the webhook"
 	}

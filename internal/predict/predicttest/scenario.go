@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/helm-diff2/helm-diff2/internal/admission"
+	"github.com/helm-diff2/helm-diff2/internal/deployer"
 	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/internal/helm/store"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
@@ -31,6 +32,9 @@ type Scenario struct {
 	Kubernetes string
 	OldCRDs    []string
 	Policies   admission.OwnPolicies
+	// Deployer is nil for Helm's command line.
+	Deployer *deployer.Rules
+	Previous *deployer.Previous
 	// From is the last revision, which is deployed unless Status says otherwise. Without it there is no release.
 	From, To, CRDs []string
 	Status         string
@@ -122,7 +126,7 @@ func (s Scenario) run(t *testing.T, name string, server predict.Cluster, around 
 func (s Scenario) Operation(name string) (predict.Operation, error) {
 	d := predict.Deployment{
 		Release: merge.Release{Namespace: "shop", Name: name}, Helm: helm.Version{Version: cmp.Or(s.Helm, "v3.19.0")}, Flags: s.Flags,
-		History: store.History{Resource: "secrets"},
+		History: store.History{Resource: "secrets"}, Deployer: s.Deployer, Previous: s.Previous,
 	}
 	d.Flags.Install, d.Flags.ServerChecks = true, !s.Plain
 	last := &helm.Release{Status: cmp.Or(s.Status, "deployed"), Chart: plan.Chart{Revision: 1}, ServerSide: d.Helm.Major() >= 4}

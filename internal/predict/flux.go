@@ -1,0 +1,116 @@
+package predict
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"slices"
+
+	"github.com/helm-diff2/helm-diff2/internal/deployer"
+	"github.com/helm-diff2/helm-diff2/internal/helm"
+	"github.com/helm-diff2/helm-diff2/internal/side"
+	"github.com/helm-diff2/helm-diff2/manifest"
+)
+
+// fluxRelease is nil unless Flux runs Helm.
+func (d Deployment) fluxRelease() *deployer.Release {
+	if d.Deployer == nil {
+		return nil
+	}
+	return d.Deployer.Release
+}
+
+// AsHelmDiffWould reports whether helm-diff could be asked for this plan, so that what it refuses stays fatal.
+func (o Operation) AsHelmDiffWould() bool { return o.RendersChart && !o.Offline && o.Deployer == nil }
+
+// byDeployer returns what Flux or Argo CD does in place of an operation of Helm's command line.
+func (d Deployment) byDeployer(upgrades bool, helmDoes func(Deployment) (Operation, error)) (Operation, error) {
+	release := d.fluxRelease()
+	if release == nil {
+		return d.syncs(), nil
+	}
+	action := release.Install
+	if upgrades {
+		action = release.Upgrade
+	}
+	asHelm := d
+	// Flux has a Helm 4 of its own.
+	asHelm.Deployer, asHelm.Helm, asHelm.Flags = nil, helm.BuiltIn(4), d.Flags.onlyHowClosely()
+	flags := &asHelm.Flags
+	flags.Install, flags.CreateNamespace, flags.HistoryMax = true, d.Deployer.CreateNamespace, release.HistoryMax
+	flags.ServerSide, flags.ForceConflictsIfServerSide, flags.TakeOwnership = action.ServerSide, true, action.TakeOwnership
+	flags.NoHooks, flags.SkipCRDs = action.NoHooks || d.Flags.NoHooks, action.CRDs == deployer.SkipCRDs
+	operation, err := helmDoes(asHelm)
+	// It unlocks a release that is pending, and forces only what it applies client-side.
+	operation.Deployer, operation.Obstacle = d.Deployer, NoObstacle
+	operation.Method.Replace = release.Force && upgrades && !operation.Method.ServerSide
+	operation.AppliesCRDs, operation.ReplacesCRDs = !flags.SkipCRDs, action.CRDs == deployer.ReplaceCRDs
+	return operation, err
+}
+
+// onlyHowClosely drops the flags that say how Helm is run, as a deployer has its own word on that.
+func (f Flags) onlyHowClosely() Flags {
+	return Flags{
+		DryRun: f.DryRun, ThreeWay: f.ThreeWay, ServerChecks: f.ServerChecks, CheckPermissions: f.CheckPermissions, Admission: f.Admission,
+		NoHooks: f.NoHooks, IncludeCRDs: f.IncludeCRDs, DisableValidation: f.DisableValidation,
+	}
+}
+
+// between returns the operation as it is for these two sides: Flux makes an install of an upgrade to another target.
+func (o Operation) between(from, to side.Side) Operation {
+	release := o.fluxRelease()
+	if release == nil || from.Chart == nil || to.Chart == nil || o.CreatesOutright {
+		return o
+	}
+	switch previous := o.Previous; {
+	case previous != nil && previous.Name != o.Release.Name:
+		o.UninstallsFirst = "name"
+	case previous != nil && previous.Namespace != o.Release.Namespace:
+		o.UninstallsFirst = "target namespace"
+	case previous != nil && cmp.Or(previous.StorageNamespace, previous.Namespace) != cmp.Or(release.StorageNamespace, o.Release.Namespace):
+		o.UninstallsFirst = "storage namespace"
+	case from.Chart.Name != to.Chart.Name && !release.RenamesChartInPlace:
+		o.UninstallsFirst = "chart"
+	default:
+		return o
+	}
+	install := Offline(o.Deployment, false)
+	install.Name, install.Offline, install.UninstallsFirst, install.ChangesRecord = o.Name, o.Offline, o.UninstallsFirst, true
+	// What stays of the old release is in the way of no install that takes ownership.
+	install.ChecksOwnership, install.CreatesOutright = !install.Flags.TakeOwnership && !o.Offline, false
+	return install
+}
+
+// uninstallFirst deletes the old release's objects, also those that the new one has too.
+func (w *walk) uninstallFirst(ctx context.Context) {
+	if w.UninstallsFirst == "" {
+		return
+	}
+	for step := range w.each(func(step Step) bool { return step.Managed() && step.Stored != nil && w.staysAfterRemoval(step) == "" }) {
+		if deleted := w.delete(ctx, step); step.Desired != nil {
+			step.Replaces = deleted
+		}
+	}
+}
+
+// seesNoReason reports whether all is the same that makes Flux upgrade a healthy release, as far as is known.
+func (o Operation) seesNoReason(from, to side.Side) bool {
+	release := o.fluxRelease()
+	if release == nil || from.Chart == nil || to.Chart == nil || release.FollowsRevision || o.ChangesRecord {
+		return false
+	}
+	sameValues := len(from.Values)+len(to.Values) == 0 || reflect.DeepEqual(from.Values, to.Values)
+	samePostRendering := o.Previous == nil || o.Previous.PostRendering == release.PostRendering
+	return from.Chart.Name == to.Chart.Name && from.Chart.Version == to.Chart.Version && sameValues && samePostRendering
+}
+
+// edited returns the objects that differ between the sides, but for those that do from one render to the next.
+func edited(from, to side.Side) (objects []*manifest.Object) {
+	for _, step := range pair(from.Objects, to.Objects) {
+		same := step.sameText() || reflect.DeepEqual(fieldsOf(step.Stored), fieldsOf(step.Desired))
+		if !same && !slices.Contains(to.Unstable, slices.Index(to.Objects, step.Desired)) {
+			objects = append(objects, step.Object())
+		}
+	}
+	return objects
+}

@@ -1,0 +1,121 @@
+package predict
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	kjson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/helm-diff2/helm-diff2/internal/crd"
+	"github.com/helm-diff2/helm-diff2/internal/deployer"
+	"github.com/helm-diff2/helm-diff2/internal/helm"
+	"github.com/helm-diff2/helm-diff2/internal/helm/store"
+	"github.com/helm-diff2/helm-diff2/internal/merge"
+	"github.com/helm-diff2/helm-diff2/internal/secrets"
+	"github.com/helm-diff2/helm-diff2/manifest"
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+func (d Deployment) sync() *deployer.Sync {
+	if d.Deployer == nil {
+		return nil
+	}
+	return d.Deployer.Sync
+}
+
+// Syncs reports whether the deployer applies plain objects, and runs no Helm.
+func (d Deployment) Syncs() bool { return d.sync() != nil }
+
+// syncs returns what Argo CD, or a Kustomization of Flux, does. With no record to compare, it goes by the live objects.
+func (d Deployment) syncs() Operation {
+	d.Flags = d.Flags.onlyHowClosely()
+	d.Flags.ThreeWay, d.Flags.IncludeCRDs, d.History = d.Flags.DryRun != DryRunClient, false, store.History{}
+	return Operation{Deployment: d, Name: plan.Upgrade, Command: "sync", Events: []string{deployer.PreSync, deployer.PostSync}, RendersChart: true}
+}
+
+// removedByDeployer returns what becomes of the objects of an entry that leaves its repository.
+func (d Deployment) removedByDeployer() Operation {
+	if d.sync() != nil {
+		operation := d.syncs()
+		operation.Name, operation.Command, operation.Events = plan.Uninstall, "deletion", []string{"pre-delete", "post-delete"}
+		operation.RendersChart, operation.Removes, operation.ChangesRecord = false, true, true
+		return operation
+	}
+	asHelm := d
+	asHelm.Deployer, asHelm.Helm = nil, helm.BuiltIn(4)
+	operation := Uninstall(asHelm)
+	operation.Deployer = d.Deployer
+	return operation
+}
+
+// OptionsOf returns the zero value unless the deployer syncs.
+func (d Deployment) OptionsOf(object *manifest.Object) deployer.Options {
+	if d.sync() == nil {
+		return deployer.Options{}
+	}
+	return d.sync().Options(object)
+}
+
+// MethodFor returns how the object is written. Only a sync has a method for each.
+func (o Operation) MethodFor(object *manifest.Object) merge.Method {
+	switch options := o.OptionsOf(object); {
+	case o.sync() == nil:
+		return o.Method
+	case options.Replace:
+		return merge.Method{Replace: true}
+	case options.ServerSide:
+		return merge.Method{ServerSide: true, ForceConflicts: true, Migrate: !o.Offline}
+	}
+	return merge.Method{ThreeWayJSON: true}
+}
+
+// appliedFirst returns the CRDs among the objects of a sync, which waits for them before it applies their kinds.
+func (p predictor) appliedFirst(steps []Step) (definitions crd.Set) {
+	for _, step := range steps {
+		if p.sync() != nil && step.Desired != nil && !step.sameText() {
+			definitions = append(definitions, ownDefinition(step)...)
+		}
+	}
+	return definitions
+}
+
+// staysAfterSync goes by the live object, so an annotation that was added by hand counts.
+func (p predictor) staysAfterSync(step Step) string {
+	object := step.Stored
+	if step.Live.Exists() {
+		object = object.With(step.Live.Object, "")
+	}
+	switch {
+	case p.Removes && !p.Deployer.Cascades:
+		return p.Deployer.Name + " does not delete the objects of an entry that leaves without a finalizer or pruning"
+	case p.Removes:
+		return p.OptionsOf(object).KeptOnDelete
+	case !step.Managed():
+		return ""
+	}
+	return p.OptionsOf(object).Kept
+}
+
+// lastApplied returns what kubectl has noted on a live object, from which it works out what to take away, or nil.
+func lastApplied(live map[string]any) (fields map[string]any) {
+	_ = kjson.Unmarshal([]byte(merge.Annotation(live, secrets.LastApplied)), &fields) // With none, it takes nothing away.
+	return fields
+}
+
+// TooLargeToApply starts the refusal of an object that a client-side apply cannot note on itself.
+const TooLargeToApply = "a client-side apply keeps a copy of it in an annotation"
+
+func (w *walk) tooLargeToApply(_ context.Context, step *Step, write *effect) *Failure {
+	// No YAML grows to three times its length as JSON.
+	mayBeLarge := len(step.Desired.Text) > apivalidation.TotalAnnotationSizeLimitB/3
+	if w.sync() == nil || !w.Method.PatchesClientSide() || !mayBeLarge || !write.changes() {
+		return nil
+	}
+	copied, _ := json.Marshal(w.sent(*step)) // It was decoded from JSON.
+	if size := len(secrets.LastApplied) + len(copied); size > apivalidation.TotalAnnotationSizeLimitB {
+		return refused(fmt.Sprintf("%s, and that takes %d bytes of the %d that annotations may have", TooLargeToApply, size, apivalidation.TotalAnnotationSizeLimitB))
+	}
+	return nil
+}
