@@ -20,7 +20,7 @@ func unknownKind(in *Input, step *predict.Step) *plan.Finding {
 	}
 	return &plan.Finding{
 		Code: plan.UnknownKind, Severity: plan.Warning,
-		Message: fmt.Sprintf("Nothing defines %s (%s). Helm fails unless its CRD is installed first.", step.Desired.Kind, step.Desired.APIVersion),
+		Message: fmt.Sprintf("Nothing defines %s (%s). %s fails unless its CRD is installed first.", step.Desired.Kind, step.Desired.APIVersion, in.deployer()),
 		Fix:     advice("To have it checked, pass the chart or file with its CRD as --crds-from, or plan both releases with `helm diff2 batch`."),
 	}
 }

@@ -18,6 +18,8 @@ type Rules struct {
 	CreateNamespace bool
 	// Cascades says that its objects are deleted when it leaves the repository itself.
 	Cascades bool
+	// HasPlaceholders says that made-up text stands in its objects for values that could not be had.
+	HasPlaceholders bool
 
 	// Exactly one of these is set.
 	Release *Release
@@ -35,6 +37,8 @@ type Release struct {
 	// FollowsRevision says that a chart which is edited gets a version of its own, and so is deployed.
 	FollowsRevision bool
 	HistoryMax      int
+	// UninstallsWithoutHooks is Helm's --no-hooks, for an uninstall.
+	UninstallsWithoutHooks bool
 	// PostRendering stands for its post-renderers and common metadata, whose change makes Flux upgrade.
 	PostRendering string
 }

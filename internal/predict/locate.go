@@ -65,7 +65,8 @@ func (p predictor) address(step Step) (Step, error) {
 func (p predictor) serve(step Step, made, late crd.Set) (Step, error) {
 	object := step.Desired
 	// What a stored revision lacks is a finding, as the user has no chart to correct.
-	strict := p.RendersChart && !p.Flags.DisableValidation
+	// A sync is tried again, and often holds the objects of controllers that are installed apart.
+	strict := p.RendersChart && !p.Flags.DisableValidation && p.sync() == nil
 	if err := validMetadata(object); err != nil && strict {
 		return step, err
 	}

@@ -45,6 +45,7 @@ func (d Deployment) removedByDeployer() Operation {
 	}
 	asHelm := d
 	asHelm.Deployer, asHelm.Helm = nil, helm.BuiltIn(4)
+	asHelm.Flags.NoHooks = d.Flags.NoHooks || d.Deployer.Release.UninstallsWithoutHooks
 	operation := Uninstall(asHelm)
 	operation.Deployer = d.Deployer
 	return operation

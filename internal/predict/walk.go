@@ -144,6 +144,9 @@ func (w *walk) write(ctx context.Context, step *Step) {
 	if failure.Certain() {
 		failure.Unless = w.jobThatMayClear(ctx, step, failure)
 	}
+	if failure.Certain() && w.Deployer != nil && w.Deployer.HasPlaceholders {
+		failure.Unless = "the values that could not be had here make it otherwise"
+	}
 	step.Failure = graver(step.Failure, failure)
 	if step.Failure != nil {
 		step.Unchecked, step.Gaps = "", nil
