@@ -117,6 +117,18 @@ releases:
 	assert.Contains(t, u.expect(1, "diff2", "batch", "--helmfile", "helmfile.yaml", "-e", "typo", "--base", "main").stderr, "typo")
 }
 
+func TestBaseOfAFolderOfHelmfiles(t *testing.T) {
+	t.Parallel()
+	u := inRepository(t, world.helm4)
+	u.chart("app", colourMap)
+	u.write("raw/map.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: raw}, data: {colour: blue}}\n")
+	u.write("values.yaml", "colour: blue\n")
+	u.write("all/1.yaml", "releases: [{name: raw, chart: ../raw}]\n")
+	u.write("all/2.yaml", "releases: [{name: web, chart: ../app, values: [../values.yaml]}]\n")
+	u.commitAll()
+	u.after("sed -i.old s/blue/red/ values.yaml raw/map.yaml; rm raw/*.old", []string{"batch", "--helmfile", "all"}, "raw changed change", "web changed change")
+}
+
 func TestBaseSeesTheCRDsOfOtherReleases(t *testing.T) {
 	t.Parallel()
 	u := inRepository(t, world.helm4)

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/helm-diff2/helm-diff2/internal/forge/forgetest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -191,4 +192,16 @@ func TestBaseRefusesTheJobsFiles(t *testing.T) {
 	u.after("ln -s ../web.yaml app/k", list, "web changed change")
 	u.after("ln -s ../../outside.yaml app/k; echo k > app/.helmignore", list, "web unchanged")
 	assert.Contains(t, u.must("diff2", "local", "app", "--base", "main", "--new-values", "../outside.yaml"), "canary")
+
+	server := forgetest.GitHub(t)
+	job := inGitHubJob(u, server, "acme/shop")
+	comment := []string{"diff2", "batch", "all.yaml", "--dry-run", "--comment"}
+	job.must(comment...)
+	for edit, refused := range map[string]string{
+		"ln -s ../token app/k": "link app/k", "cp token app/k": "path app/k", "sed -i.old s/web.yaml/token/ all.yaml": "path token",
+	} {
+		u.script("git checkout -q all.yaml; rm -f app/k; cp ../outside.yaml token; " + edit)
+		assert.Contains(t, job.expect(1, comment...).stderr, refused+", which leads to a file that git does not track")
+	}
+	assert.NotContains(t, fmt.Sprint(server.Comments), "canary")
 }

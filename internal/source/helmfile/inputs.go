@@ -29,8 +29,8 @@ func (r release) digest(s state, plain func(string) string) string {
 	text := plain(string(settings))
 	for _, path := range slices.Concat(r.valuesFiles(s), r.otherFiles(s)) {
 		data, readErr := os.ReadFile(path)
-		// missingFileHandler may allow that.
-		missing := errors.Is(readErr, fs.ErrNotExist) && !strings.Contains(path, "**")
+		mayBeMissing := cmp.Or(r.all["missingFileHandler"], s.all["missingFileHandler"]) != nil && !strings.Contains(path, "**")
+		missing := mayBeMissing && errors.Is(readErr, fs.ErrNotExist)
 		if readErr != nil && !missing {
 			return ""
 		}

@@ -105,20 +105,34 @@ func (r run) arguments() []string {
 		arguments = append(arguments, "--allow-no-matching-release")
 	}
 	for _, file := range r.ValuesFiles {
-		if r.Base == nil {
-			arguments = append(arguments, "--state-values-file="+file)
-		} else if path := r.valuesFile(file); !r.Lacks(path) {
-			arguments = append(arguments, "--state-values-file="+r.Base.Path(path))
+		if !r.Lacks(r.valuesFile(file)) {
+			arguments = append(arguments, "--state-values-file="+r.onThisSide(file))
 		}
 	}
 	return append(arguments, r.Flags...)
 }
 
-// valuesFile returns where helmfile looks for a file of --state-values-file: beside the helmfile.
+// valuesFile returns where helmfile finds a file of --state-values-file. It works beside a single helmfile, and
+// here for a folder of several.
 func (r run) valuesFile(name string) string {
 	dir := r.Path
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		dir = filepath.Dir(dir)
 	}
-	return source.Release{Dir: dir}.Path(name)
+	if beside := (source.Release{Dir: dir}).Path(name); exists(beside) {
+		return beside
+	}
+	return source.Release{}.Path(name)
+}
+
+// onThisSide leaves a relative name as it is where it can, as each nested helmfile looks that up for itself.
+func (r run) onThisSide(name string) string {
+	if r.Base == nil {
+		return name
+	}
+	path := r.Base.Path(r.valuesFile(name))
+	if inBase := r.Base.Working(path) != path; inBase && !filepath.IsAbs(name) {
+		return name
+	}
+	return path
 }

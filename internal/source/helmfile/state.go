@@ -8,6 +8,7 @@ import (
 	"io"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -36,6 +37,9 @@ type state struct {
 	// Values are those of the environment, in which conditions are looked up.
 	Values map[string]any `yaml:"renderedvalues"`
 
+	// FilePath is absolute for the files of a folder, which helmfile reads side by side.
+	FilePath string `yaml:"filepath"`
+
 	environment, file, dir string
 	// all holds every key.
 	all map[string]any
@@ -49,19 +53,37 @@ func (s *state) UnmarshalYAML(node *yaml.Node) error {
 
 func parseStates(built []byte, environment string) ([]state, error) {
 	var states []state
-	// Only this comment, which heads each document, has the whole path of its file.
+	// For any other file only this comment, which heads each document, has the whole path.
 	files := regexp.MustCompile(`(?m)^---\n#  Source: (.*)$`).FindAllSubmatch(built, -1)
 	for decoder := yaml.NewDecoder(bytes.NewReader(built)); ; {
 		s := state{environment: environment}
-		if len(states) < len(files) {
-			s.file = string(files[len(states)][1])
-			s.dir = filepath.Dir(s.file)
-		}
 		if err := decoder.Decode(&s); errors.Is(err, io.EOF) {
-			return states, nil
+			return byName(states), nil
 		} else if err != nil {
 			return nil, fmt.Errorf("cannot read what `helmfile build` printed: %w", err)
 		}
+		if s.file = s.FilePath; !filepath.IsAbs(s.file) && len(states) < len(files) {
+			s.file = string(files[len(states)][1])
+		}
+		s.dir = filepath.Dir(s.file)
 		states = append(states, s)
 	}
+}
+
+// byName orders the files of each folder, which are printed as they happen to be done.
+func byName(states []state) []state {
+	places := map[string][]int{}
+	for i, s := range states {
+		if filepath.IsAbs(s.FilePath) {
+			places[s.dir] = append(places[s.dir], i)
+		}
+	}
+	sorted := slices.Clone(states)
+	for _, taken := range places {
+		named := slices.SortedStableFunc(slices.Values(taken), func(a, b int) int { return cmp.Compare(states[a].file, states[b].file) })
+		for i, place := range taken {
+			sorted[place] = states[named[i]]
+		}
+	}
+	return sorted
 }
