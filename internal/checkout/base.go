@@ -83,7 +83,7 @@ func (b *Base) Plain(text string) string {
 	return strings.NewReplacer(b.root+separator, "", b.working+separator, "", b.root, ".", b.working, ".").Replace(text)
 }
 
-// Lacking says which submodules of one side are not there, if any. A program that has failed may have missed them.
+// Lacking says which submodules either side is without, if any. A program that has failed may have missed them.
 func (b *Base) Lacking() error {
 	var all []error
 	for _, path := range slices.Sorted(maps.Keys(b.lacking)) {
