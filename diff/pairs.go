@@ -90,7 +90,7 @@ func appendUnpaired(pairs []pair, removed, added []*manifest.Object) []pair {
 	return slices.DeleteFunc(pairs, func(p pair) bool { return p.subject() == nil })
 }
 
-// pairsByTemplate pairs the first object of a template with the first, the second with the second.
+// pairsByTemplate pairs the objects of a template by their names if it can, else by their kinds, and else in order.
 func pairsByTemplate(before, after []*manifest.Object) []pair {
 	labels := map[*manifest.Object]string{}
 	for _, side := range [][]*manifest.Object{before, after} {
@@ -103,7 +103,17 @@ func pairsByTemplate(before, after []*manifest.Object) []pair {
 			labels[object] = source
 		}
 	}
-	pairs := appendUnpaired(match(before, after, func(object *manifest.Object) string { return labels[object] }))
+	var pairs []pair
+	for _, key := range []func(*manifest.Object) [3]string{
+		func(object *manifest.Object) [3]string { return [3]string{object.Source, object.Kind, object.Name} },
+		func(object *manifest.Object) [3]string { return [3]string{object.Source, object.Kind} },
+		func(object *manifest.Object) [3]string { return [3]string{labels[object]} },
+	} {
+		var matched []pair
+		matched, before, after = match(before, after, key)
+		pairs = append(pairs, matched...)
+	}
+	pairs = appendUnpaired(pairs, before, after)
 	for i, p := range pairs {
 		pairs[i].template = labels[p.subject()]
 	}

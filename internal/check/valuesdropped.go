@@ -18,9 +18,13 @@ func valuesDropped(in *Input) []plan.Finding {
 	if len(keys) == 0 {
 		return nil
 	}
+	old := "the old side"
+	if revision := in.From.Chart.Revision; revision > 0 {
+		old = fmt.Sprint("revision ", revision)
+	}
 	return []plan.Finding{{
 		Code: plan.ValuesDropped, Severity: plan.Warning,
-		Message: fmt.Sprintf("These values of revision %d are not given again, and go back to the chart's defaults: %s.", in.From.Chart.Revision, some(keys)),
+		Message: fmt.Sprintf("These values of %s are not given again, and go back to the chart's defaults: %s.", old, some(keys)),
 		Fix:     advice("If that is meant, say so with --reset-values. To keep them, upgrade with --reset-then-reuse-values"),
 	}}
 }

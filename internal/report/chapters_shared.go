@@ -26,6 +26,12 @@ func shareAmong(environments []chapter) []chapter {
 		for _, i := range set {
 			shared.releases = append(shared.releases, environments[i].releases...)
 		}
+		// Each environment has its own causes.
+		for _, e := range shared.diffs {
+			if len(set) > 1 {
+				e.Cause = ""
+			}
+		}
 		chapters = append(chapters, shared)
 	}
 	return chapters

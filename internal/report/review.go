@@ -89,7 +89,7 @@ func (r review) topics(topics []topic) {
 
 // wrapped breaks a sentence between words at the terminal's width, and indents what follows the first line.
 func (r review) wrapped(indent, text string) {
-	const hanging = "    "
+	const hanging = "  "
 	r.WriteString(indent)
 	column := len(indent)
 	for i, word := range strings.Split(text, " ") {
