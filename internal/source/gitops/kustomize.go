@@ -97,6 +97,10 @@ func (f *kustomizeFiles) build() (objects []map[string]any, err error) {
 	if err != nil {
 		return nil, err
 	}
+	return decodeNodes(nodes)
+}
+
+func decodeNodes(nodes []*kyaml.RNode) (objects []map[string]any, err error) {
 	objects = make([]map[string]any, len(nodes))
 	for i, node := range nodes {
 		if objects[i], err = decodeNode(node); err != nil {

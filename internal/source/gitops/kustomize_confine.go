@@ -89,7 +89,7 @@ func (f *kustomizeFiles) isBuiltIn(kustomization, plugin string) bool {
 	if !strings.Contains(plugin, "kind") || !strings.ContainsAny(plugin, "\n{") {
 		what = "the plugin " + withoutLogin(plugin)
 		text = nil
-		if !isDownloaded(plugin) {
+		if !isRemoteResource(plugin) {
 			text, _ = f.read(path.Join(path.Dir(kustomization), plugin))
 		}
 	}

@@ -76,7 +76,7 @@ func (f *kustomizeFiles) stat(name string) (fs.FileInfo, error) {
 	}
 	info, err := fs.Stat(files, inside)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, &fs.PathError{Op: "read", Path: inside, Err: fs.ErrNotExist}
+		return nil, err
 	} else if err != nil {
 		return nil, f.refuse(err)
 	}

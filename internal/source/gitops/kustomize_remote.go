@@ -19,8 +19,8 @@ func isDownload(name string) bool {
 	return err == nil && slices.Contains([]string{"http", "https"}, parsed.Scheme)
 }
 
-// isDownloaded reports whether kustomize would download or clone a resource.
-func isDownloaded(name string) bool {
+// isRemoteResource reports whether kustomize would download or clone a resource.
+func isRemoteResource(name string) bool {
 	hasPrefix := func(prefix string) bool { return strings.HasPrefix(strings.ToLower(name), prefix) }
 	user, _, hasUser := strings.Cut(name, "@")
 	hasUser = hasUser && !strings.ContainsAny(user, "/._")
@@ -35,7 +35,7 @@ func withoutLogin(address string) string {
 // localBases returns the resources of a kustomization, with a mounted folder for each remote one that can be had.
 func (f *kustomizeFiles) localBases(kustomization string, resources []string) (local []string) {
 	for _, resource := range resources {
-		if !isDownloaded(resource) {
+		if !isRemoteResource(resource) {
 			local = append(local, resource)
 		} else if folder, err := f.mount(resource); err == nil {
 			local = append(local, strings.Repeat("../", strings.Count(path.Dir(kustomization), "/"))+folder)

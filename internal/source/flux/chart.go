@@ -1,0 +1,159 @@
+package flux
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+)
+
+// chart is that of a HelmRelease.
+type chart struct {
+	// locate may clone.
+	locate          func(context.Context) (gitops.Chart, error)
+	followsRevision bool
+}
+
+func located(c gitops.Chart, err error) func(context.Context) (gitops.Chart, error) {
+	return func(context.Context) (gitops.Chart, error) { return c, err }
+}
+
+func (v *view) chart(ctx context.Context, o *object, spec releaseSpec) (chart, error) {
+	if (spec.Chart == nil) == (spec.ChartRef == nil) {
+		return chart{}, fmt.Errorf("%s must have one of chart and chartRef", o.key)
+	}
+	if spec.Chart != nil {
+		return v.helmChart(ctx, o.key, spec.Chart.Spec.SourceRef.from(o.key), spec.Chart.Spec)
+	}
+	switch k := spec.ChartRef.from(o.key); k.kind {
+	case kindOCIRepository:
+		return v.ociChart(ctx, k)
+	case kindExternalArtifact:
+		return v.helmChart(ctx, o.key, k, chartSpec{Chart: ".", ReconcileStrategy: byRevision})
+	case kindHelmChart:
+		declared, err := v.find(ctx, k)
+		if declared == nil {
+			return chart{}, cmp.Or(err, v.missing(k))
+		}
+		v.add(declared.taint)
+		template, err := specOf[chartSpec](declared)
+		if err != nil {
+			return chart{}, err
+		}
+		return v.helmChart(ctx, o.key, template.SourceRef.from(k), template)
+	}
+	return chart{}, fmt.Errorf("the chartRef of %s has the kind %q; write OCIRepository, HelmChart or ExternalArtifact", o.key, spec.ChartRef.Kind)
+}
+
+const byRevision = "Revision"
+
+func (v *view) ociChart(ctx context.Context, k key) (chart, error) {
+	spec, err := v.source(ctx, k)
+	if err != nil {
+		return chart{}, err
+	}
+	// A tag has _ where a version has +.
+	version := cmp.Or(spec.Ref.Semver, strings.ReplaceAll(spec.Ref.Tag, "_", "+"))
+	if spec.Ref.SemverFilter != "" && spec.Ref.Digest == "" {
+		v.uncheck("Pin ref.tag to be sure.", "The range of %s is resolved without its semverFilter.", k)
+	}
+	c, err := v.inRepository(spec, "", version)
+	if c.DigestAsMetadata = strings.HasPrefix(c.Source.Chart, "oci://"); c.DigestAsMetadata {
+		if spec.Ref.Digest != "" {
+			c.Source.Chart, c.Source.Version = c.Source.Chart+"@"+spec.Ref.Digest, ""
+		} else if version == "" {
+			v.uncheck("Set ref.tag or ref.semver.", "%s means the tag latest, for which its highest version stands.", k)
+		}
+	}
+	return chart{locate: located(c, err), followsRevision: true}, nil
+}
+
+func (v *view) inRepository(spec sourceSpec, name, version string) (gitops.Chart, error) {
+	found, err := v.Repositories.Chart(spec.URL, name, version)
+	v.inputs = append(v.inputs, found.Inputs)
+	v.add(taint{unchecked: found.Unchecked})
+	found.Source.PlainHTTP = spec.Insecure
+	return gitops.Chart{Source: found.Source}, err
+}
+
+func (v *view) helmChart(ctx context.Context, release, source key, spec chartSpec) (chart, error) {
+	if spec.Chart == "" {
+		return chart{}, fmt.Errorf("%s names no chart", release)
+	}
+	if source.kind == kindHelmRepository {
+		repository, err := v.source(ctx, source)
+		if err != nil {
+			return chart{}, err
+		}
+		c, err := v.inRepository(repository, spec.Chart, cmp.Or(spec.Version, "*"))
+		c.DefaultsFiles, c.MayLackDefaults = spec.ValuesFiles, spec.IgnoreMissingValuesFiles
+		if len(spec.ValuesFiles) > 0 {
+			c.BuildMetadata = v.deployedMetadata(ctx, release)
+		}
+		return chart{locate: located(c, err)}, nil
+	}
+	result := chart{followsRevision: spec.ReconcileStrategy == byRevision}
+	if source.kind == kindGitRepository {
+		git, onDisk, err := v.gitSource(ctx, source)
+		if err != nil {
+			return result, err
+		}
+		// One clone serves both sides, so the GitRepository stands for the chart. A range is resolved now, to be told.
+		if onDisk == nil && len(git.Include) == 0 && git.Ref.Semver == "" {
+			result.locate = func(ctx context.Context) (gitops.Chart, error) {
+				return v.view(v.known).inArtifact(ctx, release, source, spec)
+			}
+			return result, nil
+		}
+	}
+	c, err := v.inArtifact(ctx, release, source, spec)
+	result.locate = located(c, nil)
+	return result, err
+}
+
+// inArtifact returns a chart that is a path of a source. Its valuesFiles count from the top of that.
+func (v *view) inArtifact(ctx context.Context, release, source key, spec chartSpec) (gitops.Chart, error) {
+	a, err := v.open(ctx, source, nil)
+	if err != nil {
+		return gitops.Chart{}, err
+	}
+	found, err := v.Repositories.ChartIn(a.repository, fromTop(spec.Chart))
+	v.inputs = append(v.inputs, found.Inputs)
+	if err != nil {
+		return gitops.Chart{}, fmt.Errorf("cannot read the chart %s of %s: %w", spec.Chart, a.name, err)
+	}
+	c := gitops.Chart{Source: found.Source}
+	for _, name := range spec.ValuesFiles {
+		content, err := fs.ReadFile(a.files, fromTop(name))
+		if errors.Is(err, fs.ErrNotExist) && spec.IgnoreMissingValuesFiles {
+			continue
+		} else if err != nil {
+			return c, fmt.Errorf("cannot read one of valuesFiles, which count from the top of %s: %w", a.name, err)
+		}
+		at, _ := a.repository.Path(fromTop(name)) // It has just been read.
+		c.DefaultsFiles, v.inputs = append(c.DefaultsFiles, at), append(v.inputs, digestOf(string(content)))
+	}
+	const commitDigits = 12
+	switch {
+	case spec.ReconcileStrategy == byRevision && len(a.commit) > commitDigits && len(spec.ValuesFiles) == 0:
+		c.BuildMetadata = a.commit[:commitDigits]
+	case spec.ReconcileStrategy == byRevision, len(spec.ValuesFiles) > 0:
+		c.BuildMetadata = v.deployedMetadata(ctx, release)
+	}
+	return c, nil
+}
+
+// deployedMetadata stands for build metadata that only Flux can tell: a commit that is still to be made, a generation,
+// or the digest of an archive. The one that is deployed keeps it out of the diff.
+func (v *view) deployedMetadata(ctx context.Context, release key) string {
+	live, _ := v.inCluster(ctx, release) // The labels that hold the version then differ, and nothing else.
+	if live == nil {
+		return ""
+	}
+	_, metadata, _ := strings.Cut(latestOf(live).ChartVersion, "+")
+	return metadata
+}

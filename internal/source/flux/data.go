@@ -1,0 +1,57 @@
+package flux
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/secrets"
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+)
+
+// data is what a ConfigMap or a Secret holds.
+type data struct {
+	key
+	taint
+	// values is nil if there is no such object, or if it cannot be told.
+	values map[string]string
+	// unknown says why it cannot be told.
+	unknown *gitops.Unchecked
+}
+
+const fixWithCluster = "Plan against the cluster, without --base, to have it read from there."
+
+func (v *view) data(ctx context.Context, holder key, ref dataReference) (data, error) {
+	d := data{key: reference{Kind: ref.Kind, Name: ref.Name}.from(holder)}
+	if ref.Kind != kindConfigMap && ref.Kind != kindSecret {
+		return d, fmt.Errorf("%s takes values from the kind %q; write ConfigMap or Secret", holder, ref.Kind)
+	}
+	o, err := v.find(ctx, d.key)
+	switch {
+	case o != nil:
+		d.values, d.taint = valuesOf(o.fields), o.taint
+		return d, o.err
+	case err != nil:
+		d.unknown = &gitops.Unchecked{Message: fmt.Sprintf("%s could not be read (%v)", d.key, err), Fix: "Plan with the right to get it."}
+	case !v.hasCluster(d.key):
+		d.unknown = &gitops.Unchecked{Message: fmt.Sprintf("%s is not in the repository", d.key), Fix: fixWithCluster}
+	case !ref.Optional:
+		// An operator may be about to make it.
+		d.unknown = &gitops.Unchecked{Message: fmt.Sprintf("%s is neither in the repository nor in the cluster", d.key), Fix: "Flux waits until it exists."}
+	}
+	return d, nil
+}
+
+func valuesOf(fields map[string]any) map[string]string {
+	values := map[string]string{}
+	if fields["kind"] == kindSecret {
+		for name, value := range secrets.Values(fields) {
+			values[name] = value
+		}
+		return values
+	}
+	for name, value := range fieldpath.Get[map[string]any](fields, "data") {
+		values[name] = fmt.Sprint(value)
+	}
+	return values
+}

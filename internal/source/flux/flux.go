@@ -1,0 +1,82 @@
+// Package flux reads what Flux would deploy from a cluster's folder: each Kustomization's objects, and each HelmRelease.
+// It follows kustomize-controller 1.9, helm-controller 1.6, source-controller 1.9 and source-watcher 2.2.
+package flux
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/helm-diff2/helm-diff2/internal/memo"
+	"github.com/helm-diff2/helm-diff2/internal/parallel"
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+)
+
+// reading is one side on its way. It is safe for concurrent use.
+type reading struct {
+	gitops.Reader
+	// start is the cluster's folder.
+	start string
+
+	live      memo.Map[key, *object]
+	artifacts memo.Map[string, *artifact]
+	builds    memo.Map[string, gitops.Built]
+}
+
+// Read returns the entries that are reached from a folder of the reader's own repository, or from one file.
+func Read(ctx context.Context, reader gitops.Reader, start string) ([]gitops.Entry, error) {
+	r := &reading{Reader: reader, start: path.Clean(start)}
+	found, err := r.settle(ctx)
+	if err != nil {
+		return nil, err
+	}
+	deployed := slices.DeleteFunc(slices.Clone(found.inOrder), func(o *object) bool { return !o.isDeployer() })
+	if !slices.Contains(deployed, found.top.object) {
+		deployed = slices.DeleteFunc(deployed, func(o *object) bool { return o.key == found.top.key })
+		deployed = slices.Insert(deployed, 0, found.top.object)
+	}
+	if len(deployed) > maxEntries {
+		return nil, errTooMany()
+	}
+	nodes, err := parallel.Map(ctx, deployed, func(ctx context.Context, o *object) (node, error) {
+		return r.node(ctx, found, o), context.Cause(ctx)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return ordered(nodes)
+}
+
+// node is an entry before it knows its place.
+type node struct {
+	gitops.Entry
+	*object
+	dependsOn []reference
+}
+
+func (r *reading) node(ctx context.Context, found *tree, o *object) node {
+	var n node
+	switch o.kind {
+	case kindKustomization:
+		n = found.applied[o.key].node()
+	case kindHelmRelease:
+		n = r.view(found.declared).release(ctx, o)
+	default:
+		n.Entry = gitops.Entry{Name: o.name, Namespace: o.namespace, Rules: syncRules(o, kustomizationSpec{}), Inputs: o.digest}
+		n.Unrenderable = fmt.Errorf("%s is expanded by the Flux Operator, so what it deploys is not planned", o.key)
+	}
+	n.object, n.Object = o, o.identity()
+	n.Cluster = cmp.Or(n.Cluster, o.cluster)
+	if twins := found.declared[o.key]; len(twins) > 1 && twins[0].digest != twins[1].digest && o != found.top.object {
+		n.Unchecked = append(slices.Clone(n.Unchecked), gitops.Unchecked{
+			Message: fmt.Sprintf("%s and %s both declare %s, and will overwrite each other. The first is planned.", twins[0].parent.key, twins[1].parent.key, o.key),
+			Fix:     "Declare it in one of them.",
+		})
+	}
+	if n.Inputs != "" {
+		n.Inputs = digestOf(n.Inputs, n.Rules.Suspended, n.Rules.Cascades, n.Unchecked)
+	}
+	return n
+}

@@ -1,0 +1,134 @@
+package flux
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+
+	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+)
+
+// kustomization is one of Flux's, with the objects that it applies.
+type kustomization struct {
+	*object
+	spec    kustomizationSpec
+	seen    *view
+	objects []*object
+	// failure says that the objects are not all, or that Flux would not apply them.
+	failure error
+}
+
+func (k *kustomization) holdsIn(known catalog) bool { return k.seen.holdsIn(known) }
+
+func (k *kustomization) isSuspended() bool {
+	return k != nil && (k.spec.Suspend || k.seen.suspended || k.parent.isSuspended())
+}
+
+// apply works out the objects as kustomize-controller does: it builds, decrypts, substitutes, and adds the common metadata.
+func (v *view) apply(ctx context.Context, o *object) *kustomization {
+	k := &kustomization{object: o, seen: v}
+	v.add(o.taint)
+	if k.spec, k.failure = specOf[kustomizationSpec](o); k.failure != nil {
+		return k
+	}
+	built, err := v.build(ctx, k)
+	if err != nil {
+		k.failure = fmt.Errorf("cannot build %s: %w", fromTop(k.spec.Path), err)
+		v.inputs = append(v.inputs, built.Inputs)
+	}
+	variables, err := v.variables(ctx, k)
+	k.failure = cmp.Or(k.failure, err)
+	inherited, cluster := v.taint, k.spec.KubeConfig.cluster(k.key)
+	for _, fields := range built.Objects {
+		t := inherited
+		fields = v.decrypted(ctx, k, fields, &t)
+		fields, err = variables.substitute(fields, &t)
+		applied := newObject(cluster, withMetadata(fields, k.spec.CommonMetadata), t)
+		applied.parent, applied.err = k, err
+		if applied.namespace == "" && applied.isRead() {
+			applied.namespace = k.namespace
+			applied.uncheck("Set its namespace, or targetNamespace.", "The %s %s names no namespace, which Flux refuses. It is planned in %s.", applied.kind, applied.name, k.namespace)
+		}
+		k.objects, k.failure = append(k.objects, applied), cmp.Or(k.failure, err)
+		v.add(applied.taint)
+	}
+	return k
+}
+
+func (v *view) build(ctx context.Context, k *kustomization) (gitops.Built, error) {
+	source, err := v.manifestSource(ctx, k)
+	if err != nil {
+		return gitops.Built{}, err
+	}
+	spec := k.spec.buildSpec
+	spec.Path = fromTop(spec.Path)
+	encoded, _ := json.Marshal(spec) // It was decoded from JSON.
+	return v.builds.Get(source.id+string(encoded), func() (gitops.Built, error) {
+		info, err := fs.Stat(source.files, spec.Path)
+		if errors.Is(err, fs.ErrNotExist) {
+			return gitops.Built{}, fmt.Errorf("%s has no such folder; correct the Kustomization's path", source.name)
+		} else if err != nil {
+			return gitops.Built{}, err
+		}
+		build := gitops.Kustomization{Files: source.files, Dir: spec.Path, AnyFile: true, Remote: v.remoteBase, Edit: spec.edit(source.files)}
+		if !info.IsDir() && k.spec.SourceRef.Kind == checkoutKind {
+			build.Dir, build.Edit = path.Dir(spec.Path), onlyFile(info.Name())
+		}
+		return gitops.Kustomize(ctx, build)
+	})
+}
+
+func (r *reading) remoteBase(ctx context.Context, url, ref string) (fs.FS, error) {
+	repository, err := r.Repositories.Git(ctx, url, gitops.Ref{Revision: ref, Submodules: true})
+	if err != nil {
+		return nil, err
+	}
+	return repository.FS(), nil
+}
+
+// withMetadata returns a copy that shares all but the labels and the annotations.
+func withMetadata(fields map[string]any, common commonMetadata) map[string]any {
+	for field, added := range map[string]map[string]string{"labels": common.Labels, "annotations": common.Annotations} {
+		if len(added) == 0 {
+			continue
+		}
+		metadata, pairs := map[string]any{}, map[string]any{}
+		maps.Copy(metadata, fieldpath.Get[map[string]any](fields, "metadata"))
+		maps.Copy(pairs, fieldpath.Get[map[string]any](metadata, field))
+		for name, value := range added {
+			pairs[name] = value
+		}
+		fields = maps.Clone(fields)
+		metadata[field], fields["metadata"] = pairs, metadata
+	}
+	return fields
+}
+
+// node returns the entry of the plain objects. Those of Flux's own kinds are among them.
+func (k *kustomization) node() node {
+	entry := k.seen.entry(k.name, k.namespace, k.object)
+	entry.Cluster, entry.Rules, entry.Ignore = k.spec.KubeConfig.cluster(k.key), syncRules(k.object, k.spec), ignoreRules(k.spec.Ignore)
+	entry.Rules.Suspended, entry.Rules.HasPlaceholders = k.isSuspended(), k.seen.hasPlaceholders
+	var built gitops.Built
+	digests := []string{entry.Inputs}
+	for _, o := range k.objects {
+		digests = append(digests, o.digest)
+		if !isLeftAlone(o.fields) {
+			built.Objects = append(built.Objects, o.fields)
+		}
+	}
+	entry.Inputs, entry.Unrenderable = digestOf(digests, k.failure != nil), k.failure
+	if k.failure == nil {
+		entry.Arrange = inApplyOrder
+		entry.Parts = func(context.Context) ([]gitops.Part, error) {
+			return []gitops.Part{{Manifests: built.Manifests()}}, nil
+		}
+	}
+	return node{Entry: entry, dependsOn: k.spec.DependsOn}
+}

@@ -1,0 +1,148 @@
+package flux
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+const (
+	kindKustomization     = "Kustomization"
+	kindHelmRelease       = "HelmRelease"
+	kindHelmRepository    = "HelmRepository"
+	kindHelmChart         = "HelmChart"
+	kindGitRepository     = "GitRepository"
+	kindOCIRepository     = "OCIRepository"
+	kindBucket            = "Bucket"
+	kindExternalArtifact  = "ExternalArtifact"
+	kindArtifactGenerator = "ArtifactGenerator"
+	kindResourceSet       = "ResourceSet"
+	kindConfigMap         = "ConfigMap"
+	kindSecret            = "Secret"
+)
+
+// apiVersionOf returns that of a kind which Flux reads, and nothing for any other.
+func apiVersionOf(kind string) string {
+	switch kind {
+	case kindKustomization:
+		return "kustomize.toolkit.fluxcd.io/v1"
+	case kindHelmRelease:
+		return "helm.toolkit.fluxcd.io/v2"
+	case kindHelmRepository, kindHelmChart, kindGitRepository, kindOCIRepository, kindBucket, kindExternalArtifact:
+		return "source.toolkit.fluxcd.io/v1"
+	case kindArtifactGenerator:
+		return "source.extensions.fluxcd.io/v1beta1"
+	case kindResourceSet:
+		return "fluxcd.controlplane.io/v1"
+	case kindConfigMap, kindSecret:
+		return "v1"
+	}
+	return ""
+}
+
+// key names an object. Its cluster is empty for the one whose folder is read.
+type key struct{ cluster, kind, namespace, name string }
+
+func (k key) String() string { return k.kind + " " + k.namespace + "/" + k.name }
+
+// object is one that a Kustomization applies, or that the cluster holds.
+type object struct {
+	key
+	fields  map[string]any
+	encoded []byte
+	// digest stands for its fields, and for what they hide.
+	digest string
+	// parent applies it. It is nil for the top, and for what is read from the cluster.
+	parent *kustomization
+	taint
+	// err says that a variable could not be substituted.
+	err error
+}
+
+func newObject(cluster string, fields map[string]any, t taint) *object {
+	o := &object{key: keyOf(cluster, fields), fields: fields, taint: t}
+	o.encoded, _ = json.Marshal(fields) // They were decoded from JSON.
+	o.digest = digestOf(string(o.encoded), t.ciphertext, t.unchecked)
+	return o
+}
+
+func keyOf(cluster string, fields map[string]any) key {
+	text := func(path ...string) string { return fieldpath.Get[string](fields, path...) }
+	return key{cluster: cluster, kind: text("kind"), namespace: text("metadata", "namespace"), name: text("metadata", "name")}
+}
+
+// isRead tells the kinds that Flux reads from others of the same name.
+func (o *object) isRead() bool {
+	group, _, _ := strings.Cut(fieldpath.Get[string](o.fields, "apiVersion"), "/")
+	expected, _, _ := strings.Cut(apiVersionOf(o.kind), "/")
+	return group == expected && group != ""
+}
+
+func (o *object) isDeployer() bool {
+	return o.kind == kindKustomization || o.kind == kindHelmRelease || o.kind == kindResourceSet
+}
+
+// identity leaves out the version of the API, so that a move to a newer one is no other object.
+func (o *object) identity() plan.Object {
+	return plan.Object{APIVersion: apiVersionOf(o.kind), Kind: o.kind, Namespace: o.namespace, Name: o.name}
+}
+
+// specOf decodes what it can, and says what it cannot.
+func specOf[Spec any](o *object) (Spec, error) {
+	var whole struct{ Spec Spec }
+	err := json.Unmarshal(o.encoded, &whole)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		found, _, _ := strings.Cut(wrong.Value, " ")
+		err = fmt.Errorf("the API server will refuse %s, as %s cannot be a %s; if it is text, put it in quotes", o.key, strings.Replace(wrong.Field, "Spec", "spec", 1), found)
+	}
+	return whole.Spec, errors.Join(o.err, err)
+}
+
+// taint is what passes from an object to all that is made with it.
+type taint struct {
+	secrets   []string
+	unchecked []gitops.Unchecked
+	// ciphertext has digests of encrypted values, which still tell of a change where the cluster's values stand in.
+	ciphertext      []string
+	hasPlaceholders bool
+}
+
+func (t *taint) add(other taint) {
+	t.secrets, t.unchecked, t.ciphertext = union(t.secrets, other.secrets), union(t.unchecked, other.unchecked), union(t.ciphertext, other.ciphertext)
+	t.hasPlaceholders = t.hasPlaceholders || other.hasPlaceholders
+}
+
+func (t *taint) uncheck(fix, format string, arguments ...any) {
+	t.add(taint{unchecked: []gitops.Unchecked{{Message: fmt.Sprintf(format, arguments...), Fix: fix}}})
+}
+
+// guess is uncheck for values that are made up, or left out.
+func (t *taint) guess(fix, format string, arguments ...any) {
+	t.hasPlaceholders = true
+	t.uncheck(fix, format, arguments...)
+}
+
+func union[Item comparable](items, more []Item) []Item {
+	for _, item := range more {
+		if !slices.Contains(items, item) {
+			items = append(slices.Clip(items), item)
+		}
+	}
+	return items
+}
+
+func digestOf(parts ...any) string {
+	digest := sha256.New()
+	for _, part := range parts {
+		fmt.Fprint(digest, part, "\x00")
+	}
+	return hex.EncodeToString(digest.Sum(nil))
+}

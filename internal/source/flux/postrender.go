@@ -1,0 +1,44 @@
+package flux
+
+import (
+	"context"
+	"fmt"
+	"testing/fstest"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+)
+
+// postRender returns what helm-controller does to each release: its postRenderers, its commonMetadata, and labels that name it.
+func postRender(ctx context.Context, release key, spec releaseSpec) func(string) (string, error) {
+	origin := commonMetadata{Labels: map[string]string{"helm.toolkit.fluxcd.io/name": release.name, "helm.toolkit.fluxcd.io/namespace": release.namespace}}
+	ctx = context.WithoutCancel(ctx) // The rendering may outlast the call that asks for the parts.
+	return func(stream string) (string, error) {
+		for i, renderer := range spec.PostRenderers {
+			if renderer.Kustomize == nil {
+				continue
+			}
+			const name = "rendered.yaml"
+			built, err := gitops.Kustomize(ctx, gitops.Kustomization{
+				Files: fstest.MapFS{name: {Data: []byte(stream)}}, Dir: ".",
+				Edit: func(k *types.Kustomization) error {
+					k.Resources, k.Patches, k.Images = []string{name}, kustomizePatches(renderer.Kustomize.Patches), renderer.Kustomize.Images
+					return nil
+				},
+			})
+			if err != nil {
+				return "", fmt.Errorf("postRenderers[%d] of %s: %w", i, release, err)
+			}
+			stream = built.Manifests()
+		}
+		built, err := gitops.AsKustomizeReads(stream)
+		if err != nil {
+			return "", fmt.Errorf("the labels of %s cannot be added, as Flux does with kustomize: %w", release, err)
+		}
+		for i, fields := range built.Objects {
+			built.Objects[i] = withMetadata(withMetadata(fields, spec.CommonMetadata), origin)
+		}
+		return built.Manifests(), nil
+	}
+}

@@ -1,0 +1,82 @@
+package flux
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"strconv"
+
+	"github.com/helm-diff2/helm-diff2/internal/deployer"
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+)
+
+const deployerName = "Flux"
+
+// release returns the entry of a HelmRelease. It downloads and clones nothing.
+func (v *view) release(ctx context.Context, o *object) node {
+	v.add(o.taint)
+	spec, failure := specOf[releaseSpec](o)
+	rules := releaseRules(o, spec)
+	name, namespace := releaseName(o.name, spec), cmp.Or(spec.TargetNamespace, o.namespace)
+	values, errValues := v.values(ctx, o.key, spec)
+	chart, errChart := v.chart(ctx, o, spec)
+
+	entry := v.entry(name, namespace, o)
+	entry.Cluster, entry.Rules, entry.Unrenderable = spec.KubeConfig.cluster(o.key), rules, cmp.Or(failure, errValues, errChart)
+	entry.Rules.Release.FollowsRevision = chart.followsRevision
+	entry.Rules.Suspended = rules.Suspended || v.suspended
+	entry.Rules.HasPlaceholders = v.hasPlaceholders
+	if entry.Unrenderable == nil {
+		entry.Parts = func(ctx context.Context) ([]gitops.Part, error) {
+			c, err := chart.locate(ctx)
+			c.Release, c.Namespace, c.Inline = name, namespace, values
+			c.SkipSchemaValidation = spec.Install.DisableSchemaValidation || spec.Upgrade.DisableSchemaValidation
+			c.PostRender, c.PostRendersHooks = postRender(ctx, o.key, spec), spec.PostRenderStrategy != "nohooks"
+			return []gitops.Part{{Chart: &c}}, err
+		}
+	}
+	return node{Entry: entry, dependsOn: spec.DependsOn}
+}
+
+func releaseName(name string, spec releaseSpec) string {
+	if spec.TargetNamespace != "" {
+		name = spec.TargetNamespace + "-" + name
+	}
+	name = cmp.Or(spec.ReleaseName, name)
+	const longest, kept = 53, 40
+	if len(name) > longest {
+		return fmt.Sprintf("%s-%.6x", name[:kept], sha256.Sum256([]byte(name)))
+	}
+	return name
+}
+
+func releaseRules(o *object, spec releaseSpec) deployer.Rules {
+	const defaultHistory = 5
+	postRendering, _ := json.Marshal([]any{spec.PostRenderers, spec.CommonMetadata}) // It was decoded from JSON.
+	release := &deployer.Release{
+		StorageNamespace: cmp.Or(spec.StorageNamespace, o.namespace),
+		Install:          spec.Install.action(strconv.FormatBool(spec.Install.ServerSideApply == nil || *spec.Install.ServerSideApply)),
+		Upgrade:          spec.Upgrade.action(cmp.Or(map[string]string{"enabled": "true", "disabled": "false"}[spec.Upgrade.ServerSideApply], "auto")),
+		PreserveValues:   spec.Upgrade.PreserveValues, Force: spec.Upgrade.Force,
+		RenamesChartInPlace:    spec.Upgrade.ChartNameChangeStrategy == "InPlaceUpdate",
+		UninstallsWithoutHooks: spec.Uninstall.DisableHooks,
+		HistoryMax:             defaultHistory,
+		PostRendering:          digestOf(string(postRendering)),
+	}
+	if spec.MaxHistory != nil {
+		release.HistoryMax = *spec.MaxHistory
+	}
+	return deployer.Rules{
+		Name: deployerName, FieldManager: "helm-controller", Release: release,
+		Suspended:       spec.Suspend || o.parent.isSuspended(),
+		CreateNamespace: spec.Install.CreateNamespace && spec.TargetNamespace != "",
+		// Flux does not uninstall a suspended release that is deleted.
+		Cascades: isPruned(o) && !spec.Suspend,
+	}
+}
+
+func (s actionSpec) action(serverSide string) deployer.Action {
+	return deployer.Action{ServerSide: serverSide, NoHooks: s.DisableHooks, TakeOwnership: !s.DisableTakeOwnership, CRDs: cmp.Or(s.CRDs, deployer.CreateCRDs)}
+}

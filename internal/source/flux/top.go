@@ -1,0 +1,99 @@
+package flux
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+)
+
+// bootstrapName is that of the Kustomization, the GitRepository and the namespace that `flux bootstrap` and the Flux Operator make.
+const bootstrapName = "flux-system"
+
+// checkoutKind is the source of a Kustomization that is only assumed, and means the side that is read.
+const checkoutKind = "Checkout"
+
+// assumedTop returns the Kustomization of the cluster's folder, for as long as the repository shows none.
+func (r *reading) assumedTop(ctx context.Context) (*object, error) {
+	if _, err := r.Repositories.Own.Stat(r.start); err != nil {
+		return nil, err
+	}
+	name := bootstrapName
+	if r.Live != nil {
+		// Those who may not list them can still plan their releases.
+		all, _ := r.Live.List(ctx, apiVersionOf(kindKustomization), kindKustomization, "", "")
+		for _, fields := range all {
+			live := newObject("", map[string]any{"apiVersion": fields["apiVersion"], "kind": kindKustomization, "metadata": fields["metadata"], "spec": fields["spec"]}, taint{})
+			if r.isTop(live, catalog{}) {
+				fieldpath.Get[map[string]any](live.fields, "spec")["sourceRef"] = map[string]any{"kind": checkoutKind}
+				return newObject("", live.fields, taint{}), nil
+			}
+			if live.name == bootstrapName {
+				name = r.nameOfStart()
+			}
+		}
+	}
+	return r.topNamed(name), nil
+}
+
+func (r *reading) nameOfStart() string {
+	return strings.Trim(strings.NewReplacer("/", "-", ".", "-").Replace(strings.ToLower("folder-"+r.start)), "-")
+}
+
+func (r *reading) topNamed(name string) *object {
+	return newObject("", map[string]any{
+		"apiVersion": apiVersionOf(kindKustomization), "kind": kindKustomization,
+		"metadata": map[string]any{"name": name, "namespace": bootstrapName},
+		// Whoever made it may have turned on decryption.
+		"spec": map[string]any{"path": r.start, "prune": true, "sourceRef": map[string]any{"kind": checkoutKind}, "decryption": map[string]any{"provider": "sops"}},
+	}, taint{})
+}
+
+// declaredTop returns what is to take the place of an assumed top, if anything.
+func (r *reading) declaredTop(found *tree) *object {
+	if found.top.spec.SourceRef.Kind != checkoutKind {
+		return nil
+	}
+	for _, o := range found.inOrder {
+		if r.isTop(o, found.declared) {
+			return newObject("", o.fields, taint{})
+		}
+	}
+	if len(found.declared[found.top.key]) > 0 && found.top.name != r.nameOfStart() {
+		return r.topNamed(r.nameOfStart())
+	}
+	return nil
+}
+
+// isTop reports whether an object is the Kustomization that applies the cluster's folder.
+func (r *reading) isTop(o *object, declared catalog) bool {
+	if o.kind != kindKustomization || o.cluster != "" || fromTop(fieldpath.Get[string](o.fields, "spec", "path")) != r.start {
+		return false
+	}
+	spec, _ := specOf[kustomizationSpec](o) // Its entry will say what is wrong with it.
+	source := spec.SourceRef.from(o.key)
+	if declared[source] != nil && r.Repositories.IsOwn(fieldpath.Get[string](declared[source][0].fields, "spec", "url")) {
+		return true
+	}
+	return isBootstrap(source)
+}
+
+func isBootstrap(source key) bool {
+	return source == key{kind: kindGitRepository, namespace: source.namespace, name: bootstrapName}
+}
+
+// checkTop fails the whole side if the cluster's folder gives nothing, as no entry could be told from one that has left.
+func (k *kustomization) checkTop(start string) error {
+	switch {
+	case len(k.objects) > 0:
+		return nil
+	case k.failure != nil:
+		return k.failure
+	}
+	return fmt.Errorf("%s holds no manifests; name the folder that Flux applies to the cluster, such as clusters/prod", start)
+}
+
+// fromTop returns a path of a source as Flux takes it: none leads above the top.
+func fromTop(name string) string { return path.Join(".", path.Join("/", name)) }

@@ -1,0 +1,108 @@
+package flux
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+)
+
+// catalog holds each declaration of an object. Under no name, it holds all ArtifactGenerators of a namespace.
+type catalog map[key][]*object
+
+// add reports whether the object is the first of its key.
+func (c catalog) add(o *object) bool {
+	c[o.key] = append(c[o.key], o)
+	if o.kind == kindArtifactGenerator {
+		all := key{cluster: o.cluster, kind: o.kind, namespace: o.namespace}
+		c[all] = append(c[all], o)
+	}
+	return len(c[o.key]) == 1
+}
+
+func (c catalog) digest(k key) string {
+	var digests strings.Builder
+	for i, o := range c[k] {
+		if i == 0 || k.name == "" {
+			digests.WriteString(o.digest)
+		}
+	}
+	return digests.String()
+}
+
+// view looks up what one Kustomization or HelmRelease refers to, and keeps track of that.
+type view struct {
+	*reading
+	known catalog
+	taint
+	// uses has the digest of each declaration that was asked for, which is empty if there was none.
+	uses      map[key]string
+	notInputs []key
+	// inputs has what else was read.
+	inputs, notes []string
+	// suspended says that a source is.
+	suspended bool
+	opened    int
+}
+
+func (r *reading) view(known catalog) *view {
+	return &view{reading: r, known: known, uses: map[key]string{}}
+}
+
+func (v *view) declarations(k key) []*object {
+	v.uses[k] = v.known.digest(k)
+	return v.known[k]
+}
+
+// find returns an object as the repository declares it, or else as the cluster has it, or else nil.
+func (v *view) find(ctx context.Context, k key) (*object, error) {
+	if declared := v.declarations(k); len(declared) > 0 && k.name != "" {
+		return declared[0], nil
+	}
+	o, err := v.inCluster(ctx, k)
+	if o != nil {
+		v.inputs = append(v.inputs, o.digest)
+	}
+	return o, err
+}
+
+func (r *reading) hasCluster(k key) bool { return r.Live != nil && k.cluster == "" }
+
+func (r *reading) inCluster(ctx context.Context, k key) (*object, error) {
+	if !r.hasCluster(k) || k.name == "" || apiVersionOf(k.kind) == "" {
+		return nil, nil
+	}
+	return r.live.Get(k, func() (*object, error) {
+		fields, err := r.Live.Get(ctx, apiVersionOf(k.kind), k.kind, k.namespace, k.name)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read %s from the cluster: %w", k, err)
+		}
+		if fields == nil {
+			return nil, nil
+		}
+		o := newObject("", fields, taint{})
+		o.key = k
+		return o, nil
+	})
+}
+
+// holdsIn reports whether all that was looked up would be found the same.
+func (v *view) holdsIn(known catalog) bool {
+	for k, digest := range v.uses {
+		if known.digest(k) != digest {
+			return false
+		}
+	}
+	return true
+}
+
+// entry returns one with what the view has gathered.
+func (v *view) entry(name, namespace string, o *object) gitops.Entry {
+	uses := maps.Clone(v.uses)
+	maps.DeleteFunc(uses, func(k key, _ string) bool { return slices.Contains(v.notInputs, k) })
+	inputs := digestOf(o.digest, slices.Sorted(maps.Values(uses)), v.inputs)
+	return gitops.Entry{Name: name, Namespace: namespace, Inputs: inputs, Secrets: v.secrets, Unchecked: v.unchecked}
+}
