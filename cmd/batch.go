@@ -8,7 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/helm-diff2/helm-diff2/internal/checkout"
 	"github.com/helm-diff2/helm-diff2/internal/deadline"
+	"github.com/helm-diff2/helm-diff2/internal/planner"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
@@ -28,14 +30,15 @@ func (a *app) batchCommand() *cobra.Command {
 	var mode modeFlags
 	sources := batchSources()
 	command := newCommand(&cobra.Command{
-		Use:   "batch (FILE | --helmfile PATH)",
+		Use:   "batch (FILE | --helmfile PATH | --flux PATH | --argocd PATH)",
 		Short: "Plan many releases at once, in the order of their needs",
-		Long: `Plan many releases at once, from a list or from a helmfile. A release sees the CRDs of the
-releases that it needs, so a whole platform can be planned on an empty cluster. With --base no
-cluster is read: the releases of that commit stand for what is deployed.`,
+		Long: `Plan many releases at once, from a list, a helmfile, or a repository of Flux or Argo CD. A
+release sees the CRDs of the releases that it needs, so a whole platform can be planned on an empty
+cluster. With --base no cluster is read: the releases of that commit stand for what is deployed.`,
 		Example: `  helm diff2 batch releases.yaml
   helm diff2 batch --helmfile helmfile.yaml -e prod -l tier=base --output markdown
-  helm diff2 batch --helmfile helmfile.yaml --base origin/main --fail-on blocker --comment`,
+  helm diff2 batch --helmfile helmfile.yaml --base origin/main --fail-on blocker --comment
+  helm diff2 batch --flux clusters/prod --base origin/main`,
 		Args: arguments(0, 1, "one FILE"),
 		RunE: func(command *cobra.Command, args []string) error {
 			from, err := chooseSource(sources, args)
@@ -76,24 +79,41 @@ func (a *app) runBatch(command *cobra.Command, flags *batchFlags, from batchSour
 	private := newPrivateFolder()
 	defer private.remove()
 	reader := memberReader{batch: command.Flags(), out: out, guard: out.guard(), reading: &sync.Mutex{}}
-	if flags.base.ref != "" {
-		return a.runChange(ctx, flags, from, args, reader, private)
-	}
-	releases, err := deadline.Within(ctx, flags.helm.timeout, func(ctx context.Context) ([]source.Release, error) {
-		return from.releases(ctx, args, source.Checkout{Guard: reader.guard, Private: private.make})
-	})
-	if err != nil {
-		return err
-	}
-	all, err := reader.members(releases)
-	if err != nil {
-		return err
-	}
-	results, err := guardedPlanner(reader.guard).Batch(ctx, all, !from.selects(), flags.concurrency, a.progress(len(all)))
+	results, err := from.plan(ctx, batchRun{batchFlags: flags, args: args, reader: reader, private: private, progress: a.progress})
 	if err != nil {
 		return err
 	}
 	return out.deliver(ctx, results...)
+}
+
+// batchRun is what a source plans with.
+type batchRun struct {
+	*batchFlags
+	args     []string
+	reader   memberReader
+	private  *privateFolder
+	progress func(total int) func(plan.Release)
+}
+
+func (run batchRun) openBase(ctx context.Context, from batchSource) (*checkout.Guard, error) {
+	return run.base.open(ctx, from.names(run.args)[0], run.private, &run.planFlags, run.reader.out)
+}
+
+func (run batchRun) planReleases(ctx context.Context, from releaseSource) ([]planner.Result, error) {
+	if run.base.ref != "" {
+		return run.planChange(ctx, from)
+	}
+	releases, err := deadline.Within(ctx, run.helm.timeout, func(ctx context.Context) ([]source.Release, error) {
+		return from.releases(ctx, run.args, source.Checkout{Guard: run.reader.guard, Private: run.private.make})
+	})
+	if err != nil {
+		return nil, err
+	}
+	all, err := run.reader.members(releases)
+	if err != nil {
+		return nil, err
+	}
+	return guardedPlanner(run.reader.guard).Batch(ctx, all, !from.selects(), run.concurrency, run.progress(len(all)))
 }
 
 // progress counts finished releases on one line of a terminal, and clears it after the last.

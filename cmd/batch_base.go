@@ -14,38 +14,34 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/source"
 )
 
-// runChange plans the pull request that leads from --base to the working tree.
-func (a *app) runChange(ctx context.Context, flags *batchFlags, from batchSource, args []string, reader memberReader, private *privateFolder) error {
-	out := reader.out
-	guard, err := flags.base.open(ctx, from.names(args)[0], private, &flags.planFlags, out)
+// planChange plans the pull request that leads from --base to the working tree.
+func (run batchRun) planChange(ctx context.Context, from releaseSource) ([]planner.Result, error) {
+	reader, out := run.reader, run.reader.out
+	guard, err := run.openBase(ctx, from)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	working, atBase := source.Checkout{Guard: guard, Private: private.make}, source.Checkout{Guard: guard, Private: private.make, Base: guard.Base}
-	listings, err := deadline.Within(ctx, flags.helm.timeout, func(ctx context.Context) (both [2]source.Listing, _ error) {
-		both[0], both[1] = from.list(ctx, args, working, atBase)
+	working, atBase := source.Checkout{Guard: guard, Private: run.private.make}, source.Checkout{Guard: guard, Private: run.private.make, Base: guard.Base}
+	listings, err := deadline.Within(ctx, run.helm.timeout, func(ctx context.Context) (both [2]source.Listing, _ error) {
+		both[0], both[1] = from.list(ctx, run.args, working, atBase)
 		return both, context.Cause(ctx)
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if err := plannable(listings[0], listings[1]); err != nil {
-		return err
+		return nil, err
 	}
 	reader.guard = guard
 	out.own = make([]ownRules, len(listings[0].Releases)+len(listings[1].Releases))
-	sides := listingReader{memberReader: reader, timeout: flags.helm.timeout}
+	sides := listingReader{memberReader: reader, timeout: run.helm.timeout}
 	head := sides.read(listings[0], out.own)
 	if err := listedOnce(head.Entries, func(e planner.Entry) planner.Member { return e.Member }); err != nil {
-		return err
+		return nil, err
 	}
 	sides.base = guard.Base
 	base := sides.read(listings[1], out.own[len(head.Entries):])
-	results, err := guardedPlanner(guard).Change(ctx, base, head, flags.concurrency, a.progress(len(head.Entries)))
-	if err != nil {
-		return err
-	}
-	return out.deliver(ctx, results...)
+	return guardedPlanner(guard).Change(ctx, base, head, run.concurrency, run.progress(len(head.Entries)))
 }
 
 // plannable refuses a head that cannot be listed, and a misspelt environment or selector, which finds nothing on either side.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/internal/helm"
 	v4 "github.com/helm-diff2/helm-diff2/internal/helm/v4"
+	"github.com/helm-diff2/helm-diff2/internal/planner"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/internal/source/helmfile"
 	"github.com/helm-diff2/helm-diff2/internal/source/list"
@@ -23,6 +24,12 @@ type batchSource interface {
 	chosen(args []string) (bool, error)
 	// names tells the list that the command line names from any other.
 	names(args []string) []string
+	plan(ctx context.Context, run batchRun) ([]planner.Result, error)
+}
+
+// releaseSource is one whose releases are the arguments of Helm's command line.
+type releaseSource interface {
+	batchSource
 	// selects reports whether the flags leave out some of its releases.
 	selects() bool
 	// releases returns all in full, for a cluster. list returns the two sides of a pull request.
@@ -30,7 +37,9 @@ type batchSource interface {
 	list(ctx context.Context, args []string, head, base source.Checkout) (headListing, baseListing source.Listing)
 }
 
-func batchSources() []batchSource { return []batchSource{listSource{}, &helmfileSource{}} }
+func batchSources() []batchSource {
+	return []batchSource{listSource{}, &helmfileSource{}, &gitopsSource{}}
+}
 
 func chooseSource(sources []batchSource, args []string) (batchSource, error) {
 	var named []batchSource
@@ -43,7 +52,7 @@ func chooseSource(sources []batchSource, args []string) (batchSource, error) {
 		misuse = cmp.Or(misuse, err)
 	}
 	if len(named) != 1 {
-		return nil, errors.New("give either a FILE or --helmfile")
+		return nil, errors.New("give either a FILE or --helmfile, or else --flux or --argocd")
 	}
 	return named[0], misuse
 }
@@ -70,6 +79,10 @@ func (listSource) releases(_ context.Context, args []string, at source.Checkout)
 
 func (listSource) list(_ context.Context, args []string, head, base source.Checkout) (_, _ source.Listing) {
 	return list.Sides(args[0], head, base)
+}
+
+func (l listSource) plan(ctx context.Context, run batchRun) ([]planner.Result, error) {
+	return run.planReleases(ctx, l)
 }
 
 func (listSource) selects() bool { return false }
@@ -119,6 +132,10 @@ func (h *helmfileSource) names([]string) []string {
 		return nil
 	}
 	return slices.Concat([]string{source.Release{}.Path(h.options.Path)}, h.options.Environments, h.options.Selectors)
+}
+
+func (h *helmfileSource) plan(ctx context.Context, run batchRun) ([]planner.Result, error) {
+	return run.planReleases(ctx, h)
 }
 
 func (h *helmfileSource) selects() bool { return len(h.options.Selectors) > 0 }

@@ -163,6 +163,9 @@ func (d *planDir) files(target planner.Target) (path, unresolved string) {
 		// The hash keeps the name short, and unlike others also where case does not count.
 		const longest = 180
 		parts := []string{target.Namespace, target.Name, target.Environment, context, d.command}
+		if target.DeclaredBy != nil {
+			parts = append(parts, target.DeclaredBy.String())
+		}
 		hash := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", parts, details, server))
 		readable := url.QueryEscape(strings.Join(parts, "_"))
 		return filepath.Join(d.path, fmt.Sprintf("%s_%x.json", readable[:min(len(readable), longest)], hash[:6]))

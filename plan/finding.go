@@ -51,6 +51,7 @@ const (
 	Unlisted         Code = "unlisted"
 	ValueUnused      Code = "value-unused"
 	PlanDiffers      Code = "plan-differs"
+	VersionRange     Code = "version-range"
 )
 
 // Codes returns all the codes.
@@ -59,7 +60,7 @@ func Codes() []Code {
 		NotOwned, ImmutableField, FieldConflict, Rejected, StoredAPIRemoved, ReleaseState, ReleaseTooLarge, CRDOrder, CRDNotUpgraded,
 		DataLoss, Orphaned, Renamed, OwnedElsewhere, NotApplied, Duplicate, UnstableRender, ValuesDropped, ValueObsolete, UnknownKind,
 		Schema, Drift, Restarts, CRDPending, NotChecked, Forbidden, APIWarning, APIRemoved, APIDeprecated, Policy, PodsRefused,
-		MissingReference, CRDBreaking, VersionJump, Unlisted, ValueUnused, PlanDiffers,
+		MissingReference, CRDBreaking, VersionJump, Unlisted, ValueUnused, PlanDiffers, VersionRange,
 	}
 }
 

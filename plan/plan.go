@@ -1,7 +1,10 @@
 // Package plan holds the answer of helm-diff2 as plain data, and its JSON.
 package plan
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // SchemaVersion is the version of the JSON that this package writes.
 // Within one version, later releases only add fields.
@@ -64,6 +67,8 @@ type Release struct {
 	Environment string `json:"environment,omitempty"`
 	// Rules are those that the release has for itself in a batch.
 	Rules Rules `json:"rules,omitzero"`
+	// DeclaredBy is the HelmRelease, Kustomization or Application behind an entry of Flux or Argo CD.
+	DeclaredBy *Object `json:"declaredBy,omitempty"`
 	// SameInputs marks a release that was not rendered, as its inputs are the same on both sides of --base.
 	SameInputs bool `json:"sameInputs,omitempty"`
 	// Why holds what changed among the release's inputs.
@@ -71,6 +76,9 @@ type Release struct {
 	// Binding is set in a plan that is saved.
 	Binding *Binding `json:"binding,omitempty"`
 }
+
+// Declarer returns DeclaredBy, or the zero value.
+func (r Release) Declarer() Object { return *cmp.Or(r.DeclaredBy, &Object{}) }
 
 // Rules hold for one release, beside the flags of the command that prints its plan.
 type Rules struct {

@@ -40,6 +40,11 @@ func notChecked(in *Input) []plan.Finding {
 	return findings
 }
 
+// Unrendered is the note for an entry that cannot be rendered, and whose inputs are the same on both sides.
+func Unrendered(why string) plan.Finding {
+	return plan.Finding{Code: plan.NotChecked, Severity: plan.Note, Message: "Its inputs are the same, and it cannot be rendered: " + why}
+}
+
 func whyUnchecked(step predict.Step) string {
 	switch {
 	case step.Part == predict.InHousekeeping:

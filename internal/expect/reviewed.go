@@ -65,7 +65,7 @@ func (r Reviewed) holdsFailedRun() bool {
 // helmfile does not tell the plugin its environment.
 func sameRelease(a, b plan.Release) bool {
 	otherEnvironment := a.Environment != "" && b.Environment != "" && a.Environment != b.Environment
-	return a.Name == b.Name && a.Namespace == b.Namespace && !otherEnvironment
+	return a.Name == b.Name && a.Namespace == b.Namespace && a.Declarer() == b.Declarer() && !otherEnvironment
 }
 
 func (c *comparison) distance(now plan.Binding) int {

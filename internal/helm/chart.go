@@ -3,6 +3,8 @@ package helm
 import (
 	"context"
 	"errors"
+	"io/fs"
+	"path"
 	"sync/atomic"
 
 	"github.com/helm-diff2/helm-diff2/internal/valuereads"
@@ -57,10 +59,11 @@ type Chart struct {
 	crds    []File
 	files   []File
 	outline valuereads.Chart
+	edition Edition
 }
 
 func newChart(first Copy) *Chart {
-	c := &Chart{reload: first.Reloader(), crds: first.CRDs(), files: first.Files(), outline: first.Outline()}
+	c := &Chart{reload: first.Reloader(), crds: first.CRDs(), files: first.Files(), outline: first.Outline(), edition: first.Defaults().Edition}
 	c.unused.Store(&first)
 	return c
 }
@@ -90,6 +93,19 @@ func (c *Chart) Render(ctx context.Context, request Request) (*Rendered, error) 
 
 // Outline returns the parts of the chart and of all its subcharts, enabled or not, that can read a value.
 func (c *Chart) Outline() valuereads.Chart { return c.outline }
+
+// Edition returns the chart's name and version.
+func (c *Chart) Edition() Edition { return c.edition }
+
+// File returns one of the chart's own, by its path in the chart.
+func (c *Chart) File(name string) ([]byte, error) {
+	for _, file := range c.files {
+		if file.Path == path.Clean(name) {
+			return file.Data, nil
+		}
+	}
+	return nil, &fs.PathError{Op: "open in the chart", Path: name, Err: fs.ErrNotExist}
+}
 
 // EveryCRD is CRDs with all subcharts, enabled or not. It needs no values, and no second load.
 func (c *Chart) EveryCRD() []File { return c.crds }

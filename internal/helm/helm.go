@@ -45,6 +45,9 @@ type Options struct {
 	// Invocation is the Helm that runs it.
 	Invocation Invocation
 	Labels     map[string]string
+	// Defaults, if they are set, replace the chart's, and BuildMetadata that of its version, as Flux does when it packs one.
+	Defaults      map[string]any
+	BuildMetadata string
 }
 
 // Capabilities is what templates see as .Capabilities.

@@ -58,7 +58,7 @@ func (a attempt) run(ctx context.Context, work func(context.Context) (Result, er
 func (a attempt) failed(err error) Result {
 	missing, _ := errors.AsType[*store.NotFoundError](err)
 	return Result{Target: a.Target, Secrets: a.secrets, missing: missing, Release: plan.Release{
-		Name: a.Name, Namespace: a.Namespace, KubeContext: a.Cluster.Context, Environment: a.Environment, Operation: a.operation,
+		Name: a.Name, Namespace: a.Namespace, KubeContext: a.Cluster.Context, Environment: a.Environment, DeclaredBy: a.DeclaredBy, Operation: a.operation,
 		Status: plan.Failed, Error: shortened(a.secrets.Scrubber()(err.Error())),
 	}}
 }

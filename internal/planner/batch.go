@@ -50,7 +50,10 @@ func (p *Planner) Batch(ctx context.Context, members []Member, whole bool, concu
 	if err != nil {
 		return nil, err
 	}
-	b := newBatch(p, members, listed, concurrency)
+	b, err := newBatch(p, members, listed, concurrency)
+	if err != nil {
+		return nil, err
+	}
 	p.updateFolders(ctx, b)
 	// A render needs the CRDs of the releases before it. A prediction needs those of all, to tell a kind
 	// that comes too late from one that never comes.
@@ -117,9 +120,9 @@ func (b batch) finish(ctx context.Context, i int, prepared []preparation, intend
 		return a.failed(err)
 	}
 	if prepared[i].sameInputs {
-		return a.sameInputs()
+		return a.sameInputs(b.members[i].Declared)
 	}
-	around := predict.Surroundings{Late: intended[i].late, Earlier: slices.Clone(prepared[i].standing)}
+	around := predict.Surroundings{Late: intended[i].late, Policies: b.policies[i], Earlier: slices.Clone(prepared[i].standing)}
 	for _, other := range b.earlier[i] {
 		around.Earlier = append(around.Earlier, results[other].effects)
 	}

@@ -79,7 +79,9 @@ func (p *Planner) Change(ctx context.Context, base, head Listing, concurrency in
 		return nil, err
 	}
 	c := &change{Planner: p, baseListing: base, headListing: head, pairs: paired(base, head), listed: listed}
-	c.batch = newBatch(p, members, listed, concurrency)
+	if c.batch, err = newBatch(p, members, listed, concurrency); err != nil {
+		return nil, err
+	}
 	c.plan(ctx, c.differing(ctx, c.pairs))
 	// What a source could not tell in outline may turn out to be the same.
 	differing := c.differing(ctx, c.those(func(r *pair) bool { return r.planned }))
@@ -102,10 +104,15 @@ func (p *Planner) Change(ctx context.Context, base, head Listing, concurrency in
 	return results, nil
 }
 
-// paired matches the releases of the two sides as Helm tells them apart.
+// paired matches the releases of the two sides as Helm tells them apart, or by the objects that declare them.
 func paired(base, head Listing) []*pair {
-	type identity struct{ environment, context, namespace, name string }
-	identify := func(e Entry) identity { return identity{e.Environment, e.Cluster.Context, e.Namespace, e.Name} }
+	type identity struct {
+		environment, context string
+		named                plan.Object
+	}
+	identify := func(e Entry) identity {
+		return identity{e.Environment, e.Cluster.Context, versionless(*cmp.Or(e.DeclaredBy, &plan.Object{Namespace: e.Namespace, Name: e.Name}))}
+	}
 	var pairs []*pair
 	named := map[identity]*pair{}
 	for i, entry := range head.Entries {

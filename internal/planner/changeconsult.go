@@ -9,7 +9,6 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/helm-diff2/helm-diff2/internal/chartdir"
-	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/internal/side"
 )
 
@@ -60,13 +59,7 @@ func (r *pair) usedGroups() []string {
 }
 
 func (r *pair) probedGroups() []string {
-	var groups []string
-	for _, chart := range []*helm.Chart{r.from.loaded.Chart, r.to.loaded.Chart} {
-		if chart != nil {
-			groups = append(groups, chart.ProbedGroups()...)
-		}
-	}
-	return groups
+	return slices.Concat(r.from.loaded.ProbedGroups(), r.to.loaded.ProbedGroups())
 }
 
 // undefined returns those of the groups that a chart would have to bring, and that none has so far.
@@ -80,7 +73,7 @@ func (c *change) undefined(r *pair, groups []string) []string {
 		}
 	}
 	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(groups))), func(group string) bool {
-		return defined[group] || scheme.Scheme.IsGroupRegistered(group) || strings.HasSuffix(group, ".openshift.io")
+		return defined[group] || scheme.Scheme.IsGroupRegistered(group) || strings.HasSuffix(group, ".openshift.io") || strings.HasSuffix(group, ".fluxcd.io")
 	})
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/admission"
 	"github.com/helm-diff2/helm-diff2/internal/crd"
@@ -30,17 +29,17 @@ type rendering struct {
 
 // load reads the entry's chart and values, the first time.
 func (r *rendering) load(ctx context.Context, p *Planner, e *Entry, a attempt) bool {
-	if r.loaded.Chart == nil && r.err == nil {
+	if !r.loaded.Ready() && r.err == nil {
 		if r.err = e.Err; r.err == nil {
 			r.loaded, r.err = deadline.Within(ctx, a.Timeout, func(ctx context.Context) (side.Loaded, error) {
-				return p.load(ctx, e.Target, e.Spec, e.Origin, a.secrets)
+				return p.loadOf(ctx, e.Upgrade, a.secrets)
 			})
 		}
 		if r.err != nil {
-			r.loaded.Chart = nil
+			r.loaded = side.Loaded{}
 		}
 	}
-	return r.loaded.Chart != nil
+	return r.loaded.Ready()
 }
 
 func (r *rendering) render(ctx context.Context, a attempt, release side.Release, env side.Env) {
@@ -64,11 +63,11 @@ func (r *rendering) render(ctx context.Context, a attempt, release side.Release,
 
 // mentioned returns the definitions whose group the chart or its values name. Decoding the others takes long.
 func mentioned(definitions crd.Set, loaded side.Loaded) crd.Set {
-	values, named := fmt.Sprint(loaded.Merged), map[string]bool{}
+	named := map[string]bool{}
 	return slices.DeleteFunc(slices.Clone(definitions), func(definition crd.Definition) bool {
 		group := groupOf(definition)
 		if _, known := named[group]; !known {
-			named[group] = strings.Contains(values, group) || loaded.Chart.Mentions(group)
+			named[group] = loaded.Mentions(group)
 		}
 		return !named[group]
 	})
@@ -81,7 +80,10 @@ func (c *change) surroundings(ctx context.Context, r *pair) (side.Release, side.
 	env.NoHooks, env.IncludeCRDs = e.Flags.NoHooks, e.Flags.IncludeCRDs
 	release := side.Release{Name: e.Name, Pins: c.pins, Lookup: side.Lookup{Cure: "To let it read a cluster, plan the upgrade against that."}}
 	var err error
-	if env.Helm, err = c.helmVersion(ctx); err == nil && r.next != nil {
+	if env.Helm = deployersHelm(); e.Declared == nil {
+		env.Helm, err = c.helmVersion(ctx)
+	}
+	if err == nil && r.next != nil {
 		release.Pending, err = c.definitionsFrom(c.invocation(env.Helm, e.Target), e.Spec.CRDsFrom, e.Spec.Capabilities(env, nil))
 	}
 	return release, env, cmp.Or(err, checkNamespace(e.Namespace))
@@ -93,7 +95,9 @@ func (c *change) renderOld(ctx context.Context, r *pair, others crd.Set) {
 	if err != nil {
 		r.from.err = err
 	} else if r.from.load(ctx, c.Planner, r.old, r.attempt) {
-		own := side.Side{CRDs: side.EveryCRD(r.from.loaded.Chart, env)}.Definitions()
+		// Flux and Argo CD may have deployed it under another name, or in another namespace.
+		release.Name, env.Namespace = r.old.Name, r.old.Namespace
+		own := side.Side{CRDs: r.from.loaded.EveryCRD(env)}.Definitions()
 		release.Pending, release.RenderOnce, release.Settled = slices.Concat(others, release.Pending, own), true, true
 		r.from.render(ctx, r.attempt, release, env)
 	}
@@ -118,7 +122,10 @@ func (c *change) sides(ctx context.Context, r *pair, earlier crd.Set) (sides, er
 		return sides{}, err
 	}
 	s := sides{from: r.from.side, deployed: c.deployedIn(r.cluster(), nil), pending: slices.Concat(earlier, release.Pending), source: r.next.Spec.Source}
-	deployment := predict.Deployment{Release: r.next.release(), Helm: env.Helm, Flags: r.next.Flags}
+	deployment := predict.Deployment{Release: r.next.release(), Helm: env.Helm, Flags: r.next.Flags, Deployer: r.next.rules()}
+	if r.wasInstalled() {
+		deployment.Previous = r.old.asPrevious()
+	}
 	if r.next.Absent {
 		deployment.History = r.history()
 		s.operation = predict.Uninstall(deployment)
@@ -130,10 +137,11 @@ func (c *change) sides(ctx context.Context, r *pair, earlier crd.Set) (sides, er
 	}
 	upgrades := s.from.Chart != nil
 	s.operation = predict.Offline(deployment, upgrades)
-	s.operation.Name, release.History.Resource = plan.Install, "secrets"
+	s.operation.Name, s.source, release.History.Resource = plan.Install, r.to.loaded.Source, "secrets"
 	if upgrades {
 		s.operation.Name, release.History, release.Lookup.Deployed = plan.Upgrade, r.history(), s.from.Objects
 		release.Stored = func() []*manifest.Object { return s.from.Objects }
+		r.next.asFluxRenders(&r.to.loaded, &release, deployment.Previous)
 	} else if s.operation.AppliesCRDs {
 		if release.InstalledCRDs, err = side.CRDsToInstall(r.to.loaded.Chart, r.to.loaded.Merged, env); err != nil {
 			return s, fmt.Errorf("cannot read the crds/ of the chart %s: %w", s.source.Chart, err)

@@ -28,7 +28,8 @@ func (r *pair) abandoned(limits []side.Unchecked) Result {
 // warnOfRenames tells each release that is new to the list of the one that it seems to replace.
 func (c *change) warnOfRenames(results []Result) {
 	gone, fresh := map[string][]check.Instance{}, map[string][]newcomer{}
-	for _, r := range c.those(func(r *pair) bool { return r.planned }) {
+	// A sync installs nothing: it takes over the objects that are there.
+	for _, r := range c.those(func(r *pair) bool { return r.planned && (r.entry().Declared == nil || r.entry().asPrevious() != nil) }) {
 		environment := r.entry().Environment
 		switch leaves := r.next == nil || r.next.Absent; {
 		case leaves && r.from.side.Chart != nil:

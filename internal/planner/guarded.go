@@ -66,7 +66,7 @@ func (d onDisk) load(in helm.Invocation, source helm.Source) (*helm.Chart, error
 	switch {
 	case !errors.Is(err, helm.ErrDependencies):
 		return chart, err
-	case d.base() != nil:
+	case d.base() != nil || d.origin.inCopy:
 		return d.loadCopy(in, source)
 	case !source.DependencyUpdate:
 		return nil, err
@@ -104,7 +104,7 @@ func (d onDisk) loadCopy(in helm.Invocation, source helm.Source) (*helm.Chart, e
 	if err := cmp.Or(d.folder.CheckDependencies(), d.folder.CopyDependencies(private)); err != nil {
 		return nil, err
 	}
-	source.DependencyUpdate, source.FromLock = true, d.origin.atBase || !updates
+	source.DependencyUpdate, source.FromLock = true, source.FromLock || d.origin.atBase || !updates
 	chart, err = d.chartInPlace(in, source)
 	if d.origin.atBase && updates && err != nil {
 		// --dependency-update passes over a lock that is out of date.

@@ -24,6 +24,16 @@ type Origin struct {
 
 	// atBase says that they are read from the base of the pull request.
 	atBase bool
+	// inCopy says that missing subcharts are fetched into a copy of the chart, and never into its folder.
+	inCopy bool
+}
+
+// loadOf reads what a release is rendered from, wherever that is written down.
+func (p *Planner) loadOf(ctx context.Context, u Upgrade, known *secrets.Set) (side.Loaded, error) {
+	if u.Declared != nil {
+		return p.loadDeclared(ctx, u, known)
+	}
+	return p.load(ctx, u.Target, u.Spec, u.Origin, known)
 }
 
 // load reads a chart and its values.

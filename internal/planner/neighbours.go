@@ -3,6 +3,7 @@ package planner
 import (
 	"slices"
 
+	"github.com/helm-diff2/helm-diff2/internal/admission"
 	"github.com/helm-diff2/helm-diff2/internal/predict"
 )
 
@@ -15,11 +16,17 @@ type batch struct {
 	// earlier holds, for each member, those that are sure to be done before it in the same cluster.
 	earlier  [][]int
 	clusters []string
+	policies []admission.OwnPolicies
 }
 
-func newBatch(p *Planner, members []Member, listed ordering, concurrency int) batch {
+func newBatch(p *Planner, members []Member, listed ordering, concurrency int) (batch, error) {
 	b := batch{members: members, concurrency: concurrency, earlier: make([][]int, len(members))}
 	for _, member := range members {
+		policies, err := p.policiesIn(member.Flags.Admission.PolicyPaths)
+		if err != nil {
+			return batch{}, err
+		}
+		b.policies = append(b.policies, policies)
 		// Each environment is deployed by itself, so none can count on another.
 		b.clusters = append(b.clusters, p.clusterOf(member)+" "+member.Environment)
 	}
@@ -33,7 +40,7 @@ func newBatch(p *Planner, members []Member, listed ordering, concurrency int) ba
 			b.earlier[i] = slices.DeleteFunc(before, func(other int) bool { return b.clusters[other] != b.clusters[i] })
 		}
 	}
-	return b
+	return b, nil
 }
 
 // clusterOf tells clusters apart by their address, as two contexts may name one.

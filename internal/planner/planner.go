@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/helm-diff2/helm-diff2/diff"
-	"github.com/helm-diff2/helm-diff2/internal/admission"
 	"github.com/helm-diff2/helm-diff2/internal/check"
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/compare"
@@ -14,13 +13,16 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/merge"
 	"github.com/helm-diff2/helm-diff2/internal/predict"
 	"github.com/helm-diff2/helm-diff2/internal/secrets"
+	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 // Target names a release, and says how to compare.
 type Target struct {
 	Name, Namespace string
 	// Environment is the helmfile's, if one was named.
-	Environment  string
+	Environment string
+	// DeclaredBy is set for an entry of Flux or Argo CD.
+	DeclaredBy   *plan.Object
 	Cluster      cluster.Settings
 	Repositories helm.Settings
 	// Dir is the absolute path of the folder in which Helm would run, or empty for the working folder.
@@ -51,19 +53,17 @@ func (p *Planner) Plan(ctx context.Context, request Request) Result {
 		if err != nil {
 			return Result{}, err
 		}
-		return a.stages(ctx, s.scoped(nil), predict.Surroundings{})
+		policies, err := p.policiesIn(s.operation.Flags.Admission.PolicyPaths)
+		if err != nil {
+			return Result{}, err
+		}
+		return a.stages(ctx, s.scoped(nil), predict.Surroundings{Policies: policies})
 	})
 }
 
 // stages is the way from two sides to a plan, for every command and every format.
 func (a attempt) stages(ctx context.Context, s sides, around predict.Surroundings) (Result, error) {
 	around.Pending, around.Deployed = s.pending, s.deployed
-	var err error
-	if paths := s.operation.Flags.Admission.PolicyPaths; len(paths) > 0 {
-		if around.Policies, err = admission.ReadPolicies(paths); err != nil {
-			return Result{}, err
-		}
-	}
 	prediction, err := predict.Run(ctx, s.cluster.watched(a.secrets), s.operation, s.from, s.to, around)
 	if err != nil {
 		return Result{}, err

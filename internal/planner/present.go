@@ -30,7 +30,7 @@ func (a attempt) present(s sides, comparison compare.Comparison, findings []plan
 	shown := diff.Objects(before, after, options)
 	release := plan.Release{
 		Name: a.Name, Namespace: a.Namespace, KubeContext: s.cluster.context(), Operation: s.operation.Name, From: s.from.Chart, To: s.to.Chart,
-		Changes: annotated(shown.Changes, comparison), Ignored: shown.Ignored, Findings: findings, Status: plan.Unchanged, Environment: a.Environment,
+		Changes: annotated(shown.Changes, comparison), Ignored: shown.Ignored, Findings: findings, Status: plan.Unchanged, Environment: a.Environment, DeclaredBy: a.DeclaredBy,
 	}
 	if target := s.operation.RollbackTo; target != nil {
 		release.RollbackTo = target.Chart.Revision

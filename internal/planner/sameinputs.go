@@ -10,7 +10,9 @@ import (
 	"github.com/sourcegraph/conc/iter"
 
 	"github.com/helm-diff2/helm-diff2/internal/chartdir"
+	"github.com/helm-diff2/helm-diff2/internal/check"
 	"github.com/helm-diff2/helm-diff2/internal/helm"
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -47,6 +49,12 @@ func (c *change) sameInputs(ctx context.Context, r *pair) bool {
 func (c *change) inputs(ctx context.Context, e *Entry) (string, error) {
 	if e.Err != nil {
 		return "", e.Err
+	}
+	if e.Declared != nil && e.Inputs == "" {
+		return "", errCannotTell
+	}
+	if e.Declared != nil {
+		return e.Inputs, nil
 	}
 	var digest string
 	folder, err := c.chartFolder(e)
@@ -117,9 +125,13 @@ func (c *change) valuesFiles(ctx context.Context, e *Entry) ([]string, error) {
 	return contents, err
 }
 
-func (a attempt) sameInputs() Result {
-	return Result{Target: a.Target, Secrets: a.secrets, Release: plan.Release{
-		Name: a.Name, Namespace: a.Namespace, KubeContext: a.Cluster.Context, Environment: a.Environment, Operation: a.operation,
+func (a attempt) sameInputs(declared *gitops.Entry) Result {
+	result := Result{Target: a.Target, Secrets: a.secrets, Release: plan.Release{
+		Name: a.Name, Namespace: a.Namespace, KubeContext: a.Cluster.Context, Environment: a.Environment, DeclaredBy: a.DeclaredBy, Operation: a.operation,
 		Status: plan.Unchanged, SameInputs: true,
 	}}
+	if declared != nil && declared.Unrenderable != nil {
+		result.add(check.Unrendered(a.secrets.Scrubber()(declared.Unrenderable.Error())))
+	}
+	return result
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/helm-diff2/helm-diff2/internal/admission"
 	"github.com/helm-diff2/helm-diff2/internal/chartdir"
 	"github.com/helm-diff2/helm-diff2/internal/checkout"
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
@@ -39,6 +40,8 @@ type Planner struct {
 	definitions memo.Map[string, crd.Set]
 	folders     memo.Map[folderKey, *chartdir.Chart]
 	pipes       memo.Map[string, []byte]
+	heads       liveHeads
+	policies    memo.Map[string, admission.OwnPolicies]
 	pins        *helm.Pins
 	stdin       func() ([]byte, error)
 	updating    sync.Mutex
@@ -82,6 +85,21 @@ func (p *Planner) invocation(version helm.Version, target Target) helm.Invocatio
 		Binary: p.environment.HelmBinary, Major: version.Major(), Dir: target.Dir, Settings: target.Repositories,
 		Variables: append(target.Cluster.Variables(), "HELM_NAMESPACE="+target.Namespace),
 	}
+}
+
+// policiesIn reads and compiles those of --policy, once for all releases.
+func (p *Planner) policiesIn(paths []string) (admission.OwnPolicies, error) {
+	if len(paths) == 0 {
+		return admission.OwnPolicies{}, nil
+	}
+	return p.policies.Get(fmt.Sprintf("%q", paths), func() (admission.OwnPolicies, error) {
+		for _, path := range paths {
+			if err := p.environment.Guard.CheckAll(path, ""); err != nil {
+				return admission.OwnPolicies{}, err
+			}
+		}
+		return admission.ReadPolicies(paths)
+	})
 }
 
 // definitionsFrom reads --crds-from. What a chart renders depends on the capabilities, so they are part of its key.

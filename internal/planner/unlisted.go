@@ -18,7 +18,7 @@ import (
 func (p *Planner) compareWithInstalled(ctx context.Context, b batch, prepared []preparation, results []Result) {
 	byCluster := map[string][]int{}
 	for _, i := range b.order {
-		if client := prepared[i].sides.cluster.client; client != nil {
+		if client := prepared[i].sides.cluster.client; client != nil && !prepared[i].sides.operation.Syncs() {
 			byCluster[client.Host()] = append(byCluster[client.Host()], i)
 		}
 	}
@@ -27,7 +27,8 @@ func (p *Planner) compareWithInstalled(ctx context.Context, b batch, prepared []
 		for _, member := range b.members {
 			// Environments may share a cluster, and a member that failed is listed all the same.
 			if p.clusterOf(member) == host {
-				in.listed[store.Name{Namespace: member.Namespace, Name: member.Name}] = true
+				recorded := member.recorded()
+				in.listed[store.Name{Namespace: recorded.Namespace, Name: recorded.Name}] = true
 			}
 		}
 		in.warnOfRenames(ctx, in.noteUnlisted(ctx))

@@ -14,6 +14,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/predict"
 	"github.com/helm-diff2/helm-diff2/internal/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/side"
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
@@ -27,6 +28,9 @@ type Upgrade struct {
 	// AsHelmDiff says that the plan stands in for helm-diff's.
 	AsHelmDiff bool
 
+	// Declared is set if Flux or Argo CD deploys it. It then has the word on all that Spec and Flags would say of Helm.
+	Declared *gitops.Entry
+
 	// earlier holds the CRDs that the releases before it in a batch bring.
 	earlier crd.Set
 }
@@ -34,38 +38,45 @@ type Upgrade struct {
 func (u Upgrade) attempt() attempt { return newAttempt(u.Target, plan.Upgrade, u.Spec.Source.Password) }
 
 func (u Upgrade) sides(ctx context.Context, p *Planner, known *secrets.Set) (sides, error) {
+	if u.Declared != nil && u.Declared.Rules.Release == nil {
+		return u.syncSides(ctx, p, known)
+	}
 	var s sides
 	var env side.Env
 	var loaded side.Loaded
 	// The chart is loaded while the cluster is asked.
 	err := parallel.All(
-		func() (err error) { loaded, err = p.load(ctx, u.Target, u.Spec, u.Origin, known); return err },
+		func() (err error) { loaded, err = p.loadOf(ctx, u, known); return err },
 		func() (err error) { s, env, err = u.operation(ctx, p, known); return err })
 	if err != nil {
 		return sides{}, err
 	}
 	release := side.Release{Name: u.Name, History: s.operation.History, Lookup: u.lookup(s)}
+	u.asFluxRenders(&loaded, &release, u.deployedAs())
 	if s.operation.AppliesCRDs && env.API != nil {
 		if release.InstalledCRDs, err = side.CRDsToInstall(loaded.Chart, loaded.Merged, env); err != nil {
-			return sides{}, fmt.Errorf("cannot read the crds/ of the chart %s: %w", u.Spec.Source.Chart, err)
+			return sides{}, fmt.Errorf("cannot read the crds/ of the chart %s: %w", loaded.Source.Chart, err)
 		}
 	}
 	named, err := p.definitionsFrom(loaded.Options.Invocation, u.Spec.CRDsFrom, u.Spec.Capabilities(env, u.earlier))
 	if err != nil {
 		return sides{}, err
 	}
-	s.source = u.Spec.Source
+	s.source = loaded.Source
 	s.pending = slices.Concat(u.earlier, named, s.operation.InstalledDefinitions(release.InstalledCRDs.Objects, env.API))
 	release.Pending = s.pending
 	// The stored objects are read while the chart renders.
-	stored := sync.OnceValues(func() (side.Side, error) { return side.Stored(release.History.Baseline(), env) })
+	stored := sync.OnceValues(func() (side.Side, error) { return side.Stored(s.operation.History.Baseline(), u.deployedIn(env)) })
 	release.Stored = func() []*manifest.Object { from, _ := stored(); return from.Objects }
 	err = parallel.All(
-		func() (err error) { s.from, s.lastDeployed, err = u.oldSides(stored, release.History, env); return err },
+		func() (err error) {
+			s.from, s.lastDeployed, err = u.oldSides(stored, s.operation.History, env)
+			return err
+		},
 		func() (err error) { s.to, err = side.Render(ctx, loaded, release, env); return err },
 		func() error {
 			if s.operation.Name == plan.Upgrade {
-				s.cluster.prefetch(ctx, side.EveryCRD(loaded.Chart, env))
+				s.cluster.prefetch(ctx, loaded.EveryCRD(env))
 			}
 			return nil
 		})
@@ -75,8 +86,7 @@ func (u Upgrade) sides(ctx context.Context, p *Planner, known *secrets.Set) (sid
 
 // schemaLimits says so where the calling Helm may judge the values otherwise than the SDK has.
 func schemaLimits(version helm.Version, loaded side.Loaded) []side.Unchecked {
-	validates := !loaded.Options.SkipSchemaValidation && loaded.Chart.HasSchema()
-	if !validates || !version.OlderThanFollowed() {
+	if !version.OlderThanFollowed() || loaded.Options.SkipSchemaValidation || !loaded.Chart.HasSchema() {
 		return nil
 	}
 	return []side.Unchecked{{
@@ -92,16 +102,19 @@ func (u Upgrade) operation(ctx context.Context, p *Planner, known *secrets.Set) 
 		deployment.Helm, err = p.helmVersion(ctx)
 		err = cmp.Or(err, checkNamespace(u.Namespace))
 	} else {
-		s.cluster, deployment, err = p.open(ctx, u.Target, u.Flags)
+		s.cluster, deployment, err = p.open(ctx, u.recorded(), u.Flags)
+	}
+	if u.Declared != nil {
+		deployment.Release, deployment.Deployer, deployment.Previous = u.release(), u.rules(), u.deployedAs()
 	}
 	if err == nil {
 		s.operation, err = predict.Upgrade(deployment)
 	}
 	if err != nil {
-		return s, env, err
+		return s, env, u.inItsCluster(err)
 	}
 	env = s.cluster.env(u.Target, known)
-	env.Helm, env.NoHooks, env.IncludeCRDs = deployment.Helm, u.Flags.NoHooks, u.Flags.IncludeCRDs
+	env.Helm, env.NoHooks, env.IncludeCRDs = s.operation.Helm, s.operation.Flags.NoHooks, u.Flags.IncludeCRDs
 	return s, env, nil
 }
 

@@ -60,6 +60,15 @@ func (p predictor) judgeAlone(step Step) (j judgement) {
 	if refused := len(j.invalid)+len(j.immutable) > 0; refused && !write.Live && write.Before != nil && step.Managed() {
 		write.After = p.mergedOnto(write.Before, write.After)
 		j = validated(write)
+		for i, refusal := range j.invalid {
+			if p.Method.PatchesClientSide() && strings.Contains(refusal.Message, "Duplicate value") {
+				j.invalid[i].Unless = "the patch joins the two items"
+			}
+		}
+	}
+	if write.Live && write.Before != nil && len(j.invalid) > 0 && len(admission.Invalid(admission.Write{Kubernetes: p.kubernetes, After: p.sent(step)})) == 0 {
+		// Only what is live stands in its way.
+		j.invalid, j.immutable = nil, append(j.immutable, j.invalid...)
 	}
 	j.unknownFields = p.newToServer(step, func(fields map[string]any) []string { return admission.UnknownFields(p.kubernetes, fields) })
 	if p.Method.ServerSide {

@@ -124,6 +124,6 @@ func (w *walk) failureBy(ctx context.Context, schema *crd.Schema, step *Step, wr
 		return nil
 	}
 	failure := w.failureOf(ctx, step, write, reason, refusals)
-	failure.Message = "by the CRD " + definitionKey(step.At.Resource).name + " it is invalid: " + failure.Message
+	failure.Message = "by its CRD it is invalid: " + failure.Message
 	return failure
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/internal/deployer"
 	"github.com/helm-diff2/helm-diff2/internal/helm"
+	"github.com/helm-diff2/helm-diff2/internal/merge"
 	"github.com/helm-diff2/helm-diff2/internal/side"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
@@ -62,16 +63,7 @@ func (o Operation) between(from, to side.Side) Operation {
 	if release == nil || from.Chart == nil || to.Chart == nil || o.CreatesOutright {
 		return o
 	}
-	switch previous := o.Previous; {
-	case previous != nil && previous.Name != o.Release.Name:
-		o.UninstallsFirst = "name"
-	case previous != nil && previous.Namespace != o.Release.Namespace:
-		o.UninstallsFirst = "target namespace"
-	case previous != nil && cmp.Or(previous.StorageNamespace, previous.Namespace) != cmp.Or(release.StorageNamespace, o.Release.Namespace):
-		o.UninstallsFirst = "storage namespace"
-	case from.Chart.Name != to.Chart.Name && !release.RenamesChartInPlace:
-		o.UninstallsFirst = "chart"
-	default:
+	if o.UninstallsFirst = NewTarget(*release, o.Release, o.Previous, from.Chart.Name != to.Chart.Name); o.UninstallsFirst == "" {
 		return o
 	}
 	install := Offline(o.Deployment, false)
@@ -79,6 +71,21 @@ func (o Operation) between(from, to side.Side) Operation {
 	// What stays of the old release is in the way of no install that takes ownership.
 	install.ChecksOwnership, install.CreatesOutright = !install.Flags.TakeOwnership && !o.Offline, false
 	return install
+}
+
+// NewTarget names the change, if there is one, for which Flux uninstalls a release and installs it anew.
+func NewTarget(rules deployer.Release, release merge.Release, previous *deployer.Previous, otherChart bool) string {
+	switch {
+	case previous != nil && previous.Name != release.Name:
+		return "name"
+	case previous != nil && previous.Namespace != release.Namespace:
+		return "target namespace"
+	case previous != nil && cmp.Or(previous.StorageNamespace, previous.Namespace) != cmp.Or(rules.StorageNamespace, release.Namespace):
+		return "storage namespace"
+	case otherChart && !rules.RenamesChartInPlace:
+		return "chart"
+	}
+	return ""
 }
 
 // uninstallFirst deletes the old release's objects, also those that the new one has too.

@@ -79,6 +79,8 @@ func (p predictor) stays(step Step) string {
 	switch {
 	case step.Desired != nil:
 		return ""
+	case p.Removes && p.Deployer != nil && !p.Deployer.Cascades:
+		return "its entry leaves the repository, and " + p.Deployer.Name + " is not set to delete what that has deployed"
 	case p.sync() != nil:
 		return p.staysAfterSync(step)
 	case p.Removes:

@@ -115,6 +115,9 @@ func (w *walk) refusesEach(ctx context.Context, step *Step, pods *admission.Pods
 func (w *walk) hasNoRoom(ctx context.Context, step *Step, own rollout) string {
 	namespace := step.Desired.Namespace
 	ranges := w.limitRanges(ctx, namespace)
+	if _, unread := w.quotasUnread[namespace]; unread {
+		w.gap(step, "These credentials may not list the quotas of "+namespace+", so those were not held against the pods of")
+	}
 	for _, l := range w.ledgers(ctx, namespace) {
 		limits := l.coming()
 		usage := func(pods *admission.Pods) core.ResourceList { return limits.PodUsage(ranges.Defaulted(pods)) }

@@ -130,7 +130,7 @@ func (p predictor) limits() []side.Unchecked {
 		})
 	}
 	if p.Flags.CheckPermissions && p.cluster == nil {
-		limits = append(limits, side.Unchecked{Message: "No cluster was asked, so permissions are not checked.", Fix: "Leave out --dry-run=client"})
+		limits = append(limits, side.Unchecked{Message: "No cluster was asked, so permissions are not checked.", Fix: "Plan against the cluster to check them."})
 	}
 	return limits
 }

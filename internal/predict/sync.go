@@ -45,7 +45,7 @@ func (d Deployment) removedByDeployer() Operation {
 	}
 	asHelm := d
 	asHelm.Deployer, asHelm.Helm = nil, helm.BuiltIn(4)
-	asHelm.Flags.NoHooks = d.Flags.NoHooks || d.Deployer.Release.UninstallsWithoutHooks
+	asHelm.Flags.NoHooks = d.Flags.NoHooks || d.Deployer.Release.UninstallsWithoutHooks || !d.Deployer.Cascades
 	operation := Uninstall(asHelm)
 	operation.Deployer = d.Deployer
 	return operation
@@ -89,8 +89,6 @@ func (p predictor) staysAfterSync(step Step) string {
 		object = object.With(step.Live.Object, "")
 	}
 	switch {
-	case p.Removes && !p.Deployer.Cascades:
-		return p.Deployer.Name + " does not delete the objects of an entry that leaves without a finalizer or pruning"
 	case p.Removes:
 		return p.OptionsOf(object).KeptOnDelete
 	case !step.Managed():

@@ -11,6 +11,10 @@ import (
 // releaseName has no namespace for the failure of a whole list.
 func releaseName(release plan.Release) string {
 	name := strings.TrimPrefix(release.Namespace+"/"+release.Name, "/")
+	// It often has the name of the HelmRelease that it holds.
+	if release.DeclaredBy != nil && release.DeclaredBy.Kind == "Kustomization" {
+		name += " (Kustomization)"
+	}
 	if release.Environment != "" {
 		name += " (" + release.Environment + ")"
 	}

@@ -35,12 +35,6 @@ func CRDsToInstall(chart *helm.Chart, values map[string]any, env Env) (Folder, e
 	return folder, nil
 }
 
-// EveryCRD returns what can be read of the crds/ of a chart and of all its subcharts, without rendering it.
-func EveryCRD(chart *helm.Chart, env Env) []*manifest.Object {
-	objects, _ := env.parse(streams{manifest: helm.Stream(chart.EveryCRD()), valid: true}, nil) // Render tells of a broken file.
-	return objects
-}
-
 // WithCRDs returns the side with the objects of a crds/ that Helm does not apply. Helm never parses them
 // then, so a broken file is an error only for a user who asks to compare it.
 func (s Side) WithCRDs(stream string, env Env) (Side, error) {

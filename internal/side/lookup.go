@@ -19,6 +19,8 @@ type Lookup struct {
 	ForbiddenIsEmpty bool
 	// Deployed objects are found where there is no cluster to ask.
 	Deployed []*manifest.Object
+	// AsDeployed says that it finds nothing for the deployer either.
+	AsDeployed bool
 }
 
 func (l Lookup) serve(pending crd.Set, api *cluster.API) *cluster.Lookups {
@@ -34,7 +36,8 @@ func (l Lookup) serve(pending crd.Set, api *cluster.API) *cluster.Lookups {
 // limits tells of the lookups that found nothing only because of how the plan was made.
 func (l Lookup) limits(lookups *cluster.Lookups) []Unchecked {
 	const consequence = "found nothing here and may find something in the real upgrade."
-	if l.Deployed != nil && !lookups.Unanswered() {
+	answered := l.Deployed != nil && !lookups.Unanswered()
+	if answered || l.AsDeployed {
 		return nil
 	}
 	if lookups.Blind() {

@@ -1,6 +1,7 @@
 package side
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -25,17 +26,12 @@ type Spec struct {
 	CRDsFrom []string
 }
 
-// Loaded is a Spec with its chart read and its values merged.
-type Loaded struct {
-	Spec
-	Chart  *helm.Chart
-	Merged map[string]any
-}
-
 // Release is what a render knows of the release that it is for.
 type Release struct {
-	Name    string
-	History store.History
+	Name string
+	// Namespace is set where the templates see another than the one in which the objects live.
+	Namespace string
+	History   store.History
 	// Stored, if it is set, waits for the objects of the revision that Helm upgrades from.
 	Stored func() []*manifest.Object
 	// InstalledCRDs are those of crds/ if Helm applies them. Pending CRDs reach the cluster before it renders.
@@ -54,8 +50,18 @@ type Release struct {
 
 // Render returns the revision that Helm would store.
 func Render(ctx context.Context, loaded Loaded, release Release, env Env) (Side, error) {
-	r := renderer{chart: loaded.Chart, env: env, request: helm.Request{
-		Options: loaded.Options, Name: release.Name, Namespace: env.Namespace, Values: loaded.Merged,
+	render := renderChart
+	if loaded.Sync != nil {
+		render = renderSync
+	}
+	s, err := render(ctx, loaded, release, env)
+	s.Unchecked, s.Resolved = slices.Concat(s.Unchecked, loaded.Unchecked), loaded.Resolved
+	return s, err
+}
+
+func renderChart(ctx context.Context, loaded Loaded, release Release, env Env) (Side, error) {
+	r := renderer{chart: loaded.Chart, postRendered: loaded.postRendered, env: env, request: helm.Request{
+		Options: loaded.Options, Name: release.Name, Namespace: cmp.Or(release.Namespace, env.Namespace), Values: loaded.Merged,
 		Previous: release.History.Baseline(), Capabilities: loaded.Capabilities(env, release.Pending), Pins: release.Pins,
 		// Parsing is how secrets are learnt; what does not parse shows none.
 		PostRendering: func(stream string) { _, _ = env.parse(streams{manifest: stream}, nil) },
@@ -121,9 +127,10 @@ func Render(ctx context.Context, loaded Loaded, release Release, env Env) (Side,
 }
 
 type renderer struct {
-	chart   *helm.Chart
-	request helm.Request
-	env     Env
+	chart        *helm.Chart
+	request      helm.Request
+	env          Env
+	postRendered func(streams) (streams, error)
 }
 
 func (r renderer) render(ctx context.Context, lookups *cluster.Lookups) (*helm.Rendered, error) {
@@ -136,7 +143,13 @@ func (r renderer) render(ctx context.Context, lookups *cluster.Lookups) (*helm.R
 }
 
 func (r renderer) objects(rendered *helm.Rendered, alike []*manifest.Object) ([]*manifest.Object, error) {
-	return r.env.parse(streams{manifest: rendered.Manifest, hooks: rendered.Hooks, valid: rendered.Parsed}, alike)
+	text, err := r.postRendered(streams{manifest: rendered.Manifest, hooks: rendered.Hooks, valid: rendered.Parsed})
+	if err != nil {
+		// Its error may quote a Secret, which parsing makes known.
+		r.request.PostRendering(rendered.Manifest)
+		return nil, err
+	}
+	return r.env.parse(text, alike)
 }
 
 func sameText(a, b *manifest.Object) bool { return a.Text == b.Text }

@@ -37,6 +37,8 @@ type Side struct {
 	Unstable []int
 	// Unchecked says where this side may fall short of what Helm makes.
 	Unchecked []Unchecked
+	// Resolved says what each range of versions has come to.
+	Resolved []string
 }
 
 // Unchecked is something that a plan could not find out, and what would let it.

@@ -194,7 +194,7 @@ func earlierWriteCases() []operationCase {
 		},
 		{
 			name: "a CRD narrows", onlyHelm: 3, old: documents(definition), new: documents(bounded, edit(widget, "size: 1", "size: 5")),
-			setup: "kubectl wait --for condition=established -f crd.yaml", warnings: "schema", races: true,
+			setup: "kubectl wait --for condition=established -f crd.yaml", warnings: "crd-breaking schema", races: true,
 		},
 		{
 			name: "a CRD changes, and still refuses", old: documents(bounded), new: documents(edit(bounded, "maximum: 3", "maximum: 4"), edit(widget, "size: 1", "size: 5")),
@@ -203,7 +203,7 @@ func earlierWriteCases() []operationCase {
 		{name: "a CRD of crds refuses", onlyHelm: 4, new: documents(edit(widget, "size: 1", "size: 5")), files: map[string]string{"new/crds/a.yaml": bounded}, blockers: "rejected"},
 		{
 			name: "a CRD stops serving a version", onlyHelm: 3, old: documents(definition), new: documents(edit(definition, "served: true", "served: false"), widget),
-			setup: "kubectl wait --for condition=established -f crd.yaml", warnings: "rejected", says: "no longer serves", races: true,
+			setup: "kubectl wait --for condition=established -f crd.yaml", warnings: "crd-breaking rejected", says: "no longer serves", races: true,
 		},
 		{name: "a new namespace is restricted", onlyHelm: 3, new: documents(restricted, podThere), blockers: "rejected", says: "PodSecurity"},
 		{name: "a namespace turns restricted", onlyHelm: 4, old: documents(otherSpace), new: documents(restricted, podThere), warnings: "rejected", races: true},

@@ -64,6 +64,7 @@ func (c operationCase) run(t *testing.T, u *user) {
 			require.Zero(t, r.status, "%s\n%s", text, r)
 		}
 	}
+	u.must("kubectl", "-n", u.namespace, "create", "serviceaccount", "job")
 	script(c.first)
 	if c.old != nil {
 		u.must("helm", "install", "r", "old")

@@ -14,6 +14,7 @@ type Variables struct {
 	MaxHistory int
 	// Plugins is a list of folders, and CacheDir is helm-diff2's own in Helm's cache.
 	Plugins, CacheDir string
+	RepositoryConfig  string
 }
 
 // Environment reads Helm's variables. KUBECONFIG, which may be a list, is left to the Kubernetes client.
@@ -21,6 +22,7 @@ func Environment() Variables {
 	s := cli.New()
 	return Variables{
 		Debug: s.Debug, MaxHistory: s.MaxHistory, Plugins: s.PluginsDirectory, CacheDir: helmpath.CachePath("diff2"),
+		RepositoryConfig: s.RepositoryConfig,
 		Cluster: cluster.Settings{
 			Context: s.KubeContext, APIServer: s.KubeAPIServer, Token: s.KubeToken, AsUser: s.KubeAsUser, AsGroups: s.KubeAsGroups,
 			CAFile: s.KubeCaFile, TLSServerName: s.KubeTLSServerName, InsecureSkipTLSVerify: s.KubeInsecureSkipTLSVerify,

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"helm.sh/helm/v4/pkg/action"
 	"helm.sh/helm/v4/pkg/chart/common"
@@ -22,6 +23,13 @@ import (
 )
 
 func (c chartCopy) Render(ctx context.Context, request helm.Request) (_ *helm.Rendered, err error) {
+	if request.Defaults != nil {
+		c.chart.Values = helm.CopyValues(request.Defaults)
+	}
+	if request.BuildMetadata != "" {
+		version, _, _ := strings.Cut(c.chart.Metadata.Version, "+")
+		c.chart.Metadata.Version = version + "+" + request.BuildMetadata
+	}
 	rendered := &helm.Rendered{Defaults: defaultsOf(c.chart), Parsed: true}
 	caller := request.Capabilities.Helm
 	config := action.NewConfiguration()

@@ -32,11 +32,15 @@ type Entry struct {
 	Name, Namespace string
 	// Object declares it, and is what pairs the two sides of a pull request.
 	Object plan.Object
+	// Parent is the Object of the entry that declares this one, and nil at the top.
+	Parent *plan.Object
 	// Cluster is empty for the one in which the deployer runs.
 	Cluster string
 	// Needs holds the positions of the entries that are deployed before this one.
 	Needs []int
 	Rules deployer.Rules
+	// Deployed is what the live HelmRelease has made so far, if there is one.
+	Deployed *deployer.Previous
 
 	// Parts works out what to render, which may take a clone or a build. It is called only for an entry that is planned.
 	Parts func(context.Context) ([]Part, error)
@@ -53,6 +57,8 @@ type Entry struct {
 	Secrets []string
 	// Unchecked names what stands in for something that cannot be had, such as encrypted values.
 	Unchecked []Unchecked
+	// Notes say what the ranges of its git repositories have resolved to.
+	Notes []string
 	// Unrenderable says why it has no Parts: a plugin, for one. That is an error unless the inputs are the same on both sides.
 	Unrenderable error
 }
@@ -75,7 +81,7 @@ type Chart struct {
 	// Inline values come after the files of Values, and before its --set flags. Paths are absolute, and have been checked.
 	Values helm.Values
 	Inline map[string]any
-	// DefaultsFiles, by their paths in the chart, replace its values.yaml. Those that are missing are an error unless MayLackDefaults.
+	// DefaultsFiles, by their paths in the chart or by absolute ones, replace its values.yaml. Those that are missing are an error unless MayLackDefaults.
 	DefaultsFiles   []string
 	MayLackDefaults bool
 	// BuildMetadata, if it is set, becomes that of the chart's version. With DigestAsMetadata, the start of its OCI digest does.

@@ -1,0 +1,14 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+)
+
+func (g *gitopsSource) reader() func(context.Context, gitops.Reader, string) ([]gitops.Entry, error) {
+	return func(context.Context, gitops.Reader, string) ([]gitops.Entry, error) {
+		return nil, errors.ErrUnsupported
+	}
+}
