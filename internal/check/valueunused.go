@@ -22,7 +22,7 @@ func valueUnused(in *Input) []plan.Finding {
 	reads := sync.OnceValue(func() valuereads.Reads {
 		return valuereads.Of(in.To.Rendering.Chart.Outline(), append(allDefaults(defaults), in.To.Values)...)
 	})
-	var unused []string
+	var unused [][]string
 	var walk func(keys []string, given map[string]any)
 	walk = func(keys []string, given map[string]any) {
 		for _, key := range slices.Sorted(maps.Keys(given)) {
@@ -32,7 +32,7 @@ func valueUnused(in *Input) []plan.Finding {
 			case hasDefault(defaults, path), reads().Use(path) == valuereads.ByKey:
 				walk(path, table)
 			case reads().Use(path) == valuereads.Unread:
-				unused = append(unused, withNearestKey(path, defaults, reads()))
+				unused = append(unused, path)
 			}
 		}
 	}
@@ -40,9 +40,18 @@ func valueUnused(in *Input) []plan.Finding {
 	if len(unused) == 0 {
 		return nil
 	}
+	const most = 30
+	var named []string
+	for _, path := range unused[:min(most, len(unused))] {
+		named = append(named, withNearestKey(path, defaults, reads()))
+	}
+	keys := strings.Join(named, ", ")
+	if len(unused) > most {
+		keys += fmt.Sprintf(" and %d more", len(unused)-most)
+	}
 	return []plan.Finding{{
 		Code: plan.ValueUnused, Severity: plan.Warning,
-		Message: fmt.Sprintf("You set %s. No chart has a default for that and no template reads it, so it does nothing.", some(unused)),
+		Message: fmt.Sprintf("You set %s. No chart has a default for that and no template reads it, so it does nothing.", keys),
 		Fix:     advice("Correct the key, or take it out of your values."),
 	}}
 }

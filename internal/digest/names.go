@@ -54,7 +54,7 @@ func (r renamings) apply(before, after string) string {
 		}
 	}
 	for _, line := range lines {
-		if line.Op == diff.Removed {
+		if line.Op == diff.Removed && r.occurIn(line.Text) {
 			if i := slices.IndexFunc(added, func(other string) bool { return r.explain(line.Text, other) }); i >= 0 {
 				line.Text = added[i]
 				added = slices.Delete(added, i, i+1)
@@ -65,6 +65,15 @@ func (r renamings) apply(before, after string) string {
 		}
 	}
 	return strings.Join(renamed, "\n")
+}
+
+func (r renamings) occurIn(line string) bool {
+	for _, name := range r {
+		if name.before != name.after && strings.Contains(line, name.before) {
+			return true
+		}
+	}
+	return false
 }
 
 // explain reports whether the lines are alike but for whole words that go from an old name to the new one. A name
