@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/types"
@@ -93,17 +92,21 @@ func (f *kustomizeFiles) build() (objects []map[string]any, err error) {
 	if err := f.editTop(); err != nil {
 		return nil, err
 	}
+	if objects, err := f.buildLinear(); err == nil || f.refusal != nil {
+		return objects, nil
+	}
+	f.reads, f.bytes = 0, 0
 	nodes, err := f.run()
 	if err != nil {
 		return nil, err
 	}
-	return decodeNodes(nodes)
+	return decodeNodes(nodes, true)
 }
 
-func decodeNodes(nodes []*kyaml.RNode) (objects []map[string]any, err error) {
+func decodeNodes(nodes []*kyaml.RNode, isPatched bool) (objects []map[string]any, err error) {
 	objects = make([]map[string]any, len(nodes))
 	for i, node := range nodes {
-		if objects[i], err = decodeNode(node); err != nil {
+		if objects[i], err = decodeNode(node, isPatched); err != nil {
 			return nil, fmt.Errorf("%s %s: %w", node.GetKind(), node.GetName(), err)
 		}
 	}
@@ -127,12 +130,4 @@ func (f *kustomizeFiles) run() ([]*kyaml.RNode, error) {
 		return nil, err
 	}
 	return resources.ToRNodeSlice(), nil
-}
-
-func decodeNode(node *kyaml.RNode) (object map[string]any, err error) {
-	encoded, err := node.MarshalJSON()
-	if err == nil {
-		err = utiljson.Unmarshal(encoded, &object)
-	}
-	return object, err
 }

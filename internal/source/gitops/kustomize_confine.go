@@ -75,7 +75,7 @@ func (f *kustomizeFiles) confine(name string, k *types.Kustomization) ([]byte, e
 		k.MetaData = &types.ObjectMeta{Name: "empty"}
 	}
 	content, err := json.Marshal(k)
-	f.edited[name] = content
+	f.edited[name], f.parsed[name] = content, k
 	return content, err
 }
 

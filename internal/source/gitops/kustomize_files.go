@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 )
 
@@ -27,6 +28,8 @@ const (
 	maxKustomizeMiB   = 128
 )
 
+var errNoFile = errors.New("is not a file")
+
 // kustomizeFiles is the file system of one build. Kustomize only reads, so what else it could ask for goes to an empty
 // one in memory.
 type kustomizeFiles struct {
@@ -37,6 +40,7 @@ type kustomizeFiles struct {
 	mounts map[string]fs.FS
 	// edited holds the files that stand in for the repository's, and sums a digest of each that was read.
 	edited       map[string][]byte
+	parsed       map[string]*types.Kustomization
 	sums         map[string][sha256.Size]byte
 	reads, bytes int
 
@@ -49,7 +53,8 @@ type kustomizeFiles struct {
 func newKustomizeFiles(ctx context.Context, k Kustomization) *kustomizeFiles {
 	return &kustomizeFiles{
 		FileSystem: filesys.MakeFsInMemory(), Kustomization: k, ctx: ctx,
-		mounts: map[string]fs.FS{ownMount: k.Files}, edited: map[string][]byte{}, sums: map[string][sha256.Size]byte{},
+		mounts: map[string]fs.FS{ownMount: k.Files}, edited: map[string][]byte{}, parsed: map[string]*types.Kustomization{},
+		sums: map[string][sha256.Size]byte{},
 	}
 }
 
@@ -128,7 +133,7 @@ func (f *kustomizeFiles) read(name string) ([]byte, error) {
 		return nil, err
 	}
 	if !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a file", name)
+		return nil, fmt.Errorf("%s %w", name, errNoFile)
 	}
 	if f.bytes += int(info.Size()); f.bytes > maxKustomizeMiB<<20 {
 		return nil, f.refuse(fmt.Errorf("with %s, the build reads more than the limit of %d MiB", shown(name), maxKustomizeMiB))

@@ -17,7 +17,7 @@ func AsKustomizeReads(stream string) (Built, error) {
 	if err = cmp.Or(err, checkUnique(nodes)); err != nil {
 		return Built{}, withoutContent(err)
 	}
-	objects, err := decodeNodes(nodes)
+	objects, err := decodeNodes(nodes, false)
 	return Built{Objects: objects}, withoutContent(err)
 }
 
