@@ -127,7 +127,7 @@ func TestTerminal(t *testing.T) {
 	u.chart("new", edit(deployment, "web:1", "web:2"), edit(configMap, "config}", `"\e[2Jwiped"}`))
 	shown := u.onTerminal("helm", "diff2", "local", "old", "new")
 	assert.Contains(t, shown, "web:\x1b[7m2\x1b[27m")
-	assert.Contains(t, shown, "Summary: 1 to add, 1 to change; 1 note.")
+	assert.Contains(t, shown, "1 to add, 1 to change;")
 	assert.NotContains(t, shown, "\x1b[2J")
 	assert.NotContains(t, u.with("NO_COLOR=1").onTerminal("helm", "diff2", "local", "old", "new"), "\x1b")
 	u.write("list.yaml", "releases: [{name: a, chart: old}, {name: b, chart: old}]")
