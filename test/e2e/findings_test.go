@@ -192,6 +192,7 @@ func warningCases() []findingCase {
 		{
 			name: "one set drops the rest", old: one(configMap), new: one(configMap), install: []string{"--set", "a.b=1"}, flags: []string{"--set", "c=1"},
 			want: []string{"values-dropped"}, after: "helm get values r | grep 'b: 1'",
+			files: map[string]string{"old/values.yaml": "{a: {}, c: 0}", "new/values.yaml": "{a: {}, c: 0}"},
 		},
 		{
 			name: "a key has moved", old: one(configMap), new: one(configMap), install: []string{"--set", "image.tag=2,free.x=1"}, want: []string{"value-obsolete"},
