@@ -91,9 +91,6 @@ func (v *view) helmChart(ctx context.Context, release, source key, spec chartSpe
 		}
 		c, err := v.inRepository(repository, spec.Chart, cmp.Or(spec.Version, "*"))
 		c.DefaultsFiles, c.MayLackDefaults = spec.ValuesFiles, spec.IgnoreMissingValuesFiles
-		if len(spec.ValuesFiles) > 0 {
-			c.BuildMetadata = v.deployedMetadata(ctx, release)
-		}
 		return chart{locate: located(c, err)}, nil
 	}
 	result := chart{followsRevision: spec.ReconcileStrategy == byRevision}
@@ -105,18 +102,18 @@ func (v *view) helmChart(ctx context.Context, release, source key, spec chartSpe
 		// One clone serves both sides, so the GitRepository stands for the chart. A range is resolved now, to be told.
 		if onDisk == nil && len(git.Include) == 0 && git.Ref.Semver == "" {
 			result.locate = func(ctx context.Context) (gitops.Chart, error) {
-				return v.view(v.known).inArtifact(ctx, release, source, spec)
+				return v.view(v.known).inArtifact(ctx, source, spec)
 			}
 			return result, nil
 		}
 	}
-	c, err := v.inArtifact(ctx, release, source, spec)
+	c, err := v.inArtifact(ctx, source, spec)
 	result.locate = located(c, nil)
 	return result, err
 }
 
 // inArtifact returns a chart that is a path of a source. Its valuesFiles count from the top of that.
-func (v *view) inArtifact(ctx context.Context, release, source key, spec chartSpec) (gitops.Chart, error) {
+func (v *view) inArtifact(ctx context.Context, source key, spec chartSpec) (gitops.Chart, error) {
 	a, err := v.open(ctx, source, nil)
 	if err != nil {
 		return gitops.Chart{}, err
@@ -138,22 +135,9 @@ func (v *view) inArtifact(ctx context.Context, release, source key, spec chartSp
 		c.DefaultsFiles, v.inputs = append(c.DefaultsFiles, at), append(v.inputs, digestOf(string(content)))
 	}
 	const commitDigits = 12
-	switch {
-	case spec.ReconcileStrategy == byRevision && len(a.commit) > commitDigits && len(spec.ValuesFiles) == 0:
+	// The commit of the side itself is still to be made, and valuesFiles adds a count that only Flux knows.
+	if spec.ReconcileStrategy == byRevision && len(a.commit) > commitDigits && len(spec.ValuesFiles) == 0 {
 		c.BuildMetadata = a.commit[:commitDigits]
-	case spec.ReconcileStrategy == byRevision, len(spec.ValuesFiles) > 0:
-		c.BuildMetadata = v.deployedMetadata(ctx, release)
 	}
 	return c, nil
-}
-
-// deployedMetadata stands for build metadata that only Flux can tell: a commit that is still to be made, a generation,
-// or the digest of an archive. The one that is deployed keeps it out of the diff.
-func (v *view) deployedMetadata(ctx context.Context, release key) string {
-	live, _ := v.inCluster(ctx, release) // The labels that hold the version then differ, and nothing else.
-	if live == nil {
-		return ""
-	}
-	_, metadata, _ := strings.Cut(latestOf(live).ChartVersion, "+")
-	return metadata
 }

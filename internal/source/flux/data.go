@@ -43,13 +43,10 @@ func (v *view) data(ctx context.Context, holder key, ref dataReference) (data, e
 }
 
 func valuesOf(fields map[string]any) map[string]string {
-	values := map[string]string{}
 	if fields["kind"] == kindSecret {
-		for name, value := range secrets.Values(fields) {
-			values[name] = value
-		}
-		return values
+		return secrets.Values(fields)
 	}
+	values := map[string]string{}
 	for name, value := range fieldpath.Get[map[string]any](fields, "data") {
 		values[name] = fmt.Sprint(value)
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // snapshot is one release that a HelmRelease has made, as its status tells.
-type snapshot struct{ Name, Namespace, ChartVersion string }
+type snapshot struct{ Name, Namespace string }
 
 func latestOf(live *object) snapshot {
 	var whole struct{ Status struct{ History []snapshot } }
@@ -21,15 +21,18 @@ func latestOf(live *object) snapshot {
 }
 
 // previous returns what the cluster's HelmRelease of this name has deployed, or nil.
-func (r *reading) previous(ctx context.Context, k key) (*deployer.Previous, error) {
-	live, err := r.inCluster(ctx, k)
-	if live == nil {
-		return nil, err
+func (v *view) previous(ctx context.Context, k key) *deployer.Previous {
+	live, err := v.inCluster(ctx, k)
+	if err != nil {
+		v.uncheck("Plan with the right to get HelmReleases.", "A new name or namespace of the release would not be noticed: %v.", err)
 	}
-	spec, err := specOf[releaseSpec](live)
+	if live == nil {
+		return nil
+	}
+	spec, _ := specOf[releaseSpec](live) // The API server has checked it.
 	latest, release := latestOf(live), *releaseRules(live, spec).Release
 	release.StorageNamespace = cmp.Or(fieldpath.Get[string](live.fields, "status", "storageNamespace"), release.StorageNamespace)
 	return &deployer.Previous{
 		Name: cmp.Or(latest.Name, releaseName(k.name, spec)), Namespace: cmp.Or(latest.Namespace, spec.TargetNamespace, k.namespace), Release: release,
-	}, err
+	}
 }

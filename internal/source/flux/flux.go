@@ -68,6 +68,9 @@ func (r *reading) node(ctx context.Context, found *tree, o *object) node {
 		n.Unrenderable = fmt.Errorf("%s is expanded by the Flux Operator, so what it deploys is not planned", o.key)
 	}
 	n.object, n.Object = o, o.identity()
+	if o.parent != nil {
+		n.Parent = new(o.parent.identity())
+	}
 	n.Cluster = cmp.Or(n.Cluster, o.cluster)
 	if twins := found.declared[o.key]; len(twins) > 1 && twins[0].digest != twins[1].digest && o != found.top.object {
 		n.Unchecked = append(slices.Clone(n.Unchecked), gitops.Unchecked{

@@ -22,8 +22,10 @@ func (v *view) release(ctx context.Context, o *object) node {
 	name, namespace := releaseName(o.name, spec), cmp.Or(spec.TargetNamespace, o.namespace)
 	values, errValues := v.values(ctx, o.key, spec)
 	chart, errChart := v.chart(ctx, o, spec)
+	deployed := v.previous(ctx, o.key)
 
 	entry := v.entry(name, namespace, o)
+	entry.Deployed = deployed
 	entry.Cluster, entry.Rules, entry.Unrenderable = spec.KubeConfig.cluster(o.key), rules, cmp.Or(failure, errValues, errChart)
 	entry.Rules.Release.FollowsRevision = chart.followsRevision
 	entry.Rules.Suspended = rules.Suspended || v.suspended
@@ -73,7 +75,7 @@ func releaseRules(o *object, spec releaseSpec) deployer.Rules {
 		Suspended:       spec.Suspend || o.parent.isSuspended(),
 		CreateNamespace: spec.Install.CreateNamespace && spec.TargetNamespace != "",
 		// Flux does not uninstall a suspended release that is deleted.
-		Cascades: isPruned(o) && !spec.Suspend,
+		Cascades: keptByMark(o.fields) == "" && !spec.Suspend,
 	}
 }
 

@@ -14,6 +14,8 @@ import (
 	"github.com/fluxcd/pkg/envsubst"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
+
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 )
 
 // variables are those of a Kustomization's postBuild.
@@ -44,7 +46,7 @@ func (v *view) variables(ctx context.Context, k *kustomization) (variables, erro
 		}
 		for name, value := range d.values {
 			set := variable{value: strings.ReplaceAll(value, "\n", ""), taint: d.taint}
-			if d.kind == kindSecret && !isPlaceholder(value) {
+			if d.kind == kindSecret && !gitops.IsSOPSPlaceholder(value) {
 				set.add(taint{secrets: []string{set.value}})
 			}
 			all.values[name] = set

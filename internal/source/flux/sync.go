@@ -36,11 +36,6 @@ func keptByMark(fields map[string]any) string {
 	return ""
 }
 
-// isPruned reports whether an object is deleted when it leaves its Kustomization.
-func isPruned(o *object) bool {
-	return o.parent != nil && o.parent.spec.Prune && keptByMark(o.fields) == ""
-}
-
 func syncRules(o *object, spec kustomizationSpec) deployer.Rules {
 	labels := map[string]string{markPrefix + "name": o.name, markPrefix + "namespace": o.namespace}
 	var kept, keptOnDelete string
@@ -56,7 +51,7 @@ func syncRules(o *object, spec kustomizationSpec) deployer.Rules {
 		keptOnDelete = kept
 	}
 	return deployer.Rules{
-		Name: deployerName, FieldManager: "kustomize-controller", Cascades: isPruned(o) && keptOnDelete == "",
+		Name: deployerName, FieldManager: "kustomize-controller", Cascades: keptByMark(o.fields) == "" && keptOnDelete == "",
 		Sync: &deployer.Sync{
 			Options: func(object *manifest.Object) deployer.Options {
 				head := map[string]any{"metadata": object.Metadata()}

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	v4 "github.com/helm-diff2/helm-diff2/internal/helm/v4"
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 )
 
 // values merges valuesFrom in order, and spec.values over them.
@@ -54,7 +55,7 @@ func (v *view) values(ctx context.Context, holder key, spec releaseSpec) (map[st
 			}
 			continue
 		}
-		if isPlaceholder(text) {
+		if gitops.IsSOPSPlaceholder(text) {
 			continue
 		}
 		var values map[string]any
@@ -91,7 +92,7 @@ func (t *taint) addSecrets(value any) {
 	case float64:
 		t.addSecrets(strconv.FormatFloat(value, 'f', -1, 64))
 	case string:
-		if !isPlaceholder(value) {
+		if !gitops.IsSOPSPlaceholder(value) {
 			t.add(taint{secrets: []string{value}})
 		}
 	}

@@ -104,5 +104,5 @@ func (v *view) entry(name, namespace string, o *object) gitops.Entry {
 	uses := maps.Clone(v.uses)
 	maps.DeleteFunc(uses, func(k key, _ string) bool { return slices.Contains(v.notInputs, k) })
 	inputs := digestOf(o.digest, slices.Sorted(maps.Values(uses)), v.inputs)
-	return gitops.Entry{Name: name, Namespace: namespace, Inputs: inputs, Secrets: v.secrets, Unchecked: v.unchecked}
+	return gitops.Entry{Name: name, Namespace: namespace, Inputs: inputs, Secrets: v.secrets, Unchecked: v.unchecked, Notes: v.notes}
 }
