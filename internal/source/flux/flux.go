@@ -17,7 +17,8 @@ import (
 // reading is one side on its way. It is safe for concurrent use.
 type reading struct {
 	gitops.Reader
-	// start is the cluster's folder.
+	// own is what Flux has as the repository, and start the cluster's folder in it.
+	own   *gitops.Repository
 	start string
 
 	live      memo.Map[key, *object]
@@ -27,7 +28,7 @@ type reading struct {
 
 // Read returns the entries that are reached from a folder of the reader's own repository, or from one file.
 func Read(ctx context.Context, reader gitops.Reader, start string) ([]gitops.Entry, error) {
-	r := &reading{Reader: reader, start: path.Clean(start)}
+	r := &reading{Reader: reader, own: reader.Repositories.Own, start: path.Clean(start)}
 	found, err := r.settle(ctx)
 	if err != nil {
 		return nil, err

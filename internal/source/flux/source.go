@@ -30,7 +30,7 @@ const maxSourcesOfOne = 2000
 // manifestSource returns that of a Kustomization.
 func (v *view) manifestSource(ctx context.Context, k *kustomization) (*artifact, error) {
 	if k.spec.SourceRef.Kind == checkoutKind {
-		return v.filtered(v.Repositories.Own, sourceSpec{}), nil
+		return v.filtered(v.own, sourceSpec{}), nil
 	}
 	return v.open(ctx, k.spec.SourceRef.from(k.key), nil)
 }
@@ -89,7 +89,7 @@ func (v *view) openOCI(ctx context.Context, k key) (*artifact, error) {
 	if repository == nil {
 		return nil, fmt.Errorf("only charts are pulled from a registry, and %s holds files; pass --source %s=PATH with the folder that is pushed there", k, url)
 	}
-	if repository != v.Repositories.Own {
+	if repository != v.own {
 		v.uncheck("", "The --source for %s stands for whichever version %s names.", url, k)
 	}
 	return v.filtered(repository, spec), nil
@@ -106,7 +106,7 @@ func (s sourceSpec) gitRef() gitops.Ref {
 // gitSource returns the spec of a GitRepository, with the repository if that takes no clone.
 func (v *view) gitSource(ctx context.Context, k key) (sourceSpec, *gitops.Repository, error) {
 	if isBootstrap(k) && len(v.declarations(k)) == 0 {
-		return sourceSpec{}, v.Repositories.Own, nil
+		return sourceSpec{}, v.own, nil
 	}
 	spec, err := v.source(ctx, k)
 	if err != nil {
@@ -116,7 +116,7 @@ func (v *view) gitSource(ctx context.Context, k key) (sourceSpec, *gitops.Reposi
 	// The cluster's folder came from there, so it is this repository, even in a fork or a copy that lacks the remote.
 	isRenamed := isBootstrap(k) && !v.Repositories.IsOwn(spec.URL)
 	if repository == nil && isRenamed {
-		repository = v.Repositories.Own
+		repository = v.own
 	}
 	return spec, repository, nil
 }
@@ -153,7 +153,7 @@ func (v *view) openGit(ctx context.Context, k key, above []key) (*artifact, erro
 
 func (r *reading) filtered(repository *gitops.Repository, spec sourceSpec) *artifact {
 	id, name := digestOf(repository.Root, spec.Ignore, spec.SparseCheckout), "this repository"
-	if repository != r.Repositories.Own {
+	if repository != r.own {
 		name = gitops.Redacted(spec.URL)
 	}
 	a, _ := r.artifacts.Get(id, func() (*artifact, error) {

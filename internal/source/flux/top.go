@@ -17,7 +17,7 @@ const checkoutKind = "Checkout"
 
 // assumedTop returns the Kustomization of the cluster's folder, for as long as the repository shows none.
 func (r *reading) assumedTop(ctx context.Context) (*object, error) {
-	if _, err := r.Repositories.Own.Stat(r.start); err != nil {
+	if _, err := r.own.Stat(r.start); err != nil {
 		return nil, err
 	}
 	name := bootstrapName
@@ -65,6 +65,20 @@ func (r *reading) declaredTop(found *tree) *object {
 		return r.topNamed(r.nameOfStart())
 	}
 	return nil
+}
+
+// innerStart is for a repository that lies in a folder of the checkout, as a copy or an example does. It returns the
+// cluster's folder as the bootstrap Kustomization has it, or nothing.
+func (r *reading) innerStart(found *tree) string {
+	declared := found.declared[key{kind: kindKustomization, namespace: bootstrapName, name: bootstrapName}]
+	if len(declared) == 0 || r.own != r.Repositories.Own {
+		return ""
+	}
+	inner := fromTop(fieldpath.Get[string](declared[0].fields, "spec", "path"))
+	if _, missing := r.own.Stat(inner); missing == nil || !strings.HasSuffix(r.start, "/"+inner) {
+		return ""
+	}
+	return inner
 }
 
 // isTop reports whether an object is the Kustomization that applies the cluster's folder.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/parallel"
 )
@@ -40,6 +41,10 @@ func (r *reading) settle(ctx context.Context) (*tree, error) {
 		found, err := r.pass(ctx, top, previous)
 		if err != nil {
 			return nil, err
+		}
+		if inner := r.innerStart(found); inner != "" {
+			r.own, r.start = r.Repositories.Below(strings.TrimSuffix(r.start, inner)), inner
+			return r.settle(ctx)
 		}
 		if declared := r.declaredTop(found); declared != nil {
 			top = declared
@@ -85,7 +90,7 @@ func (r *reading) pass(ctx context.Context, top *object, previous *tree) (*tree,
 		}
 		level = found.add(applied)
 		maps.Copy(known, found.declared)
-		if r.declaredTop(found) != nil {
+		if r.declaredTop(found) != nil || r.innerStart(found) != "" {
 			break
 		}
 	}
