@@ -152,7 +152,7 @@ func TestBaseThatCannotBeHad(t *testing.T) {
 	u.script(`git checkout -q main; git -c protocol.file.allow=always submodule add -q "$PWD/../shallow" charts; git commit -qm submodule`)
 	inSubmodule := []string{"local", "charts/app"}
 	u.after("echo 'colour: red' > charts/app/values.yaml; git -C charts add -A; git -C charts commit -qm red", inSubmodule, "release changed change")
-	u.script("git submodule deinit -qf charts")
+	u.script("git submodule --quiet deinit --force charts")
 	assert.Contains(t, u.expect(1, "diff2", "local", "charts/app", "--base", "main").stderr, "git submodule update --init")
 
 	const content, hash = "colour: red\n", "aca5eda2ab5df6999a305dcb799f711e9a26f3f906a6bed098c5dcd5481798d1"
