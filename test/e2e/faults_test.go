@@ -57,7 +57,7 @@ func TestFaults(t *testing.T) {
 					case got.status == 1:
 						assert.Empty(t, got.stdout)
 						assert.Contains(t, got.stderr, "Error: ")
-					case kind == "403" && strings.Contains(request, "dryRun"):
+					case kind == "403" && strings.Contains(fmt.Sprint(request), "dryRun"):
 						// What the server would have said is worked out in its place, and nothing is left unchecked.
 						assert.Equal(t, right.status, got.status, got)
 					case unbound(got.stdout) != unbound(right.stdout):
