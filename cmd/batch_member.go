@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -78,6 +79,10 @@ func (m memberReader) member(release source.Release) (planner.Member, ownRules, 
 	member.Upgrade = flags.request(target, release.Chart, its)
 	if member.Spec.Source.Repo == "" && release.Chart != "" {
 		member.Spec.Source.Chart = release.Reference(release.Chart)
+	}
+	if chart := member.Spec.Source.Chart; !filepath.IsAbs(chart) && err == nil {
+		// A folder in a submodule that is not there looks like repo/chart.
+		err = m.guard.Check(release.Path(chart), "")
 	}
 	if release.Fetched {
 		m.guard.Own(release.Chart)

@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"strings"
 
@@ -72,6 +73,13 @@ func (l *localFlags) planChange(ctx context.Context, request planner.Local, out 
 	guard, err := l.base.open(ctx, path, private, &l.planFlags, out)
 	if err != nil {
 		return err
+	}
+	// Its inputs would be the same on both sides, and so nothing would look for it.
+	if err := guard.Check(path, ""); err != nil {
+		return err
+	}
+	if request.New.Source.Repo == "" && isMistypedPath(path) {
+		return fmt.Errorf("cannot load the chart %s: there is no such folder or file", path)
 	}
 	isNew := fileExists(path) && source.Checkout{Base: guard.Base, Guard: guard}.Lacks(path)
 	if request.New.Rendered {

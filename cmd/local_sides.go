@@ -101,3 +101,12 @@ func defaultKeyring() string {
 	home, _ := os.UserHomeDir()
 	return filepath.Join(cmp.Or(os.Getenv("GNUPGHOME"), filepath.Join(home, ".gnupg")), "pubring.gpg")
 }
+
+// isMistypedPath reports whether a chart that is not on disk is no URL, and hardly repo/chart either.
+func isMistypedPath(name string) bool {
+	if name == "-" || fileExists(name) || helm.Scheme(name) != "" {
+		return false
+	}
+	neighbours, _ := filepath.Glob(filepath.Join(filepath.Dir(name), "*", "Chart.yaml"))
+	return strings.Count(name, "/") != 1 || len(neighbours) > 0
+}

@@ -153,7 +153,12 @@ func TestBaseThatCannotBeHad(t *testing.T) {
 	inSubmodule := []string{"local", "charts/app"}
 	u.after("echo 'colour: red' > charts/app/values.yaml; git -C charts add -A; git -C charts commit -qm red", inSubmodule, "release changed change")
 	u.script("git submodule --quiet deinit --force charts")
-	assert.Contains(t, u.expect(1, "diff2", "local", "charts/app", "--base", "main").stderr, "git submodule update --init")
+	u.write("all.yaml", "releases: [{name: web, chart: charts/app}]\n")
+	u.script("git add all.yaml; git commit -qm list")
+	for _, words := range [][]string{inSubmodule, {"batch", "all.yaml"}, {"batch", "--helmfile", "all.yaml"}} {
+		assert.Contains(t, u.expect(1, slices.Concat([]string{"diff2"}, words, []string{"--base", "main"})...).stderr, "git submodule update --init")
+	}
+	assert.Contains(t, u.expect(1, "diff2", "local", "ap", "--base", "main").stderr, "no such folder")
 
 	const content, hash = "colour: red\n", "aca5eda2ab5df6999a305dcb799f711e9a26f3f906a6bed098c5dcd5481798d1"
 	u.write(".gitattributes", "large.yaml filter=lfs\n")

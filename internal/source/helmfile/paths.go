@@ -94,7 +94,8 @@ func (r release) checkPaths(s state, guard *checkout.Guard) error {
 	if r.absent() || !r.enabled(s) {
 		return nil
 	}
-	return s.check(guard, slices.Concat(r.valuesFiles(s), r.otherFiles(s)))
+	// A folder in a submodule that is not there looks like repo/chart.
+	return cmp.Or(guard.Check(s.path(r.Chart), ""), s.check(guard, slices.Concat(r.valuesFiles(s), r.otherFiles(s))))
 }
 
 func (s state) check(guard *checkout.Guard, paths []string) error {
