@@ -25,7 +25,11 @@ func TestImports(t *testing.T) {
 		"internal/side":            {helmSDK, module + "internal/check", module + "internal/report"},
 		"internal/predict":         {helmSDK, module + "internal/check", module + "internal/report"},
 		"internal/compare":         {helmSDK, module + "internal/check", module + "internal/report"},
-		"internal/admission":       {helmSDK}, "internal/digest": {helmSDK, clientGo},
+		"internal/source/gitops":   {module + "internal/report"}, "internal/source/flux": {module + "internal/report"},
+		"internal/deployer": {helmSDK, clientGo}, "internal/checkout": {helmSDK, clientGo},
+		"internal/why": {helmSDK}, "internal/valuereads": {helmSDK}, "internal/expect": {helmSDK, module + "internal/report"},
+		"internal/gate": {helmSDK, clientGo}, "internal/suggest": {helmSDK, clientGo}, "internal/forge": {helmSDK, clientGo},
+		"internal/admission": {helmSDK}, "internal/digest": {helmSDK, clientGo},
 	}
 	for line := range strings.Lines(string(output)) {
 		columns := strings.Split(line, "|")

@@ -34,7 +34,7 @@ type operationCase struct {
 
 func TestOperation(t *testing.T) {
 	t.Parallel()
-	for _, c := range slices.Concat(releaseCases(), collisionCases(), allocationCases(), earlierWriteCases(), permissionCases(), undoCases()) {
+	for _, c := range slices.Concat(releaseCases(), collisionCases(), allocationCases(), earlierWriteCases(), permissionCases(), undoCases(), readerCases()) {
 		for _, helm := range []helmProgram{world.helm3, world.helm4} {
 			if c.onlyHelm == 0 || c.onlyHelm == helm.major {
 				t.Run(c.name+"/"+helm.String(), func(t *testing.T) {
