@@ -15,6 +15,8 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/parallel"
 	"github.com/helm-diff2/helm-diff2/internal/planner"
 	"github.com/helm-diff2/helm-diff2/internal/source"
+	"github.com/helm-diff2/helm-diff2/internal/source/argocd"
+	"github.com/helm-diff2/helm-diff2/internal/source/flux"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 )
 
@@ -92,7 +94,11 @@ func (g *gitopsSource) read(ctx context.Context, run batchRun, guard *checkout.G
 			if err != nil {
 				return nil, err
 			}
-			return g.reader()(ctx, plans.Reader(repositories, like, at.Base != nil), repositories.Start)
+			read := argocd.Read
+			if g.flux != "" {
+				read = flux.Read
+			}
+			return read(ctx, plans.Reader(repositories, like, at.Base != nil), repositories.Start)
 		})
 	}
 	atBase := source.Checkout{Guard: guard, Private: run.private.make, Base: guard.Base}

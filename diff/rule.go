@@ -17,6 +17,8 @@ type Rule struct {
 	kind, name func(string) bool
 	// path is nil in a rule for whole objects.
 	path fieldpath.Pattern
+	// only, if it is set, narrows the objects further.
+	only func(*manifest.Object) bool
 }
 
 // RuleError says why a rule does not parse.
@@ -58,10 +60,19 @@ func ParseRule(text string) (Rule, error) {
 // String returns the rule as it was written.
 func (r Rule) String() string { return r.text }
 
+// Only returns the rule for those of its objects that pass a test.
+func (r Rule) Only(test func(*manifest.Object) bool) Rule {
+	r.only = test
+	return r
+}
+
 // selecting returns the rules that are about this object.
 func selecting(rules []Rule, object *manifest.Object) []Rule {
 	var selected []Rule
 	for _, rule := range rules {
+		if rule.only != nil && !rule.only(object) {
+			continue
+		}
 		if rule.kind != nil && rule.kind(strings.ToLower(object.Kind)) && rule.name(object.Name) {
 			selected = append(selected, rule)
 		}

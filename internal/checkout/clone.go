@@ -71,3 +71,13 @@ func Clone(ctx context.Context, url, commit, into string, submodules bool) (stri
 
 // Physical makes a path absolute, and follows the links of as much of it as exists.
 func Physical(path string) string { return physical(path) }
+
+// Head returns the commit that a checkout is at.
+func Head(ctx context.Context, dir string) (string, error) {
+	return git{dir: dir}.run(ctx, "rev-parse", "--verify", "HEAD")
+}
+
+// Committable lists the files and submodules that `git add --all` would leave in the index.
+func Committable(ctx context.Context, dir string) ([]string, error) {
+	return git{dir: dir}.list(ctx, "ls-files", "--cached", "--others", "--exclude-standard", "-z")
+}

@@ -24,6 +24,8 @@ type Located struct {
 	Inputs string
 	// Unchecked tells of a stand-in that has another version than the one that is asked for.
 	Unchecked []Unchecked
+	// Files is nil for a chart that is yet to be downloaded.
+	Files *chartdir.Chart
 }
 
 // Chart locates one in a Helm repository, or in a registry if the URL starts with oci:// or has no scheme. With no
@@ -90,7 +92,9 @@ func (r *Repositories) inFolder(dir, rest, url, name, version string) (Located, 
 	if err != nil {
 		return located, err
 	}
-	located.Source = helm.Source{Chart: chart.Path, DependencyUpdate: len(chart.Dependencies) > 0, FromLock: true}
+	located.Source, located.Files = onDisk(chart), chart
+	// Helm ignores it for a path, and a plan says what it has resolved to.
+	located.Source.Version = cmp.Or(version, "*")
 	located.Inputs, err = chart.Digest()
 	return located, err
 }
@@ -142,9 +146,11 @@ func (r *Repositories) ChartIn(repository *Repository, name string) (Located, er
 			return Located{}, named(err, name)
 		}
 		digest, err := chart.Digest()
-		return Located{
-			Source: helm.Source{Chart: at, DependencyUpdate: len(chart.Dependencies) > 0, FromLock: true},
-			Inputs: fmt.Sprintf("%x", digest),
-		}, cmp.Or(err, chart.CheckTracked(), chart.CheckDependencies())
+		located := Located{Source: onDisk(chart), Inputs: fmt.Sprintf("%x", digest), Files: chart}
+		return r.withSubchartInputs(located), cmp.Or(err, chart.CheckTracked(), chart.CheckDependencies())
 	})
+}
+
+func onDisk(chart *chartdir.Chart) helm.Source {
+	return helm.Source{Chart: chart.Path, DependencyUpdate: len(chart.Dependencies) > 0, FromLock: true}
 }

@@ -21,7 +21,9 @@ type Ref struct {
 	// Name is a full one, such as refs/pull/1/head.
 	Name string
 	// Range is a semantic version's, and picks the highest tag.
-	Range       string
+	Range string
+	// TagPrefix stands before the version in the tags of a Range.
+	TagPrefix   string
 	Tag, Branch string
 	// Revision may be any of these.
 	Revision string
@@ -84,7 +86,7 @@ func (r Ref) resolve(refs map[string]string) (commit, tag string, err error) {
 	case r.Name != "":
 		commit = refs[name]
 	case r.Range != "":
-		commit, tag = highestTag(refs, name)
+		commit, tag = highestTag(refs, r.TagPrefix, name)
 	case r.Tag != "":
 		commit = refs["refs/tags/"+name]
 	case r.Branch != "":
@@ -95,7 +97,7 @@ func (r Ref) resolve(refs map[string]string) (commit, tag string, err error) {
 			commit = name
 		}
 		if commit == "" && !r.exact() {
-			commit, tag = highestTag(refs, name)
+			commit, tag = highestTag(refs, "", name)
 		}
 	}
 	if commit == "" {
@@ -104,14 +106,17 @@ func (r Ref) resolve(refs map[string]string) (commit, tag string, err error) {
 	return commit, tag, nil
 }
 
-func highestTag(refs map[string]string, versions string) (commit, tag string) {
+func highestTag(refs map[string]string, prefix, versions string) (commit, tag string) {
 	var tags []string
 	for _, name := range slices.Sorted(maps.Keys(refs)) {
-		if tag, isTag := strings.CutPrefix(name, "refs/tags/"); isTag {
+		if tag, isTag := strings.CutPrefix(name, "refs/tags/"+prefix); isTag {
 			tags = append(tags, tag)
 		}
 	}
-	tag = highest(tags, versions)
+	if tag = highest(tags, versions); tag == "" {
+		return "", ""
+	}
+	tag = prefix + tag
 	return refs["refs/tags/"+tag], tag
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/checkout"
+	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/internal/memo"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 )
@@ -20,11 +21,13 @@ type Remotes struct {
 	RepositoryConfig string
 
 	standIns standIns
+	work     Shared
 	private  func() (string, error)
 
-	remotes memo.Map[string, []string]
-	refs    memo.Map[string, map[string]string]
-	clones  memo.Map[cloneKey, *Repository]
+	remotes  memo.Map[string, []string]
+	refs     memo.Map[string, map[string]string]
+	clones   memo.Map[cloneKey, *Repository]
+	unpacked memo.Map[helm.Source, *Repository]
 }
 
 // NewRemotes takes the values of --source. private makes a folder that lasts as long as the run.
@@ -45,8 +48,9 @@ type Repositories struct {
 	working   string
 	addresses []string
 
-	folders memo.Map[string, *Repository]
-	charts  memo.Map[[3]string, Located]
+	folders   memo.Map[string, *Repository]
+	charts    memo.Map[[3]string, Located]
+	completed memo.Map[string, string]
 }
 
 // Side returns the repositories of one side. The path is that of the command line, in the working tree.
@@ -68,6 +72,9 @@ func (r *Remotes) Side(ctx context.Context, at source.Checkout, path string) (*R
 	side.Own, side.Start = side.folder(side.working), filepath.ToSlash(start)
 	return side, err
 }
+
+// Shared returns the work that is done once for both sides.
+func (r *Repositories) Shared() *Shared { return &r.shared.work }
 
 // rootWithoutGit lets the working folder stand for the repository, if it holds the path.
 func rootWithoutGit(path string) string {
@@ -163,4 +170,13 @@ func (r *Repositories) standInFor(url string) standIn {
 		return standIn{}
 	}
 	return in
+}
+
+// File returns what stands in for the URL of a file, or else the URL.
+func (r *Repositories) File(url string) string {
+	in := r.standInFor(url)
+	if in.path != "" {
+		return r.at.Base.Path(in.path)
+	}
+	return cmp.Or(in.url, url)
 }

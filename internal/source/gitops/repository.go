@@ -28,6 +28,7 @@ type Repository struct {
 	guard   *checkout.Guard
 	folders memo.Map[string, string]
 	digests memo.Map[string, string]
+	head    memo.Map[string, string]
 }
 
 // Path returns the absolute path of a name, with its links followed. It need not exist.

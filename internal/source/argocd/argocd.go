@@ -1,0 +1,148 @@
+// Package argocd reads the Applications of a repository, and follows them as Argo CD 3.6 would.
+package argocd
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"github.com/helm-diff2/helm-diff2/internal/memo"
+	"github.com/helm-diff2/helm-diff2/internal/parallel"
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/manifest"
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+const (
+	maxApplications = 2000
+	// A chart can declare an Application of a new name that renders the same chart.
+	maxDepth = 16
+)
+
+var errTooMany = fmt.Errorf("there are more Applications than the limit of %d; narrow the generators, or plan a smaller folder", maxApplications)
+
+// reading is one side being read.
+type reading struct {
+	gitops.Reader
+	graph    graph
+	settings settings
+	// sets wait until no Application is left that might bring the Secret of a cluster.
+	pending, sets []*node
+
+	kustomizations memo.Map[location, *scan]
+	listings       memo.Map[*gitops.Repository, []string]
+	declaring      memo.Map[string, bool]
+	liveClusters   memo.Map[string, []map[string]any]
+}
+
+// location is a file or a folder of a repository.
+type location struct {
+	repository *gitops.Repository
+	name       string
+}
+
+// Read returns an entry for each Application that a file or a folder of the side's own repository leads to.
+func Read(ctx context.Context, reader gitops.Reader, path string) ([]gitops.Entry, error) {
+	r := &reading{Reader: reader, graph: graph{byObject: map[plan.Object][]*node{}}}
+	top, err := r.start(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.followAll(ctx, top.plain); err != nil {
+		return nil, err
+	}
+	built, err := r.buildUnused(ctx, top)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.followAll(ctx, built); err != nil {
+		return nil, err
+	}
+	return r.graph.entries()
+}
+
+// followAll takes in objects that no Application is known to deploy, and all that they lead to.
+func (r *reading) followAll(ctx context.Context, objects []*manifest.Object) error {
+	err := r.declare(nil, objects)
+	for err == nil && len(r.pending)+len(r.sets) > 0 {
+		if len(r.pending) > 0 {
+			err = r.followPending(ctx)
+		} else {
+			err = r.expandSets(ctx)
+		}
+	}
+	return cmp.Or(err, ctx.Err())
+}
+
+func (r *reading) followPending(ctx context.Context) error {
+	nodes := r.pending
+	r.pending = nil
+	// A few at a time, so that charts which multiply are stopped at the limit.
+	const atOnce = 64
+	for some := range slices.Chunk(nodes, atOnce) {
+		declared, err := parallel.Map(ctx, some, func(ctx context.Context, n *node) ([]*manifest.Object, error) { return r.follow(ctx, n), ctx.Err() })
+		for i := 0; err == nil && i < len(some); i++ {
+			err = r.declare(some[i], declared[i])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// declare takes in the objects that an Application deploys.
+func (r *reading) declare(parent *node, objects []*manifest.Object) error {
+	for _, object := range objects {
+		cluster, namespace := "", cmp.Or(object.Namespace, usualNamespace)
+		if parent != nil {
+			cluster = parent.entry.Cluster
+		}
+		r.settings.notice(object, cluster, namespace, parent == nil)
+		if object.Group() != "argoproj.io" || !slices.Contains([]string{"Application", "ApplicationSet"}, object.Kind) {
+			continue
+		}
+		n := &node{parent: parent, cluster: cluster, file: object.Source, wave: wave(object)}
+		n.kept = parent != nil && optionValue(listed(object, syncOptionsAnnotation), "Prune") == "false"
+		if err := r.add(n, object.Kind, namespace, object.Fields()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// add completes a node with the fields of its Application or ApplicationSet, and queues it if it is new.
+func (r *reading) add(n *node, kind, namespace string, fields map[string]any) error {
+	var m *metadata
+	if kind == "Application" {
+		n.app = &application{}
+		n.invalid, m = decode(fields, n.app), &n.app.Metadata
+	} else {
+		n.set = &applicationSet{}
+		n.invalid, m = decode(fields, n.set), &n.set.Metadata
+	}
+	m.Namespace = namespace
+	n.entry = gitops.Entry{Name: m.Name, Namespace: namespace, Cluster: n.cluster, Object: identity(kind, n.cluster, *m)}
+	n.digest = digest(m, fields["spec"])
+	if n.depth() > maxDepth {
+		return fmt.Errorf("%s lies more than %d Applications deep; look for one that declares ever new ones, in a cycle", n, maxDepth)
+	}
+	if !r.graph.add(n) {
+		return nil
+	}
+	if len(r.graph.nodes) > 2*maxApplications || r.graph.applications > maxApplications {
+		return errTooMany
+	}
+	if n.set != nil {
+		r.sets = append(r.sets, n)
+	} else {
+		r.pending = append(r.pending, n)
+	}
+	return nil
+}
+
+func digest(parts ...any) string { return fmt.Sprintf("%x", sha256.Sum256(encoded(parts))) }
+
+func textDigest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }

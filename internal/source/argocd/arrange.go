@@ -1,0 +1,136 @@
+package argocd
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/deployer"
+	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+	"github.com/helm-diff2/helm-diff2/manifest"
+)
+
+const hookAnnotation = "argocd.argoproj.io/hook"
+
+// arrange returns the objects that a sync writes, in its order, with its hooks.
+func arrange(objects []*manifest.Object) []*manifest.Object {
+	var arranged []*manifest.Object
+	for _, object := range lastOfEach(objects) {
+		if hook, isWritten := hookOf(object); isWritten {
+			copied := *object
+			copied.Hook = hook
+			arranged = append(arranged, &copied)
+		}
+	}
+	kinds := strings.Fields(kindOrder)
+	// The kinds that are not listed come last.
+	slices.Reverse(kinds)
+	slices.SortStableFunc(arranged, func(a, b *manifest.Object) int {
+		return cmp.Or(cmp.Compare(phase(a), phase(b)), cmp.Compare(wave(a), wave(b)),
+			cmp.Compare(slices.Index(kinds, b.Kind), slices.Index(kinds, a.Kind)), strings.Compare(a.Name, b.Name))
+	})
+	return beforeTheirUsers(arranged)
+}
+
+const kindOrder = `Namespace NetworkPolicy ResourceQuota LimitRange PodSecurityPolicy PodDisruptionBudget ServiceAccount Secret ConfigMap
+	StorageClass PersistentVolume PersistentVolumeClaim CustomResourceDefinition ClusterRole ClusterRoleBinding Role RoleBinding Service DaemonSet
+	Pod ReplicationController ReplicaSet Deployment HorizontalPodAutoscaler StatefulSet Job CronJob IngressClass Ingress APIService`
+
+func lastOfEach(objects []*manifest.Object) (unique []*manifest.Object) {
+	idOf := func(o *manifest.Object) manifest.ID {
+		id := o.ID()
+		id.Hook = false
+		return id
+	}
+	last := map[manifest.ID]int{}
+	for i, object := range objects {
+		last[idOf(object)] = i
+	}
+	for i, object := range objects {
+		// One with only a generateName is like no other.
+		if object.Name == "" || last[idOf(object)] == i {
+			unique = append(unique, object)
+		}
+	}
+	return unique
+}
+
+// hookOf also reports whether Argo CD ever writes the object. Its own annotation overrules Helm's.
+func hookOf(object *manifest.Object) (_ *manifest.Hook, isWritten bool) {
+	_, isOwnHook := object.Annotation(hookAnnotation)
+	helmEvents, isHelmHook := object.Annotation("helm.sh/hook")
+	if isHelmHook = isHelmHook && helmEvents != "crd-install"; !isOwnHook && !isHelmHook {
+		return nil, true
+	}
+	// A Sync hook runs among the objects, and so finds those of its wave, as one that follows them does.
+	events := translated(listed(object, hookAnnotation), map[string]string{
+		"PreSync": deployer.PreSync, "Sync": deployer.PostSync, "PostSync": deployer.PostSync,
+		"SyncFail": "sync-fail", "PreDelete": "pre-delete", "PostDelete": "post-delete",
+	})
+	if len(events) == 0 && !slices.Contains(listed(object, hookAnnotation), "Skip") {
+		events = translated(listed(object, "helm.sh/hook"), map[string]string{
+			"pre-install": deployer.PreSync, "pre-upgrade": deployer.PreSync, "post-install": deployer.PostSync, "post-upgrade": deployer.PostSync,
+			"pre-delete": "pre-delete", "post-delete": "post-delete",
+		})
+	}
+	const before, succeeded, failed = "before-hook-creation", "hook-succeeded", "hook-failed"
+	policies := translated(slices.Concat(listed(object, "argocd.argoproj.io/hook-delete-policy"), listed(object, "helm.sh/hook-delete-policy")),
+		map[string]string{"BeforeHookCreation": before, "HookSucceeded": succeeded, "HookFailed": failed, before: before, succeeded: succeeded, failed: failed})
+	if len(policies) == 0 {
+		policies = []string{before}
+	}
+	return &manifest.Hook{Events: events, Weight: wave(object), DeletePolicies: policies}, len(events) > 0
+}
+
+func translated(words []string, meanings map[string]string) (all []string) {
+	for _, word := range words {
+		if meaning := meanings[word]; meaning != "" && !slices.Contains(all, meaning) {
+			all = append(all, meaning)
+		}
+	}
+	return all
+}
+
+func phase(object *manifest.Object) int {
+	switch {
+	case object.Hook == nil:
+		return 0
+	case slices.Contains(object.Hook.Events, deployer.PreSync):
+		return -1
+	}
+	return 1
+}
+
+func wave(object *manifest.Object) int {
+	for _, annotation := range []string{"argocd.argoproj.io/sync-wave", "helm.sh/hook-weight"} {
+		if text, found := object.Annotation(annotation); found {
+			if number, err := strconv.Atoi(text); err == nil {
+				return number
+			}
+		}
+	}
+	return 0
+}
+
+// beforeTheirUsers moves each Namespace and CRD ahead of the first object that needs it, whatever its wave.
+func beforeTheirUsers(objects []*manifest.Object) []*manifest.Object {
+	for i, object := range objects {
+		var needs func(*manifest.Object) bool
+		switch {
+		case object.Kind == "Namespace" && object.Group() == "":
+			needs = func(user *manifest.Object) bool { return user.Namespace == object.Name }
+		case isCRD(object):
+			needs = func(user *manifest.Object) bool {
+				return strings.HasSuffix(object.Name, "."+user.Group()) && user.Kind == fieldpath.Get[string](object.Fields(), "spec", "names", "kind")
+			}
+		default:
+			continue
+		}
+		if first := slices.IndexFunc(objects[:i], needs); first >= 0 {
+			copy(objects[first+1:i+1], objects[first:i])
+			objects[first] = object
+		}
+	}
+	return objects
+}

@@ -1,0 +1,130 @@
+package argocd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gobwas/glob"
+	"sigs.k8s.io/yaml"
+
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/manifest"
+)
+
+const skipMarker = "+argocd:skip-file-rendering"
+
+type file struct{ name, text string }
+
+func (s *sourceOf) directory() (result resolved, _ error) {
+	files, err := s.manifestFiles()
+	if err != nil {
+		return result, err
+	}
+	for _, f := range files {
+		result.inputs, result.declares = append(result.inputs, f.name, textDigest(f.text)), result.declares || mayDeclare(f.text)
+		if path.Ext(f.name) == ".jsonnet" {
+			err = cmp.Or(err, fmt.Errorf("%s is Jsonnet, which is not evaluated", f.name))
+		}
+	}
+	result.part = func(context.Context) (gitops.Part, error) { return joined(files) }
+	return result, err
+}
+
+// manifestFiles returns those that Argo CD picks from the folder.
+func (s *sourceOf) manifestFiles() ([]file, error) {
+	names, err := s.filesOfDirectory()
+	if err != nil {
+		return nil, err
+	}
+	include, exclude := matcher(cmp.Or(s.Directory.Include, "*")), matcher(s.Directory.Exclude)
+	var files []file
+	for _, name := range names {
+		relative := strings.TrimPrefix(name, path.Clean(s.Path)+"/")
+		isManifest := s.Directory.DisableExtensionFilter || slices.Contains([]string{".yaml", ".yml", ".json", ".jsonnet"}, path.Ext(name))
+		if !isManifest || exclude(relative) || !include(relative) {
+			continue
+		}
+		info, err := s.repository.Stat(name)
+		isLinkToNoFile := errors.Is(err, fs.ErrNotExist) || (err == nil && !info.Mode().IsRegular())
+		if isLinkToNoFile {
+			continue
+		}
+		text, err := s.repository.Text(name)
+		if err != nil {
+			return nil, err
+		}
+		if !strings.Contains(text, skipMarker) {
+			files = append(files, file{name, text})
+		}
+	}
+	return files, nil
+}
+
+func (s *sourceOf) filesOfDirectory() (names []string, _ error) {
+	if s.Directory.Recurse {
+		return s.repository.Files(s.Path)
+	}
+	entries, err := s.repository.List(s.Path)
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			names = append(names, path.Join(s.Path, entry.Name()))
+		}
+	}
+	return names, err
+}
+
+// matcher is Argo CD's glob, in which * passes slashes. One that does not parse matches nothing.
+func matcher(pattern string) func(string) bool {
+	compiled, err := glob.Compile(pattern)
+	if err != nil {
+		return func(string) bool { return false }
+	}
+	return compiled.Match
+}
+
+// joined returns the objects of the files that hold any. An error comes with those of the other files.
+func joined(files []file) (_ gitops.Part, failure error) {
+	var stream strings.Builder
+	for _, f := range files {
+		if path.Ext(f.name) == ".jsonnet" {
+			continue
+		}
+		objects, err := parseFile(f.name, f.text)
+		isMeantAsManifest := strings.Contains(f.text, "apiVersion") && strings.Contains(f.text, "kind") && strings.Contains(f.text, "metadata")
+		if path.Ext(f.name) != ".json" {
+			isMeantAsManifest = strings.Contains(f.text, "apiVersion:") && strings.Contains(f.text, "kind:") && strings.Contains(f.text, "metadata:")
+		}
+		if isMeantAsManifest {
+			failure = cmp.Or(failure, err)
+		}
+		for i, object := range objects {
+			if i == 0 || object.Document() != objects[i-1].Document() {
+				fmt.Fprintf(&stream, "---\n# Source: %s\n%s\n", strings.ReplaceAll(f.name, "\n", " "), object.Document().Text)
+			}
+		}
+	}
+	return gitops.Part{Manifests: stream.String()}, failure
+}
+
+func parseFile(name, text string) ([]*manifest.Object, error) {
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	if path.Ext(name) == ".json" {
+		if converted, err := yaml.JSONToYAML([]byte(text)); err == nil {
+			text = string(converted)
+		}
+	}
+	objects, err := manifest.Parse(text, manifest.Options{NoHooks: true})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	for _, object := range objects {
+		object.Source = name
+	}
+	return objects, nil
+}

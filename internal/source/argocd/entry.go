@@ -1,0 +1,98 @@
+package argocd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/manifest"
+)
+
+// follow completes an Application's entry, and returns its objects if they may declare more.
+func (r *reading) follow(ctx context.Context, n *node) []*manifest.Object {
+	app, entry := n.app, &n.entry
+	tracking := r.settings.tracking(ctx, r.Live, app)
+	entry.Name, entry.Namespace = app.Metadata.Name, app.namespace()
+	entry.Cluster = cmp.Or(r.settings.destination(app), n.cluster)
+	entry.Rules, entry.Arrange = app.rules(tracking), arrange
+	var unexpressed []gitops.Unchecked
+	entry.Ignore, unexpressed = ignoreRules(app.Spec.IgnoreDifferences)
+	entry.Unchecked = append(entry.Unchecked, unexpressed...)
+	entry.Unrenderable = cmp.Or(n.invalid, app.validate())
+
+	var all []resolved
+	inputs := []any{n.digest, entry.Cluster, tracking}
+	for _, s := range app.sources() {
+		one := sourceOf{reading: r, app: app, instance: tracking.Instance, source: s}.resolve(ctx)
+		all, inputs = append(all, one), append(inputs, one.inputs)
+		n.folders, n.declares = append(n.folders, one.folders...), n.declares || one.declares
+		entry.Unchecked = append(entry.Unchecked, one.unchecked...)
+		entry.Notes, entry.Rules.HasPlaceholders = append(entry.Notes, one.notes...), entry.Rules.HasPlaceholders || one.hasPlaceholders
+		entry.Unrenderable = cmp.Or(entry.Unrenderable, one.err)
+	}
+	entry.Inputs = digest(inputs...)
+	declared, err := r.declaredBy(ctx, *entry, all)
+	if entry.Unrenderable = cmp.Or(entry.Unrenderable, err); entry.Unrenderable == nil {
+		entry.Parts = partsOf(all)
+	}
+	return declared
+}
+
+func (a *application) validate() error {
+	refs := map[string]bool{"": false}
+	for _, s := range a.sources() {
+		if refs[s.Ref] {
+			return fmt.Errorf("two sources have the ref %q; rename one", s.Ref)
+		}
+		refs[s.Ref] = s.Ref != ""
+	}
+	switch destination := a.Spec.Destination; {
+	case a.Metadata.Name == "":
+		return errors.New("an Application has no metadata.name")
+	case len(a.sources()) == 0:
+		return errors.New("it has neither spec.source nor spec.sources")
+	case destination.Name != "" && destination.Server != "":
+		return errors.New("its destination has both a name and a server, which Argo CD refuses; keep one")
+	}
+	return nil
+}
+
+func partsOf(sources []resolved) func(context.Context) ([]gitops.Part, error) {
+	return func(ctx context.Context) ([]gitops.Part, error) {
+		var parts []gitops.Part
+		for _, s := range sources {
+			if s.part == nil {
+				continue
+			}
+			part, err := s.part(ctx)
+			if err != nil {
+				return nil, err
+			}
+			parts = append(parts, part)
+		}
+		return parts, nil
+	}
+}
+
+// declaredBy renders those sources alone that may declare more. An error comes with the objects that could be had.
+func (r *reading) declaredBy(ctx context.Context, entry gitops.Entry, sources []resolved) (objects []*manifest.Object, failure error) {
+	for _, s := range sources {
+		if !s.declares || s.part == nil {
+			continue
+		}
+		part, err := s.part(ctx)
+		failure = cmp.Or(failure, err)
+		var more []*manifest.Object
+		if part.Chart != nil && err == nil {
+			entry.Unrenderable, entry.Parts = nil, func(context.Context) ([]gitops.Part, error) { return []gitops.Part{part}, nil }
+			more, err = r.Render(ctx, entry)
+		} else {
+			more, err = manifest.Parse(part.Manifests, manifest.Options{Namespace: entry.Namespace, NoHooks: true})
+		}
+		objects, failure = slices.Concat(objects, more), cmp.Or(failure, err)
+	}
+	return arrange(objects), failure
+}

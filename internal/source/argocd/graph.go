@@ -1,0 +1,193 @@
+package argocd
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+// node is an Application or an ApplicationSet.
+type node struct {
+	app *application
+	set *applicationSet
+	// invalid says why the API server would refuse it.
+	invalid error
+	// digest is the same for two declarations that say the same.
+	digest string
+
+	// parent deploys or generates it, and is nil if nothing is known to. cluster is where it lives, and file where it is written.
+	parent        *node
+	cluster, file string
+	wave          int
+	// kept says that its parent would leave it in place if it left the repository.
+	kept bool
+	// superseded says that it is a file's text, which its parent changes on the way.
+	superseded bool
+
+	entry gitops.Entry
+	// folders are those of the side that its sources build.
+	folders []string
+	// declares says that its objects may hold more Applications.
+	declares bool
+}
+
+func (n *node) String() string { return "the " + n.entry.Object.Kind + " " + n.entry.Object.Name }
+
+func (n *node) depth() (depth int) {
+	for ; n.parent != nil && depth <= maxDepth; n = n.parent {
+		depth++
+	}
+	return depth
+}
+
+// place says where it is declared.
+func (n *node) place() string {
+	if n.parent != nil && n.parent.set != nil {
+		return n.parent.String() + " of " + n.parent.place()
+	}
+	if n.file == "" && n.parent != nil {
+		return n.parent.String()
+	}
+	return cmp.Or(n.file, "a kustomization")
+}
+
+// graph holds each declaration once, in the order in which they were found.
+type graph struct {
+	nodes        []*node
+	applications int
+	byObject     map[plan.Object][]*node
+	cycle        error
+}
+
+// add reports whether the node is new.
+func (g *graph) add(n *node) bool {
+	object := n.entry.Object
+	for _, known := range g.byObject[object] {
+		if known.digest == n.digest {
+			g.adopt(known, n)
+			return false
+		}
+	}
+	for _, known := range g.byObject[object] {
+		known.superseded = known.superseded || known.isPatchedInto(n)
+	}
+	g.byObject[object], g.nodes = append(g.byObject[object], n), append(g.nodes, n)
+	if n.app != nil {
+		g.applications++
+	}
+	return true
+}
+
+func (n *node) isPatchedInto(other *node) bool {
+	isBuilt := other.parent != nil && other.parent.app != nil && other.file == ""
+	return n.parent == nil && isBuilt && other.parent != n
+}
+
+// adopt learns from a second declaration who deploys a node. An Application may deploy itself, as most roots do.
+func (g *graph) adopt(known, again *node) {
+	if again.parent == nil || again.parent == known {
+		return
+	}
+	names := []string{known.entry.Name}
+	for above := again.parent; above != nil; above = above.parent {
+		if names = append(names, above.entry.Name); above != known {
+			continue
+		}
+		// So may an ApplicationSet, through an Application that it generates.
+		if isPair := again.parent.parent == known; !isPair || cmp.Or(known.set, again.parent.set) == nil {
+			slices.Reverse(names)
+			g.cycle = cmp.Or(g.cycle, fmt.Errorf("these Applications deploy each other in a cycle: %s; take one out of the folder that the other deploys",
+				strings.Join(names, " → ")))
+		}
+		return
+	}
+	if known.parent == nil {
+		known.parent, known.kept = again.parent, again.kept
+	}
+}
+
+func (n *node) isSuperseded() bool {
+	return n.superseded || (n.parent != nil && n.parent.isSuperseded())
+}
+
+// entries returns those of the Applications, and of the ApplicationSets that leave a gap.
+func (g *graph) entries() ([]gitops.Entry, error) {
+	if g.cycle != nil {
+		return nil, g.cycle
+	}
+	nodes := slices.DeleteFunc(slices.Clone(g.nodes), func(n *node) bool {
+		return n.isSuperseded() || (n.set != nil && n.entry.Unrenderable == nil)
+	})
+	positions, first := map[*node]int{}, map[plan.Object]*node{}
+	children := map[*node][]*node{}
+	for i, n := range nodes {
+		positions[n] = i
+		parent, _ := n.deployer()
+		children[parent] = append(children[parent], n)
+	}
+	entries := make([]gitops.Entry, len(nodes))
+	for i, n := range nodes {
+		entries[i] = n.finished()
+		if earlier := first[n.entry.Object]; earlier != nil {
+			entries[i].Object.Name += " in " + n.place()
+			entries[i].Parts, entries[i].Unrenderable = nil, cmp.Or(n.entry.Unrenderable, fmt.Errorf(
+				"%s is declared by %s, and otherwise by %s; rename one, or plan a folder that holds only one", n, earlier.place(), n.place()))
+		} else {
+			first[n.entry.Object] = n
+		}
+		for _, needed := range n.needs(children) {
+			entries[i].Needs = append(entries[i].Needs, positions[needed])
+		}
+	}
+	return entries, nil
+}
+
+// finished returns the entry with what hangs on who deploys it.
+func (n *node) finished() gitops.Entry {
+	entry := n.entry
+	entry.Rules.Cascades = entry.Rules.Cascades && !n.kept
+	if n.parent != nil {
+		entry.Parent = &n.parent.entry.Object
+	}
+	return entry
+}
+
+// deployer returns the nearest Application above, and the wave in which that one brings the node about.
+func (n *node) deployer() (*node, int) {
+	if n.parent != nil && n.parent.set != nil {
+		return n.parent.deployer()
+	}
+	return n.parent, n.wave
+}
+
+// needs returns the Application that deploys the node, and those of the wave before its own.
+func (n *node) needs(children map[*node][]*node) []*node {
+	parent, own := n.deployer()
+	var before []*node
+	latest := 0
+	for _, sibling := range children[parent] {
+		switch _, wave := sibling.deployer(); {
+		case wave >= own || sibling.app == nil:
+		case before == nil || wave > latest:
+			before, latest = []*node{sibling}, wave
+		case wave == latest:
+			before = append(before, sibling)
+		}
+	}
+	if parent != nil {
+		before = append(before, parent)
+	}
+	return before
+}
+
+// addGap names a folder that may declare Applications, and cannot be built.
+func (g *graph) addGap(root *node) {
+	if root.declares {
+		root.entry.Name, root.entry.Object = root.app.Metadata.Name, plan.Object{Kind: "Folder", Name: root.file}
+		g.nodes = append(g.nodes, root)
+	}
+}

@@ -1,0 +1,107 @@
+package argocd
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+)
+
+// chartFolder resolves a chart that lies in a git repository.
+func (s *sourceOf) chartFolder(ctx context.Context) (resolved, error) {
+	if _, err := s.repository.Stat(path.Join(s.Path, "Chart.yaml")); err != nil {
+		return resolved{}, fmt.Errorf("the source has options for Helm, and no chart: %w", err)
+	}
+	located, err := s.Repositories.ChartIn(s.repository, s.Path)
+	if err != nil {
+		return resolved{}, err
+	}
+	return s.chart(ctx, located, location{s.repository, s.Path})
+}
+
+// packagedChart resolves one of a Helm repository or a registry.
+func (s *sourceOf) packagedChart(ctx context.Context) (resolved, error) {
+	name := s.Chart
+	// With oci://, the URL is that of the artifact itself.
+	if strings.HasPrefix(s.RepoURL, "oci://") && path.Base(s.RepoURL) == name {
+		name = ""
+	}
+	located, err := s.Repositories.Chart(s.RepoURL, name, s.TargetRevision)
+	if err != nil {
+		return resolved{inputs: []string{located.Inputs}}, err
+	}
+	located.Source.PassCredentials = located.Source.PassCredentials || s.Helm.PassCredentials
+	return s.chart(ctx, located, location{})
+}
+
+// chart is given no folder for a packaged one, whose own files are not looked at until it is rendered.
+func (s *sourceOf) chart(ctx context.Context, located gitops.Located, folder location) (resolved, error) {
+	files, err := s.valueFiles(ctx, folder)
+	if err != nil {
+		return resolved{}, err
+	}
+	result := resolved{inputs: []string{located.Inputs}, unchecked: slices.Clone(located.Unchecked)}
+	texts := []string{s.Helm.Values, string(s.Helm.ValuesObject), string(encoded(s.Helm.Parameters))}
+	for _, f := range files {
+		result.inputs, texts = append(result.inputs, f.parameter, f.name, textDigest(f.text)), append(texts, f.text)
+		if f.isEncrypted() {
+			result.hasPlaceholders = true
+			result.unchecked = append(result.unchecked, gitops.Unchecked{
+				Message: fmt.Sprintf("The values of %s are encrypted, so placeholders stand for them.", f.name),
+				Fix:     "To see what they do, decrypt the file and run `helm diff2 local`.",
+			})
+		}
+	}
+	result.part = func(ctx context.Context) (gitops.Part, error) {
+		chart, err := s.toRender(ctx, located, folder)
+		return gitops.Part{Chart: chart}, err
+	}
+	result.declares, err = s.chartMayDeclare(located, strings.Join(texts, "\n"))
+	return result, err
+}
+
+// chartMayDeclare spares most charts a render. Those that make Applications of their values are told by a repoURL there.
+func (s *sourceOf) chartMayDeclare(located gitops.Located, values string) (bool, error) {
+	words := append(declaringWords(), "repoURL", "argocd-apps")
+	if containsAny(values+s.Chart, words) {
+		return true, nil
+	}
+	if located.Files == nil {
+		return s.app.Spec.Destination.Namespace == s.app.Metadata.Namespace, nil
+	}
+	return s.declaring.Get(located.Files.Path, func() (bool, error) { return located.Files.Mentions(words) })
+}
+
+func (s *sourceOf) toRender(ctx context.Context, located gitops.Located, folder location) (_ *gitops.Chart, err error) {
+	options := s.Helm
+	if located, err = s.Repositories.WithSubcharts(located); err != nil {
+		return nil, err
+	}
+	chart := &gitops.Chart{
+		Source: located.Source, Release: cmp.Or(options.ReleaseName, s.app.Metadata.Name), Namespace: cmp.Or(options.Namespace, s.app.namespace()),
+		APIVersions: options.APIVersions, SkipCRDs: options.SkipCRDs, SkipTests: options.SkipTests, SkipSchemaValidation: options.SkipSchemaValidation,
+	}
+	if options.KubeVersion != "" {
+		parsed, err := version.ParseGeneric(options.KubeVersion)
+		if err != nil {
+			return nil, fmt.Errorf("helm.kubeVersion: %w", err)
+		}
+		chart.KubeVersion = parsed.String()
+	}
+	if folder.repository == nil && s.namesFilesOfChart() {
+		if folder.repository, err = s.Repositories.Unpacked(located); err != nil {
+			return nil, err
+		}
+	}
+	if chart.Inline, err = options.inline(); err != nil {
+		return nil, err
+	}
+	chart.Values, err = s.values(ctx, folder)
+	return chart, err
+}

@@ -1,0 +1,109 @@
+package argocd
+
+import (
+	"context"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/helm"
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+)
+
+// looseInputs stands for the files of a source that cannot be rendered: all that it names, and what the charts,
+// kustomizations and Jsonnet among them name in turn. Of a path with a template or a glob in it, the folder before that counts.
+func (s *sourceOf) looseInputs(ctx context.Context) (inputs []string) {
+	own := s.looseRepository(ctx, s.source)
+	folder := fixedPart(s.Path)
+	if own != nil && s.Chart == "" && s.Path != "" {
+		inputs = s.allBelow(own, folder, s.Directory.Jsonnet.Libs)
+		// The Application says by this annotation which other changes concern it.
+		for written := range strings.SplitSeq(s.app.Metadata.Annotations["argocd.argoproj.io/manifest-generate-paths"], ";") {
+			if written = strings.TrimSpace(written); written != "" {
+				inputs = append(inputs, digestOrError(own, fixedPart(from(s.Path, written))))
+			}
+		}
+	}
+	for _, written := range s.Helm.paths() {
+		repository := own
+		lender, name := s.lender(written)
+		if lender != nil {
+			repository = s.looseRepository(ctx, *lender)
+		}
+		if helm.Scheme(name) != "" {
+			paths := helm.PathsIn(name)
+			name = paths[len(paths)-1]
+		}
+		if repository != nil {
+			inputs = append(inputs, digestOrError(repository, fixedPart(from(s.Path, s.expand(ctx, name)))))
+		}
+	}
+	return inputs
+}
+
+// looseRepository returns nil for one that is the same for both sides.
+func (s *sourceOf) looseRepository(ctx context.Context, of source) *gitops.Repository {
+	if strings.Contains(of.TargetRevision, "{{") {
+		of.TargetRevision = ""
+	}
+	return s.onDisk(ctx, of)
+}
+
+// from returns a name as it counts from the top of the repository.
+func from(folder, name string) string {
+	if path.IsAbs(name) {
+		return strings.TrimLeft(name, "/")
+	}
+	return path.Join(folder, name)
+}
+
+func fixedPart(name string) string {
+	if open := strings.IndexAny(name, "{*?["); open >= 0 {
+		return path.Dir(name[:open] + "x")
+	}
+	return name
+}
+
+func (r *reading) allBelow(repository *gitops.Repository, folder string, libraries []string) []string {
+	inputs := []string{digestOrError(repository, folder)}
+	files, _ := repository.Files(folder) // The digest holds the error.
+	for _, name := range files {
+		switch dir := path.Dir(name); {
+		case path.Base(name) == "Chart.yaml":
+			located, _ := r.Repositories.ChartIn(repository, dir)
+			inputs = append(inputs, located.Inputs)
+		case strings.HasPrefix(strings.ToLower(path.Base(name)), "kustomization"):
+			inputs = append(inputs, r.filesOfBuild(location{repository, dir}, []string{"."}).inputs...)
+		}
+	}
+	return append(inputs, jsonnetImports(repository, files, libraries)...)
+}
+
+func jsonnetImports(repository *gitops.Repository, files, libraries []string) (inputs []string) {
+	files = slices.DeleteFunc(slices.Clone(files), func(name string) bool { return !strings.HasSuffix(name, "sonnet") })
+	if len(files) == 0 {
+		return nil
+	}
+	imports := regexp.MustCompile(`\bimport(?:str|bin)?\s*@?["']([^"']+)["']`)
+	for i := 0; i < len(files); i++ {
+		text, _ := repository.Text(files[i]) // Of the places where an import is looked for, most do not have it.
+		inputs = append(inputs, textDigest(text))
+		for _, match := range imports.FindAllStringSubmatch(text, -1) {
+			for _, dir := range append([]string{path.Dir(files[i])}, libraries...) {
+				if name := path.Join(dir, match[1]); !slices.Contains(files, name) {
+					files = append(files, name)
+				}
+			}
+		}
+	}
+	return inputs
+}
+
+func digestOrError(repository *gitops.Repository, name string) string {
+	digest, err := repository.Digest(name)
+	if err != nil {
+		return err.Error()
+	}
+	return digest
+}

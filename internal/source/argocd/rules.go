@@ -1,0 +1,99 @@
+package argocd
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/deployer"
+	"github.com/helm-diff2/helm-diff2/manifest"
+)
+
+const (
+	syncOptionsAnnotation = "argocd.argoproj.io/sync-options"
+	finalizer             = "resources-finalizer.argocd.argoproj.io"
+)
+
+type syncPolicy struct {
+	Automated *struct {
+		Enabled *bool `json:"enabled"`
+		Prune   bool  `json:"prune"`
+	} `json:"automated"`
+	SyncOptions []string `json:"syncOptions"`
+}
+
+func (a *application) rules(t tracking) deployer.Rules {
+	policy := a.Spec.SyncPolicy
+	return deployer.Rules{
+		Name: "Argo CD", FieldManager: "argocd-controller",
+		Suspended:       a.Metadata.Annotations["argocd.argoproj.io/skip-reconcile"] == "true",
+		CreateNamespace: slices.Contains(policy.SyncOptions, "CreateNamespace=true"),
+		Cascades: slices.ContainsFunc(a.Metadata.Finalizers, func(name string) bool {
+			return slices.Contains([]string{finalizer, finalizer + "/foreground", finalizer + "/background"}, name)
+		}),
+		Sync: &deployer.Sync{Options: policy.options, Marked: t.marks, Tracks: t.tracks},
+	}
+}
+
+func (p syncPolicy) prunes() bool {
+	if p.Automated == nil {
+		return false
+	}
+	isEnabled := p.Automated.Enabled == nil || *p.Automated.Enabled
+	return isEnabled && p.Automated.Prune
+}
+
+func (p syncPolicy) options(object *manifest.Object) deployer.Options {
+	own := listed(object, syncOptionsAnnotation)
+	either := slices.Concat(own, p.SyncOptions)
+	o := deployer.Options{
+		Replace:  slices.Contains(either, "Replace=true"),
+		KeepWith: syncOptionsAnnotation + "=Prune=false", ServerSideWith: "the sync option ServerSideApply=true",
+	}
+	o.ServerSide = !o.Replace && slices.Contains(either, "ServerSideApply=true") && !slices.Contains(own, "ServerSideApply=false")
+	// kubectl has no --force for a server-side apply, and Argo CD only updates the kinds that hold other objects.
+	isOnlyUpdated := o.Replace && (isCRD(object) || object.Kind == "Namespace")
+	o.Recreate = slices.Contains(own, "Force=true") && !o.ServerSide && !isOnlyUpdated
+	switch {
+	case isCRD(object):
+		o.Kept = "Argo CD does not track CRDs"
+	case optionValue(either, "Prune") == "false":
+		o.Kept = "it has the sync option Prune=false"
+	case !p.prunes():
+		o.Kept = "the Application does not prune by itself"
+	}
+	switch {
+	case isCRD(object):
+		o.KeptOnDelete = o.Kept
+	case optionValue(either, "Delete") == "false":
+		o.KeptOnDelete = "it has the sync option Delete=false"
+	case slices.Contains(listed(object, "helm.sh/resource-policy"), "keep"):
+		o.KeptOnDelete = "it has helm.sh/resource-policy: keep"
+	}
+	return o
+}
+
+// optionValue returns that of the first option with the key.
+func optionValue(options []string, key string) (value string) {
+	for _, option := range options {
+		if rest, found := strings.CutPrefix(option, key+"="); found {
+			value = cmp.Or(value, rest)
+		}
+	}
+	return value
+}
+
+// listed returns the items of an annotation that has commas between them.
+func listed(object *manifest.Object, annotation string) (items []string) {
+	text, _ := object.Annotation(annotation)
+	for item := range strings.SplitSeq(text, ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+func isCRD(object *manifest.Object) bool {
+	return object.Kind == "CustomResourceDefinition" && object.Group() == "apiextensions.k8s.io"
+}

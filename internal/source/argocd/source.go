@@ -1,0 +1,214 @@
+package argocd
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/yaml"
+
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+)
+
+// sourceOf is one source of an Application, while it is resolved.
+type sourceOf struct {
+	*reading
+	source
+	app *application
+	// instance is the name by which Argo CD knows the Application.
+	instance string
+	// repository is nil for a chart of a chart repository.
+	repository *gitops.Repository
+}
+
+// resolved is what is known of a source without rendering it.
+type resolved struct {
+	inputs []string
+	// part is nil for a source that only lends its files.
+	part            func(context.Context) (gitops.Part, error)
+	declares        bool
+	folders         []string
+	unchecked       []gitops.Unchecked
+	hasPlaceholders bool
+	notes           []string
+	err             error
+}
+
+type tool string
+
+const (
+	helmTool      tool = "helm"
+	kustomizeTool tool = "kustomize"
+	directoryTool tool = "directory"
+	pluginTool    tool = "plugin"
+)
+
+func (s sourceOf) resolve(ctx context.Context) resolved {
+	result, err := s.byTool(ctx)
+	if result.err = err; err != nil {
+		result.inputs = append(result.inputs, s.looseInputs(ctx)...)
+	}
+	if s.repository != nil && strings.Contains(string(encoded(s.source)), "ARGOCD_APP_REVISION") {
+		result.inputs = append(result.inputs, s.revision(ctx))
+	}
+	for _, repository := range []*gitops.Repository{s.repository, s.lent(ctx)} {
+		if repository != nil && repository.Tag != "" {
+			result.notes = []string{fmt.Sprintf("The range %s of %s resolved to the tag %s.", s.TargetRevision, gitops.Redacted(s.RepoURL), repository.Tag)}
+		}
+	}
+	if s.repository != s.Repositories.Own {
+		result.folders = nil
+	}
+	return result
+}
+
+// lent returns the repository of a source that has a ref, or nil.
+func (s *sourceOf) lent(ctx context.Context) *gitops.Repository {
+	if s.Ref == "" || s.Chart != "" {
+		return nil
+	}
+	repository, _ := s.open(ctx, s.source) // The source that borrows from it tells of the error.
+	return repository
+}
+
+func (s *sourceOf) byTool(ctx context.Context) (_ resolved, err error) {
+	isArtifact := strings.HasPrefix(s.RepoURL, "oci://")
+	switch {
+	case s.Chart != "", isArtifact && path.Clean(s.Path) == "." && len(s.explicitTools(helmTool)) == 0 && s.Ref == "":
+		if tools := s.explicitTools(helmTool); len(tools) > 0 {
+			return resolved{}, s.notRun(tools[0])
+		}
+		return s.packagedChart(ctx)
+	case s.Path == "" && len(s.app.Spec.Sources) > 0:
+		return resolved{}, nil
+	}
+	if s.repository, err = s.open(ctx, s.source); err != nil {
+		return resolved{}, err
+	}
+	if path.IsAbs(s.Path) {
+		return resolved{}, fmt.Errorf("its path %s is absolute, which Argo CD refuses; drop the first slash", s.Path)
+	}
+	entries, err := s.repository.List(s.Path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return resolved{}, fmt.Errorf("its path %s is not in %s", s.Path, cmp.Or(gitops.Redacted(s.RepoURL), "this repository"))
+	}
+	if err = cmp.Or(err, s.override(entries)); err != nil {
+		return resolved{}, err
+	}
+	result, err := s.inFolder(ctx, entries)
+	result.inputs, result.folders = append(result.inputs, digest(s.source)), append(result.folders, path.Clean(s.Path))
+	return result, err
+}
+
+func (s *sourceOf) inFolder(ctx context.Context, entries []fs.DirEntry) (resolved, error) {
+	tools := s.explicitTools("")
+	if len(tools) > 1 {
+		return resolved{}, fmt.Errorf("a source has both %s and %s, which Argo CD refuses; keep one", tools[0], tools[1])
+	}
+	switch append(tools, toolOf(entries))[0] {
+	case helmTool:
+		return s.chartFolder(ctx)
+	case kustomizeTool:
+		return s.kustomization(ctx)
+	case directoryTool:
+		return s.directory()
+	default:
+		return resolved{}, s.notRun(pluginTool)
+	}
+}
+
+func (s *sourceOf) notRun(t tool) error {
+	if t != pluginTool {
+		return fmt.Errorf("a source has both a chart and %s; keep one", t)
+	}
+	return fmt.Errorf("it is rendered by the plugin %s, and no plugin is run", cmp.Or(s.Plugin.Name, "that Argo CD picks"))
+}
+
+// explicitTools returns those that the source has options for, but for one.
+func (s source) explicitTools(but tool) []tool {
+	given := map[tool]bool{pluginTool: s.Plugin != nil, helmTool: isSet(s.Helm), kustomizeTool: isSet(s.Kustomize), directoryTool: isSet(s.Directory)}
+	return slices.DeleteFunc([]tool{pluginTool, helmTool, kustomizeTool, directoryTool}, func(t tool) bool { return !given[t] || t == but })
+}
+
+// toolOf goes by a folder's files. As in Argo CD, a kustomization beats a Chart.yaml.
+func toolOf(entries []fs.DirEntry) tool {
+	found := directoryTool
+	for _, entry := range entries {
+		switch {
+		case entry.IsDir():
+		case entry.Name() == "Chart.yaml":
+			found = helmTool
+		case slices.Contains(konfig.RecognizedKustomizationFileNames(), entry.Name()):
+			found = kustomizeTool
+		}
+	}
+	return found
+}
+
+func (s source) ref() gitops.Ref {
+	if s.TagPrefix != "" {
+		return gitops.Ref{Range: s.TargetRevision, TagPrefix: s.TagPrefix, Submodules: true}
+	}
+	return gitops.Ref{Revision: s.TargetRevision, Submodules: true}
+}
+
+func (s *sourceOf) open(ctx context.Context, of source) (*gitops.Repository, error) {
+	if repository := s.onDisk(ctx, of); repository != nil {
+		return repository, nil
+	}
+	if of.RepoURL == "" {
+		return nil, errors.New("a source has no repoURL")
+	}
+	if strings.HasPrefix(of.RepoURL, "oci://") {
+		return nil, fmt.Errorf("%s is an OCI artifact, and only charts are pulled; if you have its files, pass --source %[1]s=PATH", gitops.Redacted(of.RepoURL))
+	}
+	return s.Repositories.Git(ctx, of.RepoURL, of.ref())
+}
+
+func (s *sourceOf) onDisk(ctx context.Context, of source) *gitops.Repository {
+	if s.app.byHand {
+		return s.Repositories.Own
+	}
+	return s.Repositories.OnDisk(ctx, of.RepoURL, of.ref())
+}
+
+// override applies the files in which `argocd app set` and the image updater keep their changes.
+func (s *sourceOf) override(entries []fs.DirEntry) error {
+	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + s.instance + ".yaml"} {
+		if !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name && !entry.IsDir() }) {
+			continue
+		}
+		name = path.Join(s.Path, name)
+		text, err := s.repository.Text(name)
+		if err != nil {
+			return err
+		}
+		merged, err := s.patched(text)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		merged.RepoURL, merged.TargetRevision, merged.Path, merged.Chart = s.RepoURL, s.TargetRevision, s.Path, s.Chart
+		s.source = merged
+	}
+	return nil
+}
+
+func (s source) patched(text string) (merged source, err error) {
+	patch, err := yaml.YAMLToJSON([]byte(text))
+	if err != nil || string(patch) == "null" {
+		return s, err
+	}
+	if patch, err = jsonpatch.MergePatch(encoded(s), patch); err != nil {
+		return s, err
+	}
+	err = json.Unmarshal(patch, &merged)
+	return merged, err
+}

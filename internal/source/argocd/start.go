@@ -1,0 +1,131 @@
+package argocd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/parallel"
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/internal/textfile"
+	"github.com/helm-diff2/helm-diff2/manifest"
+)
+
+// top is what the path of the command line holds.
+type top struct {
+	path  string
+	plain []*manifest.Object
+	// folders are charts and kustomizations, whose files mean nothing by themselves.
+	folders []string
+}
+
+// declaringWords are those of which one stands in any text that declares an Application or a cluster.
+func declaringWords() []string {
+	return []string{"kind: Application", `kind: "Application`, "kind: 'Application", `"kind": "Application`, `"kind":"Application`, secretTypeLabel}
+}
+
+func mayDeclare(text string) bool {
+	isSpacedOddly := strings.Contains(text, "argoproj.io/") && strings.Contains(text, "  Application")
+	return isSpacedOddly || containsAny(text, declaringWords())
+}
+
+func containsAny(text string, words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+}
+
+func (r *reading) start(ctx context.Context, name string) (top, error) {
+	t, files := top{path: name}, []string{name}
+	info, err := r.Repositories.Own.Stat(name)
+	if err == nil && info.IsDir() {
+		files, err = t.walk(r.Repositories.Own, name)
+	}
+	if err != nil {
+		return t, err
+	}
+	objects, err := parallel.Map(ctx, files, func(_ context.Context, file string) ([]*manifest.Object, error) { return r.declaredIn(file) })
+	t.plain = slices.Concat(objects...)
+	return t, err
+}
+
+func (t *top) walk(repository *gitops.Repository, dir string) (files []string, err error) {
+	entries, err := repository.List(dir)
+	if toolOf(entries) != directoryTool {
+		t.folders = append(t.folders, dir)
+		return nil, err
+	}
+	for i := 0; err == nil && i < len(entries); i++ {
+		switch name := path.Join(dir, entries[i].Name()); {
+		case entries[i].IsDir() && !strings.HasPrefix(entries[i].Name(), "."):
+			var below []string
+			below, err = t.walk(repository, name)
+			files = append(files, below...)
+		case !entries[i].IsDir() && textfile.IsManifest(name):
+			files = append(files, name)
+		}
+	}
+	return files, err
+}
+
+func (r *reading) declaredIn(file string) ([]*manifest.Object, error) {
+	text, err := r.Repositories.Own.Text(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil || !mayDeclare(text) || strings.Contains(text, skipMarker) {
+		return nil, err
+	}
+	objects, err := parseFile(file, text)
+	// A values file may hold an Application further in.
+	if err != nil && !regexp.MustCompile(`(?m)^(kind: +["']?|\s*"kind": *")Application`).MatchString(text) {
+		return nil, nil
+	}
+	return objects, err
+}
+
+// buildUnused returns the objects of the charts and kustomizations that may declare Applications, and that nothing
+// else builds: those that someone applies by hand.
+func (r *reading) buildUnused(ctx context.Context, t top) ([]*manifest.Object, error) {
+	used := map[string]bool{}
+	for _, n := range r.graph.nodes {
+		for _, folder := range n.folders {
+			used[folder] = true
+		}
+	}
+	var roots []*node
+	for _, folder := range t.folders {
+		if used[folder] {
+			continue
+		}
+		root := &node{app: &application{Metadata: metadata{Name: path.Base(path.Join("root", folder)), Namespace: usualNamespace}, byHand: true}, file: folder}
+		root.app.Spec.Source, root.app.Spec.Destination.Namespace = &source{Path: folder}, usualNamespace
+		roots = append(roots, root)
+	}
+	declared, err := parallel.Map(ctx, roots, func(ctx context.Context, root *node) ([]*manifest.Object, error) {
+		return r.follow(ctx, root), ctx.Err()
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, root := range roots {
+		for _, folder := range root.folders {
+			used[folder] = used[folder] || folder != root.file
+		}
+	}
+	for i, root := range roots {
+		if root.entry.Unrenderable != nil && !used[root.file] {
+			if root.file == t.path && len(declared[i]) == 0 {
+				return nil, fmt.Errorf("cannot build %s: %w", root.file, root.entry.Unrenderable)
+			}
+			r.graph.addGap(root)
+		}
+		if used[root.file] {
+			declared[i] = nil
+		}
+	}
+	return slices.Concat(declared...), nil
+}

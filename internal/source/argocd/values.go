@@ -1,0 +1,61 @@
+package argocd
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/helm"
+	v4 "github.com/helm-diff2/helm-diff2/internal/helm/v4"
+)
+
+// values returns the flags that Argo CD gives `helm template`.
+func (s *sourceOf) values(ctx context.Context, folder location) (values helm.Values, _ error) {
+	files, err := s.valueFiles(ctx, folder)
+	for i := 0; err == nil && i < len(files); i++ {
+		f := files[i]
+		if f.isEncrypted() {
+			f.path, err = s.withPlaceholders(f)
+		}
+		if f.parameter == "" {
+			values.Files = append(values.Files, f.path)
+		} else {
+			values.SetFile = append(values.SetFile, f.parameter+"="+escaped(f.path))
+		}
+	}
+	for i, p := range s.Helm.Parameters {
+		isRepeated := slices.ContainsFunc(s.Helm.Parameters[i+1:], func(later parameter) bool { return later.Name == p.Name && later.ForceString == p.ForceString })
+		switch assignment := p.Name + "=" + escaped(s.expand(ctx, p.Value)); {
+		case isRepeated:
+		case p.ForceString:
+			values.SetString = append(values.SetString, assignment)
+		default:
+			values.Set = append(values.Set, assignment)
+		}
+	}
+	return values, err
+}
+
+// escaped keeps the commas of a value from ending it, unless it is a list in braces.
+func escaped(value string) string {
+	if strings.HasPrefix(value, "{") && strings.HasSuffix(value, "}") {
+		return value
+	}
+	return strings.NewReplacer(`\,`, `\,`, ",", `\,`).Replace(value)
+}
+
+// inline returns valuesObject, or else values, as Helm reads them from a file.
+func (o helmOptions) inline() (map[string]any, error) {
+	text := o.Values
+	if object := string(o.ValuesObject); object != "" && object != "null" {
+		text = object
+	}
+	values, err := v4.ParseValues(text)
+	if err != nil {
+		// The parser's own words may quote a value.
+		return nil, errors.New("helm.values is not a YAML map" + regexp.MustCompile(`: line \d+`).FindString(err.Error()))
+	}
+	return values, nil
+}

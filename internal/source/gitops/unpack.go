@@ -1,0 +1,39 @@
+package gitops
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/helm-diff2/helm-diff2/internal/checkout"
+	"github.com/helm-diff2/helm-diff2/internal/helm"
+	v4 "github.com/helm-diff2/helm-diff2/internal/helm/v4"
+)
+
+// Unpacked returns the files of a chart, which it downloads if need be.
+func (r *Repositories) Unpacked(located Located) (*Repository, error) {
+	source := located.Source
+	if info, err := os.Stat(source.Chart); located.Files != nil && err == nil && info.IsDir() {
+		return &Repository{Root: checkout.Physical(source.Chart), guard: &checkout.Guard{}}, nil
+	}
+	return r.shared.unpacked.Get(source, func() (*Repository, error) {
+		archive, err := v4.New(helm.Settings{RepositoryConfig: r.shared.RepositoryConfig}).Locate(source)
+		if err != nil {
+			return nil, fmt.Errorf("cannot download the chart %s: %s\nIf you have a copy, pass --source %s=PATH",
+				Redacted(source.Chart), Redacted(err.Error()), Redacted(cmp.Or(source.Repo, source.Chart)))
+		}
+		private, err := r.shared.newFolder()
+		if err != nil {
+			return nil, err
+		}
+		if err := v4.Unpack(archive.Path, private); err != nil {
+			return nil, err
+		}
+		entries, err := os.ReadDir(private)
+		if err != nil || len(entries) == 0 {
+			return nil, cmp.Or(err, fmt.Errorf("the chart %s is empty", Redacted(source.Chart)))
+		}
+		return &Repository{Root: checkout.Physical(filepath.Join(private, entries[0].Name())), guard: &checkout.Guard{}}, nil
+	})
+}
