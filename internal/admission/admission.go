@@ -22,6 +22,8 @@ type Write struct {
 	// lacks what the server and the controllers have added.
 	Before, After map[string]any
 	Live          bool
+	// Stored, if it is known, is the manifest from which the live object was made.
+	Stored map[string]any
 }
 
 // Refusal is a reason why the server says no.

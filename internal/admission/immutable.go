@@ -52,7 +52,7 @@ func (u *update) changes(dotted string) []fieldpath.Difference {
 	}
 	return slices.DeleteFunc(differences, func(d fieldpath.Difference) bool {
 		onlyNull := d.Before == nil && d.After == nil
-		return onlyNull || sameQuantity(d) || keptByServer(d)
+		return onlyNull || sameQuantity(d) || keptByServer(d) || u.droppedByServer(d)
 	})
 }
 
@@ -60,6 +60,13 @@ func (u *update) changes(dotted string) []fieldpath.Difference {
 func (u *update) keep(paths ...string) {
 	for _, path := range paths {
 		u.keepBut(path)
+	}
+}
+
+// keepSince is keep for fields that an older Kubernetes drops, at least by default.
+func (u *update) keepSince(first Version, paths ...string) {
+	if u.Kubernetes >= first {
+		u.keep(paths...)
 	}
 }
 
@@ -99,6 +106,12 @@ func sameQuantity(d fieldpath.Difference) bool {
 	before, wasOne := quantity(d.Before)
 	after, isOne := quantity(d.After)
 	return holdsQuantities && wasOne && isOne && before.Cmp(after) == 0
+}
+
+// droppedByServer reports whether the live object lacks a field although it was made with it. Nobody can have taken
+// an immutable field out, so the server does not know it, or has its feature gate off.
+func (u *update) droppedByServer(d fieldpath.Difference) bool {
+	return u.Live && d.Before == nil && u.Stored != nil && len(fieldpath.CompareByPosition(d.Path.Get(Defaulted(u.Stored)), d.After)) == 0
 }
 
 // keptByServer is for a pod's account, which has two fields. If a patch takes out one, the other brings it back.

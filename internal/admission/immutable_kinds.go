@@ -81,7 +81,11 @@ func keepStatefulSet(u *update) {
 }
 
 func keepJob(u *update) {
-	u.keep("spec.completionMode", "spec.podFailurePolicy", "spec.backoffLimitPerIndex", "spec.managedBy", "spec.successPolicy")
+	u.keepSince(22, "spec.completionMode")
+	u.keepSince(26, "spec.podFailurePolicy")
+	u.keepSince(29, "spec.backoffLimitPerIndex")
+	u.keepSince(31, "spec.successPolicy")
+	u.keepSince(32, "spec.managedBy")
 	if u.is("spec.manualSelector") == true {
 		u.keep("spec.selector")
 	}
@@ -139,10 +143,10 @@ func keepService(u *update) {
 		return
 	}
 	// Some clouds' webhooks give each balancer a class.
-	if u.is("spec.loadBalancerClass") != nil {
+	if u.is("spec.loadBalancerClass") != nil && u.Kubernetes >= 22 {
 		u.keepFilledIn("spec.loadBalancerClass")
 	} else {
-		u.keep("spec.loadBalancerClass")
+		u.keepSince(22, "spec.loadBalancerClass")
 	}
 	staysLocal := u.was("spec.externalTrafficPolicy") == "Local" && u.is("spec.externalTrafficPolicy") == "Local"
 	if staysLocal && u.is("spec.healthCheckNodePort") != nil {
@@ -211,7 +215,7 @@ func keepData(u *update) {
 		return
 	}
 	// Naming the keys of a Secret tells nothing that its diff does not.
-	u.keep("immutable", "data", "binaryData")
+	u.keepSince(19, "immutable", "data", "binaryData")
 }
 
 func keepScopes(u *update) {

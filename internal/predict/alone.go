@@ -56,6 +56,10 @@ func (p predictor) judgeAlone(step Step) (j judgement) {
 		}
 	}
 	write.Before, write.After = p.sidesOf(step)
+	// The manifest of a revision that failed may never have been written.
+	if write.Live && step.Stored != nil && p.History.Deployed != nil {
+		write.Stored = step.Stored.Fields()
+	}
 	j = validated(write)
 	if refused := len(j.invalid)+len(j.immutable) > 0; refused && !write.Live && write.Before != nil && step.Managed() {
 		write.After = p.mergedOnto(write.Before, write.After)
