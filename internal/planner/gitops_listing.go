@@ -65,8 +65,10 @@ func DeclaredListings(like Member, baseEntries, headEntries []gitops.Entry) (bas
 // hiddenBy says why the other side lacks an entry, if that is only because something above it cannot be read there.
 func hiddenBy(entry gitops.Entry, own, other declarations) error {
 	for at, depth := &entry, 0; at != nil && other.find(&at.Object) == nil && depth < len(own); at, depth = own.find(at.Parent), depth+1 {
-		if above := other.find(at.Parent); above != nil && above.Unrenderable != nil {
-			return fmt.Errorf("%s, which declares it: %w", above.Object, above.Unrenderable)
+		for _, above := range []*gitops.Entry{other.find(at.Generator), other.find(at.Parent)} {
+			if above != nil && above.Unrenderable != nil {
+				return fmt.Errorf("%s, which declares it: %w", above.Object, above.Unrenderable)
+			}
 		}
 	}
 	return nil

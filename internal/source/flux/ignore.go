@@ -19,6 +19,7 @@ type unignored struct {
 	defaults, last []gitignore.Pattern
 	// byFolder has the patterns of the .sourceignore files in a folder and above it.
 	byFolder memo.Map[string, []gitignore.Pattern]
+	hidden   memo.Map[string, bool]
 }
 
 func newUnignored(files fs.FS, spec sourceSpec) *unignored {
@@ -41,6 +42,11 @@ func (u *unignored) patterns(dir string) []gitignore.Pattern {
 }
 
 func (u *unignored) hides(file string) bool {
+	hidden, _ := u.hidden.Get(file, func() (bool, error) { return u.matches(file), nil })
+	return hidden
+}
+
+func (u *unignored) matches(file string) bool {
 	isCheckedOut := func(dir string) bool { return fromTop(dir) == "." || strings.HasPrefix(file, fromTop(dir)) }
 	if len(u.sparse) > 0 && !slices.ContainsFunc(u.sparse, isCheckedOut) {
 		return true

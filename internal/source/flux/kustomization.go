@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
@@ -76,7 +77,8 @@ func (v *view) build(ctx context.Context, k *kustomization) (gitops.Built, error
 		} else if err != nil {
 			return gitops.Built{}, err
 		}
-		build := gitops.Kustomization{Files: source.files, Dir: spec.Path, AnyFile: true, Remote: v.remoteBase, Edit: spec.edit(source.files)}
+		build := gitops.Kustomization{Files: source.files, Dir: spec.Path, AnyFile: true, Remote: v.remoteBase, Download: v.Repositories.Download,
+			Shared: v.Repositories.Shared(), Edit: spec.edit(source.files)}
 		if !info.IsDir() && k.spec.SourceRef.Kind == checkoutKind {
 			build.Dir, build.Edit = path.Dir(spec.Path), onlyFile(info.Name())
 		}
@@ -115,19 +117,26 @@ func (k *kustomization) node() node {
 	entry := k.seen.entry(k.name, k.namespace, k.object)
 	entry.Cluster, entry.Rules, entry.Ignore = k.spec.KubeConfig.cluster(k.key), syncRules(k.object, k.spec), ignoreRules(k.spec.Ignore)
 	entry.Rules.Suspended, entry.Rules.HasPlaceholders = k.isSuspended(), k.seen.hasPlaceholders
-	var built gitops.Built
+	var applied []*object
 	digests := []string{entry.Inputs}
 	for _, o := range k.objects {
 		digests = append(digests, o.digest)
 		if !isLeftAlone(o.fields) {
-			built.Objects = append(built.Objects, o.fields)
+			applied = append(applied, o)
 		}
 	}
 	entry.Inputs, entry.Unrenderable = digestOf(digests, k.failure != nil), k.failure
 	if k.failure == nil {
 		entry.Arrange = inApplyOrder
 		entry.Parts = func(context.Context) ([]gitops.Part, error) {
-			return []gitops.Part{{Manifests: built.Manifests()}}, nil
+			var stream strings.Builder
+			for _, o := range applied {
+				document, _ := gitops.Once(k.seen.Repositories.Shared(), "document", o.digest, func() (string, error) {
+					return gitops.Built{Objects: []map[string]any{o.fields}}.Manifests(), nil
+				})
+				stream.WriteString(document)
+			}
+			return []gitops.Part{{Manifests: stream.String()}}, nil
 		}
 	}
 	return node{Entry: entry, dependsOn: k.spec.DependsOn}

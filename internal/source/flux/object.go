@@ -142,7 +142,11 @@ func union[Item comparable](items, more []Item) []Item {
 func digestOf(parts ...any) string {
 	digest := sha256.New()
 	for _, part := range parts {
-		fmt.Fprint(digest, part, "\x00")
+		if text, isText := part.(string); isText {
+			fmt.Fprint(digest, len(text), ":", text)
+		} else {
+			fmt.Fprintf(digest, "%#v;", part)
+		}
 	}
 	return hex.EncodeToString(digest.Sum(nil))
 }

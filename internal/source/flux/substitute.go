@@ -25,6 +25,9 @@ type variables struct {
 	values map[string]variable
 	// unknown tells of the ConfigMaps and Secrets that cannot be read, any of which may set any variable.
 	unknown taint
+	// digest stands for all of this.
+	digest string
+	shared *gitops.Shared
 }
 
 type variable struct {
@@ -61,6 +64,7 @@ func (v *view) variables(ctx context.Context, k *kustomization) (variables, erro
 		}
 	}
 	all.active = len(all.values) > 0 || len(all.unknown.unchecked) > 0 || post.SubstituteStrategy == "Always"
+	all.digest, all.shared = digestOf(all.values, all.unknown), v.Repositories.Shared()
 	return all, failure
 }
 
@@ -80,15 +84,29 @@ func isVariableName(name string) bool {
 	return isAllowed && name != "" && !strings.ContainsAny(name[:1], digits)
 }
 
-// substitute returns the object with its variables replaced, and adds to the taint what they bring. Flux replaces them in
-// the text that it writes of the object, so the quotes of the repository's file are gone.
+// substitute returns the object with its variables replaced, and adds to the taint what they bring.
 func (vs variables) substitute(fields map[string]any, t *taint) (map[string]any, error) {
 	if !vs.active || hasMark(fields, "substitute", "disabled") {
 		return fields, nil
 	}
-	if encoded, _ := json.Marshal(fields); !slices.Contains(encoded, '$') {
+	encoded, _ := json.Marshal(fields) // They were decoded from JSON.
+	if !slices.Contains(encoded, '$') {
 		return fields, nil
 	}
+	type outcome struct {
+		fields map[string]any
+		taint
+	}
+	result, err := gitops.Once(vs.shared, "substitution", digestOf(vs.digest, string(encoded)), func() (result outcome, err error) {
+		result.fields, err = vs.replace(fields, &result.taint)
+		return result, err
+	})
+	t.add(result.taint)
+	return result.fields, err
+}
+
+// replace works on the text that Flux writes of the object, so the quotes of the repository's file are gone.
+func (vs variables) replace(fields map[string]any, t *taint) (map[string]any, error) {
 	text, err := yaml.Marshal(fields)
 	if err != nil {
 		return fields, err

@@ -34,6 +34,8 @@ type Entry struct {
 	Object plan.Object
 	// Parent is the Object of the entry that declares this one, and nil at the top.
 	Parent *plan.Object
+	// Generator is the ApplicationSet that makes it. That is an entry only on a side where it cannot be expanded.
+	Generator *plan.Object
 	// Cluster is empty for the one in which the deployer runs.
 	Cluster string
 	// Needs holds the positions of the entries that are deployed before this one.

@@ -28,6 +28,10 @@ type Kustomization struct {
 	AnyFile bool
 	// Remote opens the repository of a remote base. Without it, such a base is not built.
 	Remote func(ctx context.Context, url, ref string) (fs.FS, error)
+	// Download gets a resource that is one file with a URL. Without it, such a file is left out.
+	Download func(ctx context.Context, url string) (string, error)
+	// Shared, if it is set, spares the other side most of the work. The objects that are built must then not be changed.
+	Shared *Shared
 }
 
 // Built is what kustomize has made, in the order of the kustomization.
@@ -92,12 +96,16 @@ func (f *kustomizeFiles) build() (objects []map[string]any, err error) {
 	if err := f.editTop(); err != nil {
 		return nil, err
 	}
-	if objects, err := f.buildLinear(); err == nil || f.refusal != nil {
+	objects, errLinear := f.buildLinear()
+	if errLinear == nil || f.refusal != nil {
 		return objects, nil
 	}
 	f.reads, f.bytes = 0, 0
 	nodes, err := f.run()
-	if err != nil {
+	// Kustomize names a file without its folder.
+	if _, isFile := errors.AsType[*unreadError](errLinear); isFile && err != nil {
+		return nil, errLinear
+	} else if err != nil {
 		return nil, err
 	}
 	return decodeNodes(nodes, true)

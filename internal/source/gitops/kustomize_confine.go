@@ -28,7 +28,7 @@ func (f *kustomizeFiles) editTop() error {
 		if err != nil {
 			return err
 		}
-		if err := k.Unmarshal(content); err != nil {
+		if k, err = f.decode(content); err != nil {
 			return fmt.Errorf("%s: %w", own, err)
 		}
 	}
@@ -42,11 +42,25 @@ func (f *kustomizeFiles) editTop() error {
 
 // confined returns a file that is named as a kustomization, without what would make kustomize download or run anything.
 func (f *kustomizeFiles) confined(name string, content []byte) ([]byte, error) {
-	var k types.Kustomization
-	if k.Unmarshal(content) != nil || k.CheckEmpty() != nil {
+	k, err := f.decode(content)
+	if err != nil || k.CheckEmpty() != nil {
 		return content, nil //nolint:nilerr // It is a manifest of that name, or kustomize will say what is wrong with it.
 	}
 	return f.confine(name, &k)
+}
+
+func (f *kustomizeFiles) decode(content []byte) (k types.Kustomization, _ error) {
+	encoded, err := Once(f.Shared, "kustomization", string(content), func() ([]byte, error) {
+		var first types.Kustomization
+		if err := first.Unmarshal(content); err != nil {
+			return nil, err
+		}
+		return json.Marshal(first)
+	})
+	if err == nil {
+		err = json.Unmarshal(encoded, &k)
+	}
+	return k, err
 }
 
 func (f *kustomizeFiles) confine(name string, k *types.Kustomization) ([]byte, error) {

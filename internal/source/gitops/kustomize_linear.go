@@ -2,11 +2,13 @@ package gitops
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"path"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	utiljson "k8s.io/apimachinery/pkg/util/json"
@@ -22,9 +24,19 @@ import (
 
 var errNotLinear = errors.New("it takes kustomize itself")
 
-// item is an object on its way.
+// unreadError says that a file of manifests is missing or malformed.
+type unreadError struct {
+	name string
+	error
+}
+
+func (e *unreadError) Error() string { return e.name + ": " + e.error.Error() }
+
+// item is an object on its way. Each step makes a new one, as both sides may hold it.
 type item struct {
 	*resource.Resource
+	// history stands for its file and for all that has been done to it.
+	history string
 	// firstName is what patches may still call it.
 	firstName            string
 	transformed, patched bool
@@ -36,24 +48,35 @@ func (f *kustomizeFiles) buildLinear() ([]map[string]any, error) {
 		return nil, err
 	}
 	isTransformed := slices.ContainsFunc(items, func(i *item) bool { return i.transformed })
-	objects := make([]map[string]any, 0, len(items))
-	for _, i := range items {
+	objects := make([]map[string]any, len(items))
+	for n, i := range items {
 		// Kustomize makes their references follow an object into its new namespace.
 		refers := strings.HasSuffix(i.GetKind(), "RoleBinding") || strings.HasSuffix(i.GetKind(), "WebhookConfiguration")
-		if _, isLocal := i.GetAnnotations()[konfig.IgnoredByKustomizeAnnotation]; isLocal || (refers && isTransformed) {
+		if refers && isTransformed {
 			return nil, errNotLinear
 		}
-		i.RemoveBuildAnnotations()
-		if err := errors.Join(i.SetOrigin(nil), i.ClearTransformations()); err != nil {
+		if objects[n], err = Once(f.Shared, "object", i.history, i.finished); err != nil {
 			return nil, err
 		}
-		object, err := decodeNode(&i.RNode, i.patched)
-		if err != nil {
-			return nil, err
-		}
-		objects = append(objects, object)
 	}
 	return objects, nil
+}
+
+func (i *item) finished() (map[string]any, error) {
+	if _, isLocal := i.GetAnnotations()[konfig.IgnoredByKustomizeAnnotation]; isLocal {
+		return nil, errNotLinear
+	}
+	r := i.DeepCopy()
+	r.RemoveBuildAnnotations()
+	if err := errors.Join(r.SetOrigin(nil), r.ClearTransformations()); err != nil {
+		return nil, err
+	}
+	return decodeNode(&r.RNode, i.patched)
+}
+
+func historyOf(before, step string) string {
+	digest := sha256.Sum256([]byte(before + "\x00" + step))
+	return string(digest[:])
 }
 
 // gather adds the objects of the last of the folders, which the others include. A component transforms those it is given too.
@@ -74,7 +97,7 @@ func (f *kustomizeFiles) gather(items []*item, folders []string, kind string) ([
 	for _, name := range k.Components {
 		var err error
 		if items, err = f.gather(items, append(slices.Clip(folders), path.Join(dir, name)), types.ComponentKind); err != nil || path.IsAbs(name) {
-			return nil, errNotLinear
+			return nil, cmp.Or(err, errNotLinear)
 		}
 	}
 	return f.transform(items, dir, k)
@@ -108,13 +131,20 @@ func (f *kustomizeFiles) resource(folders []string, name string) ([]*item, error
 	content, err := f.load(dir, name)
 	if errors.Is(err, errNoFile) {
 		return f.gather(nil, append(slices.Clip(folders), path.Join(dir, name)), types.KustomizationKind)
-	} else if err != nil {
-		return nil, err
 	}
-	resources, err := resource.NewFactory(nil).SliceFromBytes(content)
-	items := make([]*item, len(resources))
-	for i, r := range resources {
-		items[i] = &item{Resource: r, firstName: r.GetName()}
+	var items []*item
+	if err == nil {
+		file := historyOf("", string(content))
+		items, err = Once(f.Shared, "manifests", file, func() (items []*item, _ error) {
+			resources, err := resource.NewFactory(nil).SliceFromBytes(content)
+			for n, r := range resources {
+				items = append(items, &item{Resource: r, history: historyOf(file, strconv.Itoa(n)), firstName: r.GetName()})
+			}
+			return items, err
+		})
+	}
+	if err != nil && !errors.Is(err, errNotLinear) {
+		return nil, &unreadError{name: shown(path.Join(dir, name)), error: err}
 	}
 	return items, err
 }

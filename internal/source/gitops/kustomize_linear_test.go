@@ -70,11 +70,11 @@ func (g generated) folder(dir, kind string, depth int) {
 
 func TestLinearBuildsEqualKustomizes(t *testing.T) {
 	const cases = 400
-	compared := 0
+	compared, shared := 0, &Shared{}
 	for seed := range uint64(cases) {
 		g := generated{rand.New(rand.NewPCG(seed, 1)), fstest.MapFS{}}
 		g.folder("top", "", 2)
-		k := Kustomization{Files: g.files, Dir: "top"}
+		k := Kustomization{Files: g.files, Dir: "top", Shared: shared}
 		got, err := newKustomizeFiles(t.Context(), k).buildLinear()
 		if err != nil {
 			continue

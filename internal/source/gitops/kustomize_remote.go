@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"testing/fstest"
 )
 
 const maxRemoteBases = 64
@@ -49,12 +50,12 @@ func (f *kustomizeFiles) localBases(kustomization string, resources []string) (l
 func (f *kustomizeFiles) mount(resource string) (string, error) {
 	repository, folder, ref := splitRemote(resource)
 	switch {
-	case slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(cmp.Or(folder, repository))):
-		return "", errors.New("a file to download; commit a copy of it")
-	case f.Remote == nil:
-		return "", errors.New("a remote base")
 	case len(f.mounts) > maxRemoteBases:
 		return "", fmt.Errorf("past the limit of %d remote bases", maxRemoteBases)
+	case slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(cmp.Or(folder, repository))):
+		return f.mountDownload(resource)
+	case f.Remote == nil:
+		return "", errors.New("a remote base")
 	}
 	mount := fmt.Sprintf("@remote-%.6x", sha256.Sum256([]byte(repository+"?"+ref)))
 	if f.mounts[mount] == nil {
@@ -65,6 +66,21 @@ func (f *kustomizeFiles) mount(resource string) (string, error) {
 		f.mounts[mount] = files
 	}
 	return path.Join(mount, path.Join("/", folder)), nil
+}
+
+func (f *kustomizeFiles) mountDownload(address string) (string, error) {
+	// Kustomize would read no file outside the kustomization's folder.
+	if f.Download == nil || !f.AnyFile {
+		return "", errors.New("a file to download; commit a copy of it")
+	}
+	text, err := f.Download(f.ctx, address)
+	if err != nil {
+		return "", err
+	}
+	const name = "download.yaml"
+	mount := fmt.Sprintf("@download-%.6x", sha256.Sum256([]byte(address)))
+	f.mounts[mount] = fstest.MapFS{name: {Data: []byte(text)}}
+	return path.Join(mount, name), nil
 }
 
 // splitRemote takes a remote base apart as kustomize does: at _git/NAME, // or .git, or else after two folders.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+	"strconv"
 
 	"sigs.k8s.io/kustomize/api/builtins" //nolint:staticcheck // It is the only way to kustomize's transformers.
 	"sigs.k8s.io/kustomize/api/resmap"
@@ -35,10 +36,11 @@ func (f *kustomizeFiles) transform(items []*item, dir string, k *types.Kustomiza
 		transformers = append(transformers, &builtins.LabelTransformerPlugin{Labels: label.Pairs, FieldSpecs: []types.FieldSpec{{Path: "metadata/labels", CreateIfNotPresent: true}}})
 	}
 	for _, transformer := range transformers {
-		for _, i := range items {
+		configuration, _ := json.Marshal(transformer) // It has only text.
+		for n, i := range items {
 			// These name the namespace of a Service too.
 			namesService := i.GetKind() == "APIService" || i.GetKind() == "CustomResourceDefinition"
-			if (namesService && k.Namespace != "") || apply(transformer, i) != nil {
+			if (namesService && k.Namespace != "") || f.apply(transformer, string(configuration), items, []int{n}) != nil {
 				return nil, errNotLinear
 			}
 		}
@@ -65,67 +67,83 @@ func (f *kustomizeFiles) patch(items []*item, dir string, patch types.Patch) ([]
 		}
 	}
 	configuration, _ := json.Marshal(patch) // It was decoded from JSON.
-	transformer := &builtins.PatchTransformerPlugin{}
-	if err := transformer.Config(resmap.NewPluginHelpers(nil, nil, resmap.NewFactory(resource.NewFactory(nil)), nil), configuration); err != nil {
-		return nil, err
+	shared := f.Shared
+	if patch.Target == nil {
+		// Kustomize merges such a patch without a copy, so it serves once.
+		shared = nil
 	}
-	groups, err := candidates(items, patch)
+	transformer, err := Once(shared, "patch", string(configuration), func() (*builtins.PatchTransformerPlugin, error) {
+		transformer := &builtins.PatchTransformerPlugin{}
+		return transformer, transformer.Config(resmap.NewPluginHelpers(nil, nil, resmap.NewFactory(resource.NewFactory(nil)), nil), configuration)
+	})
 	if err != nil {
 		return nil, err
 	}
-	for _, group := range groups {
-		if err := apply(transformer, group...); err != nil {
-			return nil, err
-		}
-		for _, i := range group {
-			i.patched = true
-		}
+	groups, err := candidates(items, patch)
+	for i := 0; err == nil && i < len(groups); i++ {
+		err = f.apply(transformer, string(configuration), items, groups[i])
 	}
-	return slices.DeleteFunc(items, func(i *item) bool { return i.IsNilOrEmpty() }), nil
+	return slices.DeleteFunc(items, func(i *item) bool { return i.IsNilOrEmpty() }), err
 }
 
-// candidates returns the objects that a patch may mean, in the groups in which its transformer must see them.
-func candidates(items []*item, patch types.Patch) (groups [][]*item, _ error) {
+// candidates returns the positions of the objects that a patch may mean, in the groups in which its transformer must see them.
+func candidates(items []*item, patch types.Patch) (groups [][]int, _ error) {
+	// The transformer finds what is wrong with a patch even if it has no object.
+	groups = [][]int{nil}
 	if patch.Target == nil {
 		named, err := resource.NewFactory(nil).SliceFromBytes([]byte(patch.Patch))
-		isOther := func(i *item) bool {
-			return !slices.ContainsFunc(named, func(r *resource.Resource) bool { return r.GetName() == i.firstName || i.GetKind() == "Namespace" })
+		for n, i := range items {
+			if i.GetKind() == "Namespace" || slices.ContainsFunc(named, func(r *resource.Resource) bool { return r.GetName() == i.firstName }) {
+				groups[0] = append(groups[0], n)
+			}
 		}
-		return [][]*item{slices.DeleteFunc(slices.Clone(items), isOther)}, err
+		return groups, err
 	}
 	selector, err := types.NewSelectorRegex(patch.Target)
 	if err != nil {
 		return nil, err
 	}
-	// The transformer finds what is wrong with a patch even if it has no object.
-	groups = [][]*item{nil}
-	for _, i := range items {
+	for n, i := range items {
 		if (selector.MatchName(i.firstName) || selector.MatchName(i.GetName())) && selector.MatchGvk(i.GetGvk()) {
-			groups = append(groups, []*item{i})
+			groups = append(groups, []int{n})
 		}
 	}
 	return groups, nil
 }
 
-// apply fails for an object that gets another name, as others may refer to it. A Namespace aside.
-func apply(transformer resmap.Transformer, items ...*item) error {
-	resources, kinds := resmap.New(), make([]string, len(items))
-	for n, i := range items {
-		i.transformed, kinds[n] = true, i.GetKind()
-		if err := resources.Append(i.Resource); err != nil {
-			return err
+// apply replaces the items at some positions with what a transformer makes of them.
+func (f *kustomizeFiles) apply(transformer resmap.Transformer, configuration string, items []*item, positions []int) error {
+	step, group := configuration, make([]*item, len(positions))
+	for n, at := range positions {
+		step, group[n] = historyOf(step, items[at].history), items[at]
+	}
+	results, err := Once(f.Shared, "transform", step, func() ([]*item, error) { return transformed(transformer, step, group) })
+	for n, result := range results {
+		items[positions[n]] = result
+	}
+	return err
+}
+
+// transformed fails for an object that gets another name, as others may refer to it. A Namespace aside.
+func transformed(transformer resmap.Transformer, step string, group []*item) ([]*item, error) {
+	_, isPatch := transformer.(*builtins.PatchTransformerPlugin)
+	resources, results := resmap.New(), make([]*item, len(group))
+	for n, i := range group {
+		results[n] = &item{Resource: i.DeepCopy(), history: historyOf(step, strconv.Itoa(n)), firstName: i.firstName, transformed: true, patched: i.patched || isPatch}
+		if err := resources.Append(results[n].Resource); err != nil {
+			return nil, err
 		}
 	}
 	if err := transformer.Transform(resources); err != nil {
-		return err
+		return nil, err
 	}
-	for n, i := range items {
-		isRenamed := i.GetName() != i.firstName && kinds[n] != "Namespace"
-		if !i.IsNilOrEmpty() && (isRenamed || i.GetKind() != kinds[n]) {
-			return errNotLinear
+	for n, i := range results {
+		isRenamed := i.GetName() != i.firstName && group[n].GetKind() != "Namespace"
+		if !i.IsNilOrEmpty() && (isRenamed || i.GetKind() != group[n].GetKind()) {
+			return nil, errNotLinear
 		}
 	}
-	return nil
+	return results, nil
 }
 
 func areDistinct(items []*item) bool {

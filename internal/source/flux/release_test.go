@@ -1,0 +1,143 @@
+package flux
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/helm-diff2/helm-diff2/internal/deployer"
+	"github.com/helm-diff2/helm-diff2/internal/helm"
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+)
+
+func withRelease(spec string, more ...string) files {
+	return files{"cluster/all.yaml": chartRepository() + releasing("web", spec) + strings.Join(more, "")}
+}
+
+func TestReleaseNames(t *testing.T) {
+	for spec, want := range map[string][3]string{
+		"":                      {"web", "flux-system", "flux-system"},
+		"targetNamespace: shop": {"shop-web", "shop", "flux-system"},
+		"targetNamespace: shop, releaseName: a, storageNamespace: b": {"a", "shop", "b"},
+		"releaseName: " + strings.Repeat("a", 53):                    {strings.Repeat("a", 53), "flux-system", "flux-system"},
+		"targetNamespace: " + strings.Repeat("a", 50):                {strings.Repeat("a", 40) + "-6acc2a12b5df", strings.Repeat("a", 50), "flux-system"},
+	} {
+		entry := withRelease(spec).read(t, nil)["HelmRelease web"]
+		assert.Equal(t, want, [3]string{entry.Name, entry.Namespace, entry.Rules.Release.StorageNamespace})
+	}
+}
+
+func TestReleaseRules(t *testing.T) {
+	rules := func(spec string) deployer.Rules {
+		got := withRelease(spec).read(t, nil)["HelmRelease web"].Rules
+		got.Release.PostRendering = ""
+		return got
+	}
+	assert.Equal(t, deployer.Rules{Name: "Flux", FieldManager: "helm-controller", Cascades: true, Release: &deployer.Release{
+		StorageNamespace: "flux-system", HistoryMax: 5,
+		Install: deployer.Action{ServerSide: "true", TakeOwnership: true, CRDs: deployer.CreateCRDs},
+		Upgrade: deployer.Action{ServerSide: "auto", TakeOwnership: true, CRDs: deployer.CreateCRDs},
+	}}, rules("install: {createNamespace: true}"))
+	assert.Equal(t, deployer.Rules{Name: "Flux", FieldManager: "helm-controller", Suspended: true, CreateNamespace: true, Release: &deployer.Release{
+		StorageNamespace: "flux-system", PreserveValues: true, Force: true, RenamesChartInPlace: true, UninstallsWithoutHooks: true,
+		Install: deployer.Action{ServerSide: "false", NoHooks: true, TakeOwnership: true, CRDs: deployer.SkipCRDs},
+		Upgrade: deployer.Action{ServerSide: "false", CRDs: deployer.ReplaceCRDs},
+	}}, rules(`suspend: true, maxHistory: 0, targetNamespace: shop, uninstall: {disableHooks: true},
+  install: {createNamespace: true, serverSideApply: false, disableHooks: true, crds: Skip},
+  upgrade: {serverSideApply: disabled, disableTakeOwnership: true, crds: CreateReplace, preserveValues: true, force: true, chartNameChangeStrategy: InPlaceUpdate}`))
+
+	below := files{"cluster/all.yaml": chartRepository() + applying("apps", "suspend: true"), "apps/web.yaml": releasing("web", "kubeConfig: {secretRef: {name: edge}}")}
+	entry := below.read(t, nil)["HelmRelease web"]
+	assert.True(t, entry.Rules.Suspended)
+	assert.Equal(t, "flux-system/edge", entry.Cluster)
+}
+
+func TestTheClusterTellsWhatIsDeployed(t *testing.T) {
+	live := clusterOf(t, releasing("web", "releaseName: next")+"status: {storageNamespace: records, history: [{name: old, namespace: shop}]}")
+	deployed := withRelease("").read(t, live)["HelmRelease web"].Deployed
+	assert.Equal(t, []string{"old", "shop", "records"}, []string{deployed.Name, deployed.Namespace, deployed.StorageNamespace})
+	assert.Nil(t, withRelease("").read(t, cluster{})["HelmRelease web"].Deployed)
+}
+
+func TestValues(t *testing.T) {
+	held := configMap("map", `{values.yaml: "a: {b: map, c: map}\nlist: [1, 2]", number: "5", quoted: "'5'", commas: "x,y", text: "no map"}`) +
+		declare(kindSecret, "secret", `stringData: {values.yaml: "a: {c: secret}", word: hunter2}`)
+	const fromMap, fromSecret = "{kind: ConfigMap, name: map", "{kind: Secret, name: secret"
+	for name, c := range map[string]struct {
+		from, values, want, failure string
+		secrets                     []string
+	}{
+		"in order":           {from: fromMap + "}, " + fromSecret + "}", values: "list: [3]", want: "{a: {b: map, c: secret}, list: [3]}", secrets: []string{"secret"}},
+		"path":               {from: fromMap + ", valuesKey: number, targetPath: 'x.list[1]'}", want: "{x: {list: [null, 5]}}"},
+		"quoted":             {from: fromMap + ", valuesKey: quoted, targetPath: x}", want: "{x: '5'}"},
+		"literal":            {from: fromMap + ", valuesKey: commas, targetPath: x, literal: true}", want: "{x: 'x,y'}"},
+		"path over values":   {from: fromSecret + ", valuesKey: word, targetPath: a.b}", values: "a: {b: inline}", want: "{a: {b: hunter2}}", secrets: []string{"hunter2"}},
+		"values over a path": {from: fromMap + ", valuesKey: number, targetPath: a}", values: "a: inline", want: "{a: inline}"},
+		"optional key":       {from: fromMap + ", valuesKey: none, optional: true}", want: "{}"},
+		"missing key":        {from: fromMap + ", valuesKey: none}", failure: "has no key none"},
+		"commas":             {from: fromMap + ", valuesKey: commas, targetPath: x}", failure: "literal: true"},
+		"no map":             {from: fromSecret + ", valuesKey: word}", failure: "no map in YAML"},
+		"only in cluster":    {from: "{kind: Secret, name: far, valuesKey: pass, targetPath: x}, {kind: Secret, name: far}", want: "{x: unknown-pass}"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			all := withRelease("valuesFrom: ["+c.from+"], values: {"+c.values+"}", held).read(t, nil)
+			entry := all["HelmRelease web"]
+			if c.failure != "" {
+				require.ErrorContains(t, entry.Unrenderable, c.failure)
+				assert.NotContains(t, entry.Unrenderable.Error(), "hunter2")
+				return
+			}
+			assert.YAMLEq(t, c.want, gitops.Built{Objects: []map[string]any{all.chart(t, "web").Inline}}.Manifests())
+			assert.Equal(t, c.secrets, entry.Secrets)
+			assert.Equal(t, name == "only in cluster", len(entry.Unchecked) > 0)
+		})
+	}
+}
+
+func TestValuesFromTheCluster(t *testing.T) {
+	live := clusterOf(t, declare(kindSecret, "far", "data: {values.yaml: YTogaHVudGVyMg==}"))
+	all := withRelease("valuesFrom: [{kind: Secret, name: far}, {kind: ConfigMap, name: none, optional: true}]").read(t, live)
+	assert.Equal(t, map[string]any{"a": "hunter2"}, all.chart(t, "web").Inline)
+	assert.Equal(t, []string{"hunter2"}, all["HelmRelease web"].Secrets)
+	assert.Empty(t, all["HelmRelease web"].Unchecked)
+}
+
+func TestCharts(t *testing.T) {
+	const registry = "oci://registry.example.com/charts"
+	byRef := func(kind, spec string) string {
+		return declare(kindHelmRelease, "web", "spec: {chartRef: {kind: "+kind+", name: it}}") + declare(kind, "it", "spec: {"+spec+"}")
+	}
+	for declared, want := range map[string]gitops.Chart{
+		releasing("web", "") + chartRepository(): {Source: helm.Source{Chart: "web", Repo: "https://charts.example.com", Version: "1.0.0"}},
+		releasing("web", "") + declare(kindHelmRepository, "charts", "spec: {type: oci, insecure: true, url: '"+registry+"'}"): {
+			Source: helm.Source{Chart: registry + "/web", Version: "1.0.0", PlainHTTP: true},
+		},
+		byRef(kindOCIRepository, "url: '"+registry+"/web', ref: {tag: 1.0.0_a}"):                    {Source: helm.Source{Chart: registry + "/web", Version: "1.0.0+a"}, DigestAsMetadata: true},
+		byRef(kindOCIRepository, "url: '"+registry+"/web', ref: {tag: 1.0.0, semver: 2.x}"):         {Source: helm.Source{Chart: registry + "/web", Version: "2.x"}, DigestAsMetadata: true},
+		byRef(kindOCIRepository, "url: '"+registry+"/web', ref: {semver: 2.x, digest: 'sha256:0'}"): {Source: helm.Source{Chart: registry + "/web@sha256:0"}, DigestAsMetadata: true},
+		byRef(kindHelmChart, "chart: web, valuesFiles: [a.yaml], ignoreMissingValuesFiles: true, sourceRef: {kind: HelmRepository, name: charts}") + chartRepository(): {
+			Source: helm.Source{Chart: "web", Repo: "https://charts.example.com", Version: "*"}, DefaultsFiles: []string{"a.yaml"}, MayLackDefaults: true,
+		},
+	} {
+		got := *files{"cluster/all.yaml": declared}.read(t, nil).chart(t, "web")
+		got.Release, got.Namespace, got.Inline, got.PostRender, got.PostRendersHooks = "", "", nil, nil, false
+		assert.Equal(t, want, got, declared)
+	}
+}
+
+func TestPostRendering(t *testing.T) {
+	chart := withRelease(`commonMetadata: {labels: {team: common, helm.toolkit.fluxcd.io/name: other}, annotations: {a: b}}, postRenderStrategy: nohooks,
+  postRenderers: [{kustomize: {images: [{name: web, newTag: "2"}], patches: [{target: {kind: Pod}, patch: '[{"op": "add", "path": "/metadata/labels", "value": {"team": "patch"}}]'}]}}]`).
+		read(t, nil).chart(t, "web")
+	const pod = "---\napiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: {containers: [{name: a, image: 'web:1'}]}\n"
+	got, err := chart.PostRender(pod)
+	require.NoError(t, err)
+	assert.YAMLEq(t, `{apiVersion: v1, kind: Pod, spec: {containers: [{name: a, image: 'web:2'}]}, metadata: {name: a, annotations: {a: b},
+  labels: {team: common, helm.toolkit.fluxcd.io/name: web, helm.toolkit.fluxcd.io/namespace: flux-system}}}`, got)
+	assert.False(t, chart.PostRendersHooks)
+
+	_, err = withRelease("").read(t, nil).chart(t, "web").PostRender(pod + pod)
+	assert.ErrorContains(t, err, "Pod a is there twice")
+}

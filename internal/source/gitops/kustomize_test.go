@@ -1,0 +1,120 @@
+package gitops
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/helm-diff2/helm-diff2/internal/source"
+)
+
+const aConfigMap = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n"
+
+func inMemory(files map[string]string) fs.FS {
+	all := fstest.MapFS{}
+	for name, text := range files {
+		all[name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	return all
+}
+
+func TestKustomizeRunsAndFetchesNothingItself(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("kustomize has downloaded a file") }))
+	defer server.Close()
+	const patchFrom = "{apiVersion: builtin, kind: PatchTransformer, metadata: {name: a}, path: URL}"
+	for _, kustomization := range []string{
+		"resources: [URL/a.yaml]", "bases: [URL/a/b//c]", "components: [URL/a/b]", "patches: [{path: URL}]", "patchesStrategicMerge: [URL]", "crds: [URL]",
+		"configMapGenerator: [{name: b, files: [key=URL]}]", "secretGenerator: [{name: b, env: URL}]", "openapi: {path: URL}", "replacements: [{path: URL}]",
+		"transformers: [URL]", "transformers: [patch.yaml]", "transformers: ['" + patchFrom + "']", "generators: [exec.yaml]", "helmCharts: [{name: a, repo: URL}]",
+	} {
+		withURL := strings.NewReplacer("URL", server.URL).Replace
+		_, err := Kustomize(t.Context(), Kustomization{Dir: ".", Files: inMemory(map[string]string{
+			"kustomization.yaml": withURL(kustomization), "patch.yaml": withURL(patchFrom),
+			"exec.yaml": "{apiVersion: example.com/v1, kind: Run, metadata: {name: a, annotations: {config.kubernetes.io/function: 'exec: {path: ./run}'}}}",
+		})})
+		assert.ErrorAs(t, err, new(*NotBuiltError), kustomization)
+	}
+}
+
+func TestKustomizeTakesWhatIsRemoteFromTheCaller(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprint(w, strings.Replace(aConfigMap, "name: a", "name: "+strings.Trim(r.URL.Path, "/"), 1))
+	}))
+	defer server.Close()
+	remotes, err := NewRemotes([]string{"https://files.example.com=" + server.URL}, nil)
+	require.NoError(t, err)
+	repositories, err := remotes.Side(t.Context(), source.Checkout{}, t.TempDir())
+	require.NoError(t, err)
+	var opened []string
+	built, err := Kustomize(t.Context(), Kustomization{
+		Dir: "top", AnyFile: true, Download: repositories.Download,
+		Files: inMemory(map[string]string{"top/kustomization.yaml": "namePrefix: x-\nresources: ['github.com/a/b/deep?ref=v1', 'https://files.example.com/B.yaml', '" + server.URL + "/c.yaml']"}),
+		Remote: func(_ context.Context, url, ref string) (fs.FS, error) {
+			opened = append(opened, url, ref)
+			return inMemory(map[string]string{"deep/kustomization.yaml": "resources: [a.yaml]", "deep/a.yaml": aConfigMap}), nil
+		},
+	})
+	assert.ErrorContains(t, err, "only https is downloaded")
+	assert.Equal(t, []string{"https://github.com/a/b", "v1"}, opened)
+	assert.Regexp(t, `(?s)name: x-a\n.*name: x-B.yaml\n$`, built.Manifests())
+}
+
+func TestSplitRemote(t *testing.T) {
+	for resource, want := range map[string][3]string{
+		"https://git.example.com/a/b/c//d/e?ref=v1":  {"https://git.example.com/a/b/c", "d/e", "v1"},
+		"git@git.example.com:a/b.git/d?version=v1":   {"git@git.example.com:a/b.git", "/d", "v1"},
+		"ssh://git@git.example.com/a/b/d":            {"ssh://git@git.example.com/a/b", "/d", ""},
+		"git::https://git.example.com/a/p/_git/b/d/": {"https://git.example.com/a/p/_git/b", "/d/", ""},
+	} {
+		repository, folder, ref := splitRemote(resource)
+		assert.Equal(t, want, [3]string{repository, folder, ref})
+	}
+}
+
+func TestKustomizeRefuses(t *testing.T) {
+	doubling, aliases := map[string]string{"kustomization.yaml": "resources: [./0]", "30/kustomization.yaml": "resources: []"}, aConfigMap+"a0: &a0 [x]\n"
+	for i := range 30 {
+		doubling[fmt.Sprint(i, "/kustomization.yaml")] = fmt.Sprintf("resources: [../%d, ../%[1]d/]", i+1)
+		aliases += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
+	}
+	for want, files := range map[string]map[string]string{
+		"cycle detected":        {"kustomization.yaml": "resources: [a]", "a/kustomization.yaml": "resources: [../b]", "b/kustomization.yaml": "resources: [../a]"},
+		"limit of 20000 files":  doubling,
+		"aliases expand":        {"kustomization.yaml": "resources: [a.yaml]", "a.yaml": aliases},
+		"contain themselves":    {"kustomization.yaml": "resources: [a.yaml]", "a.yaml": aConfigMap + "a: &a [*a]"},
+		"leaves the repository": {"kustomization.yaml": "configMapGenerator: [{name: a, files: [/elsewhere/file]}]"},
+	} {
+		_, err := Kustomize(t.Context(), Kustomization{Dir: ".", AnyFile: true, Files: inMemory(files)})
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestKustomizeQuotesNoContent(t *testing.T) {
+	const secret = "apiVersion: v1\nkind: Secret\nstringData: {a: hunter2}\n"
+	const named = secret + "metadata: {name: a}\n"
+	for _, files := range [][2]string{
+		{"resources: [a.yaml]", secret}, {"resources: [a.yaml]", named + "list: [a, null]"}, {"resources: [a.yaml]", "hunter2"}, {"resources: [a.yaml]", "[hunter2]"},
+		{"resources: [a.yaml]", named + "b: *hunter2"}, {"resources: [a.yaml]", named + "b: !!int hunter2"}, {"resources: [a.yaml]", named + "---\n" + named},
+		{"resources: [a.yaml]\nnamespace: a", named + "---\n" + secret + "metadata: {name: a, namespace: b}"},
+		{"resources: [a.yaml]\nnamespace: a", secret + "metadata: [hunter2]"}, {"resources: [a.yaml]\nlabels: [{pairs: {a: b}}]", secret + "metadata: {name: a, labels: [hunter2]}"},
+		{"secretGenerator: [{name: a, literals: [hunter2]}]"}, {"secretGenerator: [{name: a, literals: [a=hunter2, a=hunter2]}]"},
+		{"patches: [{patch: 'a: hunter2'}]"}, {"patches: [{path: a.yaml, patch: hunter2}]"}, {"patches: [{path: a.yaml}]", named},
+		{`patches: [{patch: '[{"op": "add", "path": "/a", "value": "hunter2"}]'}]`},
+		{"resources: [a.yaml]\n" + `patches: [{target: {name: a}, patch: '[{"op": "add", "path": "/a/b", "value": "hunter2"}]'}]`, named},
+		{"resources: [a.yaml]\n" + `patches: [{patch: '{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: [hunter2]}'}]`, named},
+	} {
+		_, err := Kustomize(t.Context(), Kustomization{Dir: ".", Files: inMemory(map[string]string{"kustomization.yaml": files[0], "a.yaml": files[1]})})
+		if assert.Error(t, err, files) {
+			t.Log(err)
+			assert.NotContains(t, err.Error(), "hunter2")
+		}
+	}
+}
