@@ -79,6 +79,9 @@ func isDeleted(entry gitops.Entry, before, after declarations) bool {
 	object := entry.Object
 	head := &manifest.Object{APIVersion: object.APIVersion, Kind: object.Kind, Namespace: object.Namespace, Name: object.Name}
 	head = head.With(map[string]any{"apiVersion": object.APIVersion, "kind": object.Kind, "metadata": map[string]any{"name": object.Name}}, "")
+	if entry.Generator != nil {
+		return true
+	}
 	if parent := after.find(entry.Parent); parent != nil {
 		return parent.Rules.Sync == nil || parent.Rules.Sync.Options(head).Kept == ""
 	}

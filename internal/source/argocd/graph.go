@@ -150,8 +150,12 @@ func (g *graph) entries() ([]gitops.Entry, error) {
 func (n *node) finished() gitops.Entry {
 	entry := n.entry
 	entry.Rules.Cascades = entry.Rules.Cascades && !n.kept
-	if n.parent != nil {
-		entry.Parent = &n.parent.entry.Object
+	parent := n.parent
+	if parent != nil && parent.set != nil {
+		entry.Generator, parent = &parent.entry.Object, parent.parent
+	}
+	if parent != nil {
+		entry.Parent = &parent.entry.Object
 	}
 	return entry
 }

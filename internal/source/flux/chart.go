@@ -13,13 +13,25 @@ import (
 
 // chart is that of a HelmRelease.
 type chart struct {
-	// locate may clone.
-	locate          func(context.Context) (gitops.Chart, error)
+	gitops.Chart
+	found           gitops.Located
 	followsRevision bool
+	// missing says that a stand-in lacks it.
+	missing error
+	// clone, if it is set, gives all of the above but followsRevision.
+	clone func(context.Context) (chart, error)
 }
 
-func located(c gitops.Chart, err error) func(context.Context) (gitops.Chart, error) {
-	return func(context.Context) (gitops.Chart, error) { return c, err }
+// fetch gets the repository and the subcharts that a chart in git needs.
+func (r *reading) fetch(ctx context.Context, c chart) (_ gitops.Chart, err error) {
+	if c.clone != nil {
+		c, err = c.clone(ctx)
+	}
+	if err == nil {
+		c.found, err = r.Repositories.WithSubcharts(c.found)
+	}
+	c.Source = c.found.Source
+	return c.Chart, cmp.Or(c.missing, err)
 }
 
 func (v *view) chart(ctx context.Context, o *object, spec releaseSpec) (chart, error) {
@@ -61,23 +73,25 @@ func (v *view) ociChart(ctx context.Context, k key) (chart, error) {
 	if spec.Ref.SemverFilter != "" && spec.Ref.Digest == "" {
 		v.uncheck("Pin ref.tag to be sure.", "The range of %s is resolved without its semverFilter.", k)
 	}
-	c, err := v.inRepository(spec, "", version)
-	if c.DigestAsMetadata = strings.HasPrefix(c.Source.Chart, "oci://"); c.DigestAsMetadata {
+	c := v.inRepository(spec, "", version)
+	source := &c.found.Source
+	c.followsRevision, c.DigestAsMetadata = true, strings.HasPrefix(source.Chart, "oci://")
+	if c.DigestAsMetadata {
 		if spec.Ref.Digest != "" {
-			c.Source.Chart, c.Source.Version = c.Source.Chart+"@"+spec.Ref.Digest, ""
+			source.Chart, source.Version = source.Chart+"@"+spec.Ref.Digest, ""
 		} else if version == "" {
 			v.uncheck("Set ref.tag or ref.semver.", "%s means the tag latest, for which its highest version stands.", k)
 		}
 	}
-	return chart{locate: located(c, err), followsRevision: true}, nil
+	return c, nil
 }
 
-func (v *view) inRepository(spec sourceSpec, name, version string) (gitops.Chart, error) {
+func (v *view) inRepository(spec sourceSpec, name, version string) chart {
 	found, err := v.Repositories.Chart(spec.URL, name, version)
 	v.inputs = append(v.inputs, found.Inputs)
 	v.add(taint{unchecked: found.Unchecked})
 	found.Source.PlainHTTP = spec.Insecure
-	return gitops.Chart{Source: found.Source}, err
+	return chart{found: found, missing: err}
 }
 
 func (v *view) helmChart(ctx context.Context, release, source key, spec chartSpec) (chart, error) {
@@ -89,9 +103,9 @@ func (v *view) helmChart(ctx context.Context, release, source key, spec chartSpe
 		if err != nil {
 			return chart{}, err
 		}
-		c, err := v.inRepository(repository, spec.Chart, cmp.Or(spec.Version, "*"))
+		c := v.inRepository(repository, spec.Chart, cmp.Or(spec.Version, "*"))
 		c.DefaultsFiles, c.MayLackDefaults = spec.ValuesFiles, spec.IgnoreMissingValuesFiles
-		return chart{locate: located(c, err)}, nil
+		return c, nil
 	}
 	result := chart{followsRevision: spec.ReconcileStrategy == byRevision}
 	if source.kind == kindGitRepository {
@@ -101,29 +115,30 @@ func (v *view) helmChart(ctx context.Context, release, source key, spec chartSpe
 		}
 		// One clone serves both sides, so the GitRepository stands for the chart. A range is resolved now, to be told.
 		if onDisk == nil && len(git.Include) == 0 && git.Ref.Semver == "" {
-			result.locate = func(ctx context.Context) (gitops.Chart, error) {
+			result.clone = func(ctx context.Context) (chart, error) {
 				return v.view(v.known).inArtifact(ctx, source, spec)
 			}
 			return result, nil
 		}
 	}
 	c, err := v.inArtifact(ctx, source, spec)
-	result.locate = located(c, nil)
-	return result, err
+	c.followsRevision = result.followsRevision
+	return c, err
 }
 
 // inArtifact returns a chart that is a path of a source. Its valuesFiles count from the top of that.
-func (v *view) inArtifact(ctx context.Context, source key, spec chartSpec) (gitops.Chart, error) {
+func (v *view) inArtifact(ctx context.Context, source key, spec chartSpec) (chart, error) {
 	a, err := v.open(ctx, source, nil)
 	if err != nil {
-		return gitops.Chart{}, err
+		return chart{}, err
 	}
 	found, err := v.Repositories.ChartIn(a.repository, fromTop(spec.Chart))
 	v.inputs = append(v.inputs, found.Inputs)
 	if err != nil {
-		return gitops.Chart{}, fmt.Errorf("cannot read the chart %s of %s: %w", spec.Chart, a.name, err)
+		return chart{}, fmt.Errorf("cannot read the chart %s of %s: %w", spec.Chart, a.name, err)
 	}
-	c := gitops.Chart{Source: found.Source}
+	v.add(taint{unchecked: found.Unchecked})
+	c := chart{found: found}
 	for _, name := range spec.ValuesFiles {
 		content, err := fs.ReadFile(a.files, fromTop(name))
 		if errors.Is(err, fs.ErrNotExist) && spec.IgnoreMissingValuesFiles {

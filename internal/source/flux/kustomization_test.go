@@ -130,15 +130,15 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 }
 
 func TestWhatNeverEndsIsRefused(t *testing.T) {
-	again := func(name, prefix string) string {
-		return declare(kindKustomization, name, "spec: {path: apps, namePrefix: '"+prefix+"', sourceRef: {kind: GitRepository, name: flux-system}, postBuild: {substitute: {next: '${next}"+name+"'}}}")
+	again := func(name string) string {
+		return declare(kindKustomization, "'${next}"+name+"'", "spec: {path: apps, sourceRef: {kind: GitRepository, name: flux-system}, postBuild: {substitute: {next: '${next}"+name+"'}}}")
 	}
 	start := applying("apps", "postBuild: {substitute: {next: x}}")
 	for want, repository := range map[string]files{
 		"Kustomization flux-system/b → Kustomization flux-system/a → Kustomization flux-system/b": {"cluster/a.yaml": applying("a", "dependsOn: [{name: b}]") + applying("b", "dependsOn: [{name: a}]")},
 		"HelmRelease flux-system/a → HelmRelease flux-system/a":                                   {"cluster/a.yaml": releasing("a", "dependsOn: [{name: a}]")},
-		"Kustomizations deep": {"cluster/a.yaml": start, "apps/a.yaml": again("a", "${next}")},
-		"limit of 2000":       {"cluster/a.yaml": start, "apps/a.yaml": again("a", "${next}") + again("b", "${next}")},
+		"Kustomizations deep": {"cluster/a.yaml": start, "apps/a.yaml": again("a")},
+		"limit of 2000":       {"cluster/a.yaml": start, "apps/a.yaml": again("a") + again("b")},
 		"keep changing":       {"cluster/a.yaml": applying("apps", "postBuild: {substituteFrom: [{kind: ConfigMap, name: a}]}"), "apps/a.yaml": configMap("a", "{a: 'x${a:=x}'}")},
 		"holds no manifests":  {"cluster/README.md": ""},
 	} {

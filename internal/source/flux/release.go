@@ -32,7 +32,7 @@ func (v *view) release(ctx context.Context, o *object) node {
 	entry.Rules.HasPlaceholders = v.hasPlaceholders
 	if entry.Unrenderable == nil {
 		entry.Parts = func(ctx context.Context) ([]gitops.Part, error) {
-			c, err := chart.locate(ctx)
+			c, err := v.fetch(ctx, chart)
 			c.Release, c.Namespace, c.Inline = name, namespace, values
 			c.SkipSchemaValidation = spec.Install.DisableSchemaValidation || spec.Upgrade.DisableSchemaValidation
 			c.PostRender, c.PostRendersHooks = postRender(ctx, o.key, spec), spec.PostRenderStrategy != "nohooks"

@@ -79,7 +79,7 @@ func (f *kustomizeFiles) confine(name string, k *types.Kustomization) ([]byte, e
 	}
 	for _, file := range filesAndPatches(k) {
 		if isDownload(file) {
-			return nil, f.refuse(&NotBuiltError{Parts: []string{"the download " + withoutLogin(file) + " in " + shown(name)}})
+			return nil, f.refuse(&NotBuiltError{Parts: []string{"the download " + Redacted(file) + " in " + shown(name)}})
 		}
 		if err := checkAliases([]byte(file)); err != nil {
 			return nil, f.refuse(fmt.Errorf("%s: %w", shown(name), err))
@@ -101,7 +101,7 @@ func (f *kustomizeFiles) leaveOut(kustomization, part string) {
 func (f *kustomizeFiles) isBuiltIn(kustomization, plugin string) bool {
 	text, what := []byte(plugin), "an inline plugin"
 	if !strings.Contains(plugin, "kind") || !strings.ContainsAny(plugin, "\n{") {
-		what = "the plugin " + withoutLogin(plugin)
+		what = "the plugin " + Redacted(plugin)
 		text = nil
 		if !isRemoteResource(plugin) {
 			text, _ = f.read(path.Join(path.Dir(kustomization), plugin))

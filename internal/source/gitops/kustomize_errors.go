@@ -17,11 +17,11 @@ func withoutContent(err error) error {
 	text := shown(err.Error())
 	for _, quotation := range []string{
 		"(?s) with config: `.*`", `(?s) in object \{.*`, `(?s)map\[(?:string|interface ?\{\})\]interface ?\{\}\{.*`, `(?s) ?\[patch: ".*"\]`,
-		`(?s)literal sources? .*`, `(?s)(one of patch and path|set at the same time).*`, `(?s)\{".*\}`, "(?s) ?`[^`]*`", `(?s)\n(?:apiVersion|data|stringData|kind):.*`, `(?s):? ?node contents:.*`,
+		`(?s)(literal source)s? .*`, `(unknown anchor) '.*' referenced`, `: must build at directory: .*`, `(?s)(one of patch and path|set at the same time).*`, `(?s)\{".*\}`, "(?s) ?`[^`]*`", `(?s)\n(?:apiVersion|data|stringData|kind):.*`, `(?s):? ?node contents:.*`,
 		`(?s)"[^"]*" is not a valid key name`, `(?s)(invalid utf8 bytes)[^\n]*`,
 		// What is left of each base on the way to the cause, which kustomize has first tried to read as a file.
 		`accumulating resources: accumulation err='accumulating resources from '[^']*': [^']* is not a file': `,
-		`recursed accumulation of path '[^']*': `,
+		`recursed accumulation of path '[^']*': `, `accumulation err='`,
 	} {
 		text = regexp.MustCompile(quotation).ReplaceAllString(text, "$1")
 	}

@@ -28,11 +28,6 @@ func isRemoteResource(name string) bool {
 	return hasUser || slices.ContainsFunc([]string{"git::", "ssh://", "file://", "http:", "https:", "github.com/", "github.com:"}, hasPrefix)
 }
 
-// withoutLogin spells a URL for a message.
-func withoutLogin(address string) string {
-	return regexp.MustCompile(`://[^/]*@`).ReplaceAllString(address, "://")
-}
-
 // localBases returns the resources of a kustomization, with a mounted folder for each remote one that can be had.
 func (f *kustomizeFiles) localBases(kustomization string, resources []string) (local []string) {
 	for _, resource := range resources {
@@ -41,7 +36,7 @@ func (f *kustomizeFiles) localBases(kustomization string, resources []string) (l
 		} else if folder, err := f.mount(resource); err == nil {
 			local = append(local, strings.Repeat("../", strings.Count(path.Dir(kustomization), "/"))+folder)
 		} else {
-			f.leaveOut(kustomization, fmt.Sprintf("%s (%v)", withoutLogin(resource), err))
+			f.leaveOut(kustomization, fmt.Sprintf("%s (%v)", Redacted(resource), err))
 		}
 	}
 	return local
@@ -91,10 +86,14 @@ func splitRemote(resource string) (repository, folder, ref string) {
 	if strings.HasPrefix(strings.ToLower(address), "github.com") {
 		address = "https://github.com/" + strings.TrimLeft(address[len("github.com"):], ":/")
 	}
-	const host = `^((?:file://|\w+://[^/]+/|[^/:]+[:/])`
-	for _, split := range []string{host + `.*?_git/[^/]+)(.*)`, host + `.*?)//(.*)`, host + `.*?\.git)(/.*|$)`, `^(file://.*)()`, host + `[^/]+/[^/]+)(.*)`} {
-		if parts := regexp.MustCompile(split).FindStringSubmatch(address); parts != nil {
-			return parts[1], parts[2], ref
+	if dir, isLocal := strings.CutPrefix(address, "file://"); isLocal {
+		dir, folder, _ = strings.Cut(dir, "//")
+		return "file://" + dir, folder, ref
+	}
+	host := regexp.MustCompile(`^(\w+://[^/]+/|[^/:]+[:/])`).FindString(address)
+	for _, split := range []string{`^(.*?_git/[^/]+)(.*)`, `^(.*?)//(.*)`, `^(.*?\.git)(/.*|$)`, `^([^/]+/[^/]+)(.*)`} {
+		if parts := regexp.MustCompile(split).FindStringSubmatch(address[len(host):]); parts != nil {
+			return host + parts[1], parts[2], ref
 		}
 	}
 	return address, "", ref

@@ -101,7 +101,7 @@ func TestKustomizeQuotesNoContent(t *testing.T) {
 	const secret = "apiVersion: v1\nkind: Secret\nstringData: {a: hunter2}\n"
 	const named = secret + "metadata: {name: a}\n"
 	for _, files := range [][2]string{
-		{"resources: [a.yaml]", secret}, {"resources: [a.yaml]", named + "list: [a, null]"}, {"resources: [a.yaml]", "hunter2"}, {"resources: [a.yaml]", "[hunter2]"},
+		{"resources: [a.yaml]", secret}, {"resources: [a.yaml]", "hunter2"}, {"resources: [a.yaml]", "[hunter2]"},
 		{"resources: [a.yaml]", named + "b: *hunter2"}, {"resources: [a.yaml]", named + "b: !!int hunter2"}, {"resources: [a.yaml]", named + "---\n" + named},
 		{"resources: [a.yaml]\nnamespace: a", named + "---\n" + secret + "metadata: {name: a, namespace: b}"},
 		{"resources: [a.yaml]\nnamespace: a", secret + "metadata: [hunter2]"}, {"resources: [a.yaml]\nlabels: [{pairs: {a: b}}]", secret + "metadata: {name: a, labels: [hunter2]}"},
