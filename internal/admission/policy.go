@@ -63,7 +63,8 @@ func (p *Policy) Judge(ctx context.Context, request Request, params Params) []Ve
 	for _, binding := range p.Bindings {
 		denies := slices.Contains(binding.Spec.ValidationActions, registration.Deny)
 		bound := request.match(binding.Spec.MatchResources)
-		if bound == misses || !(denies || slices.Contains(binding.Spec.ValidationActions, registration.Warn)) {
+		onlyAudits := !denies && !slices.Contains(binding.Spec.ValidationActions, registration.Warn)
+		if bound == misses || onlyAudits {
 			continue
 		}
 		found := []Verdict{{Unknown: "another version of the object, which only the server can convert it to"}}

@@ -80,7 +80,7 @@ func (v *validator) content(object runtime.Object) {
 		v.keptRunning(o.Spec.Selector, &o.Spec.Template)
 	case *core.ReplicationController:
 		v.replicationController(&o.Spec)
-	case *core.Endpoints:
+	case *core.Endpoints: //nolint:staticcheck // Charts still have them.
 		v.endpoints(o.Subsets)
 	case *batch.Job:
 		v.job(spec(), &o.Spec)

@@ -69,7 +69,7 @@ func (v *validator) servicePorts(s *core.ServiceSpec, old core.ServiceSpec) {
 	}
 }
 
-func (v *validator) endpoints(subsets []core.EndpointSubset) {
+func (v *validator) endpoints(subsets []core.EndpointSubset) { //nolint:staticcheck // Charts still have them.
 	for i, subset := range subsets {
 		at := field.NewPath("subsets").Index(i)
 		v.require(at.Child("addresses"), len(subset.Addresses)+len(subset.NotReadyAddresses) > 0)
