@@ -124,7 +124,7 @@ func (r *reading) add(n *node, kind, namespace string, fields map[string]any) er
 		n.invalid, m = decode(fields, n.set), &n.set.Metadata
 	}
 	m.Namespace = namespace
-	n.entry = gitops.Entry{Name: m.Name, Namespace: namespace, Cluster: n.cluster, Object: identity(kind, n.cluster, *m)}
+	n.entry.Name, n.entry.Namespace, n.entry.Cluster, n.entry.Object = m.Name, namespace, n.cluster, identity(kind, n.cluster, *m)
 	n.digest = digest(m, fields["spec"])
 	if n.depth() > maxDepth {
 		return fmt.Errorf("%s lies more than %d Applications deep; look for one that declares ever new ones, in a cycle", n, maxDepth)

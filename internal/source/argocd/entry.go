@@ -24,7 +24,7 @@ func (r *reading) follow(ctx context.Context, n *node) []*manifest.Object {
 	entry.Unrenderable = cmp.Or(n.invalid, app.validate())
 
 	var all []resolved
-	inputs := []any{n.digest, entry.Cluster, tracking}
+	inputs := []any{n.digest, entry.Cluster, tracking, n.standsFor}
 	for _, s := range app.sources() {
 		one := sourceOf{reading: r, app: app, instance: tracking.Instance, source: s}.resolve(ctx)
 		all, inputs = append(all, one), append(inputs, one.inputs)

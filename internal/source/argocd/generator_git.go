@@ -34,7 +34,7 @@ func (e *expansion) git(ctx context.Context, g gitGenerator) ([]parameters, erro
 	if err != nil {
 		return nil, err
 	}
-	files, err := e.listings.Get(repository, func() ([]string, error) { return repository.Committable(ctx) })
+	files, err := e.filesOf(ctx, repository)
 	if err != nil {
 		return nil, err
 	}
@@ -59,6 +59,10 @@ func (e *expansion) git(ctx context.Context, g gitGenerator) ([]parameters, erro
 		err = e.addValues(all[i], g.Values)
 	}
 	return all, err
+}
+
+func (r *reading) filesOf(ctx context.Context, repository *gitops.Repository) ([]string, error) {
+	return r.listings.Get(repository, func() ([]string, error) { return repository.Committable(ctx) })
 }
 
 // picked returns the names that a pattern includes and none excludes, whatever their order.

@@ -29,6 +29,8 @@ type node struct {
 	superseded bool
 
 	entry gitops.Entry
+	// standsFor holds the inputs of the Applications that its set may make for clusters that are not known.
+	standsFor string
 	// folders are those of the side that its sources build.
 	folders []string
 	// declares says that its objects may hold more Applications.

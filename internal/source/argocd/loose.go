@@ -17,11 +17,11 @@ func (s *sourceOf) looseInputs(ctx context.Context) (inputs []string) {
 	own := s.looseRepository(ctx, s.source)
 	folder := fixedPart(s.Path)
 	if own != nil && s.Chart == "" && s.Path != "" {
-		inputs = s.allBelow(own, folder, s.Directory.Jsonnet.Libs)
+		inputs = s.allBelow(ctx, own, folder, s.Directory.Jsonnet.Libs)
 		// The Application says by this annotation which other changes concern it.
 		for written := range strings.SplitSeq(s.app.Metadata.Annotations["argocd.argoproj.io/manifest-generate-paths"], ";") {
 			if written = strings.TrimSpace(written); written != "" {
-				inputs = append(inputs, digestOrError(own, fixedPart(from(s.Path, written))))
+				inputs = append(inputs, s.allBelow(ctx, own, fixedPart(from(s.Path, written)), nil)...)
 			}
 		}
 	}
@@ -36,7 +36,7 @@ func (s *sourceOf) looseInputs(ctx context.Context) (inputs []string) {
 			name = paths[len(paths)-1]
 		}
 		if repository != nil {
-			inputs = append(inputs, digestOrError(repository, fixedPart(from(s.Path, s.expand(ctx, name)))))
+			inputs = append(inputs, s.allBelow(ctx, repository, fixedPart(from(s.Path, s.expand(ctx, name))), nil)...)
 		}
 	}
 	return inputs
@@ -65,10 +65,16 @@ func fixedPart(name string) string {
 	return name
 }
 
-func (r *reading) allBelow(repository *gitops.Repository, folder string, libraries []string) []string {
-	inputs := []string{digestOrError(repository, folder)}
-	files, _ := repository.Files(folder) // The digest holds the error.
+func (r *reading) allBelow(ctx context.Context, repository *gitops.Repository, folder string, libraries []string) (inputs []string) {
+	folder = path.Clean(folder)
+	files, _ := r.filesOf(ctx, repository)
+	files = slices.DeleteFunc(slices.Clone(files), func(name string) bool { return folder != "." && !strings.HasPrefix(name, folder+"/") })
+	// It is a file, lies behind a link, or git cannot tell.
+	if len(files) == 0 {
+		return []string{digestOrError(repository, folder)}
+	}
 	for _, name := range files {
+		inputs = append(inputs, name, digestOrError(repository, name))
 		switch dir := path.Dir(name); {
 		case path.Base(name) == "Chart.yaml":
 			located, _ := r.Repositories.ChartIn(repository, dir)

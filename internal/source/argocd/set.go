@@ -80,7 +80,12 @@ func (e *expansion) expand(ctx context.Context) (gap error) {
 		}
 		template := e.templateOf(generator)
 		for i := 0; err == nil && i < len(all); i++ {
-			err = e.addApplication(template, all[i])
+			n := &node{parent: e.node, cluster: e.node.cluster}
+			// So one Application is planned, and says what is not known, when a change may concern other clusters.
+			if n.entry.Unchecked = e.doubts(); i == 0 && e.guessedClusters {
+				n.standsFor = e.allInputs(ctx)
+			}
+			err = e.addApplication(n, template, all[i])
 		}
 		if errors.Is(err, errTooMany) {
 			return err
@@ -116,7 +121,7 @@ func filled(own, defaults map[string]any) map[string]any {
 	return result
 }
 
-func (e *expansion) addApplication(template map[string]any, p parameters) error {
+func (e *expansion) addApplication(n *node, template map[string]any, p parameters) error {
 	set := e.node.set
 	fields, err := e.rendered(template, p)
 	if err != nil {
@@ -136,12 +141,8 @@ func (e *expansion) addApplication(template map[string]any, p parameters) error 
 		return errors.New("its template gives an Application no metadata.name")
 	}
 	policy := set.Spec.SyncPolicy.ApplicationsSync
-	n := &node{parent: e.node, cluster: e.node.cluster, kept: policy == "create-only" || policy == "create-update"}
-	if err := e.add(n, "Application", set.Metadata.Namespace, fields); err != nil {
-		return err
-	}
-	n.entry.Unchecked = e.doubts()
-	return nil
+	n.kept = policy == "create-only" || policy == "create-update"
+	return e.add(n, "Application", set.Metadata.Namespace, fields)
 }
 
 func (e *expansion) doubts() (all []gitops.Unchecked) {
@@ -187,17 +188,27 @@ func (e *expansion) patched(fields map[string]any, p parameters) (map[string]any
 	return result, err
 }
 
-// leaveGap makes an entry of the set. Its inputs are all that the missing Applications might be made from.
+// leaveGap makes an entry of the set.
 func (e *expansion) leaveGap(ctx context.Context, gap error) {
+	entry := &e.node.entry
+	entry.Rules = (&application{}).rules(tracking{})
+	entry.Inputs, entry.Unrenderable = e.allInputs(ctx), fmt.Errorf("cannot expand %s: %w", e.node, gap)
+}
+
+// allInputs stands for all that any Application of the set might be made from.
+func (e *expansion) allInputs(ctx context.Context) string {
 	n := e.node
 	inputs := []any{n.digest, e.inputs}
 	for _, generator := range append([]map[string]any{nil}, n.set.Spec.Generators...) {
+		template := e.templateOf(generator)
+		if generator != nil && digest(template) == digest(n.set.Spec.Template) {
+			continue
+		}
 		var app application
-		_ = decode(e.templateOf(generator), &app) // What does decode still counts.
+		_ = decode(template, &app) // What does decode still counts.
 		for _, s := range app.sources() {
 			inputs = append(inputs, (&sourceOf{reading: e.reading, app: &app, source: s}).looseInputs(ctx))
 		}
 	}
-	n.entry.Rules = (&application{}).rules(tracking{})
-	n.entry.Inputs, n.entry.Unrenderable = digest(inputs...), fmt.Errorf("cannot expand %s: %w", n, gap)
+	return digest(inputs...)
 }
