@@ -23,7 +23,7 @@ import (
 
 // Declaring returns the member for an entry of Flux or Argo CD. All that the entry does not say is as in this one.
 func (m Member) Declaring(entry gitops.Entry) Member {
-	m.Declared, m.Needs, m.DeclaredBy = &entry, entry.Needs, &entry.Object
+	m.Declared, m.Needs, m.DeclaredBy, m.Absent = &entry, entry.Needs, &entry.Object, entry.Absent
 	m.Name, m.Namespace, m.Cluster.Context = entry.Name, cmp.Or(entry.Namespace, "default"), cmp.Or(entry.Cluster, m.Cluster.Context)
 	// Both write each object anew, so its spelling is no change.
 	m.Diff.Normalize, m.Diff.Ignore = true, slices.Concat(m.Diff.Ignore, entry.Ignore)
@@ -168,14 +168,8 @@ func (u Upgrade) syncSides(ctx context.Context, p *Planner, known *secrets.Set) 
 		return s, err
 	}
 	if u.Flags.DryRun != predict.DryRunClient {
-		if s.cluster, err = p.connect(u.Cluster); err == nil {
-			s.cluster.api, err = s.cluster.client.API()
-		}
-		if err == nil {
-			s.from, err = p.heads.tracked(ctx, s.cluster, u.Declared.Rules, u.Namespace)
-		}
-		if err != nil {
-			return s, u.inItsCluster(err)
+		if s, err = u.tracked(ctx, p); err != nil {
+			return s, err
 		}
 	}
 	env := s.cluster.env(u.Target, known)
@@ -195,6 +189,20 @@ func (u Upgrade) syncSides(ctx context.Context, p *Planner, known *secrets.Set) 
 		s.operation.Name = plan.Install
 	}
 	return s, err
+}
+
+// tracked returns the cluster, with the live objects that are the deployer's as the old side.
+func (u Upgrade) tracked(ctx context.Context, p *Planner) (s sides, err error) {
+	if s.cluster, err = p.connect(u.Cluster); err == nil {
+		s.cluster.api, err = s.cluster.client.API()
+	}
+	if err == nil {
+		s.from, err = p.heads.tracked(ctx, s.cluster, u.Declared.Rules, u.Namespace)
+	}
+	if err != nil {
+		return s, u.inItsCluster(err)
+	}
+	return s, nil
 }
 
 // inItsCluster adds to the error of a connection that the entry names its cluster itself.

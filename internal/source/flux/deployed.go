@@ -29,10 +29,14 @@ func (v *view) previous(ctx context.Context, k key) *deployer.Previous {
 	if live == nil {
 		return nil
 	}
+	return deployedBy(live)
+}
+
+func deployedBy(live *object) *deployer.Previous {
 	spec, _ := specOf[releaseSpec](live) // The API server has checked it.
 	latest, release := latestOf(live), *releaseRules(live, spec).Release
 	release.StorageNamespace = cmp.Or(fieldpath.Get[string](live.fields, "status", "storageNamespace"), release.StorageNamespace)
 	return &deployer.Previous{
-		Name: cmp.Or(latest.Name, releaseName(k.name, spec)), Namespace: cmp.Or(latest.Namespace, spec.TargetNamespace, k.namespace), Release: release,
+		Name: cmp.Or(latest.Name, releaseName(live.name, spec)), Namespace: cmp.Or(latest.Namespace, spec.TargetNamespace, live.namespace), Release: release,
 	}
 }

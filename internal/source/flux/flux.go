@@ -21,6 +21,7 @@ type reading struct {
 	own   *gitops.Repository
 	start string
 
+	listed    memo.Map[string, []*object]
 	live      memo.Map[key, *object]
 	artifacts memo.Map[string, *artifact]
 	builds    memo.Map[string, gitops.Built]
@@ -41,13 +42,15 @@ func Read(ctx context.Context, reader gitops.Reader, start string) ([]gitops.Ent
 	if len(deployed) > maxEntries {
 		return nil, errTooMany()
 	}
+	left := r.left(ctx, found)
 	nodes, err := parallel.Map(ctx, deployed, func(ctx context.Context, o *object) (node, error) {
 		return r.node(ctx, found, o), context.Cause(ctx)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return ordered(nodes)
+	entries, err := ordered(nodes)
+	return append(entries, left...), err
 }
 
 // node is an entry before it knows its place.

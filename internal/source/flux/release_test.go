@@ -141,3 +141,19 @@ func TestPostRendering(t *testing.T) {
 	_, err = withRelease("").read(t, nil).chart(t, "web").PostRender(pod + pod)
 	assert.ErrorContains(t, err, "Pod a is there twice")
 }
+
+func TestWhatOnlyTheClusterHasLeaves(t *testing.T) {
+	by := func(owner, object string) string {
+		return strings.Replace(object, "metadata: {", "metadata: {labels: {"+markPrefix+"name: "+owner+", "+markPrefix+"namespace: flux-system}, ", 1)
+	}
+	live := clusterOf(t, by("flux-system", releasing("web", ""))+by("flux-system", applying("gone", "prune: true"))+by("gone", releasing("below", "targetNamespace: shop"))+
+		by("flux-system", releasing("suspended", "suspend: true"))+by("flux-system", applying("keeps", ""))+by("keeps", releasing("kept", ""))+by("stranger", releasing("other", "")))
+	var leaving []string
+	all := withRelease("").read(t, live)
+	for _, name := range names(all) {
+		if all[name].Absent {
+			leaving = append(leaving, all[name].Namespace+"/"+all[name].Name)
+		}
+	}
+	assert.Equal(t, []string{"shop/shop-below", "flux-system/gone"}, leaving)
+}

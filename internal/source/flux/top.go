@@ -3,6 +3,7 @@ package flux
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path"
 	"strings"
 
@@ -21,18 +22,14 @@ func (r *reading) assumedTop(ctx context.Context) (*object, error) {
 		return nil, err
 	}
 	name := bootstrapName
-	if r.Live != nil {
-		// Those who may not list them can still plan their releases.
-		all, _ := r.Live.List(ctx, apiVersionOf(kindKustomization), kindKustomization, "", "")
-		for _, fields := range all {
-			live := newObject("", map[string]any{"apiVersion": fields["apiVersion"], "kind": kindKustomization, "metadata": fields["metadata"], "spec": fields["spec"]}, taint{})
-			if r.isTop(live, catalog{}) {
-				fieldpath.Get[map[string]any](live.fields, "spec")["sourceRef"] = map[string]any{"kind": checkoutKind}
-				return newObject("", live.fields, taint{}), nil
-			}
-			if live.name == bootstrapName {
-				name = r.nameOfStart()
-			}
+	for _, live := range r.allInCluster(ctx, kindKustomization) {
+		if r.isTop(live, catalog{}) {
+			fields, spec := maps.Clone(live.fields), maps.Clone(fieldpath.Get[map[string]any](live.fields, "spec"))
+			fields["kind"], fields["spec"], spec["sourceRef"] = kindKustomization, spec, map[string]any{"kind": checkoutKind}
+			return newObject("", fields, taint{}), nil
+		}
+		if live.name == bootstrapName {
+			name = r.nameOfStart()
 		}
 	}
 	return r.topNamed(name), nil

@@ -36,6 +36,8 @@ type Entry struct {
 	Parent *plan.Object
 	// Generator is the ApplicationSet that makes it. That is an entry only on a side where it cannot be expanded.
 	Generator *plan.Object
+	// Absent says that only the cluster has it, and that the deployer will delete it. It has no Parts.
+	Absent bool
 	// Cluster is empty for the one in which the deployer runs.
 	Cluster string
 	// Needs holds the positions of the entries that are deployed before this one.
