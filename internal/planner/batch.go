@@ -36,6 +36,9 @@ type preparation struct {
 }
 
 func (m Member) request(earlier crd.Set) Request {
+	if m.Absent && m.Declared != nil {
+		return removal{m.Upgrade}
+	}
 	if m.Absent {
 		return Uninstall{Target: m.Target, Flags: m.Flags, IgnoreNotFound: true, offline: m.Flags.DryRun == predict.DryRunClient}
 	}
