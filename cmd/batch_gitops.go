@@ -69,6 +69,10 @@ func (g *gitopsSource) plan(ctx context.Context, run batchRun) ([]planner.Result
 	if err != nil {
 		return nil, err
 	}
+	// What the deployer takes from a Secret may stand anywhere, so every format masks it.
+	if slices.ContainsFunc(slices.Concat(head, base), func(entry gitops.Entry) bool { return len(entry.Secrets) > 0 }) {
+		rules.maskSecrets, like.Diff.TextOnly = true, false
+	}
 	run.reader.out.own = slices.Repeat([]ownRules{rules}, 2*(len(head)+len(base)))
 	if guard.Base != nil {
 		before, after := planner.DeclaredListings(like, base, head)
