@@ -33,7 +33,6 @@ type reading struct {
 
 	kustomizations memo.Map[location, *scan]
 	listings       memo.Map[*gitops.Repository, []string]
-	declaring      memo.Map[string, bool]
 	liveClusters   memo.Map[string, []map[string]any]
 }
 

@@ -2,6 +2,7 @@ package argocd
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,7 +18,7 @@ type listGenerator struct {
 func (e *expansion) list(g listGenerator) ([]parameters, error) {
 	var elements, more []parameters
 	if len(g.Elements) > 0 && json.Unmarshal(g.Elements, &elements) != nil {
-		return nil, fmt.Errorf("the elements of a list generator must be maps")
+		return nil, errors.New("the elements of a list generator must be maps")
 	}
 	for i := 0; !e.isGo() && i < len(elements); i++ {
 		if key := firstNonText(elements[i], true); key != "" {

@@ -75,7 +75,7 @@ func (s *sourceOf) chartMayDeclare(located gitops.Located, values string) (bool,
 	if located.Files == nil {
 		return s.app.Spec.Destination.Namespace == s.app.Metadata.Namespace, nil
 	}
-	return s.declaring.Get(located.Files.Path, func() (bool, error) { return located.Files.Mentions(words) })
+	return gitops.Once(s.Repositories.Shared(), "may declare", located.Inputs, func() (bool, error) { return located.Files.Mentions(words) })
 }
 
 func (s *sourceOf) toRender(ctx context.Context, located gitops.Located, folder location) (_ *gitops.Chart, err error) {

@@ -3,6 +3,7 @@ package argocd
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -44,7 +45,7 @@ func (s *sourceOf) kustomization(ctx context.Context) (resolved, error) {
 
 func (s *sourceOf) build(ctx context.Context) (gitops.Built, error) {
 	return gitops.Kustomize(ctx, gitops.Kustomization{
-		Files: s.repository.FS(), Dir: path.Clean(s.Path),
+		Files: s.repository.FS(), Dir: path.Clean(s.Path), Download: s.Repositories.Download, Shared: s.Repositories.Shared(),
 		// Many installations lift kustomize's restriction, and the repository does not tell which.
 		AnyFile: true,
 		Edit:    func(k *kustomize.Kustomization) error { return s.edit(ctx, k) },
@@ -107,7 +108,7 @@ func (o kustomizeOptions) addLabels(k *kustomize.Kustomization, labels map[strin
 	case len(labels) == 0:
 		return nil
 	case !o.LabelWithoutSelector && o.LabelIncludeTemplates:
-		return fmt.Errorf("kustomize.labelIncludeTemplates needs labelWithoutSelector")
+		return errors.New("kustomize.labelIncludeTemplates needs labelWithoutSelector")
 	case !o.LabelWithoutSelector:
 		return addPairs(&k.CommonLabels, labels, o.ForceCommonLabels, force) //nolint:staticcheck // It is what the command writes.
 	}

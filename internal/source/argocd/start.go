@@ -82,7 +82,7 @@ func (r *reading) declaredIn(file string) ([]*manifest.Object, error) {
 	objects, err := parseFile(file, text)
 	// A values file may hold an Application further in.
 	if err != nil && !regexp.MustCompile(`(?m)^(kind: +["']?|\s*"kind": *")Application`).MatchString(text) {
-		return nil, nil
+		return nil, nil //nolint:nilerr // It is no manifest.
 	}
 	return objects, err
 }

@@ -63,7 +63,7 @@ func (r *Repository) Path(name string) (string, error) {
 		// It may be a submodule that is not there.
 		return at, r.guard.Check(at, "")
 	case missing != nil || r.counts(at):
-		return at, nil
+		return at, nil //nolint:nilerr // Whoever reads the file tells of one that is missing.
 	default:
 		refused.Reason = checkout.Untracked
 	}

@@ -55,6 +55,7 @@ func (s standIns) find(url string) (_ standIn, rest string, found bool) {
 	return standIn{}, "", false
 }
 
+//nolint:gochecknoglobals // They never change.
 var (
 	urlForm = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?i)([a-z][a-z0-9+]*)://(?:[^/]*@)?([^/:]*)(:\d+)?[:/]?(.*)$`)

@@ -1,0 +1,75 @@
+package argocd
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/yaml"
+
+	"github.com/helm-diff2/helm-diff2/manifest"
+)
+
+func TestObjectsAreArrangedAsASyncWritesThem(t *testing.T) {
+	const waveOf = "argocd.argoproj.io/sync-wave: "
+	given := parsed(t, object("Service", "twice", "a: first")+object("Widget", "custom", "")+object("Secret", "late", waveOf+"'1'")+
+		object("Namespace", "web", waveOf+"'2'")+object("Pod", "test", "helm.sh/hook: test")+object("Pod", "skipped", hookAnnotation+": Skip")+
+		object("Job", "after", "helm.sh/hook: pre-install, "+hookAnnotation+": PostSync, argocd.argoproj.io/hook-delete-policy: HookSucceeded")+
+		object("Job", "before", "helm.sh/hook: 'pre-install,pre-upgrade', helm.sh/hook-weight: '5'")+object("Service", "twice", "a: last")+object("Secret", "early", ""))
+	arranged := arrange(given)
+	require.Equal(t, []string{"web", "before", "early", "twice", "custom", "late", "after"}, namesOf(arranged))
+	assert.Equal(t, &manifest.Hook{Events: []string{"pre-sync"}, Weight: 5, DeletePolicies: []string{"before-hook-creation"}}, arranged[1].Hook)
+	assert.Equal(t, &manifest.Hook{Events: []string{"post-sync"}, DeletePolicies: []string{"hook-succeeded"}}, arranged[6].Hook)
+	assert.Contains(t, arranged[3].Text, "last")
+	assert.Nil(t, given[6].Hook)
+}
+
+func TestSyncOptions(t *testing.T) {
+	const prunes, own = "automated: {prune: true}", syncOptionsAnnotation + ": "
+	for _, c := range []struct{ policy, annotations, want string }{
+		{"", "", "kept"},
+		{prunes, "", ""},
+		{"automated: {prune: true, enabled: false}", "", "kept"},
+		{prunes, own + "'Prune=false, Delete=false'", "kept keptOnDelete"},
+		{prunes + ", syncOptions: [Prune=false]", own + "Prune=true", ""},
+		{prunes, "helm.sh/resource-policy: keep", "keptOnDelete"},
+		{prunes + ", syncOptions: [ServerSideApply=true]", "", "serverSide"},
+		{prunes + ", syncOptions: [ServerSideApply=true]", own + "ServerSideApply=false", ""},
+		{prunes + ", syncOptions: [ServerSideApply=true]", own + "'Replace=true,Force=true'", "replace recreate"},
+	} {
+		var policy syncPolicy
+		require.NoError(t, yaml.Unmarshal([]byte("{"+c.policy+"}"), &policy))
+		o, got := policy.options(parsed(t, object("Service", "a", c.annotations))[0]), []string{}
+		for i, isSet := range []bool{o.Kept != "", o.KeptOnDelete != "", o.ServerSide, o.Replace, o.Recreate} {
+			if isSet {
+				got = append(got, []string{"kept", "keptOnDelete", "serverSide", "replace", "recreate"}[i])
+			}
+		}
+		assert.Equal(t, "["+c.want+"]", fmt.Sprint(got), c)
+	}
+}
+
+func TestOnlyAnIdThatNamesTheObjectTracksIt(t *testing.T) {
+	shop := tracking{Instance: "shop", Destination: "web", Method: "annotation"}
+	for id, want := range map[string]bool{"shop:/Service:web/a": true, "shop:/Service:web/b": false, "shop:/Service:other/a": false, "shop2:/Service:web/a": false} {
+		assert.Equal(t, want, shop.tracks(parsed(t, object("Service", "a", trackingAnnotation+": '"+id+"'"))[0]), id)
+	}
+	_, marks := shop.marks(parsed(t, object("Namespace", "a", ""))[0])
+	assert.Equal(t, map[string]string{trackingAnnotation: "shop:/Namespace:web/a"}, marks)
+}
+
+func TestIgnoreDifferences(t *testing.T) {
+	ignore := ignoreDifferences{
+		Group: "apps", Kind: "Deployment", Namespace: "web", JSONPointers: []string{"/spec/replicas", "/metadata/labels/a.b~1c", "/items/0"},
+		JQPathExpressions:     []string{`.spec.containers[] | select(.name == "proxy") | .image`, `.webhooks[]?.clientConfig."ca.crt"`, `.a | keys`},
+		ManagedFieldsManagers: []string{"autoscaler"},
+	}
+	rules, unexpressed := ignoreRules([]ignoreDifferences{ignore})
+	assert.Equal(t, `[Deployment spec.replicas Deployment metadata.labels["a.b/c"] Deployment items[0] `+
+		`Deployment spec.containers[name=proxy].image Deployment webhooks[*].clientConfig["ca.crt"]]`, fmt.Sprint(rules))
+	assert.Len(t, unexpressed, 2)
+	assert.True(t, ignore.selects()(&manifest.Object{APIVersion: "apps/v1", Kind: "Deployment", Namespace: "web"}))
+	assert.False(t, ignore.selects()(&manifest.Object{APIVersion: "apps/v1", Kind: "Deployment", Namespace: "other"}))
+	assert.False(t, ignore.selects()(&manifest.Object{APIVersion: "example.com/v1", Kind: "Deployment", Namespace: "web"}))
+}
