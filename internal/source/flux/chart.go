@@ -95,6 +95,7 @@ func (v *view) inRepository(spec sourceSpec, name, version string) chart {
 }
 
 func (v *view) helmChart(ctx context.Context, release, source key, spec chartSpec) (chart, error) {
+	v.addInput(spec)
 	if spec.Chart == "" {
 		return chart{}, fmt.Errorf("%s names no chart", release)
 	}

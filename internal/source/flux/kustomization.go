@@ -38,6 +38,7 @@ func (v *view) apply(ctx context.Context, o *object) *kustomization {
 	if k.spec, k.failure = specOf[kustomizationSpec](o); k.failure != nil {
 		return k
 	}
+	v.addInput(k.spec)
 	built, err := v.build(ctx, k)
 	if err != nil {
 		k.failure = fmt.Errorf("cannot build %s: %w", fromTop(k.spec.Path), err)
@@ -56,7 +57,7 @@ func (v *view) apply(ctx context.Context, o *object) *kustomization {
 			applied.namespace = k.namespace
 			applied.uncheck("Set its namespace, or targetNamespace.", "The %s %s names no namespace, which Flux refuses. It is planned in %s.", applied.kind, applied.name, k.namespace)
 		}
-		k.objects, k.failure = append(k.objects, applied), cmp.Or(k.failure, err)
+		k.objects, k.failure = append(k.objects, applied), cmp.Or(k.failure, err, applied.checkKind())
 		v.add(applied.taint)
 	}
 	return k
@@ -114,7 +115,7 @@ func withMetadata(fields map[string]any, common commonMetadata) map[string]any {
 
 // node returns the entry of the plain objects. Those of Flux's own kinds are among them.
 func (k *kustomization) node() node {
-	entry := k.seen.entry(k.name, k.namespace, k.object)
+	entry := k.seen.entry(k.name, k.namespace, k.object, k.failure)
 	entry.Cluster, entry.Rules, entry.Ignore = k.spec.KubeConfig.cluster(k.key), syncRules(k.object, k.spec), ignoreRules(k.spec.Ignore)
 	entry.Rules.Suspended, entry.Rules.HasPlaceholders = k.isSuspended(), k.seen.hasPlaceholders
 	var applied []*object
@@ -125,7 +126,7 @@ func (k *kustomization) node() node {
 			applied = append(applied, o)
 		}
 	}
-	entry.Inputs, entry.Unrenderable = digestOf(digests, k.failure != nil), k.failure
+	entry.Inputs = digestOf(digests)
 	if k.failure == nil {
 		entry.Arrange = inApplyOrder
 		entry.Parts = func(context.Context) ([]gitops.Part, error) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -99,7 +100,7 @@ func TestSubstitutionTakesQuotesOffAndCanBeDisabled(t *testing.T) {
 		"apps/web.yaml":    releasing("web", `values: {replicas: "${count}"}`),
 		"apps/script.yaml": "{apiVersion: v1, kind: ConfigMap, data: {run: '${HOME}'}, metadata: {name: script, labels: {kustomize.toolkit.fluxcd.io/substitute: disabled}}}",
 	}.read(t, nil)
-	assert.Equal(t, map[string]any{"replicas": 3.0}, all.chart(t, "web").Inline)
+	assert.Equal(t, map[string]any{"replicas": 3.0}, all.chart(t).Inline)
 	assert.Equal(t, "${HOME}", fieldpath.Get[string](all.objects(t, "apps")["ConfigMap script"], "data", "run"))
 }
 
@@ -112,6 +113,8 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 		"no Kustomization declares GitRepository":    {"cluster/apps.yaml": source(kindGitRepository)},
 		"no ArtifactGenerator":                       {"cluster/apps.yaml": source(kindExternalArtifact)},
 		"--source oci://registry.example.com/a=PATH": {"cluster/apps.yaml": source(kindOCIRepository) + declare(kindOCIRepository, "far", "spec: {url: 'oci://registry.example.com/a'}")},
+		"has only the kind HelmRelease":              {"apps/a.yaml": strings.Replace(releasing("web", ""), "HelmRelease", "Helmrelease", 1)},
+		"only its first document":                    {"apps/a.yaml": strings.ReplaceAll(configMap("a", "{}")+configMap("b", "{}"), "\n", "\r")},
 		"has no such folder":                         {},
 		"apps/deep/a.yaml: MalformedYAMLError":       {"apps/deep/a.yaml": "a: ["},
 		"apps/gone.yaml":                             {"apps/kustomization.yaml": "resources: [gone.yaml]"},
@@ -208,6 +211,8 @@ func TestInputsChangeOnlyWhereAFileBears(t *testing.T) {
 		{files{"other/vars.yaml": configMap("vars", "{host: a, unused: b}")}, []string{"Kustomization other"}},
 		{files{"other/vars.yaml": configMap("vars", "{host: b, unused: a}")}, []string{"HelmRelease web", "Kustomization apps", "Kustomization other"}},
 		{files{"other/values.yaml": configMap("values", "{values.yaml: 'a: 2'}")}, []string{"HelmRelease db", "Kustomization other"}},
+		{files{"apps/web.yaml": releasing("web", "values: {host: '${host}'}, timeout: 1m")}, []string{"Kustomization apps"}},
+		{files{"cluster/all.yaml": strings.Replace(before["cluster/all.yaml"], "charts.example", "mirror.example", 1)}, []string{"HelmRelease db", "HelmRelease web", "Kustomization flux-system"}},
 		{files{"chart/templates/a.yaml": ""}, []string{"HelmRelease own"}},
 		{files{"prod.yaml": "a: 2"}, []string{"HelmRelease own"}},
 	} {

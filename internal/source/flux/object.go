@@ -81,9 +81,25 @@ func keyOf(cluster string, fields map[string]any) key {
 
 // isRead tells the kinds that Flux reads from others of the same name.
 func (o *object) isRead() bool {
-	group, _, _ := strings.Cut(fieldpath.Get[string](o.fields, "apiVersion"), "/")
-	expected, _, _ := strings.Cut(apiVersionOf(o.kind), "/")
-	return group == expected && group != ""
+	return o.group() != "" && o.group() == groupOf(apiVersionOf(o.kind))
+}
+
+// checkKind finds a misspelt kind, with which all that the object deploys would seem to have left.
+func (o *object) checkKind() error {
+	for _, kind := range []string{kindKustomization, kindHelmRelease} {
+		if o.group() == groupOf(apiVersionOf(kind)) && o.kind != kind {
+			return fmt.Errorf("the API server will refuse %s, as %s has only the kind %s", o.key, o.group(), kind)
+		}
+	}
+	return nil
+}
+
+func (o *object) group() string { return groupOf(fieldpath.Get[string](o.fields, "apiVersion")) }
+
+// groupOf returns v1 for the core group.
+func groupOf(apiVersion string) string {
+	group, _, _ := strings.Cut(apiVersion, "/")
+	return group
 }
 
 func (o *object) isDeployer() bool {

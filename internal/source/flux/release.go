@@ -22,11 +22,12 @@ func (v *view) release(ctx context.Context, o *object) node {
 	name, namespace := releaseName(o.name, spec), cmp.Or(spec.TargetNamespace, o.namespace)
 	values, errValues := v.values(ctx, o.key, spec)
 	chart, errChart := v.chart(ctx, o, spec)
+	v.addInput([]any{spec, values})
 	deployed := v.previous(ctx, o.key)
 
-	entry := v.entry(name, namespace, o)
+	entry := v.entry(name, namespace, o, cmp.Or(failure, errValues, errChart))
 	entry.Deployed = deployed
-	entry.Cluster, entry.Rules, entry.Unrenderable = spec.KubeConfig.cluster(o.key), rules, cmp.Or(failure, errValues, errChart)
+	entry.Cluster, entry.Rules = spec.KubeConfig.cluster(o.key), rules
 	entry.Rules.Release.FollowsRevision = chart.followsRevision
 	entry.Rules.Suspended = rules.Suspended || v.suspended
 	entry.Rules.HasPlaceholders = v.hasPlaceholders

@@ -89,7 +89,7 @@ func TestValues(t *testing.T) {
 				assert.NotContains(t, entry.Unrenderable.Error(), "hunter2")
 				return
 			}
-			assert.YAMLEq(t, c.want, gitops.Built{Objects: []map[string]any{all.chart(t, "web").Inline}}.Manifests())
+			assert.YAMLEq(t, c.want, gitops.Built{Objects: []map[string]any{all.chart(t).Inline}}.Manifests())
 			assert.Equal(t, c.secrets, entry.Secrets)
 			assert.Equal(t, name == "only in cluster", len(entry.Unchecked) > 0)
 		})
@@ -99,7 +99,7 @@ func TestValues(t *testing.T) {
 func TestValuesFromTheCluster(t *testing.T) {
 	live := clusterOf(t, declare(kindSecret, "far", "data: {values.yaml: YTogaHVudGVyMg==}"))
 	all := withRelease("valuesFrom: [{kind: Secret, name: far}, {kind: ConfigMap, name: none, optional: true}]").read(t, live)
-	assert.Equal(t, map[string]any{"a": "hunter2"}, all.chart(t, "web").Inline)
+	assert.Equal(t, map[string]any{"a": "hunter2"}, all.chart(t).Inline)
 	assert.Equal(t, []string{"hunter2"}, all["HelmRelease web"].Secrets)
 	assert.Empty(t, all["HelmRelease web"].Unchecked)
 }
@@ -121,7 +121,7 @@ func TestCharts(t *testing.T) {
 			Source: helm.Source{Chart: "web", Repo: "https://charts.example.com", Version: "*"}, DefaultsFiles: []string{"a.yaml"}, MayLackDefaults: true,
 		},
 	} {
-		got := *files{"cluster/all.yaml": declared}.read(t, nil).chart(t, "web")
+		got := *files{"cluster/all.yaml": declared}.read(t, nil).chart(t)
 		got.Release, got.Namespace, got.Inline, got.PostRender, got.PostRendersHooks = "", "", nil, nil, false
 		assert.Equal(t, want, got, declared)
 	}
@@ -130,7 +130,7 @@ func TestCharts(t *testing.T) {
 func TestPostRendering(t *testing.T) {
 	chart := withRelease(`commonMetadata: {labels: {team: common, helm.toolkit.fluxcd.io/name: other}, annotations: {a: b}}, postRenderStrategy: nohooks,
   postRenderers: [{kustomize: {images: [{name: web, newTag: "2"}], patches: [{target: {kind: Pod}, patch: '[{"op": "add", "path": "/metadata/labels", "value": {"team": "patch"}}]'}]}}]`).
-		read(t, nil).chart(t, "web")
+		read(t, nil).chart(t)
 	const pod = "---\napiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: {containers: [{name: a, image: 'web:1'}]}\n"
 	got, err := chart.PostRender(pod)
 	require.NoError(t, err)
@@ -138,7 +138,7 @@ func TestPostRendering(t *testing.T) {
   labels: {team: common, helm.toolkit.fluxcd.io/name: web, helm.toolkit.fluxcd.io/namespace: flux-system}}}`, got)
 	assert.False(t, chart.PostRendersHooks)
 
-	_, err = withRelease("").read(t, nil).chart(t, "web").PostRender(pod + pod)
+	_, err = withRelease("").read(t, nil).chart(t).PostRender(pod + pod)
 	assert.ErrorContains(t, err, "Pod a is there twice")
 }
 

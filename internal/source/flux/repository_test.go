@@ -72,9 +72,10 @@ func (e entries) part(t *testing.T, name string) gitops.Part {
 	return parts[0]
 }
 
-func (e entries) chart(t *testing.T, name string) *gitops.Chart {
+// chart returns that of the release web.
+func (e entries) chart(t *testing.T) *gitops.Chart {
 	t.Helper()
-	return e.part(t, "HelmRelease "+name).Chart
+	return e.part(t, "HelmRelease web").Chart
 }
 
 // objects returns those of a Kustomization by "Kind name".

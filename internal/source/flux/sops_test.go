@@ -27,11 +27,11 @@ func withCiphertext(data string) files {
 
 func TestCiphertextGetsPlaceholders(t *testing.T) {
 	old, now := withCiphertext("b2xk").read(t, nil), withCiphertext("bmV3").read(t, nil)
-	values := now.chart(t, "web").Inline
+	values := now.chart(t).Inline
 	assert.Equal(t, []string{"host", "token"}, names(values))
 	for name := range values {
 		assert.True(t, gitops.IsSOPSPlaceholder(fieldpath.Get[string](values, name)))
-		assert.NotEqual(t, old.chart(t, "web").Inline[name], values[name])
+		assert.NotEqual(t, old.chart(t).Inline[name], values[name])
 	}
 	assert.NotEqual(t, old.objects(t, "apps")["Secret vars"], now.objects(t, "apps")["Secret vars"])
 	assert.NotContains(t, fmt.Sprint(now.objects(t, "apps"), valuesOf(now.objects(t, "apps")["Secret file"])), "ENC[")
@@ -44,7 +44,7 @@ func TestCiphertextGetsPlaceholders(t *testing.T) {
 func TestCiphertextIsReadFromTheCluster(t *testing.T) {
 	live := clusterOf(t, declare(kindSecret, "vars", "stringData: {host: inner.example.com, plain: stale}")+declare(kindSecret, "file", "stringData: {values.yaml: 'token: hunter2'}"))
 	all := withCiphertext("bmV3").read(t, live)
-	assert.Equal(t, map[string]any{"host": "inner.example.com", "token": "hunter2"}, all.chart(t, "web").Inline)
+	assert.Equal(t, map[string]any{"host": "inner.example.com", "token": "hunter2"}, all.chart(t).Inline)
 	assert.ElementsMatch(t, []string{"inner.example.com", "hunter2"}, all["HelmRelease web"].Secrets)
 	assert.Equal(t, map[string]string{"host": "inner.example.com", "plain": "text"}, valuesOf(all.objects(t, "apps")["Secret vars"]))
 }

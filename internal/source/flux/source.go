@@ -46,6 +46,7 @@ func (v *view) source(ctx context.Context, k key) (sourceSpec, error) {
 	}
 	v.add(o.taint)
 	spec, err := specOf[sourceSpec](o)
+	v.addInput(spec)
 	v.suspended = v.suspended || spec.Suspend
 	if err == nil && spec.URL == "" {
 		err = fmt.Errorf("%s has no url", k)

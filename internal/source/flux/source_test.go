@@ -30,7 +30,7 @@ func TestCopies(t *testing.T) {
 		"{from: '@own/Web/a.yaml', to: '@artifact/../../x'}":                   {"x"},
 		"{from: '@own/Web/**', to: '@artifact/', exclude: ['*.md', 'sub/**']}": {"a.yaml"},
 	} {
-		dir := generating("artifacts: [{name: web, copy: ["+chart+rule+"]}]").read(t, nil).chart(t, "web").Source.Chart
+		dir := generating("artifacts: [{name: web, copy: ["+chart+rule+"]}]").read(t, nil).chart(t).Source.Chart
 		var got []string
 		require.NoError(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 			if !entry.IsDir() && name != "Chart.yaml" {
@@ -43,7 +43,7 @@ func TestCopies(t *testing.T) {
 
 	all := generating("pathPattern: '@own/{app}/sub', artifacts: [{name: '{app}', copy: ["+chart+
 		"{from: '@own/{app}/a.yaml', to: '@artifact/values.yaml'}, {from: '@own/{app}/sub/b.yaml', to: '@artifact/values.yaml', strategy: Merge}]}]").read(t, nil)
-	values, err := os.ReadFile(filepath.Join(all.chart(t, "web").Source.Chart, "values.yaml"))
+	values, err := os.ReadFile(filepath.Join(all.chart(t).Source.Chart, "values.yaml"))
 	require.NoError(t, err)
 	assert.YAMLEq(t, "a: {b: 1, c: 2}", string(values))
 	assert.True(t, all["HelmRelease web"].Rules.Release.FollowsRevision)
@@ -79,5 +79,5 @@ func TestOtherRepositories(t *testing.T) {
 	assert.Equal(t, []string{"ConfigMap tagged"}, names(all.objects(t, "apps")))
 	assert.Equal(t, []string{"ConfigMap own", "ConfigMap tagged"}, names(all.objects(t, "joined")))
 	assert.Equal(t, []string{"The range 1.x of GitRepository flux-system/other resolves to the tag 1.4.0."}, all["Kustomization apps"].Notes)
-	assert.Equal(t, git("rev-parse", "HEAD")[:12], all.chart(t, "web").BuildMetadata)
+	assert.Equal(t, git("rev-parse", "HEAD")[:12], all.chart(t).BuildMetadata)
 }

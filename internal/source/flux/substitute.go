@@ -42,8 +42,6 @@ func (v *view) variables(ctx context.Context, k *kustomization) (variables, erro
 	for _, ref := range post.SubstituteFrom {
 		d, err := v.data(ctx, k.key, ref)
 		failure = cmp.Or(failure, err)
-		// What an entry takes from it shows in its objects, so a variable that it does not use is none of its inputs.
-		v.notInputs = append(v.notInputs, d.key)
 		if d.unknown != nil {
 			all.addUnknown(d)
 		}

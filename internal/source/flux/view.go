@@ -2,6 +2,7 @@ package flux
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -39,9 +40,8 @@ type view struct {
 	known catalog
 	taint
 	// uses has the digest of each declaration that was asked for, which is empty if there was none.
-	uses      map[key]string
-	notInputs []key
-	// inputs has what else was read.
+	uses map[key]string
+	// inputs has what bears on the objects.
 	inputs, notes []string
 	// suspended says that a source is.
 	suspended bool
@@ -62,11 +62,7 @@ func (v *view) find(ctx context.Context, k key) (*object, error) {
 	if declared := v.declarations(k); len(declared) > 0 && k.name != "" {
 		return declared[0], nil
 	}
-	o, err := v.inCluster(ctx, k)
-	if o != nil {
-		v.inputs = append(v.inputs, o.digest)
-	}
-	return o, err
+	return v.inCluster(ctx, k)
 }
 
 func (r *reading) hasCluster(k key) bool { return r.Live != nil && k.cluster == "" }
@@ -99,10 +95,18 @@ func (v *view) holdsIn(known catalog) bool {
 	return true
 }
 
-// entry returns one with what the view has gathered.
-func (v *view) entry(name, namespace string, o *object) gitops.Entry {
-	uses := maps.Clone(v.uses)
-	maps.DeleteFunc(uses, func(k key, _ string) bool { return slices.Contains(v.notInputs, k) })
-	inputs := digestOf(o.digest, slices.Sorted(maps.Values(uses)), v.inputs)
-	return gitops.Entry{Name: name, Namespace: namespace, Inputs: inputs, Secrets: v.secrets, Unchecked: v.unchecked, Notes: v.notes}
+// entry returns one with what the view has gathered. Its inputs are only what bears on its objects, unless it has failed: then
+// that cannot be told, and all that it refers to counts.
+func (v *view) entry(name, namespace string, o *object, failure error) gitops.Entry {
+	inputs := digestOf(name, namespace, v.inputs, v.ciphertext)
+	if failure != nil {
+		inputs = digestOf(inputs, o.digest, slices.Sorted(maps.Values(v.uses)))
+	}
+	return gitops.Entry{Name: name, Namespace: namespace, Inputs: inputs, Unrenderable: failure, Secrets: v.secrets, Unchecked: v.unchecked, Notes: v.notes}
+}
+
+// addInput takes what was decoded from JSON.
+func (v *view) addInput(input any) {
+	encoded, _ := json.Marshal(input)
+	v.inputs = append(v.inputs, string(encoded))
 }

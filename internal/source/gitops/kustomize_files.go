@@ -144,7 +144,7 @@ func (f *kustomizeFiles) read(name string) ([]byte, error) {
 		return nil, f.refuse(err)
 	}
 	f.sums[name] = sha256.Sum256(content)
-	if err := checkAliases(content); err != nil {
+	if err := cmp.Or(checkAliases(content), checkSeparators(name, content)); err != nil {
 		return nil, f.refuse(fmt.Errorf("%s: %w", shown(name), err))
 	}
 	return content, nil
