@@ -48,7 +48,7 @@ func (p syncPolicy) options(object *manifest.Object) deployer.Options {
 	either := slices.Concat(own, p.SyncOptions)
 	o := deployer.Options{
 		Replace:  slices.Contains(either, "Replace=true"),
-		KeepWith: syncOptionsAnnotation + "=Prune=false", ServerSideWith: "the sync option ServerSideApply=true",
+		KeepWith: keepWith(own), ServerSideWith: "the sync option ServerSideApply=true",
 	}
 	o.ServerSide = !o.Replace && slices.Contains(either, "ServerSideApply=true") && !slices.Contains(own, "ServerSideApply=false")
 	// kubectl has no --force for a server-side apply, and Argo CD only updates the kinds that hold other objects.
@@ -71,6 +71,14 @@ func (p syncPolicy) options(object *manifest.Object) deployer.Options {
 		o.KeptOnDelete = "it has helm.sh/resource-policy: keep"
 	}
 	return o
+}
+
+// keepWith keeps an object both when it leaves and when its Application does, and leaves it its other options.
+func keepWith(own []string) string {
+	others := slices.DeleteFunc(slices.Clone(own), func(option string) bool {
+		return strings.HasPrefix(option, "Prune=") || strings.HasPrefix(option, "Delete=")
+	})
+	return syncOptionsAnnotation + "=" + strings.Join(append(others, "Prune=false", "Delete=false"), ",")
 }
 
 // optionValue returns that of the first option with the key.

@@ -30,8 +30,8 @@ func declaringWords() []string {
 }
 
 func mayDeclare(text string) bool {
-	isSpacedOddly := strings.Contains(text, "argoproj.io/") && strings.Contains(text, "  Application")
-	return isSpacedOddly || containsAny(text, declaringWords())
+	isSpelledOddly := strings.Contains(text, apiVersion) && strings.Contains(text, "Application")
+	return isSpelledOddly || containsAny(text, declaringWords())
 }
 
 func containsAny(text string, words []string) bool {

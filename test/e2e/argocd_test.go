@@ -1,0 +1,87 @@
+package e2e
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func inArgoExample(t *testing.T) *user {
+	t.Helper()
+	u := inRepository(t, world.helm4)
+	u.script(`cp -R "$ROOT/examples/argocd/." .`)
+	u.commitAll()
+	return u
+}
+
+func TestArgoManual(t *testing.T) {
+	t.Parallel()
+	r := inArgoExample(t).shell(blocks(t, "docs/argocd.md", "sh")[0])
+	assert.Zero(t, r.status, r)
+	assert.Equal(t, blocks(t, "docs/argocd.md", "text")[0], r.stdout)
+}
+
+func TestArgoPullRequests(t *testing.T) {
+	t.Parallel()
+	u, words := inArgoExample(t), []string{"batch", "--argocd", "apps"}
+	u.must("git", "remote", "add", "origin", "git@git.example.com:fleet.git")
+	u.after("echo text > README.md", words)
+	u.after("sed -i s/2.4/2.5/ charts/web/Chart.yaml", words, "web-prod changed change [restarts]", "web-staging changed change [restarts]")
+	u.after("mv environments/prod environments/live", words, "web-live changed add add", "web-prod changed remove remove [data-loss]")
+	u.after("rm apps/platform.yaml", words, "root changed remove", "platform changed orphan [orphan]")
+	// What a set that cannot be expanded would make has not left.
+	u.after("sed -i 's/- git:/- scmProvider:/' apps/web.yaml", words, "root changed change", "web error")
+
+	u.script(`printf '      ignoreDifferences: [{group: apps, kind: Deployment, jsonPointers: [/spec/replicas]}]\n' >> apps/web.yaml`)
+	u.commitAll()
+	u.after("sed -i 's/replicas: 2/replicas: 3/' environments/prod/values.yaml", words, "web-prod unchanged")
+}
+
+const argoApplication = `apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: "@NS@", namespace: argocd}
+spec:
+  destination: {name: in-cluster, namespace: "@NS@"}
+  syncPolicy: {automated: {prune: true}}
+  sources:
+    - {repoURL: "https://git.example.com/fleet", ref: fleet}
+    - repoURL: https://git.example.com/fleet
+      path: chart
+      helm:
+        releaseName: web
+        valueFiles: [$fleet/values.yaml]
+        valuesObject: {large: 10000000, both: inline}
+        parameters: [{name: list, value: "a,b"}, {name: number, value: "1"}, {name: text, value: "1", forceString: true}]
+        fileParameters: [{name: file, path: /values.yaml}]
+    - repoURL: https://git.example.com/fleet
+      path: base
+      kustomize: {namePrefix: x-, images: ["web=mirror/web:2"], replicas: [{name: web, count: 3}], commonLabels: {team: a}}
+`
+
+// TestArgoAgainstACluster applies what the real helm and kustomize make, as Argo CD would.
+func TestArgoAgainstACluster(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, world.helm4)
+	u.write("apps/web.yaml", argoApplication)
+	u.write("values.yaml", "both: file\nonly: file\n")
+	u.chart("chart", `{apiVersion: v1, kind: ConfigMap, metadata: {name: {{ .Release.Name }}}, data: {
+		values: {{ toJson .Values | quote }}, large: "{{ .Values.large }}", install: "{{ .Release.IsInstall }}"}}`)
+	u.write("base/kustomization.yaml", "resources: [web.yaml]\n")
+	u.write("base/web.yaml", `{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {selector: {matchLabels: {app: web}},
+  template: {metadata: {labels: {app: web}}, spec: {containers: [{name: web, image: "web:1"}]}}}}`)
+	u.write("edited/kustomization.yaml", `{resources: [../base], namePrefix: x-, images: [{name: web, newName: mirror/web, newTag: "2"}],
+  replicas: [{name: web, count: 3}], labels: [{pairs: {team: a}, includeSelectors: true}]}`)
+	u.script(`echo '{large: 10000000, both: inline}' > inline.yaml
+helm template web chart -f values.yaml -f inline.yaml --set 'list=a\,b' --set number=1 --set-string text=1 --set-file file=values.yaml | kubectl -n $NS apply -f -
+kubectl kustomize edited | kubectl -n $NS apply -f -
+kubectl -n $NS annotate configmap web argocd.argoproj.io/tracking-id=$NS:/ConfigMap:$NS/web
+kubectl -n $NS annotate deployment x-web argocd.argoproj.io/tracking-id=$NS:apps/Deployment:$NS/x-web`)
+
+	words := []string{"diff2", "batch", "--argocd", "apps", "--source", "https://git.example.com/fleet=.", "--output", "simple", "--detailed-exitcode"}
+	u.expect(0, words...)
+	u.script("sed -i 's/releaseName: web/releaseName: www/' apps/web.yaml; kubectl -n $NS scale deployment x-web --replicas 1")
+	changed := u.expect(2, words...).stdout
+	assert.Contains(t, changed, "web, ConfigMap (v1) to be removed")
+	assert.Contains(t, changed, "www, ConfigMap (v1) to be added")
+	assert.Contains(t, changed, "x-web, Deployment (apps) to be changed")
+}
