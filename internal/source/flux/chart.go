@@ -16,6 +16,8 @@ type chart struct {
 	gitops.Chart
 	found           gitops.Located
 	followsRevision bool
+	// valuesFiles are those of a HelmChart that is an object of its own.
+	valuesFiles []string
 	// missing says that a stand-in lacks it.
 	missing error
 	// clone, if it is set, gives all of the above but followsRevision.
@@ -56,7 +58,9 @@ func (v *view) chart(ctx context.Context, o *object, spec releaseSpec) (chart, e
 		if err != nil {
 			return chart{}, err
 		}
-		return v.helmChart(ctx, o.key, template.SourceRef.from(k), template)
+		c, err := v.helmChart(ctx, o.key, template.SourceRef.from(k), template)
+		c.valuesFiles = template.ValuesFiles
+		return c, err
 	}
 	return chart{}, fmt.Errorf("the chartRef of %s has the kind %q; write OCIRepository, HelmChart or ExternalArtifact", o.key, spec.ChartRef.Kind)
 }

@@ -78,7 +78,7 @@ func (v *view) build(ctx context.Context, k *kustomization) (gitops.Built, error
 		} else if err != nil {
 			return gitops.Built{}, err
 		}
-		build := gitops.Kustomization{Files: source.files, Dir: spec.Path, AnyFile: true, Remote: v.remoteBase, Download: v.Repositories.Download,
+		build := gitops.Kustomization{Files: source.files, Dir: spec.Path, AnyFile: true, AddsSchema: true, Remote: v.remoteBase, Download: v.Repositories.Download,
 			Shared: v.Repositories.Shared(), Edit: spec.edit(source.files)}
 		if !info.IsDir() && k.spec.SourceRef.Kind == checkoutKind {
 			build.Dir, build.Edit = path.Dir(spec.Path), onlyFile(info.Name())

@@ -29,6 +29,9 @@ func (v *view) release(ctx context.Context, o *object) node {
 	entry.Deployed = deployed
 	entry.Cluster, entry.Rules = spec.KubeConfig.cluster(o.key), rules
 	entry.Rules.Release.FollowsRevision = chart.followsRevision
+	if spec.ChartRef != nil && len(chart.valuesFiles) > 0 {
+		entry.Rules.Release.PostRendering = digestOf(rules.Release.PostRendering, chart.valuesFiles)
+	}
 	entry.Rules.Suspended = rules.Suspended || v.suspended
 	entry.Rules.HasPlaceholders = v.hasPlaceholders
 	if entry.Unrenderable == nil {
@@ -57,7 +60,12 @@ func releaseName(name string, spec releaseSpec) string {
 
 func releaseRules(o *object, spec releaseSpec) deployer.Rules {
 	const defaultHistory = 5
-	postRendering, _ := json.Marshal([]any{spec.PostRenderers, spec.CommonMetadata}) // It was decoded from JSON.
+	upgradesFor := []any{spec.PostRenderers, spec.CommonMetadata}
+	// With valuesFiles, each edit of chart.spec gives the chart another version.
+	if spec.Chart != nil && len(spec.Chart.Spec.ValuesFiles) > 0 {
+		upgradesFor = append(upgradesFor, spec.Chart.Spec.ValuesFiles)
+	}
+	postRendering, _ := json.Marshal(upgradesFor) // It was decoded from JSON.
 	release := &deployer.Release{
 		StorageNamespace: cmp.Or(spec.StorageNamespace, o.namespace),
 		Install:          spec.Install.action(strconv.FormatBool(spec.Install.ServerSideApply == nil || *spec.Install.ServerSideApply)),

@@ -48,6 +48,9 @@ func TestReleaseRules(t *testing.T) {
   install: {createNamespace: true, serverSideApply: false, disableHooks: true, crds: Skip},
   upgrade: {serverSideApply: disabled, disableTakeOwnership: true, crds: CreateReplace, preserveValues: true, force: true, chartNameChangeStrategy: InPlaceUpdate}`))
 
+	withDefaults := files{"cluster/all.yaml": strings.Replace(withRelease("")["cluster/all.yaml"], "chart: web,", "chart: web, valuesFiles: [a.yaml],", 1)}
+	assert.NotEqual(t, withRelease("").read(t, nil)["HelmRelease web"].Rules.Release.PostRendering, withDefaults.read(t, nil)["HelmRelease web"].Rules.Release.PostRendering)
+
 	below := files{"cluster/all.yaml": chartRepository() + applying("apps", "suspend: true"), "apps/web.yaml": releasing("web", "kubeConfig: {secretRef: {name: edge}}")}
 	entry := below.read(t, nil)["HelmRelease web"]
 	assert.True(t, entry.Rules.Suspended)

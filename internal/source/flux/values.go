@@ -56,6 +56,8 @@ func (v *view) values(ctx context.Context, holder key, spec releaseSpec) (map[st
 			continue
 		}
 		if gitops.IsSOPSPlaceholder(text) {
+			v.guess("Encrypt the values one by one, in a file of a secretGenerator, to have placeholders for them.",
+				"The key %s of %s is encrypted as a whole, so the chart is rendered without it. If the Secret changes, so may this release.", name, d.key)
 			continue
 		}
 		var values map[string]any

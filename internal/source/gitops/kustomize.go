@@ -26,6 +26,8 @@ type Kustomization struct {
 	Edit func(*types.Kustomization) error
 	// AnyFile lets a kustomization name files above its own folder, as LoadRestrictionsNone does.
 	AnyFile bool
+	// AddsSchema makes the openapi of a kustomization add to that of Kubernetes, and not replace it.
+	AddsSchema bool
 	// Remote opens the repository of a remote base. Without it, such a base is not built.
 	Remote func(ctx context.Context, url, ref string) (fs.FS, error)
 	// Download gets a resource that is one file with a URL. Without it, such a file is left out.
@@ -129,6 +131,12 @@ func (f *kustomizeFiles) run() ([]*kyaml.RNode, error) {
 			openapi.ResetOpenAPI()
 		}
 	}()
+	if f.setsSchema {
+		openapi.ResetOpenAPI()
+		if f.AddsSchema {
+			openapi.Schema()
+		}
+	}
 	options := &krusty.Options{LoadRestrictions: types.LoadRestrictionsRootOnly, PluginConfig: types.DisabledPluginConfig(), Reorder: krusty.ReorderOptionNone}
 	if f.AnyFile {
 		options.LoadRestrictions = types.LoadRestrictionsNone
