@@ -35,6 +35,9 @@ const aWhile = 400*24*time.Hour + time.Hour + time.Minute + time.Second
 // Functions returns the volatile template functions for one render.
 func (r Request) Functions() template.FuncMap {
 	functions := r.Pins.functions()
+	if r.Throwaway && r.Pins == nil {
+		maps.Copy(functions, quickKeys())
+	}
 	if r.Later {
 		functions["now"] = func() time.Time { return time.Now().Add(aWhile) }
 	}

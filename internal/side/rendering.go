@@ -43,6 +43,6 @@ func (r renderer) rendering(lookups *cluster.Lookups, s *Side, volatile bool) *R
 
 // later returns the renderer of a later day, with random values of its own.
 func (r renderer) later() renderer {
-	r.request.Later, r.request.Pins = true, nil
+	r.request.Later, r.request.Throwaway, r.request.Pins = true, true, nil
 	return r
 }

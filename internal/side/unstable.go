@@ -18,6 +18,7 @@ import (
 
 // unstable returns the positions of the objects that every upgrade will change.
 func (r renderer) unstable(ctx context.Context, lookups *cluster.Lookups, objects []*manifest.Object) ([]int, error) {
+	r.request.Throwaway = true
 	settled := objects
 	if lookups.Missed() {
 		// A chart that keeps a generated value with lookup settles once its objects exist, so the two

@@ -23,7 +23,8 @@ import (
 func (c chartCopy) Render(ctx context.Context, request helm.Request) (*helm.Rendered, error) {
 	calls, inText := volatileCalls(c.chart, request)
 	pins, setsClock := request.Pins != nil && len(calls) > 0, request.Later && calls["now"]
-	if !pins && !setsClock {
+	skipsKeys := request.Throwaway && calls.MakeKeys()
+	if !pins && !setsClock && !skipsKeys {
 		return c.render(ctx, request, calls)
 	}
 	reload, withPins := c.Reloader(), request
@@ -41,7 +42,7 @@ func (c chartCopy) Render(ctx context.Context, request helm.Request) (*helm.Rend
 		// The commonest formats count seconds.
 		time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
 	}
-	request.Pins, request.Later = nil, false
+	request.Pins, request.Later, request.Throwaway = nil, false, false
 	return untouched.Render(ctx, request)
 }
 

@@ -60,7 +60,8 @@ func (c chartCopy) renderFiles(ctx context.Context, record *release.Release, req
 		return nil, err
 	}
 	renderer := engine.New(request.Lookup)
-	renderer.EnableDNS = request.EnableDNS
+	request.Throwaway = true
+	renderer.EnableDNS, renderer.CustomTemplateFuncs = request.EnableDNS, request.Functions()
 	return renderer.RenderWithContext(ctx, c.chart, values)
 }
 
