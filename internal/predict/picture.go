@@ -46,7 +46,14 @@ func (p *picture) last(k key) *effect {
 
 // current returns the last effect on each object of a kind.
 func (p *picture) current(k kind) []*effect {
-	return slices.DeleteFunc(effectsOn(p.all(), k), func(e *effect) bool { return p.last(keyOf(e.written)) != e })
+	effects := append(effectsOn(p.earlier, k), p.own.byKind[k]...)
+	last := make(map[[2]string]*effect, len(effects))
+	for _, e := range effects {
+		last[[2]string{e.written.Namespace, e.written.Name}] = e
+	}
+	return slices.DeleteFunc(effects, func(e *effect) bool {
+		return e.written.Name == "" || last[[2]string{e.written.Namespace, e.written.Name}] != e
+	})
 }
 
 // settled reports whether the API server's caches have had time to see the effect.
