@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/memo"
 	"github.com/helm-diff2/helm-diff2/internal/parallel"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
@@ -100,16 +101,35 @@ func (r *reading) declare(parent *node, objects []*manifest.Object) error {
 			cluster = parent.entry.Cluster
 		}
 		r.settings.notice(object, cluster, namespace, parent == nil)
-		if object.Group() != "argoproj.io" || !slices.Contains([]string{"Application", "ApplicationSet"}, object.Kind) {
+		kind := kindMeant(object)
+		if kind == "" {
 			continue
 		}
 		n := &node{parent: parent, cluster: cluster, file: object.Source, wave: wave(object)}
 		n.kept = parent != nil && optionValue(listed(object, syncOptionsAnnotation), "Prune") == "false"
-		if err := r.add(n, object.Kind, namespace, object.Fields()); err != nil {
+		if kind != object.Kind {
+			n.invalid = fmt.Errorf("its kind is %q; write %s", object.Kind, kind)
+		}
+		if err := r.add(n, kind, namespace, object.Fields()); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// kindMeant returns Application or ApplicationSet, also for one whose kind is misspelled, or else nothing.
+func kindMeant(object *manifest.Object) string {
+	switch {
+	case object.Group() != "argoproj.io":
+		return ""
+	case object.Kind == "Application", object.Kind == "ApplicationSet":
+		return object.Kind
+	case fieldpath.Get[any](object.Fields(), "spec", "generators") != nil:
+		return "ApplicationSet"
+	case fieldpath.Get[any](object.Fields(), "spec", "destination") != nil:
+		return "Application"
+	}
+	return ""
 }
 
 // add completes a node with the fields of its Application or ApplicationSet, and queues it if it is new.
@@ -117,14 +137,14 @@ func (r *reading) add(n *node, kind, namespace string, fields map[string]any) er
 	var m *metadata
 	if kind == "Application" {
 		n.app = &application{}
-		n.invalid, m = decode(fields, n.app), &n.app.Metadata
+		n.invalid, m = cmp.Or(n.invalid, decode(fields, n.app)), &n.app.Metadata
 	} else {
 		n.set = &applicationSet{}
-		n.invalid, m = decode(fields, n.set), &n.set.Metadata
+		n.invalid, m = cmp.Or(n.invalid, decode(fields, n.set)), &n.set.Metadata
 	}
 	m.Namespace = namespace
 	n.entry.Name, n.entry.Namespace, n.entry.Cluster, n.entry.Object = m.Name, namespace, n.cluster, identity(kind, n.cluster, *m)
-	n.digest = digest(m, fields["spec"])
+	n.digest = digest(m, n.invalid == nil, fields["spec"])
 	if n.depth() > maxDepth {
 		return fmt.Errorf("%s lies more than %d Applications deep; look for one that declares ever new ones, in a cycle", n, maxDepth)
 	}

@@ -69,6 +69,8 @@ func TestWhatCannotBeRenderedIsNamed(t *testing.T) {
 		assert.ErrorContains(t, entry.Unrenderable, cause, source)
 		assert.NotEmpty(t, entry.Inputs, source)
 	}
+	misspelled := files{"apps/a.yaml": strings.Replace(app("a", "path: x"), "Application", "application", 1)}.read(t)
+	require.ErrorContains(t, misspelled["a"].Unrenderable, "write Application")
 	twice := files{"apps/a.yaml": app("a", "path: x"), "apps/b.yaml": app("a", "path: x/"), "apps/c.yaml": app("a", "path: x"), "x/a.yaml": ""}.read(t)
 	assert.Equal(t, []string{"a", "a in apps/b.yaml"}, twice.names())
 	assert.ErrorContains(t, twice["a in apps/b.yaml"].Unrenderable, "otherwise by apps/b.yaml")

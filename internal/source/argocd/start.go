@@ -30,7 +30,7 @@ func declaringWords() []string {
 }
 
 func mayDeclare(text string) bool {
-	isSpelledOddly := strings.Contains(text, apiVersion) && strings.Contains(text, "Application")
+	isSpelledOddly := strings.Contains(text, apiVersion) && containsAny(text, []string{"Application", "repoURL"})
 	return isSpelledOddly || containsAny(text, declaringWords())
 }
 
