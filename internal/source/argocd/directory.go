@@ -51,8 +51,7 @@ func (s *sourceOf) manifestFiles() ([]file, error) {
 			continue
 		}
 		info, err := s.repository.Stat(name)
-		isLinkToNoFile := errors.Is(err, fs.ErrNotExist) || (err == nil && !info.Mode().IsRegular())
-		if isLinkToNoFile {
+		if isNoFile := err == nil && !info.Mode().IsRegular(); isNoFile || errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
 		text, err := s.repository.Text(name)

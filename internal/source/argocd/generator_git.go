@@ -107,7 +107,8 @@ func pathspecMatcher(pattern string) func(string) bool {
 	expression, err := regexp.Compile("^" + wildcards.Replace(regexp.QuoteMeta(pattern)) + "$")
 	return func(name string) bool {
 		isLiteral := pattern == "." || name == pattern || strings.HasPrefix(name, pattern+"/")
-		return isLiteral || (err == nil && expression.MatchString(name))
+		isMatched := err == nil && expression.MatchString(name)
+		return isLiteral || isMatched
 	}
 }
 

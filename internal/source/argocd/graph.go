@@ -113,7 +113,7 @@ func (g *graph) adopt(known, again *node) {
 }
 
 func (n *node) isSuperseded() bool {
-	return n.superseded || (n.parent != nil && n.parent.isSuperseded())
+	return n != nil && cmp.Or(n.superseded, n.parent.isSuperseded())
 }
 
 // entries returns those of the Applications, and of the ApplicationSets that leave a gap.
@@ -122,7 +122,8 @@ func (g *graph) entries() ([]gitops.Entry, error) {
 		return nil, g.cycle
 	}
 	nodes := slices.DeleteFunc(slices.Clone(g.nodes), func(n *node) bool {
-		return n.isSuperseded() || (n.set != nil && n.entry.Unrenderable == nil)
+		isExpanded := n.set != nil && n.entry.Unrenderable == nil
+		return isExpanded || n.isSuperseded()
 	})
 	positions, first := map[*node]int{}, map[plan.Object]*node{}
 	children := map[*node][]*node{}

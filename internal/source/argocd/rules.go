@@ -52,7 +52,8 @@ func (p syncPolicy) options(object *manifest.Object) deployer.Options {
 	}
 	o.ServerSide = !o.Replace && slices.Contains(either, "ServerSideApply=true") && !slices.Contains(own, "ServerSideApply=false")
 	// kubectl has no --force for a server-side apply, and Argo CD only updates the kinds that hold other objects.
-	isOnlyUpdated := o.Replace && (isCRD(object) || object.Kind == "Namespace")
+	holdsOthers := isCRD(object) || object.Kind == "Namespace"
+	isOnlyUpdated := o.Replace && holdsOthers
 	o.Recreate = slices.Contains(own, "Force=true") && !o.ServerSide && !isOnlyUpdated
 	switch {
 	case isCRD(object):

@@ -8,10 +8,6 @@ import (
 	"maps"
 	"slices"
 
-	jsonpatch "github.com/evanphx/json-patch/v5"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
-	"sigs.k8s.io/yaml"
-
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 )
@@ -161,54 +157,4 @@ func (e *expansion) doubts() (all []gitops.Unchecked) {
 		})
 	}
 	return all
-}
-
-// patched applies templatePatch. It is a strategic merge, in which only finalizers merge as a list, and it cannot change the project.
-func (e *expansion) patched(fields map[string]any, p parameters) (map[string]any, error) {
-	text, err := e.text(e.node.set.Spec.TemplatePatch, p)
-	if err != nil {
-		return nil, err
-	}
-	patch, err := yaml.YAMLToJSON([]byte(text))
-	if err != nil || string(patch) == "null" {
-		return fields, err
-	}
-	var changes map[string]any
-	if err := utiljson.Unmarshal(patch, &changes); err != nil {
-		return nil, errors.New("it is no map")
-	}
-	const meta, list = "metadata", "finalizers"
-	if added := fieldpath.Get[[]any](changes, meta, list); added != nil {
-		fieldpath.Get[map[string]any](changes, meta)[list] = slices.Concat(added, fieldpath.Get[[]any](fields, meta, list))
-	}
-	delete(fieldpath.Get[map[string]any](changes, "spec"), "project")
-	merged, err := jsonpatch.MergePatch(encoded(fields), encoded(changes))
-	var result map[string]any
-	err = cmp.Or(err, utiljson.Unmarshal(merged, &result))
-	return result, err
-}
-
-// leaveGap makes an entry of the set.
-func (e *expansion) leaveGap(ctx context.Context, gap error) {
-	entry := &e.node.entry
-	entry.Rules = (&application{}).rules(tracking{})
-	entry.Inputs, entry.Unrenderable = e.allInputs(ctx), fmt.Errorf("cannot expand %s: %w", e.node, gap)
-}
-
-// allInputs stands for all that any Application of the set might be made from.
-func (e *expansion) allInputs(ctx context.Context) string {
-	n := e.node
-	inputs := []any{n.digest, e.inputs}
-	for _, generator := range append([]map[string]any{nil}, n.set.Spec.Generators...) {
-		template := e.templateOf(generator)
-		if generator != nil && digest(template) == digest(n.set.Spec.Template) {
-			continue
-		}
-		var app application
-		_ = decode(template, &app) // What does decode still counts.
-		for _, s := range app.sources() {
-			inputs = append(inputs, (&sourceOf{reading: e.reading, app: &app, source: s}).looseInputs(ctx))
-		}
-	}
-	return digest(inputs...)
 }

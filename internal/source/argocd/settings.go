@@ -36,8 +36,8 @@ type cluster struct {
 
 // notice learns from an object of the repository. The first Applications lie where Argo CD does.
 func (s *settings) notice(object *manifest.Object, home, namespace string, atTop bool) {
-	isUsual := namespace == usualNamespace
-	if atTop && object.Group() == "argoproj.io" && (s.namespace == "" || isUsual) {
+	isLikelier := s.namespace == "" || namespace == usualNamespace
+	if atTop && object.Group() == "argoproj.io" && isLikelier {
 		s.namespace = namespace
 	}
 	if object.Kind == "Secret" && fieldpath.Get[string](object.Metadata(), "labels", secretTypeLabel) == "cluster" {

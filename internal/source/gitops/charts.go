@@ -105,7 +105,8 @@ func chartsIn(dir, rest, name string) map[string]string {
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		found[strings.TrimSuffix(strings.TrimPrefix(info.Name(), name+"-"), ".tgz")] = dir
 	}
-	if chart, version := describe(dir); chart == name || (chart != "" && rest == "") {
+	chart, version := describe(dir)
+	if standsForIt := chart != "" && rest == ""; standsForIt || chart == name {
 		return map[string]string{version: dir}
 	}
 	for _, folder := range []string{filepath.Join(dir, "charts"), dir, filepath.Join(dir, path.Dir(rest))} {

@@ -42,7 +42,8 @@ func (r Ref) isHead() bool { return r.String() == "HEAD" }
 func (r Ref) exact() bool {
 	_, notVersion := semver.NewVersion(r.Revision)
 	_, notRange := semver.NewConstraint(r.Revision)
-	return r.Range == "" && (notRange != nil || notVersion == nil)
+	isRange := notRange == nil && notVersion != nil
+	return r.Range == "" && !isRange
 }
 
 func isCommit(text string) bool {

@@ -119,7 +119,8 @@ func (r *Repository) List(name string) ([]fs.DirEntry, error) {
 	}
 	entries, err := os.ReadDir(at)
 	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
-		return isGit(entry.Name()) || (!entry.IsDir() && !r.counts(filepath.Join(at, entry.Name())))
+		isUntracked := !entry.IsDir() && !r.counts(filepath.Join(at, entry.Name()))
+		return isUntracked || isGit(entry.Name())
 	}), named(err, name)
 }
 

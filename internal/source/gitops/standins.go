@@ -64,7 +64,8 @@ var (
 )
 
 func isRemote(url string) bool {
-	return scpForm().MatchString(url) || (urlForm().MatchString(url) && !strings.HasPrefix(strings.ToLower(url), "file:"))
+	hasServer := urlForm().MatchString(url) && !strings.HasPrefix(strings.ToLower(url), "file:")
+	return hasServer || scpForm().MatchString(url)
 }
 
 // address is the same for all spellings of a repository's URL.
