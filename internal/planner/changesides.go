@@ -129,7 +129,7 @@ func (c *change) sides(ctx context.Context, r *pair, earlier crd.Set) (sides, er
 	if r.next.Absent {
 		deployment.History = r.history()
 		s.operation = predict.Uninstall(deployment)
-		s.from.Unchecked = c.baseLimits(r)
+		s.operation.Offline, s.from.Unchecked = true, c.baseLimits(r)
 		return s, nil
 	}
 	if !r.to.load(ctx, c.Planner, r.next, r.attempt) {
