@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -54,4 +55,34 @@ func TestDependenciesAreUpdatedBeforeAnyRead(t *testing.T) {
 		u.write("releases.yaml", list)
 		assert.Equal(t, 5, strings.Count(u.must("diff2", "batch", "releases.yaml", "--dry-run"), "colour: blue"))
 	})
+}
+
+func TestAnIndexIsFetchedOnce(t *testing.T) {
+	t.Parallel()
+	for _, helm := range []helmProgram{world.helm3, world.helm4} {
+		u := newUser(t, helm)
+		var fetches atomic.Int32
+		site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if strings.HasSuffix(r.URL.Path, "index.yaml") {
+				fetches.Add(1)
+			}
+			http.FileServer(http.Dir(u.dir)).ServeHTTP(w, r)
+		}))
+		t.Cleanup(site.Close)
+		u.chart("source", configMap)
+		list := "releases:\n"
+		for _, version := range strings.Fields("1.0.0 1.1.0 2.0.0") {
+			u.must("helm", "package", "source", "--version", version, "--destination", "charts")
+			list += fmt.Sprintf("  - {name: v%[1]s, chart: app, version: '~%[1]s', repo: '%[2]s/charts'}\n", version, site.URL)
+		}
+		u.must("helm", "repo", "index", "charts")
+		u.write("releases.yaml", list)
+		read, err := plan.Read(strings.NewReader(u.must("diff2", "batch", "releases.yaml", "--dry-run", "--output", "plan")))
+		require.NoError(t, err)
+		require.Len(t, read.Releases, 3)
+		for _, release := range read.Releases {
+			assert.Equal(t, release.Name, "v"+release.To.Version)
+		}
+		assert.EqualValues(t, 1, fetches.Load())
+	}
 }

@@ -15,6 +15,7 @@ import (
 	"helm.sh/helm/v3/pkg/getter"
 	"helm.sh/helm/v3/pkg/postrender"
 	"helm.sh/helm/v3/pkg/registry"
+	"helm.sh/helm/v3/pkg/repo"
 
 	"github.com/helm-diff2/helm-diff2/internal/helm"
 )
@@ -23,6 +24,7 @@ import (
 type SDK struct {
 	settings *cli.EnvSettings
 	getters  func() getter.Providers
+	indexes  helm.Indexes[repo.ChartVersions]
 }
 
 // New returns the SDK with Helm's variables, and these flags over them.
@@ -33,7 +35,10 @@ func New(flags helm.Settings) *SDK {
 	settings.RegistryConfig = cmp.Or(flags.RegistryConfig, settings.RegistryConfig)
 	settings.RepositoryConfig = cmp.Or(flags.RepositoryConfig, settings.RepositoryConfig)
 	settings.RepositoryCache = cmp.Or(flags.RepositoryCache, settings.RepositoryCache)
-	return &SDK{settings: settings, getters: sync.OnceValue(func() getter.Providers { return getter.All(settings) })}
+	return &SDK{
+		settings: settings, getters: sync.OnceValue(func() getter.Providers { return getter.All(settings) }),
+		indexes: helm.Indexes[repo.ChartVersions]{Load: loadIndex},
+	}
 }
 
 // Values implements helm.SDK.

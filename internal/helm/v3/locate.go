@@ -1,6 +1,7 @@
 package v3
 
 import (
+	"bytes"
 	"cmp"
 	"io"
 	"net/url"
@@ -55,7 +56,7 @@ func (s *SDK) download(source helm.Source, dir string) (string, error) {
 	}
 	fetcher := downloader.ChartDownloader{
 		Out: io.Discard, Keyring: source.Keyring, Getters: s.getters(), RegistryClient: client,
-		RepositoryConfig: s.settings.RepositoryConfig, RepositoryCache: s.settings.RepositoryCache,
+		RepositoryConfig: s.settings.RepositoryConfig, RepositoryCache: s.indexes.CacheFor(source.Chart, s.settings.RepositoryCache, dir),
 		Options: []getter.Option{
 			getter.WithBasicAuth(source.Username, source.Password), getter.WithPassCredentialsAll(source.PassCredentials),
 			getter.WithTLSClientConfig(source.CertFile, source.KeyFile, source.CAFile),
@@ -75,15 +76,22 @@ func (s *SDK) download(source helm.Source, dir string) (string, error) {
 // inRepository returns the source with the URL that the index of --repo gives. As in Helm, the credentials
 // do not follow it to another host unless they are told to.
 func (s *SDK) inRepository(source helm.Source) (helm.Source, error) {
-	found, err := repo.FindChartInAuthAndTLSAndPassRepoURL(source.Repo, source.Username, source.Password, source.Chart,
-		strings.TrimSpace(source.Constraint()), source.CertFile, source.KeyFile, source.CAFile,
-		source.InsecureSkipTLSVerify, source.PassCredentials, s.getters())
+	index, err := url.Parse(source.Repo)
 	if err != nil {
 		return source, err
 	}
-	index, indexErr := url.Parse(source.Repo)
-	archive, archiveErr := url.Parse(found)
-	if err := cmp.Or(indexErr, archiveErr); err != nil {
+	once := getter.Provider{Schemes: []string{index.Scheme}, New: func(...getter.Option) (getter.Getter, error) {
+		inner, err := s.getters().ByScheme(index.Scheme)
+		return indexGetter{sdk: s, source: source, inner: inner}, err
+	}}
+	found, err := repo.FindChartInAuthAndTLSAndPassRepoURL(source.Repo, source.Username, source.Password, source.Chart,
+		strings.TrimSpace(source.Constraint()), source.CertFile, source.KeyFile, source.CAFile,
+		source.InsecureSkipTLSVerify, source.PassCredentials, getter.Providers{once})
+	if err != nil {
+		return source, err
+	}
+	archive, err := url.Parse(found)
+	if err != nil {
 		return source, err
 	}
 	sameHost := index.Scheme == archive.Scheme && index.Host == archive.Host
@@ -92,4 +100,22 @@ func (s *SDK) inRepository(source helm.Source) (helm.Source, error) {
 	}
 	source.Chart = found
 	return source, nil
+}
+
+type indexGetter struct {
+	sdk    *SDK
+	source helm.Source
+	inner  getter.Getter
+}
+
+func (g indexGetter) Get(address string, options ...getter.Option) (*bytes.Buffer, error) {
+	return g.sdk.indexes.Fetched(g.source, func() (*bytes.Buffer, error) { return g.inner.Get(address, options...) })
+}
+
+func loadIndex(path string) (map[string]repo.ChartVersions, error) {
+	index, err := repo.LoadIndexFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return index.Entries, nil
 }

@@ -18,6 +18,7 @@ import (
 	"helm.sh/helm/v4/pkg/getter"
 	"helm.sh/helm/v4/pkg/postrenderer"
 	"helm.sh/helm/v4/pkg/registry"
+	repo "helm.sh/helm/v4/pkg/repo/v1"
 
 	"github.com/helm-diff2/helm-diff2/internal/helm"
 )
@@ -27,6 +28,7 @@ type SDK struct {
 	settings *cli.EnvSettings
 	// Looking for getters reads all plugins. The first search must be alone, as it sets a global of their runtime.
 	getters func() getter.Providers
+	indexes helm.Indexes[repo.ChartVersions]
 }
 
 // New returns the SDK with Helm's variables, and these flags over them.
@@ -38,7 +40,10 @@ func New(flags helm.Settings) *SDK {
 	settings.RepositoryConfig = cmp.Or(flags.RepositoryConfig, settings.RepositoryConfig)
 	settings.RepositoryCache = cmp.Or(flags.RepositoryCache, settings.RepositoryCache)
 	settings.ContentCache = cmp.Or(flags.ContentCache, settings.ContentCache)
-	return &SDK{settings: settings, getters: sync.OnceValue(func() getter.Providers { return getter.All(settings) })}
+	return &SDK{
+		settings: settings, getters: sync.OnceValue(func() getter.Providers { return getter.All(settings) }),
+		indexes: helm.Indexes[repo.ChartVersions]{Load: loadIndex},
+	}
 }
 
 // Values implements helm.SDK.
@@ -48,24 +53,6 @@ func (s *SDK) Values(v helm.Values, read helm.FileReader) (map[string]any, error
 		FileValues: v.SetFile, JSONValues: v.SetJSON, LiteralValues: v.SetLiteral,
 	}
 	return options.MergeValues(s.gettersWith(read))
-}
-
-// Locate implements helm.SDK.
-func (s *SDK) Locate(source helm.Source) (helm.Located, error) {
-	client, err := s.registry(source)
-	if err != nil {
-		return helm.Located{}, err
-	}
-	locator := action.NewInstall(&action.Configuration{})
-	locator.ChartPathOptions = action.ChartPathOptions{
-		Version: source.Constraint(), RepoURL: source.Repo, Verify: source.Verify, Keyring: source.Keyring,
-		Username: source.Username, Password: source.Password, PassCredentialsAll: source.PassCredentials,
-		CaFile: source.CAFile, CertFile: source.CertFile, KeyFile: source.KeyFile,
-		InsecureSkipTLSVerify: source.InsecureSkipTLSVerify, PlainHTTP: source.PlainHTTP,
-	}
-	locator.SetRegistryClient(client)
-	path, err := locator.LocateChart(source.Chart, s.settings)
-	return helm.Located{Path: path}, err
 }
 
 // UpdateDependencies implements helm.SDK.
