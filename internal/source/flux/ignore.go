@@ -19,6 +19,7 @@ type unignored struct {
 	defaults, last []gitignore.Pattern
 	// byFolder has the patterns of the .sourceignore files in a folder and above it.
 	byFolder memo.Map[string, []gitignore.Pattern]
+	infos    memo.Map[string, fs.FileInfo]
 	hidden   memo.Map[string, bool]
 }
 
@@ -68,11 +69,13 @@ func (e *ignoredError) Error() string {
 func (*ignoredError) Unwrap() error { return fs.ErrNotExist }
 
 func (u *unignored) Stat(name string) (fs.FileInfo, error) {
-	info, err := fs.Stat(u.files, name)
-	if err == nil && !info.IsDir() && u.hides(name) {
-		return nil, &ignoredError{name}
-	}
-	return info, err
+	return u.infos.Get(name, func() (fs.FileInfo, error) {
+		info, err := fs.Stat(u.files, name)
+		if err == nil && !info.IsDir() && u.hides(name) {
+			return nil, &ignoredError{name}
+		}
+		return info, err
+	})
 }
 
 func (u *unignored) Open(name string) (fs.File, error) {

@@ -61,6 +61,7 @@ func TestSubstitution(t *testing.T) {
 	for name, c := range map[string]struct{ postBuild, value, want, failure, unchecked string }{
 		"order":            {postBuild: from + ", substitute: {c: inline}", value: "${a} ${b} ${c}", want: "first second-secret inline"},
 		"functions":        {postBuild: from, value: "${none:=other} ${a^^} $${a} $a", want: "other FIRST ${a} $a"},
+		"a word":           {postBuild: from, value: "${a}.${none:=example}.com", want: "first.example.com"},
 		"no variables":     {postBuild: "", value: "${a}", want: "${a}"},
 		"always":           {postBuild: "substituteStrategy: Always", value: "${a:-b}", want: "b"},
 		"line ends":        {postBuild: `substitute: {a: "x\ny\n"}`, value: "${a}", want: "xy"},

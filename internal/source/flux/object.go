@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -117,7 +118,14 @@ func specOf[Spec any](o *object) (Spec, error) {
 	err := json.Unmarshal(o.encoded, &whole)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		found, _, _ := strings.Cut(wrong.Value, " ")
-		err = fmt.Errorf("the API server will refuse %s, as %s cannot be a %s; if it is text, put it in quotes", o.key, strings.Replace(wrong.Field, "Spec", "spec", 1), found)
+		// The path has the names of the fields here, and of the structs that they embed.
+		field := wrong.Field[strings.LastIndex(wrong.Field, ".")+1:]
+		field = strings.ToLower(field[:min(1, len(field))]) + field[min(1, len(field)):]
+		cure := "correct it"
+		if wrong.Type.Kind() == reflect.String {
+			cure = "put it in quotes"
+		}
+		err = fmt.Errorf("the API server will refuse %s for the %s in %s; %s", o.key, found, field, cure)
 	}
 	return whole.Spec, errors.Join(o.err, err)
 }
@@ -134,6 +142,11 @@ type taint struct {
 func (t *taint) add(other taint) {
 	t.secrets, t.unchecked, t.ciphertext = union(t.secrets, other.secrets), union(t.unchecked, other.unchecked), union(t.ciphertext, other.ciphertext)
 	t.hasPlaceholders = t.hasPlaceholders || other.hasPlaceholders
+}
+
+func (t *taint) sort() {
+	slices.Sort(t.ciphertext)
+	slices.SortFunc(t.unchecked, func(a, b gitops.Unchecked) int { return strings.Compare(a.Message, b.Message) })
 }
 
 func (t *taint) uncheck(fix, format string, arguments ...any) {

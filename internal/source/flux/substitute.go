@@ -15,6 +15,7 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 
+	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 )
 
@@ -77,9 +78,7 @@ func (vs *variables) addUnknown(d data) {
 }
 
 func isVariableName(name string) bool {
-	const digits = "0123456789"
-	isAllowed := strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz_"+digits) == ""
-	return isAllowed && name != "" && !strings.ContainsAny(name[:1], digits)
+	return name != "" && consistsOf(name[:1], letters+"_") && consistsOf(name, letters+"_0123456789")
 }
 
 // substitute returns the object with its variables replaced, and adds to the taint what they bring.
@@ -96,28 +95,23 @@ func (vs variables) substitute(fields map[string]any, t *taint) (map[string]any,
 		taint
 	}
 	result, err := gitops.Once(vs.shared, "substitution", digestOf(vs.digest, string(encoded)), func() (result outcome, err error) {
-		result.fields, err = vs.replace(fields, &result.taint)
+		result.fields, err = vs.replace(fields, encoded, &result.taint)
 		return result, err
 	})
 	t.add(result.taint)
 	return result.fields, err
 }
 
-// replace works on the text that Flux writes of the object, so the quotes of the repository's file are gone.
-func (vs variables) replace(fields map[string]any, t *taint) (map[string]any, error) {
-	text, err := yaml.Marshal(fields)
-	if err != nil {
-		return fields, err
-	}
+func (vs variables) replace(fields map[string]any, encoded []byte, t *taint) (map[string]any, error) {
 	var unset []string
-	replaced, err := envsubst.Eval(string(text), func(name string) (string, bool) {
+	result, err := replaceIn(fields, func(name string) (string, bool) {
 		set, isSet := vs.values[name]
 		if t.add(set.taint); isSet {
 			return set.value, true
 		}
 		t.add(vs.unknown)
 		switch {
-		case alwaysHasDefault(text, name):
+		case alwaysHasDefault(encoded, name):
 		case len(vs.unknown.unchecked) > 0:
 			return "unknown-" + strings.ToLower(strings.ReplaceAll(strings.Trim(name, "_"), "_", "-")), true
 		default:
@@ -125,10 +119,9 @@ func (vs variables) replace(fields map[string]any, t *taint) (map[string]any, er
 		}
 		return "", true
 	})
-	var result map[string]any
-	if err == nil {
-		result, err = decodeObject(replaced)
-	}
+	// The words are visited in any order.
+	slices.Sort(unset)
+	t.sort()
 	if err != nil {
 		result = fields
 	} else if len(unset) > 0 {
@@ -138,6 +131,22 @@ func (vs variables) replace(fields map[string]any, t *taint) (map[string]any, er
 		return result, fmt.Errorf("cannot substitute in %s: %w", keyOf("", fields), err)
 	}
 	return result, nil
+}
+
+// replaceIn works on the text that Flux writes of the object, so the quotes of the repository's file are gone.
+func replaceIn(fields map[string]any, lookUp func(string) (string, bool)) (map[string]any, error) {
+	if result, isSimple := replaceInWords(fields, lookUp); isSimple {
+		return fieldpath.Get[map[string]any](result), nil
+	}
+	text, err := yaml.Marshal(fields)
+	if err != nil {
+		return nil, err
+	}
+	replaced, err := envsubst.Eval(string(text), lookUp)
+	if err != nil {
+		return nil, err
+	}
+	return decodeObject(replaced)
 }
 
 func alwaysHasDefault(text []byte, name string) bool {
