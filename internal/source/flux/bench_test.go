@@ -26,7 +26,7 @@ func BenchmarkRead(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.Chdir(layout.with(files{"cluster/charts.yaml": chartRepository()}).write(b))
 			for b.Loop() {
-				all, err := readIn(b, "cluster", nil)
+				all, err := readIn(b, nil)
 				require.NoError(b, err)
 				require.NoError(b, all[len(all)-1].Unrenderable)
 				require.Greater(b, len(all), 500)

@@ -148,7 +148,7 @@ func TestWhatNeverEndsIsRefused(t *testing.T) {
 	} {
 		t.Run(want, func(t *testing.T) {
 			t.Chdir(repository.write(t))
-			_, err := readIn(t, "cluster", nil)
+			_, err := readIn(t, nil)
 			assert.ErrorContains(t, err, want)
 		})
 	}
@@ -162,7 +162,7 @@ func TestNeeds(t *testing.T) {
 		"base/all.yaml":  applying("inner", "dependsOn: [{name: base}]"),
 		"inner/all.yaml": releasing("operator", ""),
 	}.write(t))
-	all, err := readIn(t, "cluster", nil)
+	all, err := readIn(t, nil)
 	require.NoError(t, err)
 	needs := map[string][]string{}
 	for _, entry := range all {

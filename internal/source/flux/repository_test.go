@@ -38,10 +38,10 @@ func (f files) with(more files) files {
 }
 
 // readIn reads the working folder.
-func readIn(t testing.TB, start string, live gitops.Live, sources ...string) ([]gitops.Entry, error) {
+func readIn(t testing.TB, live gitops.Live, sources ...string) ([]gitops.Entry, error) {
 	remotes, err := gitops.NewRemotes(sources, func() (string, error) { return t.TempDir(), nil })
 	require.NoError(t, err)
-	repositories, err := remotes.Side(t.Context(), source.Checkout{}, start)
+	repositories, err := remotes.Side(t.Context(), source.Checkout{}, "cluster")
 	require.NoError(t, err)
 	return Read(t.Context(), gitops.Reader{Repositories: repositories, Live: live}, repositories.Start)
 }
@@ -52,7 +52,7 @@ type entries map[string]gitops.Entry
 func (f files) read(t *testing.T, live gitops.Live, sources ...string) entries {
 	t.Helper()
 	t.Chdir(f.write(t))
-	all, err := readIn(t, "cluster", live, sources...)
+	all, err := readIn(t, live, sources...)
 	require.NoError(t, err)
 	byName := entries{}
 	for _, entry := range all {
