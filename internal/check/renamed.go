@@ -40,7 +40,7 @@ func renamed(in *Input) []plan.Finding {
 			if old := diff.Name(removed[i]); j >= 0 {
 				findings = append(findings, plan.Finding{
 					Code: plan.Renamed, Severity: plan.Warning, Object: &old,
-					Message: fmt.Sprintf("It looks renamed to %s. Helm creates that anew; nothing moves over.", diff.Name(added[j])),
+					Message: fmt.Sprintf("It looks renamed to %s. %s creates that anew; nothing moves over.", diff.Name(added[j]), in.deployer()),
 					Fix:     advice("If that is not meant, set the old name in the values (often fullnameOverride)."),
 				})
 			}

@@ -107,7 +107,11 @@ func (p predictor) stays(step Step) string {
 // the items of a list, that is the list's own.
 func (p predictor) staysAfterRemoval(step Step) string {
 	policy, hasPolicy := step.Stored.Document().Annotation(merge.PolicyAnnotation)
-	unowned := step.Live.Exists() && !p.Release.Owns(step.Live.Object)
+	owner := p.Release
+	if p.UninstallsFirst != "" && p.Previous != nil {
+		owner.Name, owner.Namespace = p.Previous.Name, p.Previous.Namespace
+	}
+	unowned := step.Live.Exists() && !owner.Owns(step.Live.Object)
 	switch {
 	case step.Part == InCRDs:
 		return "Helm never deletes what came from crds/"

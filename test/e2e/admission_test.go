@@ -41,7 +41,7 @@ func readerCases() []operationCase {
 	replicas := func(number string) string { return edit(deployment, "replicas: 2", "replicas: "+number) }
 	few := guardedBy("UPDATE", "deployments", "object.spec.replicas < int(params.data.most) && object.spec.revisionHistoryLimit == 10")
 	cases := []operationCase{
-		{name: "a claim template grows", onlyHelm: 3, old: documents(statefulSet), new: documents(edit(statefulSet, "1Gi", "2Gi")), blockers: "immutable-field", fixable: true},
+		{name: "a claim template grows", onlyHelm: 3, old: documents(statefulSet), new: documents(edit(statefulSet, "1Gi", "2Gi")), blockers: "immutable-field"},
 		{
 			name: "a rule of its CRD freezes it", onlyHelm: 4, old: documents(edit(gadget, "colour: blue", "serial: a")),
 			new: documents(edit(gadget, "colour: blue", "serial: b")), blockers: "immutable-field", fixable: true,

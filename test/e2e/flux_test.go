@@ -119,6 +119,8 @@ func TestFluxAgainstACluster(t *testing.T) {
 	expect("diff", "apps unchanged", "x-web unchanged")
 	u.script("sed -i s/green/blue/ cluster/apps.yaml")
 	expect("diff", "apps changed change", "x-web changed change")
+	u.script("sed -i 's/^spec:/&\\n  releaseName: other/' apps/all.yaml")
+	expect("diff", "apps changed change", "other changed add remove [renamed]")
 	u.script("sed -i '1,/^---/d' apps/all.yaml")
 	expect("markdown", "apps changed remove", "x-web changed remove")
 }
