@@ -28,7 +28,7 @@ type Base struct {
 // working folder, unless the path that the user names lies in another.
 func Open(ctx context.Context, named, ref, into string) (*Base, error) {
 	working := nearestRoot(physical("."))
-	if _, inside := entered(working, named); !inside && exists(named) {
+	if _, inside := entered(working, named); !inside && Exists(named) {
 		working = cmp.Or(nearestRoot(physical(named)), working)
 	}
 	if working == "" {
@@ -57,7 +57,7 @@ func (b *Base) Path(path string) string {
 		return path
 	}
 	atBase := filepath.Join(b.root, relative)
-	if !exists(atBase) && slices.ContainsFunc(b.ignored, func(folder string) bool { return within(folder, relative) }) {
+	if !Exists(atBase) && slices.ContainsFunc(b.ignored, func(folder string) bool { return Within(folder, relative) }) {
 		return filepath.Join(b.working, relative)
 	}
 	return atBase
@@ -93,7 +93,7 @@ func (b *Base) Lacking() error {
 }
 
 func (b *Base) findLacking(ctx context.Context) error {
-	if !exists(filepath.Join(b.working, ".gitmodules")) {
+	if !Exists(filepath.Join(b.working, ".gitmodules")) {
 		return nil
 	}
 	entries, err := git{dir: b.working}.entries(ctx)
@@ -120,7 +120,7 @@ func (b *Base) shareIgnored(ctx context.Context) error {
 		from, to := filepath.Join(b.working, path), filepath.Join(b.root, path)
 		info, missing := os.Lstat(from)
 		switch {
-		case missing != nil || exists(to) || IsFetched(path):
+		case missing != nil || Exists(to) || IsFetched(path):
 		case info.IsDir():
 			b.ignored = append(b.ignored, filepath.Clean(path))
 		// A link of the base may stand where the working tree has a folder.

@@ -63,7 +63,7 @@ func Clone(ctx context.Context, url, commit, into string, submodules bool) (stri
 	if err == nil {
 		_, err = g.run(ctx, "-c", "core.autocrlf=false", "checkout", "--quiet", "--detach", commit)
 	}
-	if err == nil && submodules && exists(filepath.Join(into, ".gitmodules")) {
+	if err == nil && submodules && Exists(filepath.Join(into, ".gitmodules")) {
 		_, err = g.run(ctx, "submodule", "--quiet", "update", "--init", "--recursive", "--checkout")
 	}
 	return commit, err

@@ -60,7 +60,7 @@ func borrowObjects(dir, store, commit string) error {
 // exportSubmodule leaves one that cannot be had for the release that needs it to tell of.
 func (b *Base) exportSubmodule(ctx context.Context, dir, commit string) error {
 	working := filepath.Join(b.working, dir)
-	if !exists(filepath.Join(working, ".git")) {
+	if !Exists(filepath.Join(working, ".git")) {
 		b.lacking[filepath.Join(b.root, dir)] = notCheckedOut(dir)
 	} else if _, err := (git{dir: working}).run(ctx, "cat-file", "-e", commit+"^{commit}"); err != nil {
 		b.lacking[filepath.Join(b.root, dir)] = fmt.Errorf("the submodule %s lacks the base's commit; run `git fetch origin %s` in it", dir, commit)

@@ -84,7 +84,7 @@ func (g *Guard) named(root, path string) string {
 	if relative, inside := entered(root, absolute); inside {
 		return relative
 	}
-	if relative, err := filepath.Rel(root, absolute); err == nil && within(filepath.Dir(root), absolute) {
+	if relative, err := filepath.Rel(root, absolute); err == nil && Within(filepath.Dir(root), absolute) {
 		return relative
 	}
 	return absolute
@@ -144,7 +144,7 @@ func (g *Guard) Tracks(path string) (bool, error) {
 
 func (g *Guard) isOwn(path string) (own bool) {
 	g.own.Range(func(dir, _ any) bool {
-		own = within(fmt.Sprint(dir), path)
+		own = Within(fmt.Sprint(dir), path)
 		return !own
 	})
 	return own
@@ -160,7 +160,7 @@ func (g *Guard) rootOf(path string) string {
 	}
 	for _, root := range roots {
 		isTop := filepath.Dir(root) == root
-		if within(root, path) && !isTop && !g.isOwn(path) {
+		if Within(root, path) && !isTop && !g.isOwn(path) {
 			return root
 		}
 	}

@@ -67,7 +67,7 @@ func (g *Guard) RefusePointer(path string) error {
 		return nil
 	}
 	cure := "git lfs pull"
-	if within(g.Base.root, path) {
+	if Within(g.Base.root, path) {
 		cure = "git lfs fetch origin " + g.Base.Commit
 	}
 	return fmt.Errorf("%s is a pointer of Git LFS, and not the file itself; run `%s`", g.Base.Plain(path), cure)

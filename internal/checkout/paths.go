@@ -9,7 +9,8 @@ import (
 
 const separator = string(filepath.Separator)
 
-func exists(path string) bool {
+// Exists reports whether there is a file, a folder or a link, wherever that leads.
+func Exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
 }
@@ -20,7 +21,8 @@ func below(root, path string) (string, bool) {
 	return relative, root != "" && err == nil && filepath.IsLocal(relative)
 }
 
-func within(root, path string) bool {
+// Within reports whether a path lies in a folder, by their names alone.
+func Within(root, path string) bool {
 	_, inside := below(root, path)
 	return inside
 }
@@ -53,7 +55,7 @@ func entered(root, path string) (string, bool) {
 
 // nearestRoot returns the top of the repository or submodule that holds a physical path, or nothing.
 func nearestRoot(path string) string {
-	for !exists(filepath.Join(path, ".git")) {
+	for !Exists(filepath.Join(path, ".git")) {
 		if filepath.Dir(path) == path {
 			return ""
 		}

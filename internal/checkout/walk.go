@@ -90,7 +90,7 @@ func (g *Guard) Walk(dir, writtenIn string, ignores func(name string, info fs.Fi
 
 // CheckAll judges a file, or a folder with all that it holds.
 func (g *Guard) CheckAll(path, writtenIn string) error {
-	if g == nil || !exists(path) {
+	if g == nil || !Exists(path) {
 		return g.Check(path, writtenIn)
 	}
 	isGit := func(_ string, info fs.FileInfo) bool { return info.Name() == ".git" }

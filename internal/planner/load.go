@@ -96,7 +96,7 @@ func inFolder(dir, name string) string {
 // chartPath returns where a chart is on disk, or nothing if it is to be downloaded.
 func (f files) chartPath(source helm.Source) string {
 	name := strings.TrimSpace(source.Chart)
-	if isPath(name) || exists(f.path(name)) {
+	if isPath(name) || checkout.Exists(f.path(name)) {
 		return f.path(name)
 	}
 	return ""
@@ -109,12 +109,12 @@ func (f files) moveToBase(in *helm.Invocation, spec *side.Spec) {
 	if spec.Source.Repo == "" {
 		spec.Source.Chart = cmp.Or(f.chartPath(spec.Source), spec.Source.Chart)
 	}
-	if dir := f.path("."); exists(dir) {
+	if dir := f.path("."); checkout.Exists(dir) {
 		in.Dir = dir
 	}
 	if renderer := &spec.Options.PostRenderer; strings.ContainsAny(*renderer, `/\`) {
 		*renderer = f.path(*renderer)
-		if !exists(*renderer) {
+		if !checkout.Exists(*renderer) {
 			*renderer = ""
 		}
 	}
@@ -138,13 +138,8 @@ func (f files) read(name string) ([]byte, error) {
 }
 
 func (f files) admitIfThere(name string) error {
-	if path := f.path(name); name != "" && exists(path) {
+	if path := f.path(name); name != "" && checkout.Exists(path) {
 		return f.environment.Guard.Check(path, f.origin.WrittenIn)
 	}
 	return nil
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

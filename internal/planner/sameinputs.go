@@ -11,6 +11,7 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/internal/chartdir"
 	"github.com/helm-diff2/helm-diff2/internal/check"
+	"github.com/helm-diff2/helm-diff2/internal/checkout"
 	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/plan"
@@ -110,7 +111,7 @@ func (c *change) valuesFiles(ctx context.Context, e *Entry) ([]string, error) {
 		case scheme != "":
 			// Such a getter decrypts files. Any other may read what it likes.
 			contents, paths = append(contents, name), helm.PathsIn(name)
-			if slices.ContainsFunc(paths, func(path string) bool { return !exists(files.path(path)) }) {
+			if slices.ContainsFunc(paths, func(path string) bool { return !checkout.Exists(files.path(path)) }) {
 				return nil, errCannotTell
 			}
 		}

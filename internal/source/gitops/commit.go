@@ -20,7 +20,7 @@ func (r *Repository) Head(ctx context.Context) string {
 
 // Committable returns the names of all files, sorted, but for those that git ignores and so no deployer sees.
 func (r *Repository) Committable(ctx context.Context) ([]string, error) {
-	if !exists(filepath.Join(r.Root, ".git")) {
+	if !checkout.Exists(filepath.Join(r.Root, ".git")) {
 		return r.Files(".")
 	}
 	listed, err := checkout.Committable(ctx, r.Root)

@@ -78,7 +78,7 @@ func (r *Repositories) Shared() *Shared { return &r.shared.work }
 
 // rootWithoutGit lets the working folder stand for the repository, if it holds the path.
 func rootWithoutGit(path string) string {
-	if here := checkout.Physical("."); within(here, path) {
+	if here := checkout.Physical("."); checkout.Within(here, path) {
 		return here
 	}
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
@@ -121,11 +121,11 @@ func (r *Repositories) OnDisk(ctx context.Context, url string, ref Ref) *Reposit
 			return nil
 		}
 	}
-	isBare := exists(filepath.Join(dir, "objects")) && exists(filepath.Join(dir, "HEAD"))
+	isBare := checkout.Exists(filepath.Join(dir, "objects")) && checkout.Exists(filepath.Join(dir, "HEAD"))
 	switch {
 	case isBare:
 		return nil
-	case !exists(filepath.Join(dir, ".git")), ref.isHead():
+	case !checkout.Exists(filepath.Join(dir, ".git")), ref.isHead():
 		return r.folder(dir)
 	case dir == r.working && !r.shared.pins(ctx, dir, ref):
 		return r.folder(dir)
@@ -164,7 +164,7 @@ func (r *Repositories) standInFor(url string) standIn {
 	switch {
 	case in.url != "":
 		in.url += rest
-	case in.path != "" && within(in.path, filepath.Join(in.path, rest)):
+	case in.path != "" && checkout.Within(in.path, filepath.Join(in.path, rest)):
 		in.path = filepath.Join(in.path, rest)
 	default:
 		return standIn{}

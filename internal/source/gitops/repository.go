@@ -59,7 +59,7 @@ func (r *Repository) Path(name string) (string, error) {
 		refused.Reason = checkout.Leaves
 	case slices.ContainsFunc(strings.Split(relative, string(filepath.Separator)), isGit):
 		refused.Reason = checkout.EntersGit
-	case missing == nil && info.IsDir() && exists(filepath.Join(r.Root, ".gitmodules")):
+	case missing == nil && info.IsDir() && checkout.Exists(filepath.Join(r.Root, ".gitmodules")):
 		// It may be a submodule that is not there.
 		return at, r.guard.Check(at, "")
 	case missing != nil || r.counts(at):
@@ -176,14 +176,4 @@ func named(err error, name string) error {
 		return fmt.Errorf("%s: %w", name, failure.Err)
 	}
 	return err
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-func within(root, path string) bool {
-	relative, err := filepath.Rel(root, path)
-	return err == nil && filepath.IsLocal(relative)
 }
