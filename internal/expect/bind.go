@@ -19,7 +19,7 @@ func Bind(run Run, shown []plan.Change, key Key) *plan.Binding {
 	binding.Hidden = map[string]map[string]string{}
 	for id, change := range byObject(run.Changes()) {
 		actual, seen, hidden := deltaOf(change), deltaOf(visible[id]), map[string]string{}
-		for _, path := range keysOf(actual, seen) {
+		for _, path := range fieldpath.KeysOfBoth(actual, seen) {
 			if actual[path] != seen[path] {
 				hidden[key.digest(id, path)] = actual[path].digest(key, id, path)
 			}

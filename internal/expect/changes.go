@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -14,7 +15,7 @@ import (
 func (c *comparison) changes() {
 	reviewed, current := byObject(c.reviewed.Changes), byObject(c.run.Changes())
 	c.pairRandomNames(reviewed, current)
-	for _, id := range keysOf(reviewed, current) {
+	for _, id := range fieldpath.KeysOfBoth(reviewed, current) {
 		was, is := reviewed[id], current[id]
 		object := cmp.Or(is.Object, was.Object)
 		if problem := c.change(id, object, was, is); problem != "" {
@@ -94,7 +95,7 @@ func (c *comparison) differingFields(id string, was, is plan.Change) (paths []st
 	for path := range all {
 		current[path] = cmp.Or(current[path], edit{})
 	}
-	for _, path := range keysOf(reviewed, current) {
+	for _, path := range fieldpath.KeysOfBoth(reviewed, current) {
 		shown, actual, name := reviewed[path], current[path], c.key.digest(id, path)
 		digest, isBound := hidden[name]
 		delete(hidden, name)

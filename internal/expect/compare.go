@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -128,7 +129,7 @@ func (c *comparison) values(ctx context.Context, now plan.Binding) {
 	const mostTried = 10
 	var keys []string
 	settings, tried := settingsOf(c.run.To.Values), 0
-	for _, key := range keysOf(c.binding.Values, now.Values) {
+	for _, key := range fieldpath.KeysOfBoth(c.binding.Values, now.Values) {
 		was, wasSet := c.binding.Values[key]
 		is, isSet := now.Values[key]
 		switch {

@@ -86,7 +86,7 @@ func differing(a, b *manifest.Object) map[string][]string {
 		return nil
 	}
 	ours, theirs, fields := byName(a.Fields()), byName(b.Fields()), map[string][]string{}
-	for _, path := range keysOf(ours, theirs) {
+	for _, path := range fieldpath.KeysOfBoth(ours, theirs) {
 		if ours[path] != theirs[path] {
 			fields[path] = []string{ours[path], theirs[path]}
 		}

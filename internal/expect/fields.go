@@ -89,18 +89,12 @@ func deltaOf(change plan.Change) map[string]edit {
 		return delta
 	}
 	before, after := leavesOf(change.Before), leavesOf(change.After)
-	for _, path := range keysOf(before, after) {
+	for _, path := range fieldpath.KeysOfBoth(before, after) {
 		if before[path].text != after[path].text {
 			delta[path] = edit{before: before[path].text, after: after[path].text}
 		}
 	}
 	return delta
-}
-
-func keysOf[Value any](a, b map[string]Value) []string {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
-	slices.Sort(keys)
-	return slices.Compact(keys)
 }
 
 // byObject keys changes by what makes two objects the same. The second of two alike gets a number.

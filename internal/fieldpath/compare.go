@@ -43,7 +43,7 @@ func (c *comparison) walk(path Path, before, after any) {
 	afterList, isList := after.([]any)
 	switch {
 	case isMap && (wasMap || before == nil && len(afterMap) > 0):
-		for _, key := range keysOfBoth(beforeMap, afterMap) {
+		for _, key := range KeysOfBoth(beforeMap, afterMap) {
 			old, had := beforeMap[key]
 			value, has := afterMap[key]
 			if c.nulls && had != has && old == nil && value == nil {
@@ -73,7 +73,8 @@ func (c *comparison) walkList(path Path, before, after []any) {
 	}
 }
 
-func keysOfBoth(a, b map[string]any) []string {
+// KeysOfBoth returns the keys that either map has, sorted.
+func KeysOfBoth[Value any](a, b map[string]Value) []string {
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
 	slices.Sort(keys)
 	return slices.Compact(keys)

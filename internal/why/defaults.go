@@ -29,7 +29,7 @@ func changedDefaults(from, to side.Side) []plan.DefaultChange {
 	var walk func(path fieldpath.Path, old, current layer, off bool)
 	walk = func(path fieldpath.Path, old, current layer, off bool) {
 		off = off || staysOff(old, current)
-		for _, key := range keysOf(old.defaults, current.defaults) {
+		for _, key := range fieldpath.KeysOfBoth(old.defaults, current.defaults) {
 			a, b := old.defaults[key], current.defaults[key]
 			switch {
 			// With --reuse-values, Helm stores the user's values among the defaults.

@@ -5,9 +5,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"maps"
 	"reflect"
-	"slices"
 
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/side"
@@ -31,7 +29,7 @@ func ofChart(s side.Side) bool { return s.Chart != nil && s.Defaults.Edition.Nam
 // changedValues counts a null as a value, as it deletes a default.
 func changedValues(path fieldpath.Path, before, after map[string]any) []plan.ValueChange {
 	var changes []plan.ValueChange
-	for _, key := range keysOf(before, after) {
+	for _, key := range fieldpath.KeysOfBoth(before, after) {
 		old, had := before[key]
 		value, has := after[key]
 		oldTable, wasTable := old.(map[string]any)
@@ -52,10 +50,6 @@ func changedValues(path fieldpath.Path, before, after map[string]any) []plan.Val
 		changes = append(changes, change)
 	}
 	return changes
-}
-
-func keysOf(a, b map[string]any) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b)))))
 }
 
 // same goes by JSON, as a number is an integer from --set and a float once it is stored.
