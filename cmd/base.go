@@ -33,14 +33,17 @@ func (b *baseFlag) Set(ref string) error {
 	return nil
 }
 
+// baseOpener is checkout.Open or checkout.OpenSparse.
+type baseOpener func(ctx context.Context, named, ref, into string) (*checkout.Base, error)
+
 // open checks out the base of the repository that holds a path, and returns the guard of both sides.
-func (b *baseFlag) open(ctx context.Context, named string, private *privateFolder, flags *planFlags, out *output) (*checkout.Guard, error) {
+func (b *baseFlag) open(ctx context.Context, open baseOpener, named string, private *privateFolder, flags *planFlags, out *output) (*checkout.Guard, error) {
 	dir, err := private.make()
 	if err != nil {
 		return nil, err
 	}
 	base, err := deadline.Within(ctx, flags.helm.timeout, func(ctx context.Context) (*checkout.Base, error) {
-		return checkout.Open(ctx, named, b.ref, filepath.Join(dir, "base"))
+		return open(ctx, named, b.ref, filepath.Join(dir, "base"))
 	})
 	return &checkout.Guard{Base: base, TrackedOnly: out.comments}, err
 }

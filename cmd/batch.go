@@ -95,8 +95,8 @@ type batchRun struct {
 	progress func(total int) func(plan.Release)
 }
 
-func (run batchRun) openBase(ctx context.Context, from batchSource) (*checkout.Guard, error) {
-	return run.base.open(ctx, from.names(run.args)[0], run.private, &run.planFlags, run.reader.out)
+func (run batchRun) openBase(ctx context.Context, open baseOpener, from batchSource) (*checkout.Guard, error) {
+	return run.base.open(ctx, open, from.names(run.args)[0], run.private, &run.planFlags, run.reader.out)
 }
 
 func (run batchRun) planReleases(ctx context.Context, from releaseSource) ([]planner.Result, error) {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/helm-diff2/helm-diff2/internal/checkout"
 	"github.com/helm-diff2/helm-diff2/internal/deadline"
 	"github.com/helm-diff2/helm-diff2/internal/planner"
 	"github.com/helm-diff2/helm-diff2/internal/source"
@@ -17,7 +18,7 @@ import (
 // planChange plans the pull request that leads from --base to the working tree.
 func (run batchRun) planChange(ctx context.Context, from releaseSource) ([]planner.Result, error) {
 	reader, out := run.reader, run.reader.out
-	guard, err := run.openBase(ctx, from)
+	guard, err := run.openBase(ctx, checkout.Open, from)
 	if err != nil {
 		return nil, err
 	}

@@ -59,7 +59,7 @@ func (g *gitopsSource) plan(ctx context.Context, run batchRun) ([]planner.Result
 	}
 	guard := cmp.Or(run.reader.guard, &checkout.Guard{})
 	if run.base.ref != "" {
-		if guard, err = run.openBase(ctx, g); err != nil {
+		if guard, err = run.openBase(ctx, checkout.OpenSparse, g); err != nil {
 			return nil, err
 		}
 		like.Flags = withoutCluster(like.Flags)

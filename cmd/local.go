@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/helm-diff2/helm-diff2/internal/checkout"
 	"github.com/helm-diff2/helm-diff2/internal/planner"
 	"github.com/helm-diff2/helm-diff2/internal/predict"
 	"github.com/helm-diff2/helm-diff2/internal/side"
@@ -70,7 +71,7 @@ an oci:// reference, or rendered manifests: a file, a folder with no Chart.yaml,
 func (l *localFlags) planChange(ctx context.Context, request planner.Local, out *output) error {
 	private, path := newPrivateFolder(), request.New.Source.Chart
 	defer private.remove()
-	guard, err := l.base.open(ctx, path, private, &l.planFlags, out)
+	guard, err := l.base.open(ctx, checkout.Open, path, private, &l.planFlags, out)
 	if err != nil {
 		return err
 	}

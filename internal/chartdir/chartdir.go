@@ -3,6 +3,7 @@
 package chartdir
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io/fs"
@@ -79,11 +80,16 @@ func (c *Chart) file(name string) string { return filepath.Join(c.Path, filepath
 func dependencies(dir string) []Dependency {
 	var listed struct{ Dependencies []Dependency }
 	for _, name := range []string{"Chart.yaml", "requirements.yaml"} {
-		if data, err := os.ReadFile(filepath.Join(dir, name)); err == nil {
+		if data, err := os.ReadFile(filepath.Join(dir, name)); err == nil && mayList(data) {
 			_ = yaml.Unmarshal(data, &listed)
 		}
 	}
 	return listed.Dependencies
+}
+
+// mayList spares most charts a parse. An escape or UTF-16 could hide the word.
+func mayList(data []byte) bool {
+	return bytes.Contains(data, []byte("dependencies")) || bytes.ContainsAny(data, "\\\x00")
 }
 
 // localDependencies opens the folders that the chart names with file://.

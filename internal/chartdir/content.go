@@ -10,17 +10,19 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 )
 
-// read goes through the files of the chart and of the folders that it depends on.
+// read goes through the files of the chart and of the folders that it depends on. visit may not keep the data.
 func (c *Chart) read(visit func(chart *Chart, name string, data []byte)) error {
 	charts, err := c.localDependencies()
 	if err != nil {
 		return err
 	}
+	var buffer bytes.Buffer
 	for _, chart := range append(charts, c) {
 		for _, name := range chart.files {
-			data, err := os.ReadFile(chart.file(name))
+			data, err := readInto(&buffer, chart.file(name))
 			if err != nil {
 				return err
 			}
@@ -28,6 +30,18 @@ func (c *Chart) read(visit func(chart *Chart, name string, data []byte)) error {
 		}
 	}
 	return nil
+}
+
+// readInto takes half the system calls of os.ReadFile, which counts among thousands of small files.
+func readInto(buffer *bytes.Buffer, path string) ([]byte, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	buffer.Reset()
+	_, err = buffer.ReadFrom(file)
+	return buffer.Bytes(), err
 }
 
 // Digest is the same for two charts that Helm would find the same once their subcharts are fetched.
@@ -40,6 +54,15 @@ func (c *Chart) Digest() (string, error) {
 		}
 	})
 	return string(hash.Sum(nil)), err
+}
+
+// Unchanged reports whether the base and the working tree have the same, also of the folders that it depends on.
+func (c *Chart) Unchanged() bool {
+	charts, err := c.localDependencies()
+	return err == nil && !slices.ContainsFunc(append(charts, c), func(chart *Chart) bool {
+		_, same := c.guard.Base.Unchanged(chart.Path)
+		return !same
+	})
 }
 
 // Groups is what a look at a chart's text tells of custom APIs.
@@ -82,6 +105,9 @@ func (c *Chart) Mentions(words []string) (found bool, err error) {
 
 // unpacked returns the text of an archive's files, with their headers between them.
 func unpacked(data []byte) []byte {
+	if !bytes.HasPrefix(data, []byte("\x1f\x8b")) {
+		return data
+	}
 	archive, err := gzip.NewReader(bytes.NewReader(data))
 	if err != nil {
 		return data

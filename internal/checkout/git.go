@@ -13,7 +13,7 @@ import (
 )
 
 // git runs the git program in a folder. It starts no hook, and with an index of its own it writes none of the user's.
-type git struct{ dir, index string }
+type git struct{ dir, index, input string }
 
 func (g git) run(ctx context.Context, arguments ...string) (string, error) {
 	var settings []string
@@ -22,6 +22,9 @@ func (g git) run(ctx context.Context, arguments ...string) (string, error) {
 	}
 	command := exec.CommandContext(ctx, "git", append(settings, arguments...)...)
 	command.Dir = g.dir
+	if g.input != "" {
+		command.Stdin = strings.NewReader(g.input)
+	}
 	// Inside a hook of git these name the repository that runs it.
 	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
@@ -82,10 +85,9 @@ func (g git) mergeBase(ctx context.Context, ref string) (string, error) {
 }
 
 // entry is one file of an index or of a commit.
-type entry struct {
-	path, object string
-	submodule    bool
-}
+type entry struct{ path, object, mode string }
+
+func (e entry) isSubmodule() bool { return e.mode == "160000" }
 
 // entries reads the index.
 func (g git) entries(ctx context.Context) ([]entry, error) {
@@ -94,7 +96,7 @@ func (g git) entries(ctx context.Context) ([]entry, error) {
 	for i, line := range lines {
 		head, path, _ := strings.Cut(line, "\t")
 		fields := strings.Fields(head)
-		entries[i] = entry{path: filepath.FromSlash(path), object: fields[1], submodule: fields[0] == "160000"}
+		entries[i] = entry{path: filepath.FromSlash(path), object: fields[1], mode: fields[0]}
 	}
 	return entries, err
 }

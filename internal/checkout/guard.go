@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -66,6 +67,9 @@ func (g *Guard) Check(path, writtenIn string) error {
 }
 
 func (g *Guard) reach(path, writtenIn string) (place, error) {
+	if g.isTrackedInPlace(path, writtenIn) {
+		return place{path: path}, nil
+	}
 	at, err := g.follow(place{path: physical(".")}, path)
 	if err != nil {
 		return at, err
@@ -75,7 +79,16 @@ func (g *Guard) reach(path, writtenIn string) (place, error) {
 			at.bound = &bound{root: root, name: g.named(root, path)}
 		}
 	}
-	return at, g.judge(at)
+	return at, cmp.Or(g.judge(at), g.Base.fill(at.path))
+}
+
+// isTrackedInPlace spares the walk along a path of the working tree that git has just vouched for.
+func (g *Guard) isTrackedInPlace(path, writtenIn string) bool {
+	if at, same := g.Base.Unchanged(path); !same || at != path {
+		return false
+	}
+	_, isWrittenHere := g.Base.Unchanged(writtenIn)
+	return isWrittenHere || writtenIn == "" || writtenIn == g.Base.working
 }
 
 // named spells a path for a message.

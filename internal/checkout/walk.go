@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // place is where a path has led.
@@ -48,6 +49,10 @@ func (g *Guard) step(from place, name string) (place, error) {
 	if g.Base != nil && g.Base.lacking[at.path] != nil {
 		return at, g.Base.lacking[at.path]
 	}
+	// The system goes back only from a folder that is there.
+	if _, isLeftOut := g.Base.Unchanged(from.path); isLeftOut && name == ".." {
+		return at, g.Base.fill(from.path)
+	}
 	target, notLink := os.Readlink(at.path)
 	if notLink != nil {
 		return at, nil //nolint:nilerr // Whoever reads the file tells of one that is missing.
@@ -68,7 +73,7 @@ func (g *Guard) step(from place, name string) (place, error) {
 	return at, g.judge(at)
 }
 
-// Visit is told of a file, by its path from the top of a walk.
+// Visit is told of a file, by its path from the top of a walk. Of the info, only the name and the type are sure to be set.
 type Visit func(name string, info fs.FileInfo) error
 
 // Walk goes through a folder, or over one file, as Helm does: it follows links, and passes over what is ignored.
@@ -114,12 +119,18 @@ func (w walker) folder(at place, name string, above []string) error {
 	}
 	entries, err := os.ReadDir(at.path)
 	for i := 0; err == nil && i < len(entries); i++ {
-		err = w.entry(at, path.Join(name, entries[i].Name()), append(above, at.path))
+		err = w.entry(at, entries[i], path.Join(name, entries[i].Name()), append(above, at.path))
 	}
 	return err
 }
 
-func (w walker) entry(in place, name string, above []string) error {
+func (w walker) entry(in place, file fs.DirEntry, name string, above []string) error {
+	if isBehindLink := in.bound != nil && in.bound.isLink; file.Type().IsRegular() && !isBehindLink {
+		if w.ignores(name, plainFile{file}) {
+			return nil
+		}
+		return w.visit(name, plainFile{file})
+	}
 	info, missing := os.Stat(filepath.Join(in.path, path.Base(name)))
 	if missing == nil && w.ignores(name, info) {
 		return nil
@@ -136,3 +147,11 @@ func (w walker) entry(in place, name string, above []string) error {
 	}
 	return w.visit(name, info)
 }
+
+// plainFile describes a regular file by what its folder tells, which spares a call of the system for each.
+type plainFile struct{ fs.DirEntry }
+
+func (plainFile) Mode() fs.FileMode  { return 0 }
+func (plainFile) Size() int64        { return 0 }
+func (plainFile) ModTime() time.Time { return time.Time{} }
+func (plainFile) Sys() any           { return nil }

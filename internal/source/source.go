@@ -68,7 +68,10 @@ func (c Checkout) Lacks(path string) bool {
 		return false
 	}
 	// What lies in a submodule that is not there may well exist.
-	path = c.Base.Path(path)
+	path = c.Base.Place(path)
+	if c.Base.Has(path) {
+		return false
+	}
 	_, err := os.Lstat(path)
 	return errors.Is(err, fs.ErrNotExist) && c.Guard.Check(path, "") == nil
 }

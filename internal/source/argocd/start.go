@@ -79,7 +79,7 @@ func (r *reading) declaredIn(file string) ([]*manifest.Object, error) {
 	if err != nil || !mayDeclare(text) || strings.Contains(text, skipMarker) {
 		return nil, err
 	}
-	objects, err := parseFile(file, text)
+	objects, err := gitops.Once(r.Repositories.Shared(), "parse "+file, text, func() ([]*manifest.Object, error) { return parseFile(file, text) })
 	// A values file may hold an Application further in.
 	if err != nil && !regexp.MustCompile(`(?m)^(kind: +["']?|\s*"kind": *")Application`).MatchString(text) {
 		return nil, nil //nolint:nilerr // It is no manifest.

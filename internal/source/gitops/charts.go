@@ -141,8 +141,11 @@ func (r *Repositories) ChartIn(repository *Repository, name string) (Located, er
 	if err != nil {
 		return Located{}, err
 	}
-	return r.charts.Get([3]string{at}, func() (Located, error) {
-		chart, err := chartdir.Open(repository.guard, at, repository.Root)
+	return r.charts.Get([3]string{at, repository.Root}, func() (Located, error) {
+		if located, same := r.unchangedChart(repository, at); same {
+			return r.withSubchartInputs(located), nil
+		}
+		chart, err := chartdir.Open(repository.guard, repository.inPlace(at), repository.Root)
 		if err != nil {
 			return Located{}, named(err, name)
 		}
@@ -150,6 +153,21 @@ func (r *Repositories) ChartIn(repository *Repository, name string) (Located, er
 		located := Located{Source: onDisk(chart), Inputs: fmt.Sprintf("%x", digest), Files: chart}
 		return r.withSubchartInputs(located), cmp.Or(err, chart.CheckTracked(), chart.CheckDependencies())
 	})
+}
+
+// unchangedChart locates a chart for both sides at once, if git knows that they have the same. Its path then stands for its content.
+func (r *Repositories) unchangedChart(repository *Repository, at string) (Located, bool) {
+	if _, same := repository.guard.Base.Unchanged(at); !same {
+		return Located{}, false
+	}
+	located, _ := Once(r.Shared(), "unchanged chart", at, func() (Located, error) {
+		chart, err := chartdir.Open(repository.guard, at, r.working)
+		if err != nil || !chart.Unchanged() || chart.CheckDependencies() != nil {
+			return Located{}, nil //nolint:nilerr // Each side then tells what is wrong with its own.
+		}
+		return Located{Source: onDisk(chart), Inputs: "unchanged " + strings.TrimPrefix(at, r.working), Files: chart}, nil
+	})
+	return located, located.Files != nil
 }
 
 func onDisk(chart *chartdir.Chart) helm.Source {

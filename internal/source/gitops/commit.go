@@ -27,6 +27,10 @@ func (r *Repository) Committable(ctx context.Context) ([]string, error) {
 	var files []string
 	for i := 0; err == nil && i < len(listed); i++ {
 		at := filepath.Join(r.Root, listed[i])
+		if _, same := r.guard.Base.Unchanged(at); same {
+			files = append(files, listed[i])
+			continue
+		}
 		switch info, deleted := os.Lstat(at); {
 		case deleted != nil:
 		case info.IsDir():

@@ -49,8 +49,14 @@ type Repositories struct {
 	addresses []string
 
 	folders   memo.Map[string, *Repository]
+	onDisk    memo.Map[revision, *Repository]
 	charts    memo.Map[[3]string, Located]
 	completed memo.Map[string, string]
+}
+
+type revision struct {
+	url string
+	ref Ref
 }
 
 // Side returns the repositories of one side. The path is that of the command line, in the working tree.
@@ -90,7 +96,7 @@ func rootWithoutGit(path string) string {
 // folder returns a folder of the working tree, or one outside it, as this side has it.
 func (r *Repositories) folder(path string) *Repository {
 	repository, _ := r.folders.Get(checkout.Physical(path), func() (*Repository, error) {
-		repository := &Repository{Root: checkout.Physical(r.at.Base.Path(path)), guard: cmp.Or(r.at.Guard, &checkout.Guard{})}
+		repository := &Repository{Root: checkout.Physical(r.at.Base.Place(path)), guard: cmp.Or(r.at.Guard, &checkout.Guard{}), shared: r.Shared()}
 		if r.at.Base != nil {
 			repository.Commit = r.at.Base.Commit
 		}
@@ -115,6 +121,11 @@ func (r *Repositories) IsOwn(url string) bool {
 // OnDisk returns the repository at a URL if that takes no clone, and else nil. What is cloned is the same for both
 // sides, so its URL and its Ref may stand for it among an entry's inputs.
 func (r *Repositories) OnDisk(ctx context.Context, url string, ref Ref) *Repository {
+	repository, _ := r.onDisk.Get(revision{url, ref}, func() (*Repository, error) { return r.findOnDisk(ctx, url, ref), nil })
+	return repository
+}
+
+func (r *Repositories) findOnDisk(ctx context.Context, url string, ref Ref) *Repository {
 	dir := r.working
 	if !r.IsOwn(url) {
 		if dir = r.standInFor(url).path; dir == "" {

@@ -26,21 +26,30 @@ type Repository struct {
 	Commit, Tag string
 
 	guard   *checkout.Guard
+	shared  *Shared
 	folders memo.Map[string, string]
 	digests memo.Map[string, string]
 	head    memo.Map[string, string]
 }
 
-// Path returns the absolute path of a name, with its links followed. It need not exist.
+// Path returns the absolute path of a name, with its links followed. It need not exist. What the base has as the
+// working tree does is read there, and a folder of the base is whole only through List.
 func (r *Repository) Path(name string) (string, error) {
 	name = path.Clean(strings.TrimLeft(name, "/"))
+	if at, same := r.guard.Base.Unchanged(filepath.Join(r.Root, name)); same && filepath.IsLocal(name) {
+		return at, nil
+	}
+	return r.resolve(name)
+}
+
+func (r *Repository) resolve(name string) (string, error) {
 	if name == "." {
 		return r.Root, nil
 	}
 	if !filepath.IsLocal(name) {
 		return "", &checkout.RefusedError{Name: name, Reason: checkout.Leaves}
 	}
-	dir, err := r.folders.Get(path.Dir(name), func() (string, error) { return r.Path(path.Dir(name)) })
+	dir, err := r.folders.Get(path.Dir(name), func() (string, error) { return r.resolve(path.Dir(name)) })
 	if err != nil {
 		return "", err
 	}
@@ -59,9 +68,9 @@ func (r *Repository) Path(name string) (string, error) {
 		refused.Reason = checkout.Leaves
 	case slices.ContainsFunc(strings.Split(relative, string(filepath.Separator)), isGit):
 		refused.Reason = checkout.EntersGit
-	case missing == nil && info.IsDir() && checkout.Exists(filepath.Join(r.Root, ".gitmodules")):
+	case missing == nil && info.IsDir():
 		// It may be a submodule that is not there.
-		return at, r.guard.Check(at, "")
+		return at, r.guard.Base.LackingAt(at)
 	case missing != nil || r.counts(at):
 		return at, nil //nolint:nilerr // Whoever reads the file tells of one that is missing.
 	default:
@@ -70,11 +79,22 @@ func (r *Repository) Path(name string) (string, error) {
 	return "", refused
 }
 
+// inPlace returns a path of Path in the repository's own folder, for those who go on from there by themselves.
+func (r *Repository) inPlace(at string) string {
+	if r.guard.Base.Holds(r.Root) {
+		return r.guard.Base.Path(at)
+	}
+	return at
+}
+
 func isGit(name string) bool { return strings.EqualFold(name, ".git") }
 
 // counts reports whether a file may be read, where only those that git tracks may.
 func (r *Repository) counts(path string) bool {
 	if !r.guard.TrackedOnly {
+		return true
+	}
+	if _, same := r.guard.Base.Unchanged(path); same {
 		return true
 	}
 	if tracked, err := r.guard.Tracks(path); err == nil && tracked {
@@ -103,11 +123,20 @@ func (r *Repository) Text(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := textfile.ReadUpTo(at, maxFileMiB)
+	text, err := r.read(at)
 	if strings.HasPrefix(text, "version https://git-lfs") {
 		err = cmp.Or(err, r.guard.RefusePointer(at))
 	}
 	return text, named(err, name)
+}
+
+// read takes a file that both sides have once.
+func (r *Repository) read(at string) (string, error) {
+	shared := r.shared
+	if _, same := r.guard.Base.Unchanged(at); !same {
+		shared = nil
+	}
+	return Once(shared, "read", at, func() (string, error) { return textfile.ReadUpTo(at, maxFileMiB) })
 }
 
 // List returns what a folder holds, in the order of the names, without .git and what may not be read as git does not
@@ -117,7 +146,7 @@ func (r *Repository) List(name string) ([]fs.DirEntry, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries, err := os.ReadDir(at)
+	entries, err := r.guard.Base.ReadDir(at)
 	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
 		isUntracked := !entry.IsDir() && !r.counts(filepath.Join(at, entry.Name()))
 		return isUntracked || isGit(entry.Name())
