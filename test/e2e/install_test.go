@@ -133,6 +133,39 @@ func TestInstallFromArchive(t *testing.T) {
 	})
 }
 
+// TestEarlierBackendIsReplaced starts from what `backend install --force` of 0.1.0 leaves, with a script for its program.
+func TestEarlierBackendIsReplaced(t *testing.T) {
+	t.Parallel()
+	underBothHelms(t, func(t *testing.T, u *user) {
+		n := newNewcomer(t, u)
+		const earlier = "3.15.11+diff2.0.1.0"
+		plugin := func(dir, version string) {
+			n.write(".home/plugins/"+dir+"/plugin.yaml", "name: diff\nversion: "+version+"\nplatformCommand: [{command: '${HELM_PLUGIN_DIR}/bin/diff2'}]\n")
+			n.write(".home/plugins/"+dir+"/bin/diff2", "#!/bin/sh\necho "+version+"\n")
+		}
+		replaced := func() {
+			assert.Equal(t, "3.15.11+diff2."+n.version+"\n", n.must("helm", "diff", "version"))
+			assert.NotContains(t, n.must("helm", "plugin", "list"), earlier)
+			assert.Equal(t, "diff2\n", n.shell(`ls -A "$HELM_PLUGINS/helm-diff2-as-diff/bin"`).stdout)
+			n.works("diff")
+		}
+		plugin(".set-aside-by-diff2/helm-diff", "3.15.11")
+		plugin("helm-diff2-as-diff", earlier)
+		require.Equal(t, earlier+"\n", n.must("helm", "diff", "version"))
+		n.must("sh", "source.git/scripts/install")
+		replaced()
+
+		// An archive has no hook.
+		plugin("helm-diff2-as-diff", earlier)
+		require.Zero(t, n.install(n.site+"/"+n.archive).status)
+		n.must("helm", "diff2", "backend", "install")
+		replaced()
+
+		n.must("helm", "diff2", "backend", "uninstall")
+		assert.Equal(t, "3.15.11\n", n.must("helm", "diff", "version"))
+	})
+}
+
 // TestWindowsHook runs the hook under the PowerShell that there is for this system.
 func TestWindowsHook(t *testing.T) {
 	t.Parallel()
