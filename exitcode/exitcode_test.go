@@ -44,6 +44,10 @@ func testStatuses(t *testing.T, attributes *syscall.SysProcAttr) {
 			output, _ := command.CombinedOutput()
 			assert.Equal(t, want, status(command.ProcessState))
 			assert.NotContains(t, string(output), "canary")
+			if how == "endless-recursion" {
+				assert.Contains(t, string(output), "the stack passed its limit")
+				assert.NotContains(t, string(output), "template")
+			}
 			assert.False(t, command.ProcessState.Sys().(syscall.WaitStatus).CoreDump())
 			if strings.HasPrefix(how, "panic") && want == 70 {
 				assert.Contains(t, string(output), "testdata/crash/main.go")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/metrics"
 	"strconv"
 	"time"
@@ -26,6 +27,8 @@ func watchMemory(ctx context.Context) (<-chan error, error) {
 			return nil, fmt.Errorf("%s is %q; give a number of MiB, such as 4096", memoryVariable, text)
 		}
 	}
+	// A few hundred samples tell what has filled the heap, and cost a run nothing.
+	runtime.MemProfileRate = int(limit << 20 / 256)
 	exhausted := make(chan error, 1)
 	go func() {
 		samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
@@ -38,12 +41,11 @@ func watchMemory(ctx context.Context) (<-chan error, error) {
 			metrics.Read(samples)
 			heap, stack := samples[0].Value.Uint64()>>20, samples[1].Value.Uint64()>>20
 			if stack > stackMiB {
-				exhausted <- fmt.Errorf("the stack passed its limit of %d MiB: look for a template that calls itself without end", stackMiB)
+				exhausted <- stackError()
 				return
 			}
 			if heap > limit {
-				exhausted <- fmt.Errorf("memory passed its limit of %d MiB: look for a template that loops or calls itself "+
-					"without end, or raise %s", limit, memoryVariable)
+				exhausted <- heapError(limit)
 				return
 			}
 		}

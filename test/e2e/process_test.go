@@ -98,7 +98,7 @@ func TestLimits(t *testing.T) {
 		for arguments, message := range map[string]string{
 			"app -f aliases.yaml": "excessive aliasing", "aliases": "excessive aliasing", "nested": "exceeded max depth",
 			"include": "nested reference name", "template": "maximum template depth", "tpl": "calls itself without end",
-			"loop": "HELM_DIFF_MAX_MEMORY", "archive.tgz": "larger than the maximum",
+			"loop": "look for a template that loops", "archive.tgz": "larger than the maximum",
 		} {
 			r := u.with("HELM_DIFF_MAX_MEMORY=200").shell("ulimit -v 6000000 || true; helm diff2 upgrade r --dry-run --detailed-exitcode " + arguments)
 			assert.Equal(t, 1, r.status, arguments)
@@ -106,6 +106,22 @@ func TestLimits(t *testing.T) {
 			assert.Contains(t, r.stderr[:min(len(r.stderr), 5000)], message, arguments)
 		}
 	})
+}
+
+func TestLargeInputIsNoTemplatesFault(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, world.helm4).with("HELM_DIFF_MAX_MEMORY=50")
+	u.chart("app", configMap)
+	// This one is at work all the while, and keeps nothing.
+	u.chart("busy", `{{ range until 9999 }}{{ range until 9999 }}{{ end }}{{ end }}`)
+	u.write("large.yaml", "list:\n"+strings.Repeat("- {a: b}\n", 800_000))
+	u.write("large.json", `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "large"}, "list": [`+strings.Repeat(`{"a": "b"}, `, 600_000)+"1]}")
+	u.write("list.yaml", "releases: [{name: busy, chart: ./busy}, {name: large, chart: ./app, values: [large.yaml]}]")
+	for _, line := range []string{"upgrade r app --dry-run -f large.yaml", "local app large.json", "batch list.yaml --dry-run"} {
+		r := u.expect(1, strings.Fields("diff2 "+line+" --detailed-exitcode")...)
+		assert.Contains(t, r.stderr, "raise HELM_DIFF_MAX_MEMORY", line)
+		assert.NotContains(t, r.stderr, "template", line)
+	}
 }
 
 // onTerminal runs a command whose stdout and stderr are one terminal.
