@@ -21,7 +21,7 @@ func Newest() Version { return 37 }
 // ParseVersion reads 1.34, v1.34.2 and v1.34.2-eks-5, but no other major version.
 func ParseVersion(text string) (Version, error) {
 	parsed, err := version.ParseGeneric(text)
-	if err != nil || parsed.Major() != 1 {
+	if err != nil || parsed.Major() != 1 || parsed.Minor() > 999 {
 		return 0, fmt.Errorf("%q is no version of Kubernetes; write one such as 1.34", text)
 	}
 	return Version(parsed.Minor()), nil
