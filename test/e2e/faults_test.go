@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -40,19 +39,12 @@ func TestFaults(t *testing.T) {
 		right := u.proxied(func(request string) fault { requests.Store(request, true); return nil }).run(arguments...)
 		require.Equal(t, map[string]int{"changed": 2, "unchanged": 0}[name], right.status, right)
 		for request := range requests.Range {
-			for kind, inject := range faults() {
+			for kind := range faults() {
 				t.Run(name+"/"+kind+"/"+strings.ReplaceAll(fmt.Sprint(request), "/", "_"), func(t *testing.T) {
 					t.Parallel()
-					trying, injected := *u, atomic.Bool{}
+					trying := *u
 					trying.t = t
-					timeout := map[bool]string{true: "1s", false: "1m"}[kind == "stall"]
-					got := trying.proxied(func(this string) fault {
-						// These two are tried again, ten times a second apart, so they strike once.
-						if this != request || injected.Swap(true) && (kind == "429" || kind == "reset") {
-							return nil
-						}
-						return inject
-					}).run(append(slices.Clone(arguments), "--timeout", timeout)...)
+					got := trying.proxied(strike(fmt.Sprint(request), kind)).run(append(slices.Clone(arguments), "--timeout", timeoutUnder(kind))...)
 					switch {
 					case got.status == 1:
 						assert.Empty(t, got.stdout)

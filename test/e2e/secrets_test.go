@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+const everyFormat = "diff simple json yaml structured template dyff plan markdown html review unified"
+
 // TestSecretsNeverShow plants values wherever a secret can stand, and reads all that the plugin writes.
 func TestSecretsNeverShow(t *testing.T) {
 	t.Parallel()
@@ -31,7 +33,7 @@ func TestSecretsNeverShow(t *testing.T) {
 		try := func(u *user, line string) result {
 			// Under --debug, Helm 4 itself prints the command line.
 			words := strings.Fields("diff2 " + line + " --debug")
-			for _, format := range strings.Fields("diff simple json structured template dyff plan markdown html") {
+			for _, format := range strings.Fields(everyFormat) {
 				words = append(words, "--output-file", format+"=out/"+format)
 			}
 			r := u.with("HELM_DIFF_PLAN_DIR=out").run(words...)
