@@ -3,6 +3,7 @@ package argocd
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/gobwas/glob"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
 
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
@@ -95,13 +97,7 @@ func joined(files []file) (_ gitops.Part, failure error) {
 			continue
 		}
 		objects, err := parseFile(f.name, f.text)
-		isMeantAsManifest := strings.Contains(f.text, "apiVersion") && strings.Contains(f.text, "kind") && strings.Contains(f.text, "metadata")
-		if path.Ext(f.name) != ".json" {
-			isMeantAsManifest = strings.Contains(f.text, "apiVersion:") && strings.Contains(f.text, "kind:") && strings.Contains(f.text, "metadata:")
-		}
-		if isMeantAsManifest {
-			failure = cmp.Or(failure, err)
-		}
+		failure = cmp.Or(failure, f.refusal(err))
 		for i, object := range objects {
 			if i == 0 || object.Document() != objects[i-1].Document() {
 				fmt.Fprintf(&stream, "---\n# Source: %s\n%s\n", strings.ReplaceAll(f.name, "\n", " "), object.Document().Text)
@@ -109,6 +105,27 @@ func joined(files []file) (_ gitops.Part, failure error) {
 		}
 	}
 	return gitops.Part{Manifests: stream.String()}, failure
+}
+
+// refusal returns the error of a file's parse, unless Argo CD would take the file for no manifest and pass over it.
+func (f file) refusal(parseErr error) error {
+	var first map[string]any
+	if path.Ext(f.name) == ".json" {
+		if err := json.Unmarshal([]byte(f.text), &first); err != nil {
+			return fmt.Errorf("%s must hold one JSON object; mend it, or leave it out with directory.exclude: %w", f.name, err)
+		}
+	} else if parseErr != nil {
+		if strings.Contains(f.text, "apiVersion:") && strings.Contains(f.text, "kind:") && strings.Contains(f.text, "metadata:") {
+			return parseErr
+		}
+		decoder := utilyaml.NewYAMLToJSONDecoder(strings.NewReader(f.text))
+		for first == nil && decoder.Decode(&first) == nil {
+		}
+	}
+	if first["kind"] == nil {
+		return nil
+	}
+	return parseErr
 }
 
 func parseFile(name, text string) ([]*manifest.Object, error) {

@@ -18,6 +18,9 @@ type clustersGenerator struct {
 }
 
 func (e *expansion) clusters(ctx context.Context, g clustersGenerator) ([]parameters, error) {
+	if err := validate(g.Selector); err != nil {
+		return nil, fmt.Errorf("the selector of a clusters generator: %w", err)
+	}
 	known, err := e.knownClusters(ctx)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"sigs.k8s.io/yaml"
 
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
@@ -45,6 +46,11 @@ func (e *expansion) git(ctx context.Context, g gitGenerator) ([]parameters, erro
 			all, e.inputs = append(all, e.pathParameters(g, dir, "")), append(e.inputs, dir)
 		}
 	case len(g.Files) > 0:
+		for _, pattern := range g.Files {
+			if strings.HasPrefix(pattern.Path, ":") && !strings.HasPrefix(pattern.Path, globMagic) {
+				return nil, fmt.Errorf("the path %s has a form of git's that is not followed; write it plainly, or with %s", pattern.Path, globMagic)
+			}
+		}
 		for _, name := range picked(files, g.Files, pathspecMatcher) {
 			found, err := e.fileParameters(g, repository, name)
 			if err != nil {
@@ -100,14 +106,21 @@ func folderMatcher(pattern string) func(string) bool {
 	}
 }
 
+// globMagic starts a pattern of git in which * stops at slashes.
+const globMagic = ":(glob)"
+
 // pathspecMatcher follows `git ls-files`, as Argo CD does by default: * passes slashes, and a folder stands for all in it.
 func pathspecMatcher(pattern string) func(string) bool {
+	pattern, isGlob := strings.CutPrefix(pattern, globMagic)
 	pattern = path.Clean(pattern)
-	wildcards := strings.NewReplacer(`\*`, ".*", `\?`, ".", `\[!`, "[^", `\[\^`, "[^", `\[`, "[", `\]`, "]")
-	expression, err := regexp.Compile("^" + wildcards.Replace(regexp.QuoteMeta(pattern)) + "$")
+	wildcards := strings.NewReplacer(`\\\*`, `\*`, `\\\?`, `\?`, `\\\[`, `\[`, `\*`, ".*", `\?`, ".", `\[!`, "[^", `\[\^`, "[^", `\[`, "[", `\]`, "]")
+	expression, err := regexp.Compile("(?s)^" + wildcards.Replace(regexp.QuoteMeta(pattern)) + "$")
 	return func(name string) bool {
 		isLiteral := pattern == "." || name == pattern || strings.HasPrefix(name, pattern+"/")
 		isMatched := err == nil && expression.MatchString(name)
+		if isGlob {
+			isMatched, _ = doublestar.Match(pattern, name) // One that does not parse matches nothing.
+		}
 		return isLiteral || isMatched
 	}
 }

@@ -19,10 +19,15 @@ func (e *expansion) generate(ctx context.Context, generator map[string]any, dept
 	var selector metav1.LabelSelector
 	if err := decode(generator["selector"], &selector); err != nil {
 		return nil, fmt.Errorf("a selector: %w", err)
+	} else if err := validate(selector); err != nil {
+		return nil, fmt.Errorf("a selector: %w", err)
 	}
 	kinds := slices.DeleteFunc(slices.Sorted(maps.Keys(generator)), func(key string) bool { return key == "selector" || generator[key] == nil })
 	if len(kinds) == 0 {
 		return nil, errors.New("a generator is empty; one without settings is written as `clusters: {}`")
+	}
+	if len(kinds) > 1 && depth > 0 {
+		return nil, fmt.Errorf("one generator of a matrix or a merge is both %s and %s; start each with a dash", kinds[0], kinds[1])
 	}
 	var selected []parameters
 	for _, kind := range kinds {
@@ -72,6 +77,22 @@ func run[Generator any](settings any, generate func(Generator) ([]parameters, er
 
 func isEmpty(selector metav1.LabelSelector) bool {
 	return len(selector.MatchLabels)+len(selector.MatchExpressions) == 0
+}
+
+// validate refuses what Argo CD does. Such a selector must not read as one that matches nothing.
+func validate(selector metav1.LabelSelector) error {
+	for _, e := range selector.MatchExpressions {
+		takesValues, isKnown := map[metav1.LabelSelectorOperator]bool{"In": true, "NotIn": true, "Exists": false, "DoesNotExist": false}[e.Operator]
+		switch {
+		case !isKnown:
+			return fmt.Errorf("%q is no operator; write In, NotIn, Exists or DoesNotExist", e.Operator)
+		case takesValues && len(e.Values) == 0:
+			return fmt.Errorf("the operator %s needs values", e.Operator)
+		case !takesValues && len(e.Values) > 0:
+			return fmt.Errorf("the operator %s takes no values", e.Operator)
+		}
+	}
+	return nil
 }
 
 // selects is Kubernetes' label selector, but for values that no label could have, such as URLs.

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 )
 
@@ -119,14 +120,9 @@ func filled(own, defaults map[string]any) map[string]any {
 
 func (e *expansion) addApplication(n *node, template map[string]any, p parameters) error {
 	set := e.node.set
-	fields, err := e.rendered(template, p)
+	fields, err := e.filledIn(template, p)
 	if err != nil {
 		return err
-	}
-	if meta := fieldpath.Get[map[string]any](fields, "metadata"); meta != nil {
-		if len(fieldpath.Get[[]any](meta, "finalizers")) == 0 && !set.Spec.SyncPolicy.PreserveResourcesOnDeletion {
-			meta["finalizers"] = []any{finalizer}
-		}
 	}
 	if set.Spec.TemplatePatch != "" {
 		if fields, err = e.patched(fields, p); err != nil {
@@ -139,6 +135,20 @@ func (e *expansion) addApplication(n *node, template map[string]any, p parameter
 	policy := set.Spec.SyncPolicy.ApplicationsSync
 	n.kept = policy == "create-only" || policy == "create-update"
 	return e.add(n, "Application", set.Metadata.Namespace, fields)
+}
+
+// filledIn returns the Application of a template. With no parameters, Argo CD takes that as it is.
+func (e *expansion) filledIn(template map[string]any, p parameters) (map[string]any, error) {
+	if len(p) == 0 {
+		return helm.CopyValues(template), nil
+	}
+	fields, err := e.rendered(template, p)
+	if meta := fieldpath.Get[map[string]any](fields, "metadata"); meta != nil {
+		if len(fieldpath.Get[[]any](meta, "finalizers")) == 0 && !e.node.set.Spec.SyncPolicy.PreserveResourcesOnDeletion {
+			meta["finalizers"] = []any{finalizer}
+		}
+	}
+	return fields, err
 }
 
 func (e *expansion) doubts() (all []gitops.Unchecked) {

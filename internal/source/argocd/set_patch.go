@@ -1,12 +1,11 @@
 package argocd
 
 import (
-	"cmp"
 	"errors"
-	"slices"
+	"fmt"
 
-	jsonpatch "github.com/evanphx/json-patch/v5"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	"sigs.k8s.io/yaml"
 
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
@@ -26,13 +25,26 @@ func (e *expansion) patched(fields map[string]any, p parameters) (map[string]any
 	if err := utiljson.Unmarshal(patch, &changes); err != nil {
 		return nil, errors.New("it is no map")
 	}
-	const meta, list = "metadata", "finalizers"
-	if added := fieldpath.Get[[]any](changes, meta, list); added != nil {
-		fieldpath.Get[map[string]any](changes, meta)[list] = slices.Concat(added, fieldpath.Get[[]any](fields, meta, list))
-	}
 	delete(fieldpath.Get[map[string]any](changes, "spec"), "project")
-	merged, err := jsonpatch.MergePatch(encoded(fields), encoded(changes))
-	var result map[string]any
-	err = cmp.Or(err, utiljson.Unmarshal(merged, &result))
-	return result, err
+	return strategicpatch.StrategicMergeMapPatchUsingLookupPatchMeta(fields, changes, patchRules{})
+}
+
+// patchRules stands for the Go type of an Application, from which a strategic merge learns how each field merges.
+type patchRules struct{ inValues bool }
+
+func (patchRules) Name() string { return "Application" }
+
+func (r patchRules) LookupPatchMetadataForStruct(key string) (_ strategicpatch.LookupPatchMeta, meta strategicpatch.PatchMeta, _ error) {
+	if r.inValues {
+		return nil, meta, fmt.Errorf("both the template and the patch have %s in valuesObject, which Argo CD cannot merge; set it in only one", key)
+	}
+	return patchRules{inValues: key == "valuesObject"}, meta, nil
+}
+
+func (r patchRules) LookupPatchMetadataForSlice(key string) (strategicpatch.LookupPatchMeta, strategicpatch.PatchMeta, error) {
+	below, meta, err := r.LookupPatchMetadataForStruct(key)
+	if key == "finalizers" {
+		meta.SetPatchStrategies([]string{"merge"})
+	}
+	return below, meta, err
 }

@@ -34,6 +34,8 @@ func TestGenerators(t *testing.T) {
 		{"{{path[0]}}-{{path.basenameNormalized}}", "generators: [{" + git + "directories: [{path: teams/c, exclude: true}, {path: 'teams/*'}]}}]", "teams-a teams-b-2"},
 		{"{{path.basename}}-{{size.cpus}}", "generators: [{" + git + "files: [{path: 'teams/*/config.yaml'}]}}]", "a-2 deep-4 deep-8"},
 		{"{{.values.v}}", goTemplate + "generators: [{" + git + "pathParamPrefix: t, files: [{path: teams/a/config.yaml}], values: {v: '{{.t.path.filename}}'}}}]", "config.yaml"},
+		{"{{path.basename}}", "generators: [{" + git + "files: [{path: ':(glob)teams/*/config.yaml'}]}}]", "a"},
+		{"{{.a}}", goTemplate + "generators: [{list: {elements: [{}]}}]", "{{.a}}"},
 		{"{{name}}", "generators: [{clusters: {}}]", "east in-cluster west"},
 		{"{{.metadata.labels.tier}}", goTemplate + "generators: [{clusters: {selector: {matchExpressions: [{key: tier, operator: NotIn, values: [test]}]}}}]", "prod"},
 		{"n{{len .clusters}}", goTemplate + "generators: [{clusters: {flatList: true}}]", "n3"},
@@ -61,6 +63,11 @@ func TestASetThatCannotBeExpandedIsNamed(t *testing.T) {
 		{`{{getHostByName "localhost"}}`, one, `"getHostByName" not defined`},
 		{`{{until 9000000000}}`, one, "past the limit"},
 		{`{{.b}}`, one + ", goTemplateOptions: [missingkey=error]", `no entry for key "b"`},
+		{"{{a}}-{{a", "generators: [{list: {elements: [{a: b}]}}]", "does not close"},
+		{"a", "generators: [{clusters: {selector: {matchExpressions: [{key: tier, operator: in, values: [prod]}]}}}]", "is no operator"},
+		{"a", "generators: [{clusters: {}, selector: {matchExpressions: [{key: name, operator: In}]}}]", "needs values"},
+		{"a", "generators: [{matrix: {generators: [{clusters: {}, list: {}}, {list: {}}]}}]", "both clusters and list"},
+		{"a", "generators: [{git: {repoURL: '" + fleet + "', files: [{path: ':!teams'}]}}]", "is not followed"},
 		{"a", "generators: [{list: {elements: [{a: 1}]}}]", "a of a list's element is no text"},
 		{"a", "generators: [{matrix: {generators: [{list: {elements: [{a: p}]}}, {list: {elements: [{a: q}]}}]}}]", "give a different values"},
 		{"a", "generators: [{merge: {mergeKeys: [b], generators: [{clusters: {}}, {clusters: {}}]}}]", "twice"},
@@ -91,6 +98,17 @@ func TestTemplatePatch(t *testing.T) {
 	all := set("{{.name}}", `goTemplate: true, generators: [{list: {elements: [{name: a, moved: true}, {name: b}]}}], `+
 		`templatePatch: "{{if .moved}}spec: {destination: {namespace: moved}}{{end}}"`).read(t)
 	assert.Equal(t, []string{"moved", "web"}, []string{all["a"].Namespace, all["b"].Namespace})
+}
+
+func TestTemplatePatchIsAStrategicMerge(t *testing.T) {
+	patched := func(patch string) entries {
+		const own = "{spec: {source: {helm: {releaseName: own, valuesObject: {image: {tag: a}, size: 1}}}}}"
+		return set("a", "generators: [{list: {elements: [{a: b}], template: "+own+"}}], templatePatch: 'spec: {source: {helm: "+patch+"}}'").
+			with(files{"teams/a/Chart.yaml": chartYAML("a", "1.0.0")}).read(t)
+	}
+	assert.Equal(t, "a", patched("{$patch: replace, skipCrds: true}").part(t, "a").Chart.Release)
+	assert.JSONEq(t, `{"image": {"tag": "a"}, "size": 2}`, string(encoded(patched("{valuesObject: {size: 2}}").part(t, "a").Chart.Inline)))
+	assert.ErrorContains(t, patched("{valuesObject: {image: {tag: b}}}")["set"].Unrenderable, "cannot merge")
 }
 
 // liveCluster has one Secret of a cluster, and Argo CD's settings.

@@ -47,7 +47,7 @@ func (r *renderer) text(text string, p parameters) (string, error) {
 	case !strings.Contains(text, "{{"):
 		return text, nil
 	case !r.isGo():
-		return substituted(text, p), nil
+		return substituted(text, p)
 	}
 	if r.parsed[text] == nil {
 		parsed, err := template.Must(r.base.Clone()).Parse(text)
@@ -61,22 +61,30 @@ func (r *renderer) text(text string, p parameters) (string, error) {
 	return result.text.String(), err
 }
 
-// substituted leaves a tag as it is if no text has its name.
-func substituted(text string, p parameters) string {
+// substituted leaves a tag as it is if no text has its name. One that is not closed is an error only beside a whole one.
+func substituted(text string, p parameters) (string, error) {
+	hasTag := slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool {
+		_, rest, _ := strings.Cut(line, "{{")
+		return strings.Contains(rest, "}}")
+	})
 	var result strings.Builder
-	for {
+	for hasTag && strings.Contains(text, "{{") {
 		before, rest, _ := strings.Cut(text, "{{")
 		tag, after, isClosed := strings.Cut(rest, "}}")
 		if !isClosed {
-			return result.String() + text
+			return "", errors.New("a template opens a tag with {{ and does not close it")
 		}
-		value, found := p[strings.TrimSpace(tag)].(string)
-		if !found {
+		name := strings.TrimSpace(tag)
+		value, found := p[name].(string)
+		if !found || name == "" {
 			value = "{{" + tag + "}}"
 		}
-		result.WriteString(before + value)
+		if result.WriteString(before + value); result.Len() > maxTextBytes {
+			return "", errTooLong
+		}
 		text = after
 	}
+	return result.String() + text, nil
 }
 
 // rendered returns a copy with each key and text filled in. As in Argo CD, a key whose value is null is lost.

@@ -1,0 +1,19 @@
+package argocd
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestWhichBrokenFilesStopADirectory(t *testing.T) {
+	const pod = `{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a"}}`
+	for f, stops := range map[file]bool{
+		{"a.json", pod}: false, {"a.json", `{"other": 1}`}: false, {"a.yaml", "other: ["}: false, {"a.yaml", "- other"}: false,
+		{"a.json", "{"}: true, {"a.json", pod + pod}: true, {"a.json", "[" + pod + "]"}: true,
+		{"a.yaml", "---\n---\n" + pod + "\n---\nother: 1"}: true, {"a.yaml", "apiVersion: v1\nkind: [\nmetadata:"}: true,
+	} {
+		_, err := joined([]file{f})
+		assert.Equal(t, stops, err != nil, "%v: %v", f, err)
+	}
+}
