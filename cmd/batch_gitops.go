@@ -121,6 +121,7 @@ func (g *gitopsSource) read(ctx context.Context, run batchRun, guard *checkout.G
 	if err == nil && len(head)+len(base) == 0 {
 		err = fmt.Errorf("%s declares nothing to deploy; check the path", g.path())
 	}
+	remotes.DoubtUnsearched(guard.Base, head, base)
 	if baseErr != nil {
 		// A base that cannot be read must not stand in the way of its repair.
 		for _, entry := range head {

@@ -56,6 +56,16 @@ func (c *Chart) Digest() (string, error) {
 	return string(hash.Sum(nil)), err
 }
 
+// Folders returns the chart's, and those that it depends on as far as they can be read.
+func (c *Chart) Folders() []string {
+	folders := []string{c.Path}
+	charts, _ := c.localDependencies()
+	for _, chart := range charts {
+		folders = append(folders, chart.Path)
+	}
+	return folders
+}
+
 // Unchanged reports whether the base and the working tree have the same, also of the folders that it depends on.
 func (c *Chart) Unchanged() bool {
 	charts, err := c.localDependencies()

@@ -22,7 +22,7 @@ func notChecked(in *Input) []plan.Finding {
 		if step.Folder == predict.FolderUnparsable {
 			limits = append(limits, side.UnreadableCRDs(fmt.Errorf("%s: %w", step.Desired.Source, step.Desired.Err())))
 		}
-		reasons := slices.Compact(slices.Sorted(slices.Values(append([]string{whyUnchecked(step)}, step.Gaps...))))
+		reasons := slices.Compact(slices.Sorted(slices.Values(append([]string{whyUnchecked(step), in.Operation.OptionsOf(step.Object()).Unchecked}, step.Gaps...))))
 		for _, reason := range slices.DeleteFunc(reasons, func(reason string) bool { return reason == "" }) {
 			objects[reason] = append(objects[reason], diff.Name(step.Object()).String())
 		}
@@ -43,6 +43,11 @@ func notChecked(in *Input) []plan.Finding {
 // Unrendered is the note for an entry that cannot be rendered, and whose inputs are the same on both sides.
 func Unrendered(why string) plan.Finding {
 	return plan.Finding{Code: plan.NotChecked, Severity: plan.Note, Message: "Its inputs are the same, and it cannot be rendered: " + why}
+}
+
+// Doubt returns the note for what is not known of an entry that is not rendered.
+func Doubt(doubt side.Unchecked) plan.Finding {
+	return plan.Finding{Code: plan.NotChecked, Severity: plan.Note, Message: doubt.Message, Fix: advice(doubt.Fix)}
 }
 
 func whyUnchecked(step predict.Step) string {

@@ -17,7 +17,8 @@ type changes struct {
 	// differs holds what is not sure to be the same, with all that lies in it. above holds the folders over that.
 	differs, above map[string]bool
 	// hasUntracked counts those that git ignores too.
-	hasUntracked bool
+	hasUntracked  bool
+	sharesNothing bool
 }
 
 // changesSince takes for the same only a plain file that the index has as the commit does, and that git has just
@@ -66,9 +67,7 @@ func (g git) changesSince(ctx context.Context, commit string) (*changes, error) 
 	}
 	slices.SortFunc(c.files, func(a, b entry) int { return strings.Compare(a.path, b.path) })
 	// Other attributes make other files of the same objects.
-	if slices.ContainsFunc(slices.Collect(maps.Keys(c.differs)), func(path string) bool { return filepath.Base(path) == ".gitattributes" }) {
-		return nil, err
-	}
+	c.sharesNothing = slices.ContainsFunc(slices.Collect(maps.Keys(c.differs)), func(path string) bool { return filepath.Base(path) == ".gitattributes" })
 	return c, err
 }
 
@@ -84,7 +83,7 @@ func (c *changes) add(path string) {
 // same reports whether both sides have the same file at a clean path, or the same folder with all that it holds. With
 // no changes known, none is.
 func (c *changes) same(path string) bool {
-	if c == nil || c.above[path] {
+	if c == nil || c.sharesNothing || c.above[path] {
 		return false
 	}
 	for at := path; at != ""; at = at[:max(0, strings.LastIndex(at, separator))] {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,7 +33,7 @@ func OpenSparse(ctx context.Context, named, ref, into string) (*Base, error) {
 	if err == nil {
 		err = cmp.Or(b.write(ctx, top, b.changes), b.findLacking(ctx), b.shareIgnored(ctx))
 	}
-	if err == nil && b.changes != nil {
+	if err == nil {
 		err = cmp.Or(b.makeFolders(), b.fillLinked(), b.fillIgnoreFiles())
 	}
 	return b, b.failed(err)
@@ -87,6 +88,20 @@ func (b *Base) Unchanged(path string) (string, bool) {
 		return "", false
 	}
 	return b.working + separator + relative, true
+}
+
+// Differing returns the files that may differ from a sparse base, by their paths in the working tree, sorted.
+func (b *Base) Differing() (paths []string) {
+	if b == nil || b.changes == nil {
+		return nil
+	}
+	for _, path := range slices.Sorted(maps.Keys(b.changes.differs)) {
+		path = filepath.Join(b.working, path)
+		if info, missing := os.Lstat(path); missing != nil || info.Mode().IsRegular() {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // Holds reports whether an absolute path lies in the base's folder.

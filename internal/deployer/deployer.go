@@ -85,6 +85,10 @@ type Options struct {
 	Recreate bool
 	// OnlyCreate leaves an object as it is once it exists.
 	OnlyCreate bool
+	// Skipped says that the deployer neither writes nor prunes it.
+	Skipped bool
+	// Unchecked says what follows from it and is not in the plan, in words that its name can follow.
+	Unchecked string
 	// Kept says why the object stays when it leaves, and is empty if it is pruned. KeepWith is the annotation,
 	// as KEY=VALUE, that would keep it.
 	Kept, KeepWith string

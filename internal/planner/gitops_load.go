@@ -47,6 +47,7 @@ func (p *Planner) loadDeclared(ctx context.Context, u Upgrade, known *secrets.Se
 			edition := chart.Chart.Edition()
 			resolved = append(resolved, fmt.Sprintf("The version %s of the chart %s has resolved to %s.", cmp.Or(asked.Version, "*"), edition.Name, edition.Version))
 		}
+		resolved = append(resolved, part.Chart.Resolved...)
 		if entry.Rules.Release != nil {
 			loaded = chart
 			break

@@ -13,6 +13,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/check"
 	"github.com/helm-diff2/helm-diff2/internal/checkout"
 	"github.com/helm-diff2/helm-diff2/internal/helm"
+	"github.com/helm-diff2/helm-diff2/internal/side"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
@@ -133,6 +134,9 @@ func (a attempt) sameInputs(declared *gitops.Entry) Result {
 	}}
 	if declared != nil && declared.Unrenderable != nil {
 		result.add(check.Unrendered(a.secrets.Scrubber()(declared.Unrenderable.Error())))
+	}
+	for i := 0; declared != nil && i < len(declared.Doubts); i++ {
+		result.add(check.Doubt(side.Unchecked(declared.Doubts[i])))
 	}
 	return result
 }

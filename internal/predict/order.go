@@ -18,13 +18,17 @@ func (o Operation) steps(from, to side.Side) []Step {
 			steps = append(steps, Step{Desired: object, Part: InCRDs})
 		}
 	}
-	paired := pair(from.Objects, to.Objects)
+	paired := slices.DeleteFunc(pair(from.Objects, to.Objects), func(step Step) bool { return o.OptionsOf(cmp.Or(step.Desired, step.Stored)).Skipped })
 	if o.Removes {
 		// A delete hook is written, and as part of the release it also leaves.
 		running := from.Only(func(object *manifest.Object) bool { return len(o.eventsOf(object)) > 0 })
 		paired = append(paired, pair(running.Objects, running.Objects)...)
 	}
 	for i, step := range paired {
+		if step.Stored != nil && o.Offline && o.OptionsOf(step.Stored).Skipped {
+			// The base has not deployed it.
+			step.Stored, paired[i].Stored = nil, nil
+		}
 		if step.Stored != nil && step.Desired != nil && o.OptionsOf(step.Desired).OnlyCreate {
 			paired[i].Desired = step.Stored
 		}

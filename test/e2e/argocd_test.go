@@ -1,9 +1,14 @@
 package e2e
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/helm-diff2/helm-diff2/internal/forge/forgetest"
 )
 
 func inArgoExample(t *testing.T) *user {
@@ -29,12 +34,55 @@ func TestArgoPullRequests(t *testing.T) {
 	u.after("sed -i s/2.4/2.5/ charts/web/Chart.yaml", words, "web-prod changed change [restarts]", "web-staging changed change [restarts]")
 	u.after("mv environments/prod environments/live", words, "web-live changed add add", "web-prod changed remove remove [data-loss]")
 	u.after("rm apps/platform.yaml", words, "root changed remove", "platform changed orphan [orphan]")
+	u.after(`sed -i 's|^metadata:|&\n  annotations: {argocd.argoproj.io/hook: Skip}|' platform/priority.yaml`, words, "platform unchanged")
 	// What a set that cannot be expanded would make has not left.
 	u.after("sed -i 's/- git:/- scmProvider:/' apps/web.yaml", words, "root changed change", "web error")
 
 	u.script(`printf '      ignoreDifferences: [{group: apps, kind: Deployment, jsonPointers: [/spec/replicas]}]\n' >> apps/web.yaml`)
 	u.commitAll()
 	u.after("sed -i 's/replicas: 2/replicas: 3/' environments/prod/values.yaml", words, "web-prod unchanged")
+}
+
+func TestArgoComment(t *testing.T) {
+	t.Parallel()
+	server := forgetest.GitHub(t)
+	u := inGitHubJob(inArgoExample(t), server, "acme/shop")
+	u.script(`git remote add origin git@git.example.com:fleet.git; echo .home >> .git/info/exclude
+sed -i 's/replicas: 2/replicas: 3/' environments/prod/values.yaml; echo 'token: canary' > job.yaml`)
+	words := []string{"diff2", "batch", "--argocd", "apps", "--base", "main", "--comment", "--detailed-exitcode"}
+	u.expect(2, words...)
+	assert.Regexp(t, `(?s)web-prod.*\+ +replicas: 3`, server.By(server.Author))
+
+	u.script(`sed -i 's|- /{{.*|- /job.yaml|' apps/web.yaml`)
+	u.expect(1, words...)
+	require.Len(t, server.By(server.Author), 1)
+	assert.Contains(t, server.By(server.Author)[0], "does not track")
+	assert.NotContains(t, server.By(server.Author)[0], "canary")
+}
+
+func TestArgoNamesChartsThatItHasNotSearched(t *testing.T) {
+	t.Parallel()
+	u := inRepository(t, world.helm4)
+	u.chart("fleet", `{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: child, namespace: argocd, labels: {size: "{{ .Values.size }}"}},
+  spec: {destination: {namespace: web}, source: {repoURL: "https://git.example.com/fleet", path: web}}}`)
+	u.write("fleet/Chart.yaml", "{apiVersion: v2, name: fleet, version: 1.0.0}")
+	served := t.TempDir()
+	server := httptest.NewServer(http.FileServer(http.Dir(served)))
+	t.Cleanup(server.Close)
+	u.script("helm package fleet -d " + served + "; helm repo index " + served + "; rm -r fleet; git remote add origin git@git.example.com:fleet.git")
+	u.write("web/web.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: web}, data: {colour: blue}}")
+	u.write("apps/root.yaml", `{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: root, annotations: {}}, spec: {destination: {namespace: web},
+  source: {repoURL: "`+server.URL+`", chart: fleet, targetRevision: 1.0.0, helm: {values: "size: small"}}}}`)
+	u.commitAll()
+	words := []string{"batch", "--argocd", "apps"}
+	const childsEdit = "sed -i s/blue/red/ web/web.yaml"
+	assert.Empty(t, u.after("echo text > README.md", words).Releases[0].Findings)
+	assert.Regexp(t, "web/web.yaml has changed.*root", u.after(childsEdit, words).Releases[0].Findings)
+	assert.Regexp(t, "app-of-apps.*child", u.after("sed -i s/small/large/ apps/root.yaml", words, "root changed change [not-checked]").Releases[0].Findings)
+
+	u.script(`sed -i 's|annotations: {}|annotations: {helm-diff2/app-of-apps: "true"}|' apps/root.yaml`)
+	u.commitAll()
+	u.after(childsEdit, words, "child changed change")
 }
 
 const argoApplication = `apiVersion: argoproj.io/v1alpha1

@@ -2,6 +2,7 @@ package argocd
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,7 +21,7 @@ func arrange(objects []*manifest.Object) []*manifest.Object {
 		if hook, isWritten := hookOf(object); isWritten {
 			copied := *object
 			copied.Hook = hook
-			arranged = append(arranged, &copied)
+			arranged = append(arranged, withName(&copied, arranged))
 		}
 	}
 	kinds := strings.Fields(kindOrder)
@@ -31,6 +32,32 @@ func arrange(objects []*manifest.Object) []*manifest.Object {
 			cmp.Compare(slices.Index(kinds, b.Kind), slices.Index(kinds, a.Kind)), strings.Compare(a.Name, b.Name))
 	})
 	return beforeTheirUsers(arranged)
+}
+
+// withName stands in for the name that Argo CD makes of a hook's generateName, the commit and the time.
+func withName(object *manifest.Object, others []*manifest.Object) *manifest.Object {
+	prefix := fieldpath.Get[string](object.Metadata(), "generateName")
+	if object.Hook == nil || object.Name != "" || prefix == "" {
+		return object
+	}
+	name := prefix + "generated"
+	for n := 2; slices.ContainsFunc(others, func(o *manifest.Object) bool { return o.Name == name && o.Kind == object.Kind }); n++ {
+		name = prefix + "generated-" + strconv.Itoa(n)
+	}
+	fields, metadata := maps.Clone(object.Fields()), maps.Clone(object.Metadata())
+	fields["metadata"], metadata["name"] = metadata, name
+	named := object.With(fields, manifest.Format(fields))
+	named.Name = name
+	return named
+}
+
+// isSkipped reports whether Skip is the only hook of the object that Argo CD knows.
+func isSkipped(object *manifest.Object) bool {
+	hooks := listed(object, hookAnnotation)
+	runs := slices.ContainsFunc(hooks, func(hook string) bool {
+		return slices.Contains([]string{"PreSync", "Sync", "PostSync", "SyncFail", "PreDelete", "PostDelete"}, hook)
+	})
+	return slices.Contains(hooks, "Skip") && !runs
 }
 
 const kindOrder = `Namespace NetworkPolicy ResourceQuota LimitRange PodSecurityPolicy PodDisruptionBudget ServiceAccount Secret ConfigMap
@@ -63,12 +90,16 @@ func hookOf(object *manifest.Object) (_ *manifest.Hook, isWritten bool) {
 	if isHelmHook = isHelmHook && helmEvents != "crd-install"; !isOwnHook && !isHelmHook {
 		return nil, true
 	}
+	// It stays among the objects, so that one of its name is not taken to leave.
+	if isSkipped(object) {
+		return nil, true
+	}
 	// A Sync hook runs among the objects, and so finds those of its wave, as one that follows them does.
 	events := translated(listed(object, hookAnnotation), map[string]string{
 		"PreSync": deployer.PreSync, "Sync": deployer.PostSync, "PostSync": deployer.PostSync,
 		"SyncFail": "sync-fail", "PreDelete": "pre-delete", "PostDelete": "post-delete",
 	})
-	if len(events) == 0 && !slices.Contains(listed(object, hookAnnotation), "Skip") {
+	if len(events) == 0 {
 		events = translated(listed(object, "helm.sh/hook"), map[string]string{
 			"pre-install": deployer.PreSync, "pre-upgrade": deployer.PreSync, "post-install": deployer.PostSync, "post-upgrade": deployer.PostSync,
 			"pre-delete": "pre-delete", "post-delete": "post-delete",

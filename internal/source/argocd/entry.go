@@ -38,6 +38,7 @@ func (r *reading) follow(ctx context.Context, n *node) []*manifest.Object {
 	if entry.Unrenderable = cmp.Or(entry.Unrenderable, err); entry.Unrenderable == nil {
 		entry.Parts = partsOf(all)
 	}
+	n.nameUnsearched(all, declared)
 	return declared
 }
 
@@ -94,5 +95,5 @@ func (r *reading) declaredBy(ctx context.Context, entry gitops.Entry, sources []
 		}
 		objects, failure = slices.Concat(objects, more), cmp.Or(failure, err)
 	}
-	return arrange(objects), failure
+	return slices.DeleteFunc(arrange(objects), isSkipped), failure
 }

@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 )
 
@@ -33,6 +34,9 @@ func (s *sourceOf) packagedChart(ctx context.Context) (resolved, error) {
 		name = ""
 	}
 	located, err := s.Repositories.Chart(s.RepoURL, name, s.TargetRevision)
+	if isDigest := strings.HasPrefix(s.TargetRevision, "sha256:"); isDigest && helm.Scheme(located.Source.Chart) == "oci" {
+		located.Source.Chart, located.Source.Version = located.Source.Chart+"@"+s.TargetRevision, ""
+	}
 	if err != nil {
 		return resolved{inputs: []string{located.Inputs}}, err
 	}
@@ -63,19 +67,8 @@ func (s *sourceOf) chart(ctx context.Context, located gitops.Located, folder loc
 		return gitops.Part{Chart: chart}, err
 	}
 	result.declares, err = s.chartMayDeclare(located, strings.Join(texts, "\n"))
+	result.unsearched = !result.declares && located.NeedsDownload()
 	return result, err
-}
-
-// chartMayDeclare spares most charts a render. Those that make Applications of their values are told by a repoURL there.
-func (s *sourceOf) chartMayDeclare(located gitops.Located, values string) (bool, error) {
-	words := append(declaringWords(), "repoURL", "argocd-apps")
-	if containsAny(values+s.Chart, words) {
-		return true, nil
-	}
-	if located.Files == nil {
-		return s.app.Spec.Destination.Namespace == s.app.Metadata.Namespace, nil
-	}
-	return gitops.Once(s.Repositories.Shared(), "may declare", located.Inputs, func() (bool, error) { return located.Files.Mentions(words) })
 }
 
 func (s *sourceOf) toRender(ctx context.Context, located gitops.Located, folder location) (_ *gitops.Chart, err error) {
@@ -84,7 +77,7 @@ func (s *sourceOf) toRender(ctx context.Context, located gitops.Located, folder 
 		return nil, err
 	}
 	chart := &gitops.Chart{
-		Source: located.Source, Release: cmp.Or(options.ReleaseName, s.app.Metadata.Name), Namespace: cmp.Or(options.Namespace, s.app.namespace()),
+		Source: located.Source, Resolved: located.Resolved, Release: cmp.Or(options.ReleaseName, s.app.Metadata.Name), Namespace: cmp.Or(options.Namespace, s.app.namespace()),
 		APIVersions: options.APIVersions, SkipCRDs: options.SkipCRDs, SkipTests: options.SkipTests, SkipSchemaValidation: options.SkipSchemaValidation,
 	}
 	if options.KubeVersion != "" {

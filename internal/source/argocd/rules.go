@@ -48,6 +48,7 @@ func (p syncPolicy) options(object *manifest.Object) deployer.Options {
 	either := slices.Concat(own, p.SyncOptions)
 	o := deployer.Options{
 		Replace:  slices.Contains(either, "Replace=true"),
+		Skipped:  isSkipped(object),
 		KeepWith: keepWith(own), ServerSideWith: "the sync option ServerSideApply=true",
 	}
 	o.ServerSide = !o.Replace && slices.Contains(either, "ServerSideApply=true") && !slices.Contains(own, "ServerSideApply=false")

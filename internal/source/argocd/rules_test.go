@@ -14,7 +14,7 @@ import (
 func TestObjectsAreArrangedAsASyncWritesThem(t *testing.T) {
 	const waveOf = "argocd.argoproj.io/sync-wave: "
 	given := parsed(t, object("Service", "twice", "a: first")+object("Widget", "custom", "")+object("Secret", "late", waveOf+"'1'")+
-		object("Namespace", "web", waveOf+"'2'")+object("Pod", "test", "helm.sh/hook: test")+object("Pod", "skipped", hookAnnotation+": Skip")+
+		object("Namespace", "web", waveOf+"'2'")+object("Pod", "test", "helm.sh/hook: test")+object("Pod", "unknown", hookAnnotation+": Never")+
 		object("Job", "after", "helm.sh/hook: pre-install, "+hookAnnotation+": PostSync, argocd.argoproj.io/hook-delete-policy: HookSucceeded")+
 		object("Job", "before", "helm.sh/hook: 'pre-install,pre-upgrade', helm.sh/hook-weight: '5'")+object("Service", "twice", "a: last")+object("Secret", "early", ""))
 	arranged := arrange(given)
@@ -23,6 +23,20 @@ func TestObjectsAreArrangedAsASyncWritesThem(t *testing.T) {
 	assert.Equal(t, &manifest.Hook{Events: []string{"post-sync"}, DeletePolicies: []string{"hook-succeeded"}}, arranged[6].Hook)
 	assert.Contains(t, arranged[3].Text, "last")
 	assert.Nil(t, given[6].Hook)
+}
+
+func TestHooksWithoutANameGetOne(t *testing.T) {
+	const nameless = "---\n{apiVersion: batch/v1, kind: Job, metadata: {generateName: db-, annotations: {%s}}}\n"
+	hook := fmt.Sprintf(nameless, hookAnnotation+": PreSync")
+	given := parsed(t, hook+hook+fmt.Sprintf(nameless, ""))
+	assert.Equal(t, []string{"db-generated", "db-generated-2", ""}, namesOf(arrange(given)))
+	assert.NotContains(t, given[0].Metadata(), "name")
+}
+
+func TestSkipCountsOnlyByItself(t *testing.T) {
+	for hooks, skipped := range map[string]bool{"Skip": true, "Skip, Never": true, "Skip, PreSync": false, "": false} {
+		assert.Equal(t, skipped, isSkipped(parsed(t, object("Pod", "a", hookAnnotation+": '"+hooks+"'"))[0]), hooks)
+	}
 }
 
 func TestSyncOptions(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/kustomize/api/konfig"
 
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/internal/textfile"
 )
 
 // sourceOf is one source of an Application, while it is resolved.
@@ -30,8 +31,10 @@ type sourceOf struct {
 type resolved struct {
 	inputs []string
 	// part is nil for a source that only lends its files.
-	part            func(context.Context) (gitops.Part, error)
-	declares        bool
+	part     func(context.Context) (gitops.Part, error)
+	declares bool
+	// unsearched says that only a download would tell whether it declares any.
+	unsearched      bool
 	folders         []string
 	unchecked       []gitops.Unchecked
 	hasPlaceholders bool
@@ -77,9 +80,8 @@ func (s *sourceOf) lent(ctx context.Context) *gitops.Repository {
 }
 
 func (s *sourceOf) byTool(ctx context.Context) (_ resolved, err error) {
-	isArtifact := strings.HasPrefix(s.RepoURL, "oci://")
 	switch {
-	case s.Chart != "", isArtifact && path.Clean(s.Path) == "." && len(s.explicitTools(helmTool)) == 0 && s.Ref == "":
+	case s.Chart != "", s.isChartArtifact(ctx):
 		if tools := s.explicitTools(helmTool); len(tools) > 0 {
 			return resolved{}, s.notRun(tools[0])
 		}
@@ -103,6 +105,23 @@ func (s *sourceOf) byTool(ctx context.Context) (_ resolved, err error) {
 	result, err := s.inFolder(ctx, entries)
 	result.inputs, result.folders = append(result.inputs, digest(s.source)), append(result.folders, path.Clean(s.Path))
 	return result, err
+}
+
+// isChartArtifact reports whether the source is a whole OCI artifact that may be a chart. A stand-in tells by its files.
+func (s *sourceOf) isChartArtifact(ctx context.Context) bool {
+	isWhole := strings.HasPrefix(s.RepoURL, "oci://") && path.Clean(s.Path) == "."
+	if !isWhole || len(s.explicitTools(helmTool)) > 0 || s.Ref != "" {
+		return false
+	}
+	if _, err := s.Repositories.Chart(s.RepoURL, "", s.TargetRevision); err == nil {
+		return true
+	}
+	standIn := s.onDisk(ctx, s.source)
+	if standIn == nil {
+		return true
+	}
+	entries, _ := standIn.List(".") // It is then no folder of manifests.
+	return !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return textfile.IsManifest(entry.Name()) })
 }
 
 func (s *sourceOf) inFolder(ctx context.Context, entries []fs.DirEntry) (resolved, error) {

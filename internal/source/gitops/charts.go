@@ -26,6 +26,13 @@ type Located struct {
 	Unchecked []Unchecked
 	// Files is nil for a chart that is yet to be downloaded.
 	Files *chartdir.Chart
+	// Resolved says what the ranges of its subcharts have come to, once it has them.
+	Resolved []string
+}
+
+// NeedsDownload reports whether the chart, or a subchart, is not on disk.
+func (l Located) NeedsDownload() bool {
+	return l.Files == nil || slices.ContainsFunc(l.Files.Missing(), func(d chartdir.Dependency) bool { return !strings.HasPrefix(d.Repository, "file://") })
 }
 
 // Chart locates one in a Helm repository, or in a registry if the URL starts with oci:// or has no scheme. With no
@@ -148,6 +155,9 @@ func (r *Repositories) ChartIn(repository *Repository, name string) (Located, er
 		chart, err := chartdir.Open(repository.guard, repository.inPlace(at), repository.Root)
 		if err != nil {
 			return Located{}, named(err, name)
+		}
+		for _, folder := range chart.Folders() {
+			repository.reads(folder)
 		}
 		digest, err := chart.Digest()
 		located := Located{Source: onDisk(chart), Inputs: fmt.Sprintf("%x", digest), Files: chart}

@@ -63,6 +63,10 @@ type Entry struct {
 	Unchecked []Unchecked
 	// Notes say what the ranges of its git repositories have resolved to.
 	Notes []string
+	// Unsearched is set if it may declare entries that only a download would show, and says how to have it searched.
+	Unsearched string
+	// Doubts are told even if its inputs are the same on both sides.
+	Doubts []Unchecked
 	// Unrenderable says why it has no Parts: a plugin, for one. That is an error unless the inputs are the same on both sides.
 	Unrenderable error
 }
@@ -80,6 +84,8 @@ type Part struct {
 type Chart struct {
 	// Source has the absolute path of a folder, or a reference. Its version may be a range.
 	Source helm.Source
+	// Resolved says what the ranges of its subcharts have come to.
+	Resolved []string
 	// Release and Namespace are what the templates see.
 	Release, Namespace string
 	// Inline values come after the files of Values, and before its --set flags. Paths are absolute, and have been checked.

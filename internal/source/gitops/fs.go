@@ -23,6 +23,7 @@ func (f files) Open(name string) (fs.File, error) {
 	if err != nil {
 		return nil, err
 	}
+	f.reads(at)
 	file, err := os.Open(at)
 	if err != nil {
 		return nil, named(err, name)

@@ -51,7 +51,7 @@ type Repositories struct {
 	folders   memo.Map[string, *Repository]
 	onDisk    memo.Map[revision, *Repository]
 	charts    memo.Map[[3]string, Located]
-	completed memo.Map[string, string]
+	completed memo.Map[string, Located]
 }
 
 type revision struct {

@@ -73,6 +73,7 @@ func TestRevisions(t *testing.T) {
 func TestStandInsOfCharts(t *testing.T) {
 	dir := t.TempDir()
 	for name, rest := range map[string]string{
+		"ranged": "name: ranged\nversion: 1.0.0\ndependencies: [{name: db, version: 1.x, repository: '@ours'}]",
 		"db-1":   "name: db\nversion: 1.0.0",
 		"parent": "name: parent\nversion: 1.0.0\ndependencies: [{name: db, version: 2.0.0, repository: 'https://charts.example.com'}]",
 	} {
@@ -92,6 +93,16 @@ func TestStandInsOfCharts(t *testing.T) {
 	assert.Contains(t, parent.Unchecked[0].Message, "Version 1.0.0 of the chart db stands in for 2.0.0")
 	parent, err = side.WithSubcharts(parent)
 	require.NoError(t, err)
+	assert.Empty(t, parent.Resolved)
 	assert.FileExists(t, filepath.Join(parent.Source.Chart, "charts", "subchart-0", "Chart.yaml"))
 	assert.NoDirExists(t, filepath.Join(dir, "parent", "charts"))
+
+	side = sideOf(t, dir, "https://charts.example.com="+dir)
+	side.shared.RepositoryConfig = filepath.Join(dir, "repositories.yaml")
+	require.NoError(t, os.WriteFile(side.shared.RepositoryConfig, []byte("repositories: [{name: ours, url: 'https://charts.example.com'}]"), 0o600))
+	ranged, err := side.ChartIn(side.Own, "ranged")
+	require.NoError(t, err)
+	ranged, err = side.WithSubcharts(ranged)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"The version 1.x of the subchart db has resolved to 1.0.0."}, ranged.Resolved)
 }

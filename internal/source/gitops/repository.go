@@ -123,6 +123,7 @@ func (r *Repository) Text(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	r.reads(at)
 	text, err := r.read(at)
 	if strings.HasPrefix(text, "version https://git-lfs") {
 		err = cmp.Or(err, r.guard.RefusePointer(at))
@@ -182,6 +183,7 @@ func (r *Repository) digest(name string, above []string) (string, error) {
 	case err != nil:
 		return "", named(err, name)
 	case !info.IsDir():
+		r.reads(at)
 		return r.digests.Get(at, func() (string, error) {
 			data, err := os.ReadFile(at)
 			return fmt.Sprintf("%x", sha256.Sum256(data)), named(err, name)

@@ -1,9 +1,17 @@
 package gitops
 
-import "github.com/helm-diff2/helm-diff2/internal/memo"
+import (
+	"sync"
+
+	"github.com/helm-diff2/helm-diff2/internal/memo"
+)
 
 // Shared keeps what depends on content alone, so that it is worked out once for both sides. A nil one keeps nothing.
-type Shared struct{ results memo.Map[sharedKey, any] }
+type Shared struct {
+	results memo.Map[sharedKey, any]
+	// read holds the paths of the working tree that may differ from the base, and that either side has read.
+	read sync.Map
+}
 
 type sharedKey struct{ work, input string }
 

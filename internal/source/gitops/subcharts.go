@@ -8,39 +8,52 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
 	"sigs.k8s.io/yaml"
 
 	"github.com/helm-diff2/helm-diff2/internal/chartdir"
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
-	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/internal/textfile"
 )
 
 // WithSubcharts returns a private copy of a chart's folder with the subcharts that it lacks, from their stand-ins or
 // downloaded. Helm's own build would know no stand-in, and no repository of a lock that the user has not added.
 func (r *Repositories) WithSubcharts(located Located) (Located, error) {
-	if !needsDownloads(located) {
+	if !r.needsDownloads(located) {
 		return located, nil
 	}
-	dir, err := r.completed.Get(located.Files.Path, func() (string, error) { return r.complete(located.Files) })
-	located.Source = helm.Source{Chart: dir}
+	whole, err := r.completed.Get(located.Files.Path, func() (Located, error) { return r.complete(located.Files) })
+	located.Source, located.Resolved = whole.Source, whole.Resolved
 	return located, err
 }
 
-// needsDownloads leaves a chart to Helm if it names a repository by an alias.
-func needsDownloads(located Located) bool {
+// needsDownloads leaves a chart to Helm if it names a repository by an alias that Helm has not been given.
+func (r *Repositories) needsDownloads(located Located) bool {
 	if located.Files == nil {
 		return false
 	}
-	missing := located.Files.Missing()
+	missing := r.missing(located.Files)
 	return slices.ContainsFunc(missing, func(d chartdir.Dependency) bool { return isRemote(d.Repository) }) &&
 		!slices.ContainsFunc(missing, func(d chartdir.Dependency) bool { return !strings.Contains(d.Repository, "://") })
 }
 
+// missing returns the dependencies that a chart lacks, with URLs for the aliases of their repositories.
+func (r *Repositories) missing(chart *chartdir.Chart) []chartdir.Dependency {
+	missing := chart.Missing()
+	for i, dependency := range missing {
+		for _, prefix := range []string{"@", "alias:"} {
+			if name, isAlias := strings.CutPrefix(dependency.Repository, prefix); isAlias {
+				missing[i].Repository = cmp.Or(r.shared.urlOf(name), dependency.Repository)
+			}
+		}
+	}
+	return missing
+}
+
 // withSubchartInputs adds what the stand-ins of its subcharts tell. It downloads nothing.
 func (r *Repositories) withSubchartInputs(located Located) Located {
-	if needsDownloads(located) {
-		for _, dependency := range located.Files.Missing() {
+	if r.needsDownloads(located) {
+		for _, dependency := range r.missing(located.Files) {
 			subchart, _ := r.subchart(located.Files.Path, dependency) // WithSubcharts tells of the error.
 			located.Inputs, located.Unchecked = located.Inputs+subchart.Inputs, append(located.Unchecked, subchart.Unchecked...)
 		}
@@ -48,25 +61,31 @@ func (r *Repositories) withSubchartInputs(located Located) Located {
 	return located
 }
 
-func (r *Repositories) complete(chart *chartdir.Chart) (string, error) {
+func (r *Repositories) complete(chart *chartdir.Chart) (whole Located, _ error) {
 	private, err := r.shared.newFolder()
 	if err != nil {
-		return "", err
+		return whole, err
 	}
-	dir, err := chart.Copy(private, false)
-	if err != nil {
-		return "", err
+	if whole.Source.Chart, err = chart.Copy(private, false); err != nil {
+		return whole, err
 	}
-	for i, dependency := range chart.Missing() {
+	for i, dependency := range r.missing(chart) {
+		to := filepath.Join(whole.Source.Chart, "charts", fmt.Sprintf("subchart-%d", i))
 		subchart, err := r.subchart(chart.Path, dependency)
 		if err == nil {
-			err = r.copyChart(subchart, filepath.Join(dir, "charts", fmt.Sprintf("subchart-%d", i)))
+			err = r.copyChart(subchart, to)
 		}
 		if err != nil {
-			return "", fmt.Errorf("the subchart %s: %w", dependency.Name, err)
+			return whole, fmt.Errorf("the subchart %s: %w", dependency.Name, err)
+		}
+		asked := cmp.Or(subchart.Source.Version, "*")
+		if _, inexact := semver.StrictNewVersion(strings.TrimPrefix(asked, "v")); inexact != nil && isRemote(dependency.Repository) {
+			_, version := describe(to)
+			whole.Resolved = append(whole.Resolved, fmt.Sprintf("The version %s of the subchart %s has resolved to %s.", asked, dependency.Name, version))
 		}
 	}
-	return dir, acceptAnyVersion(dir)
+	whole.Resolved = slices.Compact(whole.Resolved)
+	return whole, acceptAnyVersion(whole.Source.Chart)
 }
 
 func (r *Repositories) subchart(parent string, dependency chartdir.Dependency) (Located, error) {

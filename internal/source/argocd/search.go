@@ -1,0 +1,52 @@
+package argocd
+
+import (
+	"slices"
+
+	"github.com/helm-diff2/helm-diff2/internal/deployer"
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/manifest"
+)
+
+// searchAnnotation says of an Application that its chart is to be rendered in search of more.
+const searchAnnotation = "helm-diff2/app-of-apps"
+
+// chartMayDeclare spares most charts a render, and a download. Those that make Applications of their values are told
+// by a repository's URL there.
+func (s *sourceOf) chartMayDeclare(located gitops.Located, values string) (bool, error) {
+	words := append(declaringWords(), "repoURL", "argocd-apps")
+	isMarked := s.app.Metadata.Annotations[searchAnnotation] == "true"
+	if isMarked || containsAny(values+s.Chart, words) || s.Repositories.MentionsOwn(values) {
+		return true, nil
+	}
+	if located.NeedsDownload() && s.app.Spec.Destination.Namespace == s.app.Metadata.Namespace && !s.app.byHand {
+		return true, nil
+	}
+	if located.Files == nil {
+		return false, nil
+	}
+	return gitops.Once(s.Repositories.Shared(), "may declare", located.Inputs, func() (bool, error) { return located.Files.Mentions(words) })
+}
+
+// nameUnsearched keeps a chart that was not searched from being a silent gap. If the entry is rendered, it names the
+// Applications among its objects. If it is not, it is marked as one that might have some.
+func (n *node) nameUnsearched(sources []resolved, declared []*manifest.Object) {
+	isUnsearched := slices.ContainsFunc(sources, func(s resolved) bool { return s.unsearched })
+	if isUnsearched && n.app.Metadata.Annotations[searchAnnotation] != "false" {
+		n.entry.Unsearched = "To search one, annotate its Application with " + searchAnnotation + `: "true"; with "false" it is not named here.`
+	}
+	if n.declares && !isUnsearched {
+		return
+	}
+	options, followed := n.entry.Rules.Sync.Options, map[string]bool{}
+	for _, object := range declared {
+		followed[object.Kind+"/"+object.Name] = true
+	}
+	n.entry.Rules.Sync.Options = func(object *manifest.Object) deployer.Options {
+		o := options(object)
+		if kindMeant(object) != "" && !o.Skipped && !followed[object.Kind+"/"+object.Name] {
+			o.Unchecked = "What these deploy is not planned; to follow them, annotate " + n.String() + " with " + searchAnnotation + `: "true"`
+		}
+		return o
+	}
+}

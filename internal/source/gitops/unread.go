@@ -1,0 +1,73 @@
+package gitops
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/checkout"
+	"github.com/helm-diff2/helm-diff2/internal/textfile"
+)
+
+// reads notes a file, or a chart's folder, that an entry is made from.
+func (r *Repository) reads(at string) {
+	if base := r.guard.Base; base != nil && r.shared != nil {
+		if _, same := base.Unchanged(at); !same {
+			r.shared.read.Store(base.Working(at), true)
+		}
+	}
+}
+
+func (s *Shared) hasRead(path string) bool {
+	for ; filepath.Dir(path) != path; path = filepath.Dir(path) {
+		if _, found := s.read.Load(path); found {
+			return true
+		}
+	}
+	return false
+}
+
+// DoubtUnsearched adds one doubt to the head's entries, if the pull request changes a manifest that nothing is known to
+// read, while a chart that is not downloaded could declare an entry that does.
+func (r *Remotes) DoubtUnsearched(base *checkout.Base, head, old []Entry) {
+	before := map[string]bool{}
+	for _, entry := range old {
+		before[entry.Inputs] = entry.Inputs != ""
+	}
+	var names []string
+	var first *Entry
+	for i, entry := range head {
+		if entry.Unsearched != "" && before[entry.Inputs] {
+			if names = append(names, entry.Name); first == nil {
+				first = &head[i]
+			}
+		}
+	}
+	if first == nil {
+		return
+	}
+	for _, path := range base.Differing() {
+		name := filepath.ToSlash(base.Plain(path))
+		if textfile.IsManifest(name) && !strings.HasPrefix(name, ".") && !r.work.hasRead(path) {
+			const shown = 3
+			if len(names) > shown {
+				names = append(names[:shown], fmt.Sprintf("%d more", len(names)-shown))
+			}
+			first.Doubts = append(first.Doubts, Unchecked{
+				Message: fmt.Sprintf("%s has changed, and no entry reads it. These have charts that were not downloaded, and so not searched for more entries: %s.",
+					name, strings.Join(names, ", ")),
+				Fix: first.Unsearched,
+			})
+			return
+		}
+	}
+}
+
+// MentionsOwn reports whether a text has the URL of the checkout, or that of a stand-in which is the checkout.
+func (r *Repositories) MentionsOwn(text string) bool {
+	isOutsideURL := func(c rune) bool { return strings.ContainsRune(" \t\r\n\"',{}[]\\", c) }
+	return slices.ContainsFunc(strings.FieldsFunc(text, isOutsideURL), func(word string) bool {
+		return strings.Contains(word, ":") && isRemote(word) && r.IsOwn(word)
+	})
+}
