@@ -51,7 +51,13 @@ func Parse(stream string, options Options) ([]*Object, error) {
 	parsed := make([][]*Object, len(documents))
 	failures := make([]error, len(documents))
 	// Failures are kept by position, so that the first one is always the one reported.
-	iter.ForEachIdx(documents, func(i int, doc *document) { parsed[i], failures[i] = options.objects(*doc, known[doc.text]) })
+	parse := func(i int, doc *document) { parsed[i], failures[i] = options.objects(*doc, known[doc.text]) }
+	// Most files of a repository hold one, and a new goroutine would grow its stack for each.
+	if len(documents) == 1 {
+		parse(0, &documents[0])
+	} else {
+		iter.ForEachIdx(documents, parse)
+	}
 	var objects []*Object
 	for i, doc := range documents {
 		if failures[i] != nil {

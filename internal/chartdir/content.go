@@ -15,14 +15,21 @@ import (
 
 // read goes through the files of the chart and of the folders that it depends on. visit may not keep the data.
 func (c *Chart) read(visit func(chart *Chart, name string, data []byte)) error {
+	return c.readOnly(func(string) bool { return true }, visit)
+}
+
+func (c *Chart) readOnly(isWanted func(name string) bool, visit func(chart *Chart, name string, data []byte)) error {
 	charts, err := c.localDependencies()
 	if err != nil {
 		return err
 	}
-	var buffer bytes.Buffer
+	buffer := bytes.NewBuffer(make([]byte, 0, 8<<10))
 	for _, chart := range append(charts, c) {
 		for _, name := range chart.files {
-			data, err := readInto(&buffer, chart.file(name))
+			if !isWanted(name) {
+				continue
+			}
+			data, err := readInto(buffer, chart.file(name))
 			if err != nil {
 				return err
 			}
@@ -105,11 +112,18 @@ func (c *Chart) Groups() (Groups, error) {
 }
 
 // Mentions reports whether any of the words stands in the chart.
-func (c *Chart) Mentions(words []string) (found bool, err error) {
-	err = c.read(func(_ *Chart, _ string, data []byte) {
-		data = unpacked(data)
-		found = found || slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(data, []byte(word)) })
+func (c *Chart) Mentions(words []string) (bool, error) {
+	return c.Search(func(data []byte) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(data, []byte(word)) })
 	})
+}
+
+// Search reports whether the test holds for any file that the chart's objects may be made of.
+func (c *Chart) Search(test func(data []byte) bool) (found bool, err error) {
+	isWanted := func(name string) bool {
+		return !found && !slices.Contains([]string{".helmignore", "Chart.yaml", "README.md", "templates/NOTES.txt"}, name)
+	}
+	err = c.readOnly(isWanted, func(_ *Chart, _ string, data []byte) { found = test(unpacked(data)) })
 	return found, err
 }
 

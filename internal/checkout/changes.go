@@ -16,6 +16,8 @@ type changes struct {
 	files []entry
 	// differs holds what is not sure to be the same, with all that lies in it. above holds the folders over that.
 	differs, above map[string]bool
+	// committed holds the commit's files and folders.
+	committed map[string]bool
 	// hasUntracked counts those that git ignores too.
 	hasUntracked  bool
 	sharesNothing bool
@@ -52,6 +54,7 @@ func (g git) changesSince(ctx context.Context, commit string) (*changes, error) 
 			c.add(filepath.FromSlash(path))
 		}
 	}
+	c.files, c.committed = make([]entry, 0, len(committed)), make(map[string]bool, 2*len(committed))
 	for _, line := range committed {
 		head, path, _ := strings.Cut(line, "\t")
 		fields := strings.Fields(head)
@@ -61,6 +64,9 @@ func (g git) changesSince(ctx context.Context, commit string) (*changes, error) 
 		}
 		c.files = append(c.files, e)
 		delete(indexed, e.path)
+		for at := e.path; at != "" && !c.committed[at]; at = parent(at) {
+			c.committed[at] = true
+		}
 	}
 	for added := range indexed {
 		c.add(added)
@@ -86,13 +92,16 @@ func (c *changes) same(path string) bool {
 	if c == nil || c.sharesNothing || c.above[path] {
 		return false
 	}
-	for at := path; at != ""; at = at[:max(0, strings.LastIndex(at, separator))] {
+	for at := path; at != ""; at = parent(at) {
 		if c.differs[at] {
 			return false
 		}
 	}
-	return len(c.below(path)) > 0
+	return c.committed[path]
 }
+
+// parent is filepath.Dir for a clean path, and returns nothing for the top.
+func parent(path string) string { return path[:max(0, strings.LastIndex(path, separator))] }
 
 // below returns the commit's file at a path, or those in the folder there.
 func (c *changes) below(path string) []entry {

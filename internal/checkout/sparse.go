@@ -90,6 +90,17 @@ func (b *Base) Unchanged(path string) (string, bool) {
 	return b.working + separator + relative, true
 }
 
+// FilesIn returns the files below a folder that is Unchanged, as they count from there, with slashes. It asks no disk.
+func (b *Base) FilesIn(dir string) (names []string) {
+	relative, _ := strings.CutPrefix(dir, b.working+separator)
+	for _, e := range b.changes.below(relative) {
+		if name, isBelow := strings.CutPrefix(e.path, relative+separator); isBelow {
+			names = append(names, filepath.ToSlash(name))
+		}
+	}
+	return names
+}
+
 // Differing returns the files that may differ from a sparse base, by their paths in the working tree, sorted.
 func (b *Base) Differing() (paths []string) {
 	if b == nil || b.changes == nil {

@@ -3,13 +3,9 @@ package argocd
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"reflect"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 	kustomize "sigs.k8s.io/kustomize/api/types"
 
 	"github.com/helm-diff2/helm-diff2/plan"
@@ -145,12 +141,11 @@ func (a *application) sources() []source {
 func (a *application) namespace() string { return cmp.Or(a.Spec.Destination.Namespace, "default") }
 
 // identity names an object of Argo CD. One that lives in another cluster belongs to another Argo CD.
-func identity(kind, cluster string, m metadata) plan.Object {
-	namespace := m.Namespace
+func identity(kind, cluster, namespace, name string) plan.Object {
 	if cluster != "" {
 		namespace = cluster + "/" + namespace
 	}
-	return plan.Object{APIVersion: apiVersion, Kind: kind, Namespace: namespace, Name: m.Name}
+	return plan.Object{APIVersion: apiVersion, Kind: kind, Namespace: namespace, Name: name}
 }
 
 // isSet reports whether options are given. Argo CD drops empty ones before it picks a tool by them.
@@ -164,22 +159,4 @@ func isSet(options any) bool {
 		}
 	}
 	return false
-}
-
-// decode fills a struct as the API server would: the case of a key counts, and no number passes for a text.
-func decode(fields, into any) error {
-	err := utiljson.Unmarshal(encoded(fields), into)
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		found, _, _ := strings.Cut(mismatch.Value, " ")
-		if mismatch.Type.Kind() == reflect.String {
-			return fmt.Errorf("%s must be a text, and is of the type %s; put it in quotes", mismatch.Field, found)
-		}
-		return fmt.Errorf("%s may not be of the type %s", mismatch.Field, found)
-	}
-	return err
-}
-
-func encoded(value any) []byte {
-	data, _ := json.Marshal(value) // All was decoded from JSON or YAML.
-	return data
 }

@@ -4,7 +4,6 @@ package argocd
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"slices"
 
@@ -134,17 +133,14 @@ func kindMeant(object *manifest.Object) string {
 
 // add completes a node with the fields of its Application or ApplicationSet, and queues it if it is new.
 func (r *reading) add(n *node, kind, namespace string, fields map[string]any) error {
-	var m *metadata
-	if kind == "Application" {
-		n.app = &application{}
-		n.invalid, m = cmp.Or(n.invalid, decode(fields, n.app)), &n.app.Metadata
-	} else {
-		n.set = &applicationSet{}
-		n.invalid, m = cmp.Or(n.invalid, decode(fields, n.set)), &n.set.Metadata
+	d, err := gitops.Once(r.Repositories.Shared(), kind+" in "+namespace, string(encoded(fields)), func() (declaration, error) {
+		return newDeclaration(kind, namespace, fields)
+	})
+	n.declaration, n.invalid = d, cmp.Or(n.invalid, err)
+	n.entry.Name, n.entry.Namespace, n.entry.Cluster, n.entry.Object = d.name, namespace, n.cluster, identity(kind, n.cluster, namespace, d.name)
+	if n.invalid != nil {
+		n.digest += " invalid"
 	}
-	m.Namespace = namespace
-	n.entry.Name, n.entry.Namespace, n.entry.Cluster, n.entry.Object = m.Name, namespace, n.cluster, identity(kind, n.cluster, *m)
-	n.digest = digest(m, n.invalid == nil, fields["spec"])
 	if n.depth() > maxDepth {
 		return fmt.Errorf("%s lies more than %d Applications deep; look for one that declares ever new ones, in a cycle", n, maxDepth)
 	}
@@ -161,7 +157,3 @@ func (r *reading) add(n *node, kind, namespace string, fields map[string]any) er
 	}
 	return nil
 }
-
-func digest(parts ...any) string { return fmt.Sprintf("%x", sha256.Sum256(encoded(parts))) }
-
-func textDigest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }

@@ -12,12 +12,9 @@ import (
 
 // node is an Application or an ApplicationSet.
 type node struct {
-	app *application
-	set *applicationSet
+	declaration
 	// invalid says why the API server would refuse it.
 	invalid error
-	// digest is the same for two declarations that say the same.
-	digest string
 
 	// parent deploys or generates it, and is nil if nothing is known to. cluster is where it lives, and file where it is written.
 	parent        *node
@@ -126,11 +123,12 @@ func (g *graph) entries() ([]gitops.Entry, error) {
 		return isExpanded || n.isSuperseded()
 	})
 	positions, first := map[*node]int{}, map[plan.Object]*node{}
-	children := map[*node][]*node{}
+	children := map[*node]waves{}
 	for i, n := range nodes {
 		positions[n] = i
-		parent, _ := n.deployer()
-		children[parent] = append(children[parent], n)
+		if parent, wave := n.deployer(); n.app != nil {
+			children[parent] = children[parent].with(wave, n)
+		}
 	}
 	entries := make([]gitops.Entry, len(nodes))
 	for i, n := range nodes {
@@ -171,22 +169,28 @@ func (n *node) deployer() (*node, int) {
 	return n.parent, n.wave
 }
 
+// waves holds the Applications that one deploys, by their wave.
+type waves map[int][]*node
+
+func (w waves) with(wave int, n *node) waves {
+	if w == nil {
+		w = waves{}
+	}
+	w[wave] = append(w[wave], n)
+	return w
+}
+
 // needs returns the Application that deploys the node, and those of the wave before its own.
-func (n *node) needs(children map[*node][]*node) []*node {
+func (n *node) needs(children map[*node]waves) (before []*node) {
 	parent, own := n.deployer()
-	var before []*node
 	latest := 0
-	for _, sibling := range children[parent] {
-		switch _, wave := sibling.deployer(); {
-		case wave >= own || sibling.app == nil:
-		case before == nil || wave > latest:
-			before, latest = []*node{sibling}, wave
-		case wave == latest:
-			before = append(before, sibling)
+	for wave, siblings := range children[parent] {
+		if isNearer := before == nil || wave > latest; wave < own && isNearer {
+			before, latest = siblings, wave
 		}
 	}
 	if parent != nil {
-		before = append(before, parent)
+		return append(slices.Clip(before), parent)
 	}
 	return before
 }

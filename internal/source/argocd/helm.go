@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -15,9 +16,9 @@ import (
 )
 
 // chartFolder resolves a chart that lies in a git repository.
-func (s *sourceOf) chartFolder(ctx context.Context) (resolved, error) {
-	if _, err := s.repository.Stat(path.Join(s.Path, "Chart.yaml")); err != nil {
-		return resolved{}, fmt.Errorf("the source has options for Helm, and no chart: %w", err)
+func (s *sourceOf) chartFolder(ctx context.Context, entries []fs.DirEntry) (resolved, error) {
+	if !hasFile(entries, "Chart.yaml") {
+		return resolved{}, fmt.Errorf("the source has options for Helm, and %s has no Chart.yaml", s.Path)
 	}
 	located, err := s.Repositories.ChartIn(s.repository, s.Path)
 	if err != nil {

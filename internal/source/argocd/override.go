@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"slices"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"sigs.k8s.io/yaml"
@@ -14,7 +13,7 @@ import (
 // override applies the files in which `argocd app set` and the image updater keep their changes.
 func (s *sourceOf) override(entries []fs.DirEntry) error {
 	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + s.instance + ".yaml"} {
-		if !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name && !entry.IsDir() }) {
+		if !hasFile(entries, name) {
 			continue
 		}
 		name = path.Join(s.Path, name)

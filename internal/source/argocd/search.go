@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/helm-diff2/helm-diff2/internal/deployer"
@@ -14,9 +15,8 @@ const searchAnnotation = "helm-diff2/app-of-apps"
 // chartMayDeclare spares most charts a render, and a download. Those that make Applications of their values are told
 // by a repository's URL there.
 func (s *sourceOf) chartMayDeclare(located gitops.Located, values string) (bool, error) {
-	words := append(declaringWords(), "repoURL", "argocd-apps")
 	isMarked := s.app.Metadata.Annotations[searchAnnotation] == "true"
-	if isMarked || containsAny(values+s.Chart, words) || s.Repositories.MentionsOwn(values) {
+	if isMarked || hintsAtApplications([]byte(values+s.Chart)) || s.Repositories.MentionsOwn(values) {
 		return true, nil
 	}
 	if located.NeedsDownload() && s.app.Spec.Destination.Namespace == s.app.Metadata.Namespace && !s.app.byHand {
@@ -25,7 +25,16 @@ func (s *sourceOf) chartMayDeclare(located gitops.Located, values string) (bool,
 	if located.Files == nil {
 		return false, nil
 	}
-	return gitops.Once(s.Repositories.Shared(), "may declare", located.Inputs, func() (bool, error) { return located.Files.Mentions(words) })
+	return gitops.Once(s.Repositories.Shared(), "may declare", located.Inputs, func() (bool, error) { return located.Files.Search(hintsAtApplications) })
+}
+
+// hintsAtApplications looks at the text of a chart or of its values. Each search starts at a rare letter, as
+// thousands of files may be searched.
+func hintsAtApplications(text []byte) bool {
+	if !bytes.Contains(text, []byte("Application")) && !bytes.Contains(text, []byte("URL")) && !bytes.Contains(text, []byte("gocd")) {
+		return false
+	}
+	return containsAny(string(text), append(declaringWords(), "repoURL", "argocd-apps"))
 }
 
 // nameUnsearched keeps a chart that was not searched from being a silent gap. If the entry is rendered, it names the

@@ -56,7 +56,10 @@ func (s sourceOf) resolve(ctx context.Context) resolved {
 	if result.err = err; err != nil {
 		result.inputs = append(result.inputs, s.looseInputs(ctx)...)
 	}
-	if s.repository != nil && strings.Contains(string(encoded(s.source)), "ARGOCD_APP_REVISION") {
+	// By now it has what the files of its folder override.
+	written := string(encoded(s.source))
+	result.inputs = append(result.inputs, textDigest(written))
+	if s.repository != nil && strings.Contains(written, "ARGOCD_APP_REVISION") {
 		result.inputs = append(result.inputs, s.revision(ctx))
 	}
 	for _, repository := range []*gitops.Repository{s.repository, s.lent(ctx)} {
@@ -103,7 +106,7 @@ func (s *sourceOf) byTool(ctx context.Context) (_ resolved, err error) {
 		return resolved{}, err
 	}
 	result, err := s.inFolder(ctx, entries)
-	result.inputs, result.folders = append(result.inputs, digest(s.source)), append(result.folders, path.Clean(s.Path))
+	result.folders = append(result.folders, path.Clean(s.Path))
 	return result, err
 }
 
@@ -131,7 +134,7 @@ func (s *sourceOf) inFolder(ctx context.Context, entries []fs.DirEntry) (resolve
 	}
 	switch append(tools, toolOf(entries))[0] {
 	case helmTool:
-		return s.chartFolder(ctx)
+		return s.chartFolder(ctx, entries)
 	case kustomizeTool:
 		return s.kustomization(ctx)
 	case directoryTool:
@@ -167,6 +170,10 @@ func toolOf(entries []fs.DirEntry) tool {
 		}
 	}
 	return found
+}
+
+func hasFile(entries []fs.DirEntry, name string) bool {
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name && !entry.IsDir() })
 }
 
 func (s source) ref() gitops.Ref {

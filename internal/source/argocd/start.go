@@ -101,7 +101,8 @@ func (r *reading) buildUnused(ctx context.Context, t top) ([]*manifest.Object, e
 		if used[folder] {
 			continue
 		}
-		root := &node{app: &application{Metadata: metadata{Name: path.Base(path.Join("root", folder)), Namespace: usualNamespace}, byHand: true}, file: folder}
+		root := &node{file: folder}
+		root.app = &application{Metadata: metadata{Name: path.Base(path.Join("root", folder)), Namespace: usualNamespace}, byHand: true}
 		root.app.Spec.Source, root.app.Spec.Destination.Namespace = &source{Path: folder}, usualNamespace
 		roots = append(roots, root)
 	}

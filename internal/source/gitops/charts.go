@@ -171,7 +171,7 @@ func (r *Repositories) unchangedChart(repository *Repository, at string) (Locate
 		return Located{}, false
 	}
 	located, _ := Once(r.Shared(), "unchanged chart", at, func() (Located, error) {
-		chart, err := chartdir.Open(repository.guard, at, r.working)
+		chart, err := chartdir.OpenUnchanged(repository.guard, at, r.working)
 		if err != nil || !chart.Unchanged() || chart.CheckDependencies() != nil {
 			return Located{}, nil //nolint:nilerr // Each side then tells what is wrong with its own.
 		}

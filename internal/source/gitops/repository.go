@@ -147,6 +147,10 @@ func (r *Repository) List(name string) ([]fs.DirEntry, error) {
 	if err != nil {
 		return nil, err
 	}
+	if _, same := r.guard.Base.Unchanged(at); same {
+		entries, err := Once(r.shared, "list", at, func() ([]fs.DirEntry, error) { return os.ReadDir(at) })
+		return slices.DeleteFunc(slices.Clone(entries), func(entry fs.DirEntry) bool { return isGit(entry.Name()) }), named(err, name)
+	}
 	entries, err := r.guard.Base.ReadDir(at)
 	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
 		isUntracked := !entry.IsDir() && !r.counts(filepath.Join(at, entry.Name()))
