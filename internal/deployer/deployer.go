@@ -75,6 +75,8 @@ type Sync struct {
 	Marked func(*manifest.Object) (labels, annotations map[string]string)
 	// Tracks reports whether a live object, of which it sees the head alone, is the deployer's.
 	Tracks func(*manifest.Object) bool
+	// KeptIfEmpty says why nothing is pruned when no object would be left, and is empty if that makes no difference.
+	KeptIfEmpty string
 }
 
 // Options say how one object is written.
@@ -87,6 +89,8 @@ type Options struct {
 	OnlyCreate bool
 	// Skipped says that the deployer neither writes nor prunes it.
 	Skipped bool
+	// Implied says that no manifest has it: the deployer writes it because of a setting.
+	Implied bool
 	// Unchecked says what follows from it and is not in the plan, in words that its name can follow.
 	Unchecked string
 	// Kept says why the object stays when it leaves, and is empty if it is pruned. KeepWith is the annotation,

@@ -109,6 +109,9 @@ func (p *Planner) Reader(repositories *gitops.Repositories, like Member, atBase 
 		loaded, err := p.loadDeclared(ctx, member.Upgrade, known)
 		if err == nil {
 			env := side.Env{Namespace: member.Namespace, Helm: deployersHelm(), Secrets: known}
+			if reader.Live != nil {
+				env.API = p.apiOrNil(member.Cluster)
+			}
 			rendered, err = side.Render(ctx, loaded, side.Release{Name: member.Name, RenderOnce: true, Pins: p.pins}, env)
 		}
 		if err != nil {
@@ -117,6 +120,14 @@ func (p *Planner) Reader(repositories *gitops.Repositories, like Member, atBase 
 		return rendered.Objects, nil
 	}
 	return reader
+}
+
+// apiOrNil leaves it to the entry's own plan to tell of a cluster that cannot be reached.
+func (p *Planner) apiOrNil(settings cluster.Settings) (api *cluster.API) {
+	if c, err := p.connect(settings); err == nil {
+		api, _ = c.client.API()
+	}
+	return api
 }
 
 // liveObjects connects when it is first asked.

@@ -37,6 +37,7 @@ func (p *Planner) loadDeclared(ctx context.Context, u Upgrade, known *secrets.Se
 	for _, part := range parts {
 		if part.Chart == nil {
 			loaded.Sync.Parts = append(loaded.Sync.Parts, side.Part{Manifests: part.Manifests})
+			resolved = append(resolved, part.Resolved...)
 			continue
 		}
 		chart, err := p.loadDeclaredChart(u, part.Chart, known)

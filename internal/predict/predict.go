@@ -71,6 +71,8 @@ type predictor struct {
 	api     *cluster.API
 	// kubernetes is the cluster's, or the one that stands for it.
 	kubernetes admission.Version
+	// leavesNothing says that the new side declares no objects but hooks.
+	leavesNothing bool
 }
 
 func newPredictor(server Cluster, operation Operation, around Surroundings) (p predictor, err error) {
@@ -95,6 +97,7 @@ func Run(ctx context.Context, server Cluster, operation Operation, from, to side
 		return Prediction{}, err
 	}
 	p.kubernetes, p.around.Deployed = p.kubernetesOf(to), slices.Concat(around.Deployed, from.Definitions())
+	p.leavesNothing = !slices.ContainsFunc(to.Objects, p.isDeclared)
 	steps, err := p.locate(p.steps(from, to), slices.Concat(around.Late, to.Definitions()))
 	if err != nil {
 		return Prediction{}, err

@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -82,6 +83,11 @@ func (p predictor) appliedFirst(steps []Step) (definitions crd.Set) {
 	return definitions
 }
 
+// isDeclared reports whether it is one of the objects that a sync keeps as the repository has them.
+func (p predictor) isDeclared(object *manifest.Object) bool {
+	return object.Hook == nil && !p.OptionsOf(object).Implied
+}
+
 // staysAfterSync goes by the live object, so an annotation that was added by hand counts.
 func (p predictor) staysAfterSync(step Step) string {
 	object := step.Stored
@@ -93,6 +99,8 @@ func (p predictor) staysAfterSync(step Step) string {
 		return p.OptionsOf(object).KeptOnDelete
 	case !step.Managed():
 		return ""
+	case p.leavesNothing:
+		return cmp.Or(p.OptionsOf(object).Kept, p.sync().KeptIfEmpty)
 	}
 	return p.OptionsOf(object).Kept
 }

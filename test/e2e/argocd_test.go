@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"testing"
@@ -35,6 +36,9 @@ func TestArgoPullRequests(t *testing.T) {
 	u.after("mv environments/prod environments/live", words, "web-live changed add add", "web-prod changed remove remove [data-loss]")
 	u.after("rm apps/platform.yaml", words, "root changed remove", "platform changed orphan [orphan]")
 	u.after(`sed -i 's|^metadata:|&\n  annotations: {argocd.argoproj.io/hook: Skip}|' platform/priority.yaml`, words, "platform unchanged")
+	const prunes = "printf '  syncPolicy: {automated: {prune: true, allowEmpty: %s}}\\n' >> apps/platform.yaml; echo 'resources: []' > platform/kustomization.yaml"
+	u.after(fmt.Sprintf(prunes, "false"), words, "root changed change", "platform changed orphan [orphan]")
+	u.after(fmt.Sprintf(prunes, "true"), words, "root changed change", "platform changed remove")
 	// What a set that cannot be expanded would make has not left.
 	u.after("sed -i 's/- git:/- scmProvider:/' apps/web.yaml", words, "root changed change", "web error")
 

@@ -111,6 +111,8 @@ type kustomizeOptions struct {
 	Patches                   []kustomize.Patch `json:"patches"`
 	Components                []string          `json:"components"`
 	IgnoreMissingComponents   bool              `json:"ignoreMissingComponents"`
+	KubeVersion               string            `json:"kubeVersion"`
+	APIVersions               []string          `json:"apiVersions"`
 }
 
 type directoryOptions struct {

@@ -2,6 +2,7 @@ package argocd
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -94,12 +95,18 @@ func TestInputsChangeWithWhatIsReadAlone(t *testing.T) {
 		"overlay/kustomization.yaml": "resources: [../base]\nconfigMapGenerator: [{name: a, files: [key=a.txt]}]", "overlay/a.txt": "",
 		"base/kustomization.yaml": "resources: [a.yaml]", "base/a.yaml": "", "sonnet/a.jsonnet": "import '../lib/a.libsonnet'",
 	}
-	before := repository.read(t)
-	for file, concerned := range map[string][]string{
+	assertConcerned(t, repository, map[string][]string{
 		"plain/b.yaml": {"plain"}, "plain/README.md": nil, "plain/deep/a.yaml": nil, "chart/templates/a.yaml": {"chart"}, "values/b.yaml": {"chart"},
 		"overlay/a.txt": {"built"}, "base/a.yaml": {"built"}, "base/unused.yaml": nil, "lib/a.libsonnet": {"sonnet"}, "cue/a.cue": {"plugin"},
 		"previews/1/a.yaml": {"previews"},
-	} {
+	})
+}
+
+// assertConcerned edits each file in turn, which must change the inputs of just these entries.
+func assertConcerned(t *testing.T, repository files, byFile map[string][]string) {
+	t.Helper()
+	before := repository.read(t)
+	for file, concerned := range byFile {
 		var changed []string
 		for name, entry := range repository.with(files{file: "# edited"}).read(t) {
 			if entry.Inputs != before[name].Inputs {
@@ -171,4 +178,20 @@ func TestEncryptedValuesGetPlaceholders(t *testing.T) {
 	require.NoError(t, err)
 	assert.Regexp(t, `^{"password":"sops-\w+"}$`, string(text))
 	assert.Len(t, all["web"].Unchecked, 1)
+}
+
+func TestTheManagedNamespaceIsWrittenAndNotTracked(t *testing.T) {
+	const given = "\n  syncPolicy: {automated: {prune: true}, managedNamespaceMetadata: {labels: {team: a}}, syncOptions: [%s]}"
+	with := func(options string) entries {
+		return files{"apps/a.yaml": strings.TrimSpace(app("a", "path: x")) + fmt.Sprintf(given, options), "x/a.yaml": ""}.read(t)
+	}
+	assert.Empty(t, with("").part(t, "a").Manifests)
+
+	all := with("CreateNamespace=true")
+	namespace, sync := parsed(t, all.part(t, "a").Manifests)[0], all["a"].Rules.Sync
+	assert.Equal(t, []any{"web", map[string]any{"team": "a"}}, []any{namespace.Name, namespace.Metadata()["labels"]})
+	assert.True(t, sync.Options(namespace).ServerSide)
+	assert.NotEmpty(t, sync.Options(namespace).KeptOnDelete)
+	_, marks := sync.Marked(namespace)
+	assert.Empty(t, marks)
 }

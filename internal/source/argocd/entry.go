@@ -23,10 +23,10 @@ func (r *reading) follow(ctx context.Context, n *node) []*manifest.Object {
 	entry.Unchecked = append(entry.Unchecked, unexpressed...)
 	entry.Unrenderable = cmp.Or(n.invalid, app.validate())
 
-	var all []resolved
+	all := app.managedNamespace()
 	inputs := []any{n.digest, entry.Cluster, tracking, n.standsFor}
 	for _, s := range app.sources() {
-		one := sourceOf{reading: r, app: app, instance: tracking.Instance, source: s}.resolve(ctx)
+		one := sourceOf{reading: r, app: app, instance: tracking.Instance, cluster: entry.Cluster, source: s}.resolve(ctx)
 		all, inputs = append(all, one), append(inputs, one.inputs)
 		n.folders, n.declares = append(n.folders, one.folders...), n.declares || one.declares
 		entry.Unchecked = append(entry.Unchecked, one.unchecked...)

@@ -29,7 +29,7 @@ func (e *expansion) matrix(ctx context.Context, g combination, depth int) (all [
 		return nil, err
 	}
 	for _, first := range firsts {
-		generator, err := e.interpolated(g.Generators[1], first)
+		generator, err := e.interpolated(g.Generators[1], first, false)
 		if err != nil {
 			return nil, err
 		}
@@ -63,19 +63,25 @@ func (e *expansion) paired(first, second parameters) (parameters, error) {
 	return both, nil
 }
 
-// interpolated fills the parameters of a matrix's first generator into its second.
-func (e *expansion) interpolated(generator map[string]any, p parameters) (map[string]any, error) {
+// interpolated fills the parameters of a matrix's first generator into its second. As in Argo CD, they reach only the
+// selectors of the generators that are nested in that one.
+func (e *expansion) interpolated(generator map[string]any, p parameters, isNested bool) (map[string]any, error) {
 	result := map[string]any{}
 	for kind, value := range generator {
 		settings, isMap := value.(map[string]any)
-		if !isMap || kind == "selector" || len(p) == 0 {
+		if isKept := kind == "selector" && !isNested; !isMap || isKept || len(p) == 0 {
 			result[kind] = value
 			continue
 		}
 		settings = maps.Clone(settings)
 		values := maps.Clone(fieldpath.Get[map[string]any](settings, "values"))
+		nested := slices.Clone(fieldpath.Get[[]any](settings, "generators"))
 		delete(settings, "values")
+		delete(settings, "generators")
 		rendered, err := e.rendered(settings, p)
+		for i := 0; err == nil && i < len(nested); i++ {
+			nested[i], err = e.interpolated(fieldpath.Get[map[string]any](nested[i]), p, true)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -85,7 +91,7 @@ func (e *expansion) interpolated(generator map[string]any, p parameters) (map[st
 				values[key] = text
 			}
 		}
-		rendered["values"], result[kind] = values, rendered
+		rendered["values"], rendered["generators"], result[kind] = values, nested, rendered
 	}
 	return result, nil
 }

@@ -81,12 +81,8 @@ func (s *sourceOf) toRender(ctx context.Context, located gitops.Located, folder 
 		Source: located.Source, Resolved: located.Resolved, Release: cmp.Or(options.ReleaseName, s.app.Metadata.Name), Namespace: cmp.Or(options.Namespace, s.app.namespace()),
 		APIVersions: options.APIVersions, SkipCRDs: options.SkipCRDs, SkipTests: options.SkipTests, SkipSchemaValidation: options.SkipSchemaValidation,
 	}
-	if options.KubeVersion != "" {
-		parsed, err := version.ParseGeneric(options.KubeVersion)
-		if err != nil {
-			return nil, fmt.Errorf("helm.kubeVersion: %w", err)
-		}
-		chart.KubeVersion = parsed.String()
+	if chart.KubeVersion, err = kubeVersion(options.KubeVersion); err != nil {
+		return nil, fmt.Errorf("helm.kubeVersion: %w", err)
 	}
 	if folder.repository == nil && s.namesFilesOfChart() {
 		if folder.repository, err = s.Repositories.Unpacked(located); err != nil {
@@ -98,4 +94,16 @@ func (s *sourceOf) toRender(ctx context.Context, located gitops.Located, folder 
 	}
 	chart.Values, err = s.values(ctx, folder)
 	return chart, err
+}
+
+// kubeVersion drops a vendor's suffix, as Argo CD does.
+func kubeVersion(written string) (string, error) {
+	if written == "" {
+		return "", nil
+	}
+	parsed, err := version.ParseGeneric(written)
+	if err != nil {
+		return "", err
+	}
+	return parsed.String(), nil
 }

@@ -30,21 +30,26 @@ func (s *sourceOf) kustomization(ctx context.Context) (resolved, error) {
 	result := resolved{inputs: read.inputs, declares: read.declares, folders: read.folders}
 	var once sync.Once
 	var built gitops.Built
-	var err error
+	var notes []string
+	var err, chartErr error
 	result.part = func(ctx context.Context) (gitops.Part, error) {
-		once.Do(func() { built, err = s.build(ctx) })
-		return gitops.Part{Manifests: built.Manifests()}, err
+		once.Do(func() { built, notes, err = s.build(ctx) })
+		return gitops.Part{Manifests: built.Manifests(), Resolved: notes}, err
+	}
+	for _, chart := range read.charts {
+		chartErr = cmp.Or(chartErr, s.addChart(&result, chart))
 	}
 	// Only a build tells what a remote base brings, and whether it can be had.
 	if read.needsBuild {
 		part, _ := result.part(ctx)
 		result.inputs, result.declares = append(result.inputs, built.Inputs), result.declares || mayDeclare(part.Manifests)
 	}
-	return result, err
+	return result, cmp.Or(chartErr, err)
 }
 
-func (s *sourceOf) build(ctx context.Context) (gitops.Built, error) {
-	return gitops.Kustomize(ctx, gitops.Kustomization{
+// build also returns what the ranges of charts have resolved to.
+func (s *sourceOf) build(ctx context.Context) (built gitops.Built, notes []string, err error) {
+	built, err = gitops.Kustomize(ctx, gitops.Kustomization{
 		Files: s.repository.FS(), Dir: path.Clean(s.Path), Download: s.Repositories.Download, Shared: s.Repositories.Shared(),
 		// Many installations lift kustomize's restriction, and the repository does not tell which.
 		AnyFile: true,
@@ -56,7 +61,13 @@ func (s *sourceOf) build(ctx context.Context) (gitops.Built, error) {
 			}
 			return repository.FS(), nil
 		},
+		Inflate: func(ctx context.Context, chart gitops.KustomizeChart) (string, error) {
+			manifests, resolved, err := s.inflate(ctx, chart)
+			notes = append(notes, resolved...)
+			return manifests, err
+		},
 	})
+	return built, notes, err
 }
 
 // edit does what Argo CD has `kustomize edit` do.

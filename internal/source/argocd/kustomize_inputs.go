@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	kustomize "sigs.k8s.io/kustomize/api/types"
 
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 )
@@ -17,6 +18,7 @@ const maxBases = 1000
 type filesRead struct {
 	inputs, folders      []string
 	declares, needsBuild bool
+	charts               []gitops.KustomizeChart
 }
 
 // scan is what one kustomization names.
@@ -40,6 +42,7 @@ func (r *reading) filesOfBuild(from location, names []string) filesRead {
 		seen[folder.name] = true
 		one, _ := r.kustomizations.Get(folder, func() (*scan, error) { return scanFolder(folder), nil })
 		all.inputs, all.bases, all.folders = append(all.inputs, one.inputs...), append(all.bases, one.bases...), append(all.folders, folder.name)
+		all.charts = append(all.charts, one.charts...)
 		all.declares, all.needsBuild = all.declares || one.declares, all.needsBuild || one.needsBuild
 		// Links can make ever longer names of one folder.
 		if len(seen) > maxBases {
@@ -54,6 +57,12 @@ func scanFolder(folder location) *scan {
 	s := &scan{}
 	if name := gitops.KustomizationFile(folder.repository.FS(), folder.name); name != "" {
 		s.add(folder, path.Base(name), true)
+		var k kustomize.Kustomization
+		// The build tells of one that cannot be read.
+		if text, _ := folder.repository.Text(name); strings.Contains(strings.ToLower(text), "helmchart") && k.Unmarshal([]byte(text)) == nil {
+			k.FixKustomization()
+			s.charts = gitops.ChartsOf(&k, folder.repository, folder.name)
+		}
 	}
 	return s
 }
@@ -97,12 +106,8 @@ func (s *scan) addNamedIn(folder location, text string) {
 func (s *scan) addValue(folder location, key string, value any) {
 	switch value := value.(type) {
 	case map[string]any:
-		if key == "helmcharts" {
-			s.needsBuild = true
-			s.addFolder(folder, "charts")
-		}
 		// The keys of these are the user's own.
-		if slices.Contains([]string{"commonlabels", "commonannotations", "labels", "annotations", "fieldspecs", "fields"}, key) {
+		if slices.Contains([]string{"commonlabels", "commonannotations", "labels", "annotations", "fieldspecs", "fields", "valuesinline", "valueslocal"}, key) {
 			return
 		}
 		for _, key := range slices.Sorted(maps.Keys(value)) {

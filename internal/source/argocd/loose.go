@@ -80,7 +80,12 @@ func (r *reading) allBelow(ctx context.Context, repository *gitops.Repository, f
 			located, _ := r.Repositories.ChartIn(repository, dir)
 			inputs = append(inputs, located.Inputs)
 		case strings.HasPrefix(strings.ToLower(path.Base(name)), "kustomization"):
-			inputs = append(inputs, r.filesOfBuild(location{repository, dir}, []string{"."}).inputs...)
+			read := r.filesOfBuild(location{repository, dir}, []string{"."})
+			inputs = append(inputs, read.inputs...)
+			for _, chart := range read.charts {
+				located, _ := r.locateChart(chart)
+				inputs = append(inputs, located.Inputs)
+			}
 		}
 	}
 	return append(inputs, jsonnetImports(repository, files, libraries)...)

@@ -16,9 +16,14 @@ const (
 
 type syncPolicy struct {
 	Automated *struct {
-		Enabled *bool `json:"enabled"`
-		Prune   bool  `json:"prune"`
+		Enabled    *bool `json:"enabled"`
+		Prune      bool  `json:"prune"`
+		AllowEmpty bool  `json:"allowEmpty"`
 	} `json:"automated"`
+	ManagedNamespaceMetadata *struct {
+		Labels      map[string]string `json:"labels"`
+		Annotations map[string]string `json:"annotations"`
+	} `json:"managedNamespaceMetadata"`
 	SyncOptions []string `json:"syncOptions"`
 }
 
@@ -31,7 +36,7 @@ func (a *application) rules(t tracking) deployer.Rules {
 		Cascades: slices.ContainsFunc(a.Metadata.Finalizers, func(name string) bool {
 			return slices.Contains([]string{finalizer, finalizer + "/foreground", finalizer + "/background"}, name)
 		}),
-		Sync: &deployer.Sync{Options: policy.options, Marked: t.marks, Tracks: t.tracks},
+		Sync: &deployer.Sync{Options: policy.options, Marked: t.marks, Tracks: t.tracks, KeptIfEmpty: policy.keptIfEmpty()},
 	}
 }
 
@@ -43,12 +48,20 @@ func (p syncPolicy) prunes() bool {
 	return isEnabled && p.Automated.Prune
 }
 
+func (p syncPolicy) keptIfEmpty() string {
+	if p.prunes() && !p.Automated.AllowEmpty {
+		return "the Application would have no objects left, and so does not sync by itself without allowEmpty"
+	}
+	return ""
+}
+
 func (p syncPolicy) options(object *manifest.Object) deployer.Options {
 	own := listed(object, syncOptionsAnnotation)
 	either := slices.Concat(own, p.SyncOptions)
 	o := deployer.Options{
 		Replace:  slices.Contains(either, "Replace=true"),
 		Skipped:  isSkipped(object),
+		Implied:  isManagedNamespace(object),
 		KeepWith: keepWith(own), ServerSideWith: "the sync option ServerSideApply=true",
 	}
 	o.ServerSide = !o.Replace && slices.Contains(either, "ServerSideApply=true") && !slices.Contains(own, "ServerSideApply=false")
@@ -59,13 +72,15 @@ func (p syncPolicy) options(object *manifest.Object) deployer.Options {
 	switch {
 	case isCRD(object):
 		o.Kept = "Argo CD does not track CRDs"
+	case o.Implied:
+		o.Kept = "Argo CD does not track the namespace that it creates"
 	case optionValue(either, "Prune") == "false":
 		o.Kept = "it has the sync option Prune=false"
 	case !p.prunes():
 		o.Kept = "the Application does not prune by itself"
 	}
 	switch {
-	case isCRD(object):
+	case isCRD(object), o.Implied:
 		o.KeptOnDelete = o.Kept
 	case optionValue(either, "Delete") == "false":
 		o.KeptOnDelete = "it has the sync option Delete=false"

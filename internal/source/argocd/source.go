@@ -23,6 +23,8 @@ type sourceOf struct {
 	app *application
 	// instance is the name by which Argo CD knows the Application.
 	instance string
+	// cluster is the one that it deploys to.
+	cluster string
 	// repository is nil for a chart of a chart repository.
 	repository *gitops.Repository
 }

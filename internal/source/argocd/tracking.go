@@ -23,7 +23,7 @@ type tracking struct {
 }
 
 func (t tracking) marks(object *manifest.Object) (labels, annotations map[string]string) {
-	if isCRD(object) {
+	if isCRD(object) || isManagedNamespace(object) {
 		return nil, nil
 	}
 	if t.Method == "label" {

@@ -54,8 +54,12 @@ func (o helmOptions) inline() (map[string]any, error) {
 	}
 	values, err := v4.ParseValues(text)
 	if err != nil {
-		// The parser's own words may quote a value.
-		return nil, errors.New("helm.values is not a YAML map" + regexp.MustCompile(`: line \d+`).FindString(err.Error()))
+		return nil, notAMap("helm.values", err)
 	}
 	return values, nil
+}
+
+// notAMap keeps only the line of a parser's error, whose own words may quote a value.
+func notAMap(name string, err error) error {
+	return errors.New(name + " is not a YAML map" + regexp.MustCompile(`: line \d+`).FindString(err.Error()))
 }

@@ -78,6 +78,8 @@ type Unchecked struct{ Message, Fix string }
 type Part struct {
 	Chart     *Chart
 	Manifests string
+	// Resolved says what the ranges of the charts have come to that the manifests were made of.
+	Resolved []string
 }
 
 // Chart is one to render.

@@ -32,6 +32,8 @@ type Kustomization struct {
 	Remote func(ctx context.Context, url, ref string) (fs.FS, error)
 	// Download gets a resource that is one file with a URL. Without it, such a file is left out.
 	Download func(ctx context.Context, url string) (string, error)
+	// Inflate renders one of helmCharts. Without it, these are left out.
+	Inflate func(context.Context, KustomizeChart) (manifests string, _ error)
 	// Shared, if it is set, spares the other side most of the work. The objects that are built must then not be changed.
 	Shared *Shared
 }

@@ -70,10 +70,9 @@ func (f *kustomizeFiles) confine(name string, k *types.Kustomization) ([]byte, e
 	for _, plugins := range []*[]string{&k.Generators, &k.Transformers, &k.Validators} {
 		*plugins = slices.DeleteFunc(*plugins, func(plugin string) bool { return !f.isBuiltIn(name, plugin) })
 	}
-	for _, chart := range k.HelmCharts {
-		f.leaveOut(name, "the chart "+chart.Name+" of helmCharts")
+	if err := f.inflate(name, k); err != nil {
+		return nil, err
 	}
-	k.HelmCharts = nil
 	if len(k.CommonLabels) > 0 { //nolint:staticcheck // Kustomize would print a warning for each file that has it.
 		k.Labels, k.CommonLabels = append(k.Labels, types.Label{Pairs: k.CommonLabels, IncludeSelectors: true}), nil //nolint:staticcheck // As above.
 	}

@@ -48,6 +48,7 @@ type kustomizeFiles struct {
 	refusal    error
 	leftOut    []string
 	setsSchema bool
+	namespaces chartNamespaces
 }
 
 func newKustomizeFiles(ctx context.Context, k Kustomization) *kustomizeFiles {

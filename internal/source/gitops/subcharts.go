@@ -78,14 +78,21 @@ func (r *Repositories) complete(chart *chartdir.Chart) (whole Located, _ error) 
 		if err != nil {
 			return whole, fmt.Errorf("the subchart %s: %w", dependency.Name, err)
 		}
-		asked := cmp.Or(subchart.Source.Version, "*")
-		if _, inexact := semver.StrictNewVersion(strings.TrimPrefix(asked, "v")); inexact != nil && isRemote(dependency.Repository) {
-			_, version := describe(to)
-			whole.Resolved = append(whole.Resolved, fmt.Sprintf("The version %s of the subchart %s has resolved to %s.", asked, dependency.Name, version))
-		}
+		whole.Resolved = append(whole.Resolved, ResolvedTo("subchart", subchart, to)...)
 	}
 	whole.Resolved = slices.Compact(whole.Resolved)
 	return whole, acceptAnyVersion(whole.Source.Chart)
+}
+
+// ResolvedTo says, if a range was asked for, which version of a chart has been unpacked in the folder.
+func ResolvedTo(what string, located Located, dir string) []string {
+	asked := located.Source.Version
+	isFolder := located.Files != nil && asked == ""
+	if _, inexact := semver.StrictNewVersion(strings.TrimPrefix(asked, "v")); inexact == nil || isFolder {
+		return nil
+	}
+	name, version := describe(dir)
+	return []string{fmt.Sprintf("The version %s of the %s %s has resolved to %s.", cmp.Or(asked, "*"), what, name, version)}
 }
 
 func (r *Repositories) subchart(parent string, dependency chartdir.Dependency) (Located, error) {
