@@ -46,6 +46,8 @@ func (in *Input) cureForRejection(step *predict.Step) string {
 		return in.kubectl(need.Namespace, "patch", "resourcequota/"+need.Quota, "--type", "merge", "-p", patch)
 	case step.Failure.Mentions(predict.TooLargeToApply):
 		return advice("Have it applied on the server: set " + in.Operation.OptionsOf(step.Desired).ServerSideWith + ".")
+	case step.Failure.Message == predict.NamesNoNamespace:
+		return advice("Set its metadata.namespace, or the Kustomization's targetNamespace.")
 	case fails(step, merge.NoNamespace) && step.IsRecord() && in.Operation.Deployer == nil:
 		return fix(advice("Pass --create-namespace to Helm, or create it now."), in.createNamespace(step))
 	case fails(step, merge.NoNamespace):

@@ -20,6 +20,8 @@ type Rules struct {
 	Cascades bool
 	// HasPlaceholders says that made-up text stands in its objects for values that could not be had.
 	HasPlaceholders bool
+	// Ciphertext stands for the encrypted values that reach a chart unread. Another one is a change, whatever is rendered.
+	Ciphertext string
 
 	// Exactly one of these is set.
 	Release *Release
@@ -77,6 +79,8 @@ type Sync struct {
 	Tracks func(*manifest.Object) bool
 	// KeptIfEmpty says why nothing is pruned when no object would be left, and is empty if that makes no difference.
 	KeptIfEmpty string
+	// NeedsNamespaces says that it has no default namespace for an object that names none.
+	NeedsNamespaces bool
 }
 
 // Options say how one object is written.

@@ -137,6 +137,7 @@ func (c *change) sides(ctx context.Context, r *pair, earlier crd.Set) (sides, er
 	}
 	upgrades := s.from.Chart != nil
 	s.operation = predict.Offline(deployment, upgrades)
+	s.operation.ChangesRecord = upgrades && r.next.rules() != nil && r.old.rules().Ciphertext != r.next.rules().Ciphertext
 	s.operation.Name, s.source, release.History.Resource = plan.Install, r.to.loaded.Source, "secrets"
 	if upgrades {
 		s.operation.Name, release.History, release.Lookup.Deployed = plan.Upgrade, r.history(), s.from.Objects

@@ -45,6 +45,8 @@ func (d Deployment) byDeployer(upgrades bool, helmDoes func(Deployment) (Operati
 	// It unlocks a release that is pending, and forces only what it applies client-side.
 	operation.Deployer, operation.Obstacle = d.Deployer, NoObstacle
 	operation.Method.Replace = release.Force && upgrades && !operation.Method.ServerSide
+	// Against a cluster, ciphertext is left unread only where the cluster lacks its values.
+	operation.ChangesRecord = operation.ChangesRecord || (!operation.Offline && d.Deployer.Ciphertext != "")
 	operation.AppliesCRDs, operation.ReplacesCRDs = !flags.SkipCRDs, action.CRDs == deployer.ReplaceCRDs
 	return operation, err
 }

@@ -5,12 +5,15 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/helm-diff2/helm-diff2/internal/admission"
 	"github.com/helm-diff2/helm-diff2/internal/crd"
 	"github.com/helm-diff2/helm-diff2/internal/deployer"
+	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/internal/helm/store"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
@@ -109,6 +112,23 @@ func (p predictor) staysAfterSync(step Step) string {
 func lastApplied(live map[string]any) (fields map[string]any) {
 	_ = kjson.Unmarshal([]byte(merge.Annotation(live, secrets.LastApplied)), &fields) // With none, it takes nothing away.
 	return fields
+}
+
+// NamesNoNamespace is the refusal of a namespaced object for which its deployer has no default namespace.
+const NamesNoNamespace = "namespace not specified"
+
+// lacksNamespace passes over a kind whose scope nothing tells.
+func (w *walk) lacksNamespace(step *Step) *Failure {
+	object := step.Desired
+	if w.sync() == nil || !w.sync().NeedsNamespaces || object.Namespace == "" || fieldpath.Get[string](object.Metadata(), "namespace") != "" {
+		return nil
+	}
+	isServed := w.api != nil && step.Serving == Served
+	isDefined := step.Definition != nil || w.around.Deployed.Serving(object) != nil
+	if isServed || isDefined || admission.BuiltIn(object.APIVersion, object.Kind) || strings.HasSuffix(object.Group(), ".fluxcd.io") {
+		return refused(NamesNoNamespace)
+	}
+	return nil
 }
 
 // TooLargeToApply starts the refusal of an object that a client-side apply cannot note on itself.

@@ -147,7 +147,7 @@ func (w *walk) write(ctx context.Context, step *Step) {
 	if failure.Certain() && w.Deployer != nil && w.Deployer.HasPlaceholders {
 		failure.Unless = "the values that could not be had here make it otherwise"
 	}
-	step.Failure = graver(step.Failure, failure)
+	step.Failure = graver(graver(w.lacksNamespace(step), step.Failure), failure)
 	if step.Failure != nil {
 		step.Unchecked, step.Gaps = "", nil
 	}

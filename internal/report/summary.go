@@ -9,6 +9,9 @@ import (
 
 // tally counts the changes and findings of one release or of many.
 type tally struct {
+	// mayBeEncrypted says that one of the undeployed is an entry, which changes with its ciphertext too.
+	mayBeEncrypted bool
+
 	actions map[plan.Action]int
 	// accepted counts those of the severities that --allow names.
 	severities, accepted map[plan.Severity]int
@@ -43,6 +46,7 @@ func tallyOf(releases ...plan.Release) tally {
 		}
 		if release.Status == plan.Changed && len(release.Changes) == 0 && release.Operation != plan.Uninstall {
 			t.undeployed++
+			t.mayBeEncrypted = t.mayBeEncrypted || release.DeclaredBy != nil
 		}
 		if t.ignored += release.Ignored; release.Status == plan.Failed {
 			t.errors++
@@ -73,7 +77,9 @@ func (t tally) String() string {
 			rest = append(rest, text)
 		}
 	}
-	if t.undeployed > 0 {
+	if t.mayBeEncrypted {
+		rest = append(rest, count(t.undeployed, "release")+" with new ciphertext, not installed or last failed")
+	} else if t.undeployed > 0 {
 		rest = append(rest, count(t.undeployed, "release")+" not installed or last failed")
 	}
 	if t.ignored > 0 {

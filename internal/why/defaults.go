@@ -85,21 +85,9 @@ func withSubcharts(defaults helm.Defaults) map[string]any {
 	values := map[string]any{}
 	maps.Copy(values, defaults.Values)
 	for name, subchart := range defaults.Subcharts {
-		values[name] = over(fieldpath.Get[map[string]any](values, name), withSubcharts(subchart))
+		values[name] = fieldpath.Merged(withSubcharts(subchart), fieldpath.Get[map[string]any](values, name))
 	}
 	return values
-}
-
-// over writes the stronger table into the weaker one's top level, and copies what is below.
-func over(stronger, weaker map[string]any) map[string]any {
-	for key, value := range stronger {
-		table, isTable := value.(map[string]any)
-		if other := fieldpath.Get[map[string]any](weaker, key); isTable && other != nil {
-			value = over(table, maps.Clone(other))
-		}
-		weaker[key] = value
-	}
-	return weaker
 }
 
 // withoutCopiedGlobals leaves out a subchart's copy of a global that the top chart changes or the user sets.

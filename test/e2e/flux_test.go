@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -42,6 +43,10 @@ func TestFluxPullRequests(t *testing.T) {
 	u.after("rm clusters/prod/apps.yaml", words, "flux-system changed remove", "apps changed remove", "shop changed remove remove")
 	u.after("echo 'resources: []' > apps/prod/kustomization.yaml; sed -i 's/prune: true/prune: false/' clusters/prod/apps.yaml", words,
 		"flux-system changed change", "apps changed orphan [orphan]", "shop changed orphan orphan [orphan] [orphan]")
+	const loose = "echo '{apiVersion: %s, kind: %s, metadata: {name: loose}}' > clusters/prod/loose.yaml"
+	u.after(fmt.Sprintf(loose, "v1", "ConfigMap"), words, "flux-system blocked add [rejected]")
+	u.after(fmt.Sprintf(loose, "v1", "Namespace"), words, "flux-system changed add")
+	u.after(fmt.Sprintf(loose, "example.com/v1", "OfAnyScope"), words, "flux-system changed add")
 	// What a Kustomization that fails would declare has not left.
 	u.after("echo '[' >> apps/prod/kustomization.yaml", words, "apps error")
 

@@ -12,6 +12,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"sigs.k8s.io/yaml"
+
+	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 )
 
 const maxArtifactMiB = 512
@@ -129,7 +131,7 @@ func (s *staging) write(name string, content []byte, merges bool) error {
 		if errBelow != nil || errAbove != nil {
 			return fmt.Errorf("cannot merge %s, which is no map in YAML", name)
 		}
-		content, _ = yaml.Marshal(merged(below, above)) // It was decoded from YAML.
+		content, _ = yaml.Marshal(fieldpath.Merged(below, above)) // It was decoded from YAML.
 	}
 	if cmp.Or(os.MkdirAll(filepath.Dir(at), 0o700), os.WriteFile(at, content, 0o600)) != nil {
 		return fmt.Errorf("cannot write %s; a file and a folder may have the same name", name)

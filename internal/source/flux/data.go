@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
@@ -31,6 +33,8 @@ func (v *view) data(ctx context.Context, holder key, ref dataReference) (data, e
 	case o != nil:
 		d.values, d.taint = valuesOf(o.fields), o.taint
 		return d, o.err
+	case err != nil && !apierrors.IsForbidden(err):
+		return d, err
 	case err != nil:
 		d.unknown = &gitops.Unchecked{Message: fmt.Sprintf("%s could not be read (%v)", d.key, err), Fix: "Plan with the right to get it."}
 	case !v.hasCluster(d.key):

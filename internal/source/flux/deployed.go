@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"github.com/helm-diff2/helm-diff2/internal/deployer"
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 )
@@ -21,15 +23,16 @@ func latestOf(live *object) snapshot {
 }
 
 // previous returns what the cluster's HelmRelease of this name has deployed, or nil.
-func (v *view) previous(ctx context.Context, k key) *deployer.Previous {
+func (v *view) previous(ctx context.Context, k key) (*deployer.Previous, error) {
 	live, err := v.inCluster(ctx, k)
-	if err != nil {
+	if apierrors.IsForbidden(err) {
 		v.uncheck("Plan with the right to get HelmReleases.", "A new name or namespace of the release would not be noticed: %v.", err)
+		return nil, nil
 	}
 	if live == nil {
-		return nil
+		return nil, err
 	}
-	return deployedBy(live)
+	return deployedBy(live), nil
 }
 
 func deployedBy(live *object) *deployer.Previous {

@@ -20,16 +20,21 @@ type reading struct {
 	// own is what Flux has as the repository, and start the cluster's folder in it.
 	own   *gitops.Repository
 	start string
+	// deployers are the Kustomizations and HelmReleases of the cluster.
+	deployers []*object
 
-	listed    memo.Map[string, []*object]
-	live      memo.Map[key, *object]
-	artifacts memo.Map[string, *artifact]
-	builds    memo.Map[string, gitops.Built]
+	live        memo.Map[key, *object]
+	artifacts   memo.Map[string, *artifact]
+	lastApplied memo.Map[key, applied]
+	builds      memo.Map[string, gitops.Built]
 }
 
 // Read returns the entries that are reached from a folder of the reader's own repository, or from one file.
 func Read(ctx context.Context, reader gitops.Reader, start string) ([]gitops.Entry, error) {
 	r := &reading{Reader: reader, own: reader.Repositories.Own, start: path.Clean(start)}
+	if err := r.listDeployers(ctx); err != nil {
+		return nil, err
+	}
 	found, err := r.settle(ctx)
 	if err != nil {
 		return nil, err
@@ -42,7 +47,7 @@ func Read(ctx context.Context, reader gitops.Reader, start string) ([]gitops.Ent
 	if len(deployed) > maxEntries {
 		return nil, errTooMany()
 	}
-	left := r.left(ctx, found)
+	left := r.left(found)
 	nodes, err := parallel.Map(ctx, deployed, func(ctx context.Context, o *object) (node, error) {
 		return r.node(ctx, found, o), context.Cause(ctx)
 	})

@@ -47,15 +47,16 @@ func (v *view) apply(ctx context.Context, o *object) *kustomization {
 	variables, err := v.variables(ctx, k)
 	k.failure = cmp.Or(k.failure, err)
 	inherited, cluster := v.taint, k.spec.KubeConfig.cluster(k.key)
-	for _, fields := range built.Objects {
+	for _, fields := range v.withAppliedNames(ctx, k, built.Objects) {
 		t := inherited
-		fields = v.decrypted(ctx, k, fields, &t)
-		fields, err = variables.substitute(fields, &t)
+		fields, errDecrypt := v.decrypted(ctx, k, fields, &t)
+		fields, err := variables.substitute(fields, &t)
+		err = cmp.Or(errDecrypt, err)
 		applied := newObject(cluster, withMetadata(fields, k.spec.CommonMetadata), t)
 		applied.parent, applied.err = k, err
 		if applied.namespace == "" && applied.isRead() {
+			// The Kustomization's entry gets a blocker for it.
 			applied.namespace = k.namespace
-			applied.uncheck("Set its namespace, or targetNamespace.", "The %s %s names no namespace, which Flux refuses. It is planned in %s.", applied.kind, applied.name, k.namespace)
 		}
 		k.objects, k.failure = append(k.objects, applied), cmp.Or(k.failure, err, applied.checkKind())
 		v.add(applied.taint)
@@ -68,7 +69,11 @@ func (v *view) build(ctx context.Context, k *kustomization) (gitops.Built, error
 	if err != nil {
 		return gitops.Built{}, err
 	}
-	spec := k.spec.buildSpec
+	return v.buildIn(ctx, source, k.spec)
+}
+
+func (v *view) buildIn(ctx context.Context, source *artifact, whole kustomizationSpec) (gitops.Built, error) {
+	spec := whole.buildSpec
 	spec.Path = fromTop(spec.Path)
 	encoded, _ := json.Marshal(spec) // It was decoded from JSON.
 	return v.builds.Get(source.id+string(encoded), func() (gitops.Built, error) {
@@ -80,7 +85,7 @@ func (v *view) build(ctx context.Context, k *kustomization) (gitops.Built, error
 		}
 		build := gitops.Kustomization{Files: source.files, Dir: spec.Path, AnyFile: true, AddsSchema: true, Remote: v.remoteBase, Download: v.Repositories.Download,
 			Shared: v.Repositories.Shared(), Edit: spec.edit(source.files)}
-		if !info.IsDir() && k.spec.SourceRef.Kind == checkoutKind {
+		if !info.IsDir() && whole.SourceRef.Kind == checkoutKind {
 			build.Dir, build.Edit = path.Dir(spec.Path), onlyFile(info.Name())
 		}
 		return gitops.Kustomize(ctx, build)

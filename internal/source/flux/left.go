@@ -3,7 +3,10 @@ package flux
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
@@ -11,9 +14,9 @@ import (
 
 // left returns the Kustomizations and HelmReleases of the cluster that Flux will delete with their objects, as the
 // repository no longer declares them.
-func (r *reading) left(ctx context.Context, found *tree) (entries []gitops.Entry) {
+func (r *reading) left(found *tree) (entries []gitops.Entry) {
 	byOwner := map[key][]*object{}
-	for _, o := range slices.Concat(r.allInCluster(ctx, kindKustomization), r.allInCluster(ctx, kindHelmRelease)) {
+	for _, o := range r.deployers {
 		label := func(name string) string {
 			return fieldpath.Get[string](o.fields, "metadata", "labels", markPrefix+name)
 		}
@@ -51,21 +54,23 @@ func leavingEntry(o *object) gitops.Entry {
 	return entry
 }
 
-// allInCluster returns none to those who may not list the kind, who can still plan their own releases.
-func (r *reading) allInCluster(ctx context.Context, kind string) []*object {
+// listDeployers leaves those who may not list them to plan their own releases.
+func (r *reading) listDeployers(ctx context.Context) error {
 	if r.Live == nil {
 		return nil
 	}
-	objects, _ := r.listed.Get(kind, func() (objects []*object, _ error) {
+	for _, kind := range []string{kindKustomization, kindHelmRelease} {
 		all, err := r.Live.List(ctx, apiVersionOf(kind), kind, "", "")
+		if err != nil && !apierrors.IsForbidden(err) {
+			return fmt.Errorf("cannot list the cluster's %ss: %w", kind, err)
+		}
 		for _, fields := range all {
 			o := newObject("", fields, taint{})
 			o.kind = kind
-			objects = append(objects, o)
+			r.deployers = append(r.deployers, o)
 			// This spares a request for each.
 			_, _ = r.live.Get(o.key, func() (*object, error) { return o, nil })
 		}
-		return objects, err
-	})
-	return objects
+	}
+	return nil
 }

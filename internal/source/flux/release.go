@@ -6,7 +6,9 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/deployer"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
@@ -23,9 +25,9 @@ func (v *view) release(ctx context.Context, o *object) node {
 	values, errValues := v.values(ctx, o.key, spec)
 	chart, errChart := v.chart(ctx, o, spec)
 	v.addInput([]any{spec, values})
-	deployed := v.previous(ctx, o.key)
+	deployed, errDeployed := v.previous(ctx, o.key)
 
-	entry := v.entry(name, namespace, o, cmp.Or(failure, errValues, errChart))
+	entry := v.entry(name, namespace, o, cmp.Or(failure, errValues, errChart, errDeployed))
 	entry.Deployed = deployed
 	entry.Cluster, entry.Rules = spec.KubeConfig.cluster(o.key), rules
 	entry.Rules.Release.FollowsRevision = chart.followsRevision
@@ -34,6 +36,7 @@ func (v *view) release(ctx context.Context, o *object) node {
 	}
 	entry.Rules.Suspended = rules.Suspended || v.suspended
 	entry.Rules.HasPlaceholders = v.hasPlaceholders
+	entry.Rules.Ciphertext = strings.Join(slices.Sorted(slices.Values(append(placeholdersIn(string(o.encoded)), v.unread...))), " ")
 	if entry.Unrenderable == nil {
 		entry.Parts = func(ctx context.Context) ([]gitops.Part, error) {
 			c, err := v.fetch(ctx, chart)

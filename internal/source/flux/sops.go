@@ -4,57 +4,92 @@ import (
 	"context"
 	"encoding/base64"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 )
 
-// decrypted returns an object with the cluster's values, or else placeholders, for what SOPS has encrypted.
-func (v *view) decrypted(ctx context.Context, k *kustomization, fields map[string]any, t *taint) map[string]any {
-	id := keyOf(k.spec.KubeConfig.cluster(k.key), fields)
+// ciphertextOf returns the placeholders of all that SOPS has encrypted in an object, sorted.
+func ciphertextOf(fields map[string]any) []string {
 	// A generator takes encrypted files into these two.
-	mayBeEncrypted := fields["sops"] != nil || id.kind == kindSecret || id.kind == kindConfigMap
+	mayBeEncrypted := fields["sops"] != nil || fields["kind"] == kindSecret || fields["kind"] == kindConfigMap
 	if !mayBeEncrypted || hasMark(fields, "decrypt", "disabled") {
-		return fields
+		return nil
 	}
-	result, sops := replaceEncrypted(fields, nil)
-	if len(sops.Met) == 0 {
-		return fields
+	_, sops := replaceEncrypted(fields, nil, nil)
+	return slices.Sorted(slices.Values(sops.Met))
+}
+
+// placeholdersIn returns those that stand for encrypted values in a text.
+func placeholdersIn(text string) []string {
+	if !strings.Contains(text, gitops.SOPSPrefix) {
+		return nil
 	}
-	t.add(taint{ciphertext: []string{digestOf(slices.Sorted(slices.Values(sops.Met)))}})
+	return regexp.MustCompile(gitops.SOPSPrefix+`[0-9a-f]{12}\b`).FindAllString(text, -1)
+}
+
+// decrypted returns an object with the cluster's values, or else placeholders, for what SOPS has encrypted.
+func (v *view) decrypted(ctx context.Context, k *kustomization, fields map[string]any, t *taint) (map[string]any, error) {
+	ciphertext := ciphertextOf(fields)
+	if len(ciphertext) == 0 {
+		return fields, nil
+	}
+	id := keyOf(k.spec.KubeConfig.cluster(k.key), fields)
+	t.add(taint{ciphertext: []string{digestOf(ciphertext)}})
 	if k.spec.Decryption.Provider == "" {
 		t.uncheck("Set spec.decryption.provider to sops.", "%s is encrypted with SOPS, and %s does not decrypt, so Flux cannot apply it as it is planned.", id, k.key)
 	}
 	var live map[string]any
+	var err error
 	if v.hasCluster(id) {
-		live, _ = v.Live.Get(ctx, fieldpath.Get[string](fields, "apiVersion"), id.kind, id.namespace, id.name) // The note below tells.
+		live, err = v.Live.Get(ctx, fieldpath.Get[string](fields, "apiVersion"), id.kind, id.namespace, id.name)
 	}
 	if live == nil {
 		t.guess("Plan against a cluster that has it, to have them read from there.",
 			"%s is encrypted with SOPS, so placeholders that start with %s stand for its values.", id, gitops.SOPSPrefix)
-		return result
+		result, _ := replaceEncrypted(fields, nil, nil)
+		if apierrors.IsForbidden(err) {
+			err = nil
+		}
+		return result, err
 	}
-	t.guess("Plan with --base to see whether its ciphertext changes.", "%s is encrypted with SOPS, so the values that the cluster has now stand for its own.", id)
-	result, sops = replaceEncrypted(fields, live)
+	applied := v.appliedBy(ctx, k)
+	switch {
+	case applied.unknown != "":
+		t.guess("Plan with --base to see whether its ciphertext changes.",
+			"%s is encrypted with SOPS, so the values that the cluster has now stand for its own. A change of them would not show, as %s.", id, applied.unknown)
+	case applied.lacksAny(ciphertext):
+		t.guess("", "The ciphertext of %s has changed since the commit %.12s, which Flux has applied. Placeholders that start with %s stand for the new values.",
+			id, applied.commit, gitops.SOPSPrefix)
+	}
+	result, sops := replaceEncrypted(fields, live, applied.lacksAny)
 	t.add(taint{secrets: sops.Revealed})
-	return result
+	return result, nil
 }
 
-func replaceEncrypted(fields, live map[string]any) (map[string]any, gitops.SOPS) {
+// replaceEncrypted takes each value from the live object, if there is one and the ciphertext is not new.
+func replaceEncrypted(fields, live map[string]any, isNew func(placeholders []string) bool) (map[string]any, gitops.SOPS) {
 	var sops gitops.SOPS
 	rest := maps.Clone(fields)
 	delete(rest, "sops")
 	if fields["kind"] != kindSecret {
-		result, _ := sops.Tree(rest, live).(map[string]any)
-		// What is left out of it, such as a number, must still show as a change.
-		if live == nil && len(sops.Met) > 0 {
-			digest := gitops.SOPSPrefix + digestOf(slices.Sorted(slices.Values(sops.Met)))[:12]
-			result = withMetadata(result, commonMetadata{Annotations: map[string]string{"helm-diff2/ciphertext": digest}})
+		result, _ := sops.Tree(rest, nil).(map[string]any)
+		if len(sops.Met) == 0 {
+			return result, sops
 		}
-		return result, sops
+		if live != nil && !isNew(sops.Met) {
+			result, _ = sops.Tree(rest, live).(map[string]any)
+			return result, sops
+		}
+		// What is left out of it, such as a number, must still show as a change.
+		digest := gitops.SOPSPrefix + digestOf(slices.Sorted(slices.Values(sops.Met)))[:12]
+		return withMetadata(result, commonMetadata{Annotations: map[string]string{"helm-diff2/ciphertext": digest}}), sops
 	}
 	delete(rest, "data")
 	delete(rest, "stringData")
@@ -65,11 +100,15 @@ func replaceEncrypted(fields, live map[string]any) (map[string]any, gitops.SOPS)
 		if strings.HasPrefix(name, "sops_") {
 			continue
 		}
-		plain := sops.Text(value)
-		if inCluster, found := liveValues[name]; found && plain != value {
-			plain = inCluster
+		// The line ends of an encrypted file do not outlast its decryption.
+		before := len(sops.Met)
+		if plain := sops.Text(strings.ReplaceAll(value, "\r\n", "\n")); len(sops.Met) > before {
+			value = plain
+			if inCluster, found := liveValues[name]; found && !isNew(sops.Met[before:]) {
+				value = inCluster
+			}
 		}
-		data[name] = base64.StdEncoding.EncodeToString([]byte(plain))
+		data[name] = base64.StdEncoding.EncodeToString([]byte(value))
 	}
 	result["data"] = data
 	return result, sops

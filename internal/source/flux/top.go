@@ -1,7 +1,6 @@
 package flux
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"path"
@@ -17,18 +16,18 @@ const bootstrapName = "flux-system"
 const checkoutKind = "Checkout"
 
 // assumedTop returns the Kustomization of the cluster's folder, for as long as the repository shows none.
-func (r *reading) assumedTop(ctx context.Context) (*object, error) {
+func (r *reading) assumedTop() (*object, error) {
 	if _, err := r.own.Stat(r.start); err != nil {
 		return nil, err
 	}
 	name := bootstrapName
-	for _, live := range r.allInCluster(ctx, kindKustomization) {
+	for _, live := range r.deployers {
 		if r.isTop(live, catalog{}) {
 			fields, spec := maps.Clone(live.fields), maps.Clone(fieldpath.Get[map[string]any](live.fields, "spec"))
 			fields["kind"], fields["spec"], spec["sourceRef"] = kindKustomization, spec, map[string]any{"kind": checkoutKind}
 			return newObject("", fields, taint{}), nil
 		}
-		if live.name == bootstrapName {
+		if live.kind == kindKustomization && live.name == bootstrapName {
 			name = r.nameOfStart()
 		}
 	}

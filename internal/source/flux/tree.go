@@ -32,7 +32,7 @@ type tree struct {
 // settle follows the Kustomizations until none has missed what another declares. Flux gets there by retrying: the
 // variables or the source of one may come from any other, or from itself.
 func (r *reading) settle(ctx context.Context) (*tree, error) {
-	top, err := r.assumedTop(ctx)
+	top, err := r.assumedTop()
 	if err != nil {
 		return nil, err
 	}

@@ -13,9 +13,11 @@ import (
 	"strconv"
 	"strings"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
 
+	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	v4 "github.com/helm-diff2/helm-diff2/internal/helm/v4"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 )
@@ -43,22 +45,21 @@ func (v *view) values(ctx context.Context, holder key, spec releaseSpec) (map[st
 		case !found:
 			return nil, fmt.Errorf("%s has no key %s; add it, correct valuesKey, or set optional: true", d.key, name)
 		}
+		v.unread = append(v.unread, placeholdersIn(text)...)
 		isSecret := d.kind == kindSecret && d.unknown == nil
 		if ref.TargetPath != "" {
 			if isSecret {
 				v.addSecrets([]any{text, strings.Trim(text, `'"`)})
 			}
 			// This shares maps with spec.values, as in Flux. So the path wins over them, unless an earlier reference has its first key.
-			result = merged(result, spec.Values)
+			result = fieldpath.Merged(result, spec.Values)
 			if setPath(result, ref, text) != nil {
 				return nil, fmt.Errorf("the key %s of %s cannot be set at %s, as it is parsed like --set; if it holds commas or brackets, set literal: true", name, d.key, ref.TargetPath)
 			}
 			continue
 		}
-		if gitops.IsSOPSPlaceholder(text) {
-			v.guess("Encrypt the values one by one, in a file of a secretGenerator, to have placeholders for them.",
-				"The key %s of %s is encrypted as a whole, so the chart is rendered without it. If the Secret changes, so may this release.", name, d.key)
-			continue
+		if text, err = v.readable(ctx, d.key, name, text); err != nil {
+			return nil, err
 		}
 		var values map[string]any
 		if yaml.Unmarshal([]byte(text), &values) != nil {
@@ -67,9 +68,33 @@ func (v *view) values(ctx context.Context, holder key, spec releaseSpec) (map[st
 		if isSecret {
 			v.addSecrets(values)
 		}
-		result = merged(result, values)
+		result = fieldpath.Merged(result, values)
 	}
-	return merged(result, spec.Values), nil
+	return fieldpath.Merged(result, spec.Values), nil
+}
+
+// readable returns, for a values file that is encrypted, the one that the cluster has. Placeholders would show each value as changed.
+func (v *view) readable(ctx context.Context, holder key, name, text string) (string, error) {
+	isWhole := gitops.IsSOPSPlaceholder(text)
+	if !isWhole && !strings.HasPrefix(text, "# "+gitops.SOPSPrefix) {
+		return text, nil
+	}
+	live, err := v.inCluster(ctx, holder)
+	if err != nil && !apierrors.IsForbidden(err) {
+		return "", err
+	}
+	if live != nil {
+		if old, found := valuesOf(live.fields)[name]; found {
+			v.guess("", "The key %s of %s has new ciphertext, so the release changes in ways that are not shown. The chart is rendered with the old values.", name, holder)
+			return old, nil
+		}
+	}
+	if !isWhole {
+		return text, nil
+	}
+	v.guess("Encrypt the values one by one, in a file of a secretGenerator, to have placeholders for them.",
+		"The key %s of %s is encrypted as a whole, so the chart is rendered without it. New ciphertext counts as a change of the release.", name, holder)
+	return "", nil
 }
 
 func setPath(values map[string]any, ref dataReference, text string) error {
@@ -100,20 +125,6 @@ func (t *taint) addSecrets(value any) {
 	}
 }
 
-// merged lays one map over another. It shares with them the maps that only one of them has.
-func merged(below, above map[string]any) map[string]any {
-	result := make(map[string]any, len(below))
-	maps.Copy(result, below)
-	for name, value := range above {
-		upper, isMap := value.(map[string]any)
-		if lower, wasMap := result[name].(map[string]any); isMap && wasMap {
-			value = merged(lower, upper)
-		}
-		result[name] = value
-	}
-	return result
-}
-
 func mergedDocuments(stream []byte) (result map[string]any, _ error) {
 	for reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(stream))); ; {
 		document, err := reader.Read()
@@ -124,6 +135,6 @@ func mergedDocuments(stream []byte) (result map[string]any, _ error) {
 		if err = cmp.Or(err, yaml.Unmarshal(document, &values)); err != nil {
 			return nil, err
 		}
-		result = merged(result, values)
+		result = fieldpath.Merged(result, values)
 	}
 }

@@ -43,6 +43,8 @@ type view struct {
 	uses map[key]string
 	// inputs has what bears on the objects.
 	inputs, notes []string
+	// unread has the placeholders of the encrypted values that reach a chart.
+	unread []string
 	// suspended says that a source is.
 	suspended bool
 	opened    int

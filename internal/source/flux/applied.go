@@ -1,0 +1,126 @@
+package flux
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/helm-diff2/helm-diff2/internal/checkout"
+	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+)
+
+// applied is the ciphertext that a Kustomization of the cluster has last applied. With no key, only that tells whether the
+// cluster's values are still the repository's.
+type applied struct {
+	commit       string
+	placeholders map[string]bool
+	// unknown says why it cannot be told.
+	unknown string
+}
+
+func (a applied) lacksAny(placeholders []string) bool {
+	return a.unknown == "" && slices.ContainsFunc(placeholders, func(placeholder string) bool { return !a.placeholders[placeholder] })
+}
+
+func (v *view) appliedBy(ctx context.Context, k *kustomization) applied {
+	result, _ := v.lastApplied.Get(k.key, func() (applied, error) {
+		live, _ := v.inCluster(ctx, k.key) // It only sharpens a note.
+		if live == nil {
+			return applied{unknown: k.key.String() + " cannot be read from the cluster"}, nil
+		}
+		spec, _ := specOf[kustomizationSpec](live) // The API server has checked it.
+		_, commit, isCommit := strings.Cut(fieldpath.Get[string](live.fields, "status", "lastAppliedRevision"), "sha1:")
+		if !isCommit || spec.SourceRef.Kind != kindGitRepository {
+			return applied{unknown: k.key.String() + " names no commit that it has applied"}, nil
+		}
+		source, err := v.view(v.known).atCommit(ctx, spec.SourceRef.from(k.key), commit)
+		if err != nil {
+			return applied{unknown: "the commit " + commit + ", which Flux has applied, is not to be had; fetch it"}, nil
+		}
+		built, err := v.buildIn(ctx, source, spec)
+		if err != nil {
+			return applied{unknown: "the commit " + commit + ", which Flux has applied, cannot be built here"}, nil
+		}
+		a := applied{commit: commit, placeholders: map[string]bool{}}
+		for _, fields := range built.Objects {
+			for _, placeholder := range ciphertextOf(fields) {
+				a.placeholders[placeholder] = true
+			}
+		}
+		return a, nil
+	})
+	return result
+}
+
+// atCommit asks no server for a commit of the checkout's own.
+func (v *view) atCommit(ctx context.Context, source key, commit string) (*artifact, error) {
+	spec, onDisk, err := v.gitSource(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	return v.artifacts.Get(digestOf(source, commit), func() (_ *artifact, err error) {
+		var repository *gitops.Repository
+		if onDisk == nil {
+			repository, err = v.Repositories.Git(ctx, spec.URL, gitops.Ref{Commit: commit, Submodules: spec.RecurseSubmodules})
+		} else if repository, err = v.Repositories.Scratch(); err == nil {
+			_, err = checkout.Clone(ctx, onDisk.Root, commit, repository.Root, false)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return v.filtered(repository, spec), nil
+	})
+}
+
+// withAppliedNames gives each Secret that is generated from encrypted files the name that it has in the cluster, as Flux
+// ends that with a hash of the plain text.
+func (v *view) withAppliedNames(ctx context.Context, k *kustomization, objects []map[string]any) []map[string]any {
+	var renames []string
+	for _, fields := range objects {
+		id := keyOf(k.spec.KubeConfig.cluster(k.key), fields)
+		isGenerated := id.kind == kindSecret && fields["sops"] == nil && withoutHash(id.name) != ""
+		if !isGenerated || !v.hasCluster(id) || len(ciphertextOf(fields)) == 0 {
+			continue
+		}
+		if name := v.appliedName(ctx, k, id); name != "" {
+			renames = append(renames, `"`+id.name+`"`, `"`+name+`"`)
+		}
+	}
+	if len(renames) == 0 {
+		return objects
+	}
+	encoded, _ := json.Marshal(objects) // They were decoded from JSON.
+	var renamed []map[string]any
+	_ = utiljson.Unmarshal([]byte(strings.NewReplacer(renames...).Replace(string(encoded))), &renamed)
+	return renamed
+}
+
+// appliedName looks in the inventory, whose entries read NAMESPACE_NAME_GROUP_KIND.
+func (v *view) appliedName(ctx context.Context, k *kustomization, secret key) string {
+	live, _ := v.inCluster(ctx, k.key) // Without it, the Secret gets placeholders and their note.
+	if live == nil {
+		return ""
+	}
+	for _, entry := range fieldpath.Get[[]any](live.fields, "status", "inventory", "entries") {
+		namespace, rest, _ := strings.Cut(fieldpath.Get[string](entry, "id"), "_")
+		name, isSecret := strings.CutSuffix(rest, "__"+kindSecret)
+		if isSecret && namespace == secret.namespace && withoutHash(name) == withoutHash(secret.name) {
+			return name
+		}
+	}
+	return ""
+}
+
+// withoutHash returns nothing for a name to which kustomize has added none.
+func withoutHash(name string) string {
+	const digits = 10
+	dash := len(name) - digits - 1
+	if dash < 1 || name[dash] != '-' || !consistsOf(name[dash+1:], "2456789bcdfghkmt") {
+		return ""
+	}
+	return name[:dash]
+}
