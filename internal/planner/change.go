@@ -61,7 +61,6 @@ type change struct {
 	// pairs starts with the head's releases, in their order. Those that only the base has follow.
 	pairs   []*pair
 	batch   batch
-	listed  ordering
 	digests memo.Map[*chartdir.Chart, string]
 	groups  memo.Map[*chartdir.Chart, chartdir.Groups]
 }
@@ -74,23 +73,24 @@ func (p *Planner) Change(ctx context.Context, base, head Listing, concurrency in
 	for i, entry := range head.Entries {
 		members[i] = entry.Member
 	}
-	listed, err := deploymentOrder(members)
+	b, err := newBatch(p, members, concurrency)
 	if err != nil {
 		return nil, err
 	}
-	c := &change{Planner: p, baseListing: base, headListing: head, pairs: paired(base, head), listed: listed}
-	if c.batch, err = newBatch(p, members, listed, concurrency); err != nil {
-		return nil, err
-	}
+	c := &change{Planner: p, baseListing: base, headListing: head, pairs: paired(base, head), batch: b}
 	c.plan(ctx, c.differing(ctx, c.pairs))
 	// What a source could not tell in outline may turn out to be the same.
 	differing := c.differing(ctx, c.those(func(r *pair) bool { return r.planned }))
 	for _, r := range c.pairs {
-		r.planned = slices.Contains(differing, r)
+		r.planned = false
 	}
-	results := c.batch.results(ctx, c.prepare(ctx), done)
+	for _, r := range differing {
+		r.planned = true
+	}
+	prepared := c.prepare(ctx)
+	results := b.results(ctx, prepared, c.standing(), done)
 	c.warnOfRenames(results)
-	results = slices.DeleteFunc(listed.arrange(results), func(result Result) bool { return head.Entries[result.Member].Unselected })
+	results = slices.DeleteFunc(b.listed.arrange(results), func(result Result) bool { return head.Entries[result.Member].Unselected })
 	for _, r := range c.pairs[len(members):] {
 		if r.planned {
 			result := r.abandoned(c.baseLimits(r))

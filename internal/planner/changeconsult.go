@@ -34,7 +34,7 @@ func (c *change) consult(ctx context.Context) bool {
 }
 
 func (c *change) needs(r, other *pair) bool {
-	return other.next != nil && slices.Contains(c.listed.needed[r.position], other.position)
+	return other.next != nil && c.batch.listed.needs(r.position, other.position)
 }
 
 // unreadBeside returns the releases of the base that share a cluster with this one, and have not been rendered.

@@ -21,9 +21,7 @@ func (c *change) prepare(ctx context.Context) []preparation {
 		if c.consult(ctx) {
 			continue
 		}
-		prepared := inOrder(c.batch, func(i int, prepared []preparation) preparation {
-			return c.prepareOne(ctx, c.pairs[i], brought(prepared, c.batch.earlier[i]))
-		})
+		prepared := c.batch.prepareAll(func(i int, earlier crd.Set) preparation { return c.prepareOne(ctx, c.pairs[i], earlier) })
 		if c.planDependents(ctx) || c.consult(ctx) {
 			continue
 		}
@@ -63,12 +61,18 @@ func (c *change) prepareOne(ctx context.Context, r *pair, earlier crd.Set) prepa
 	old := s.from.Definitions()
 	prepared.sides = s
 	prepared.brings = slices.DeleteFunc(s.operation.Brings(s.from, s.to, nil), func(d crd.Definition) bool { return holds(old, d) })
+	return prepared
+}
+
+// standing returns the objects of the releases that the head no longer lists, by the number of their cluster.
+func (c *change) standing() map[int][]predict.Effects {
+	standing := map[int][]predict.Effects{}
 	for _, left := range c.pairs[len(c.batch.members):] {
-		if left.cluster() == r.cluster() {
-			prepared.standing = append(prepared.standing, predict.Intended(left.old.release(), side.Side{}, left.from.side))
+		if cluster, isUsed := c.batch.numbers[c.destination(left.old.Member)]; isUsed {
+			standing[cluster] = append(standing[cluster], predict.Intended(left.old.release(), side.Side{}, left.from.side))
 		}
 	}
-	return prepared
+	return standing
 }
 
 func holds(set crd.Set, definition crd.Definition) bool {
@@ -95,14 +99,17 @@ func groupOf(definition crd.Definition) string {
 // planDependents plans the releases that may meet another CRD than at the base, and reports whether there are any.
 func (c *change) planDependents(ctx context.Context) bool {
 	changed := make([][]string, len(c.batch.members))
+	var changing []int
 	for i := range changed {
-		changed[i] = c.pairs[i].changedGroups()
+		if changed[i] = c.pairs[i].changedGroups(); len(changed[i]) > 0 {
+			changing = append(changing, i)
+		}
 	}
 	dependents := c.those(func(r *pair) bool {
 		if r.planned || r.entry().Unselected || r.next == nil || r.next.Absent {
 			return false
 		}
-		return slices.ContainsFunc(c.batch.earlier[r.position], func(i int) bool { return len(changed[i]) > 0 && c.mayUse(r, i, changed[i]) })
+		return slices.ContainsFunc(changing, func(i int) bool { return c.batch.follows(r.position, i) && c.mayUse(r, i, changed[i]) })
 	})
 	c.plan(ctx, dependents)
 	return len(dependents) > 0
@@ -125,7 +132,7 @@ func (r *pair) changedGroups() []string {
 
 // mayUse reports whether a release needs the one at this position, or has a chart that names one of its groups.
 func (c *change) mayUse(r *pair, position int, groups []string) bool {
-	if slices.Contains(c.listed.needed[r.position], position) {
+	if c.batch.listed.needs(r.position, position) {
 		return true
 	}
 	folder, _ := c.chartFolder(r.next) // It was read to find its inputs the same.

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"math/big"
 	"slices"
 	"strings"
 )
@@ -12,11 +13,15 @@ func (e *CycleError) Error() string {
 	return "needs has a cycle: " + strings.Join(e.Releases, " needs ") + "; take one of these out"
 }
 
-// ordering is the members in the order of deployment, and for each all that it needs, directly or not.
+// ordering is the members in the order of deployment.
 type ordering struct {
-	order  []int
-	needed [][]int
+	order []int
+	// needed has, for each member, a bit for each that it needs.
+	needed []big.Int
 }
+
+// needs reports whether one member needs the other, directly or not.
+func (o ordering) needs(i, other int) bool { return o.needed[i].Bit(other) == 1 }
 
 func (o ordering) arrange(results []Result) []Result {
 	ordered := make([]Result, len(results))
@@ -27,39 +32,40 @@ func (o ordering) arrange(results []Result) []Result {
 }
 
 func deploymentOrder(members []Member) (ordering, error) {
-	var order []int
-	earlier := make([][]int, len(members))
-	placed := make([]bool, len(members))
-	var place func(path []int) error
-	place = func(path []int) error {
-		i := path[len(path)-1]
-		if start := slices.Index(path, i); start < len(path)-1 {
-			cycle := &CycleError{}
-			for _, member := range path[start:] {
-				cycle.Releases = append(cycle.Releases, members[member].Namespace+"/"+members[member].Name)
-			}
-			return cycle
-		}
+	o := ordering{needed: make([]big.Int, len(members))}
+	begun, placed := make([]bool, len(members)), make([]bool, len(members))
+	var path []int
+	var place func(i int) error
+	place = func(i int) error {
 		if placed[i] {
 			return nil
 		}
-		needed := map[int]bool{}
+		if begun[i] {
+			return cycleOf(members, append(path[slices.Index(path, i):], i))
+		}
+		begun[i], path = true, append(path, i)
+		needed := &o.needed[i]
 		for _, need := range members[i].Needs {
-			if err := place(append(path, need)); err != nil {
+			if err := place(need); err != nil {
 				return err
 			}
-			for _, other := range append(earlier[need], need) {
-				needed[other] = true
-			}
+			needed.Or(needed, &o.needed[need]).SetBit(needed, need, 1)
 		}
-		earlier[i] = slices.Clip(slices.DeleteFunc(slices.Clone(order), func(other int) bool { return !needed[other] }))
-		order, placed[i] = append(order, i), true
+		placed[i], path, o.order = true, path[:len(path)-1], append(o.order, i)
 		return nil
 	}
 	for i := range members {
-		if err := place([]int{i}); err != nil {
+		if err := place(i); err != nil {
 			return ordering{}, err
 		}
 	}
-	return ordering{order: order, needed: earlier}, nil
+	return o, nil
+}
+
+func cycleOf(members []Member, path []int) error {
+	cycle := &CycleError{}
+	for _, i := range path {
+		cycle.Releases = append(cycle.Releases, members[i].Namespace+"/"+members[i].Name)
+	}
+	return cycle
 }

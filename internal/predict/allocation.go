@@ -57,8 +57,13 @@ func (e *effect) holds(a allocation) bool {
 	return chosen && slices.Contains(allocationsOf(fieldsOf(e.after)), a)
 }
 
-func givesUp(all []Effects, a allocation) *effect {
-	for _, e := range effectsOn(all, serviceKind()) {
+// bearingOn returns the effects that may take an allocation or give it up.
+func (p *picture) bearingOn(a allocation) []*effect {
+	return append(p.earlier.all(a), p.own.byKind[serviceKind()]...)
+}
+
+func givesUp(effects []*effect, a allocation) *effect {
+	for _, e := range effects {
 		if slices.Contains(allocationsOf(fieldsOf(e.before)), a) && !e.holds(a) {
 			return e
 		}
@@ -78,7 +83,7 @@ func (w *walk) alreadyAllocated(ctx context.Context, step *Step, write *effect) 
 			continue
 		}
 		failure := refused(fmt.Sprintf("%s is already allocated to %s when Helm asks for it", a, holder))
-		if beside := givesUp(w.around.Unordered, a); beside != nil {
+		if beside := givesUp(w.around.Unordered.all(a), a); beside != nil {
 			failure.Unless = "the release " + beside.release.String() + ", which this one does not need, has given it up by then"
 		}
 		return failure
@@ -114,12 +119,13 @@ func (w *walk) nodePortOutOfRange(ctx context.Context, step *Step, write *effect
 
 func (w *walk) holder(ctx context.Context, step *Step, a allocation) string {
 	self := keyOf(step.Desired)
-	for _, e := range slices.Concat(w.picture.current(serviceKind()), effectsOn(w.around.Unordered, serviceKind())) {
+	current := slices.DeleteFunc(w.picture.bearingOn(a), func(e *effect) bool { return !w.picture.isCurrent(e) })
+	for _, e := range append(current, w.around.Unordered.all(a)...) {
 		if keyOf(e.written) != self && e.holds(a) {
 			return nameOf(e)
 		}
 	}
-	if givesUp(w.picture.all(), a) != nil {
+	if givesUp(w.picture.bearingOn(a), a) != nil {
 		return ""
 	}
 	services, known := w.picture.reader.list(ctx, serviceKind(), "")
@@ -148,7 +154,7 @@ func (w *walk) allocationGivenUp(_ context.Context, step *Step, write *effect, r
 	}
 	for _, a := range write.asks() {
 		// For a release that is not waited for, alreadyAllocated tells of the race.
-		if e := cmp.Or(givesUp(w.picture.all(), a), givesUp(w.around.Unordered, a)); e != nil {
+		if e := cmp.Or(givesUp(w.picture.bearingOn(a), a), givesUp(w.around.Unordered.all(a), a)); e != nil {
 			return &doubt{because: nameOf(e) + " gives up " + a.String() + " first"}
 		}
 	}

@@ -34,9 +34,9 @@ func (w *walk) findCreator(step *Step) {
 		return
 	}
 	k := keyOf(step.Desired)
-	if earlier := lastEffect(w.around.Earlier, k); earlier.leavesObject() {
+	if earlier := w.around.Earlier.last(k); earlier.leavesObject() {
 		step.CreatedBy = earlier.release
-	} else if beside := lastEffect(w.around.Unordered, k); beside.creates() {
+	} else if beside := w.around.Unordered.last(k); beside.creates() {
 		step.CreatedBy = beside.release
 	}
 }

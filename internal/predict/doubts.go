@@ -164,8 +164,8 @@ func (w *walk) limitRangeChanges(_ context.Context, step *Step, _ *effect, refus
 	if !refusal.Mentions("usage per", "must specify", "limit to request ratio") {
 		return nil
 	}
-	for _, e := range w.picture.current(kind{name: "LimitRange"}) {
-		if e.written.Namespace == step.At.Namespace && differ(e, "spec") {
+	for _, e := range w.picture.currentIn(kind{name: "LimitRange"}, step.At.Namespace) {
+		if differ(e, "spec") {
 			return &doubt{because: writtenFirst(e)}
 		}
 	}
@@ -177,16 +177,14 @@ func (w *walk) referenceComes(_ context.Context, step *Step, _ *effect, refusal 
 	if refusal.Reason != merge.Rejected || !refusal.Mentions("not found", "does not exist", "was found") {
 		return nil
 	}
-	for _, effects := range w.picture.all() {
-		for _, e := range effects.inOrder {
-			name, namespace := e.written.Name, e.written.Namespace
-			inReach := namespace == "" || namespace == step.At.Namespace
-			named := refusal.Mentions(`"`+name+`" not found`, `"`+name+`" does not exist`, "name "+name+" was found")
-			// A message that names a kind, as the API server's own do, is not about an object of another.
-			ofKind := refusal.ByAdmission() || refusal.Mentions(strings.TrimSuffix(e.written.Kind, "y"))
-			if e.creates() && inReach && named && ofKind && !refusal.Mentions("failed calling webhook") {
-				return &doubt{because: writtenFirst(e)}
-			}
+	for _, e := range w.picture.inReachOf(step.At.Namespace) {
+		name, namespace := e.written.Name, e.written.Namespace
+		inReach := namespace == "" || namespace == step.At.Namespace
+		named := refusal.Mentions(`"`+name+`" not found`, `"`+name+`" does not exist`, "name "+name+" was found")
+		// A message that names a kind, as the API server's own do, is not about an object of another.
+		ofKind := refusal.ByAdmission() || refusal.Mentions(strings.TrimSuffix(e.written.Kind, "y"))
+		if e.creates() && inReach && named && ofKind && !refusal.Mentions("failed calling webhook") {
+			return &doubt{because: writtenFirst(e)}
 		}
 	}
 	return nil

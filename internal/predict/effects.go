@@ -2,7 +2,6 @@ package predict
 
 import (
 	"reflect"
-	"slices"
 
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
@@ -90,25 +89,6 @@ func Intended(release merge.Release, from, to side.Side) Effects {
 		}
 	}
 	return effects
-}
-
-// lastEffect returns the last of all these effects on one object, or nil.
-func lastEffect(all []Effects, k key) *effect {
-	for _, effects := range slices.Backward(all) {
-		if found := effects.last[k]; found != nil {
-			return found
-		}
-	}
-	return nil
-}
-
-// effectsOn returns all effects on objects of one kind, in order.
-func effectsOn(all []Effects, k kind) []*effect {
-	var found []*effect
-	for _, effects := range all {
-		found = append(found, effects.byKind[k]...)
-	}
-	return found
 }
 
 func fieldsOf(object *manifest.Object) map[string]any {

@@ -63,7 +63,7 @@ func (p predictor) read(ctx context.Context, step Step, whole bool) (Live, error
 		return Live{}, err
 	case object == nil:
 		return Live{State: Absent}, nil
-	case lastEffect(p.around.Earlier, keyOf(step.Object())).deletes():
+	case p.around.Earlier.last(keyOf(step.Object())).deletes():
 		return Live{State: DeletedEarlier}, nil
 	}
 	return Live{State: Present, Object: object, Whole: whole}, nil

@@ -52,7 +52,7 @@ func (p predictor) address(step Step) (Step, error) {
 		return step, nil
 	}
 	if resource, served = p.api.Resource(stored.APIVersion, stored.Kind); served {
-		step.StoredUnserved = withdraws(lastEffect(p.around.Earlier, definitionKey(resource)), stored)
+		step.StoredUnserved = withdraws(p.around.Earlier.last(definitionKey(resource)), stored)
 		return step, nil
 	}
 	step.StoredUnserved = p.around.Pending.Serving(stored) == nil

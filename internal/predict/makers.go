@@ -18,13 +18,11 @@ import (
 // somethingMakes reports whether a controller or a pod may make an object that the step's pods name, because of
 // something that has been written.
 func (w *walk) somethingMakes(ctx context.Context, step *Step, wanted key) bool {
-	for _, effects := range slices.Concat(w.picture.all(), w.around.Unordered) {
-		for _, e := range effects.inOrder {
-			// A hook that has run has done its work, even if it is deleted.
-			counts := e.leavesObject() && (e.written.Hook != nil || !w.picture.last(keyOf(e.written)).deletes())
-			if counts && e.written != step.Desired && makes(e.written, wanted) {
-				return true
-			}
+	for _, e := range append(w.picture.inReachOf(wanted.namespace), w.around.Unordered.inReachOf(wanted.namespace)...) {
+		// A hook that has run has done its work, even if it is deleted.
+		counts := e.leavesObject() && (e.written.Hook != nil || !w.picture.last(keyOf(e.written)).deletes())
+		if counts && e.written != step.Desired && makes(e.written, wanted) {
+			return true
 		}
 	}
 	resource, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Group: wanted.group, Kind: wanted.kind.name})

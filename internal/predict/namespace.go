@@ -3,7 +3,6 @@ package predict
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
@@ -46,12 +45,10 @@ func (w *walk) namespaceMayCome(name string) bool {
 	installCreates := w.Flags.AllowUnreleased || w.namespaceAssumed || syncCreates
 	mayBeCreated := name == w.Release.Namespace && installCreates
 	// Flux and Argo CD try again until another entry has made it.
-	comesBeside := w.Deployer != nil && slices.ContainsFunc(w.around.Unordered, func(effects Effects) bool { return effects.last[namespaceKey(name)].leavesObject() })
+	comesBeside := w.Deployer != nil && w.around.Unordered.lastThat(namespaceKey(name), (*effect).leavesObject) != nil
 	return mayBeCreated || comesBeside || w.Flags.DisableValidation || w.earlierReleaseIn(name)
 }
 
 func (w *walk) earlierReleaseIn(namespace string) bool {
-	return slices.ContainsFunc(w.around.Earlier, func(effects Effects) bool {
-		return slices.ContainsFunc(effects.inOrder, func(e *effect) bool { return e.release.Namespace == namespace && e.leavesObject() })
-	})
+	return w.around.Earlier.lastThat(byReleaseIn(namespace), (*effect).leavesObject) != nil
 }

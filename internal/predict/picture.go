@@ -15,7 +15,7 @@ import (
 // picture is the cluster as the operation has left it so far: what is live, under the effects of earlier
 // releases, under its own.
 type picture struct {
-	earlier []Effects
+	earlier Others
 	own     Effects
 	// waited counts the own effects that came before a hook Job which Helm has waited for.
 	waited int
@@ -35,25 +35,30 @@ func (o Operation) storedObjects(steps []Step) (stored Effects) {
 	return stored
 }
 
-func (p *picture) all() []Effects { return append(slices.Clip(p.earlier), p.own) }
+// inReachOf returns the effects that may bear on a namespace, and some that do not.
+func (p *picture) inReachOf(namespace string) []*effect {
+	return append(p.earlier.inReachOf(namespace), p.own.inOrder...)
+}
+
+// isCurrent reports whether nothing has happened to the object since.
+func (p *picture) isCurrent(e *effect) bool { return p.last(keyOf(e.written)) == e }
 
 func (p *picture) last(k key) *effect {
 	if found := p.own.last[k]; found != nil {
 		return found
 	}
-	return lastEffect(p.earlier, k)
+	return p.earlier.last(k)
 }
 
 // current returns the last effect on each object of a kind.
 func (p *picture) current(k kind) []*effect {
-	effects := append(effectsOn(p.earlier, k), p.own.byKind[k]...)
-	last := make(map[[2]string]*effect, len(effects))
-	for _, e := range effects {
-		last[[2]string{e.written.Namespace, e.written.Name}] = e
-	}
-	return slices.DeleteFunc(effects, func(e *effect) bool {
-		return e.written.Name == "" || last[[2]string{e.written.Namespace, e.written.Name}] != e
-	})
+	return slices.DeleteFunc(append(p.earlier.all(k), p.own.byKind[k]...), func(e *effect) bool { return !p.isCurrent(e) })
+}
+
+// currentIn is current for one namespace.
+func (p *picture) currentIn(k kind, namespace string) []*effect {
+	effects := append(p.earlier.all(kindIn{k, namespace}), p.own.byKind[k]...)
+	return slices.DeleteFunc(effects, func(e *effect) bool { return e.written.Namespace != namespace || !p.isCurrent(e) })
 }
 
 // settled reports whether the API server's caches have had time to see the effect.
@@ -74,7 +79,7 @@ func (p *picture) get(ctx context.Context, k key) (object map[string]any, known 
 func (p *picture) list(ctx context.Context, of kind, namespace string) (objects []map[string]any, known bool) {
 	live, known := p.reader.list(ctx, of, namespace)
 	objects = slices.DeleteFunc(slices.Clone(live), func(object map[string]any) bool { return p.last(liveKey(of, object)) != nil })
-	effects := p.current(of)
+	effects := p.currentIn(of, namespace)
 	if p.reader == nil {
 		untouched := slices.DeleteFunc(slices.Clone(p.stored.byKind[of]), func(e *effect) bool { return p.last(keyOf(e.written)) != nil })
 		effects = append(untouched, effects...)

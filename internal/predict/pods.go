@@ -153,8 +153,8 @@ func (w *walk) hasNoRoom(ctx context.Context, step *Step, own rollout) string {
 // otherRollouts returns those of the lasting workloads in the step's namespace that have changed so far.
 func (w *walk) otherRollouts(step *Step) (rollouts []rollout) {
 	for _, name := range []string{"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"} {
-		for _, e := range w.picture.current(kind{"apps", name}) {
-			if e.written.Namespace == step.Desired.Namespace && e.written != step.Desired && e.changes() {
+		for _, e := range w.picture.currentIn(kind{"apps", name}, step.Desired.Namespace) {
+			if e.written != step.Desired && e.changes() {
 				if _, found := w.rollouts[e]; !found {
 					w.rollouts[e] = rolloutOf(e)
 				}

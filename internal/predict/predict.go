@@ -28,7 +28,7 @@ type Cluster interface {
 type Surroundings struct {
 	// Earlier holds what the releases that this one needs will have done, in their order. Unordered holds
 	// what those intend that stand before it in a batch, but may as well be deployed at the same time.
-	Earlier, Unordered []Effects
+	Earlier, Unordered Others
 	// Pending CRDs reach the cluster before Helm reads the release's objects, and Late ones do not.
 	Pending, Late crd.Set
 	// Deployed CRDs stand for the cluster's where none is asked.

@@ -56,11 +56,10 @@ func (w *walk) ledgers(ctx context.Context, namespace string) []*ledger {
 		read := admission.ReadQuota(object)
 		ledgers = append(ledgers, &ledger{key: liveKey(quotaKind(), object), quota: read, used: read.Used})
 	}
-	for _, effects := range w.around.Earlier {
-		for _, e := range effects.inOrder {
-			if e.written.Namespace == namespace {
-				ledgers = replay(ledgers, e)
-			}
+	hasQuotas := len(ledgers) > 0 || w.around.Earlier.last(kindIn{quotaKind(), namespace}) != nil
+	if hasQuotas {
+		for _, e := range w.around.Earlier.all(inNamespace(namespace)) {
+			ledgers = replay(ledgers, e)
 		}
 	}
 	w.quotas[namespace] = ledgers

@@ -26,12 +26,19 @@ func referableKinds() []kind {
 	return []kind{{name: "Secret"}, {name: "ConfigMap"}, {name: "PersistentVolumeClaim"}, {name: "ServiceAccount"}, {"scheduling.k8s.io", "PriorityClass"}}
 }
 
+func (e *effect) mayLoseReference() bool {
+	if !slices.Contains(referableKinds(), keyOf(e.written).kind) {
+		return false
+	}
+	return e.deletes() || e.before != nil && e.changes() && !sameButForMetadata(e.before, e.after)
+}
+
 // mayLoseReferences reports whether the manifests alone can tell of a lack. If not, no workload need be decoded.
 func (w *walk) mayLoseReferences(step *Step) bool {
-	loses := func(e *effect) bool {
-		return e.deletes() || e.before != nil && e.changes() && !sameButForMetadata(e.before, e.after)
+	if step.RunsFirst() || w.picture.earlier.last(lostReference{}) != nil {
+		return true
 	}
-	return step.RunsFirst() || slices.ContainsFunc(referableKinds(), func(of kind) bool { return slices.ContainsFunc(w.picture.current(of), loses) })
+	return slices.ContainsFunc(w.picture.own.inOrder, func(e *effect) bool { return w.picture.isCurrent(e) && e.mayLoseReference() })
 }
 
 // lacking returns what the pods will not find. Unless it is to read the cluster, that is what the operation
@@ -58,7 +65,7 @@ func (w *walk) lacking(ctx context.Context, step *Step, pods *admission.Pods, re
 
 func (w *walk) whyNoObject(ctx context.Context, step *Step, k key, read bool) string {
 	switch e := w.picture.last(k); {
-	case e.leavesObject(), lastEffect(w.around.Unordered, k).leavesObject():
+	case e.leavesObject(), w.around.Unordered.last(k).leavesObject():
 		return ""
 	case e.deletes() && e.written.Hook != nil:
 		return "is a hook that is deleted by then"

@@ -101,8 +101,8 @@ func (w *walk) unserved(ctx context.Context, webhook hookedBy) *Failure {
 func (w *walk) serverOf(at key, service map[string]any) *effect {
 	selector := labelsAt(service, "spec", "selector")
 	for _, name := range []string{"Deployment", "DaemonSet", "StatefulSet"} {
-		for _, e := range w.picture.current(kind{"apps", name}) {
-			if e.written.Namespace != at.namespace || !e.leavesObject() || !differ(e, "spec") || len(selector) == 0 {
+		for _, e := range w.picture.currentIn(kind{"apps", name}, at.namespace) {
+			if !e.leavesObject() || !differ(e, "spec") || len(selector) == 0 {
 				continue
 			}
 			if selector.AsSelector().Matches(labelsAt(e.after.Fields(), "spec", "template", "metadata", "labels")) {

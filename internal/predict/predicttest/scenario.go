@@ -78,10 +78,14 @@ func (s Scenario) Run(t *testing.T) (Outcome, error) {
 	if s.Earlier != nil {
 		first, err := s.Earlier.run(t, "first", server, around)
 		require.NoError(t, err)
+		var journal predict.Journal
+		others := journal.Before(1, func(int) bool { return true })
 		if s.Unordered {
-			around.Unordered = []predict.Effects{predict.Intended(first.Operation.Release, first.From, first.To)}
+			journal.Add(0, predict.Intended(first.Operation.Release, first.From, first.To))
+			around.Unordered = others
 		} else {
-			around.Earlier, around.Pending = []predict.Effects{first.Effects()}, first.Operation.Brings(first.From, first.To, API())
+			journal.Add(0, first.Effects())
+			around.Earlier, around.Pending = others, first.Operation.Brings(first.From, first.To, API())
 		}
 	}
 	return s.run(t, "r", server, around)

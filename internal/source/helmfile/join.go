@@ -22,6 +22,8 @@ func join(states []state, calls []call, selected bool) ([]source.Release, error)
 // withNeeds returns what convert makes of each release that helmfile heeds.
 func withNeeds(states []state, selected bool, convert func(state, release) (converted source.Release, planned bool, err error)) ([]source.Release, error) {
 	var releases []source.Release
+	// previous is where the last file starts that has any release.
+	previous := 0
 	for _, s := range states {
 		first, positions := len(releases), map[string]int{}
 		var needs [][]string
@@ -33,11 +35,14 @@ func withNeeds(states []state, selected bool, convert func(state, release) (conv
 			if positions[r.id()] = -1; !planned {
 				continue
 			}
-			// All of an earlier file is deployed before this one.
-			for earlier := range first {
+			// All of the file before is deployed first, and that needs the one before it.
+			for earlier := previous; earlier < first; earlier++ {
 				joined.Needs = append(joined.Needs, earlier)
 			}
 			positions[r.id()], releases, needs = len(releases), append(releases, joined), append(needs, r.Needs)
+		}
+		if len(releases) > first {
+			previous = first
 		}
 		for i, names := range needs {
 			for _, name := range names {

@@ -87,6 +87,10 @@ func Parse(text, dir string) ([]source.Release, error) {
 	if len(listed) > maxReleases {
 		return nil, fmt.Errorf("it lists %d releases; give from 1 to %d under the key releases", len(listed), maxReleases)
 	}
+	byName := map[string][]int{}
+	for i, r := range listed {
+		byName[r.Name] = append(byName[r.Name], i)
+	}
 	releases := make([]source.Release, len(listed))
 	for i, r := range listed {
 		releases[i] = source.Release{Name: r.Name, Chart: r.Chart, Args: r.flags(), Dir: dir, Absent: r.Installed != nil && !*r.Installed}
@@ -94,7 +98,7 @@ func Parse(text, dir string) ([]source.Release, error) {
 			return nil, fmt.Errorf("release number %d needs a name and a chart", i+1)
 		}
 		for _, need := range r.Needs {
-			position, err := r.find(need, listed)
+			position, err := r.find(need, listed, byName)
 			if err != nil {
 				return nil, err
 			}
@@ -123,9 +127,10 @@ func (r release) flags() []string {
 }
 
 // find reads [[CONTEXT/]NAMESPACE/]NAME. Of several releases that fit, it takes the one that shares the rest with r.
-func (r release) find(need string, listed []release) (int, error) {
+func (r release) find(need string, listed []release, byName map[string][]int) (int, error) {
 	var fitting, nearest []int
-	for i, other := range listed {
+	for _, i := range byName[need[strings.LastIndex(need, "/")+1:]] {
+		other := listed[i]
 		if strings.HasSuffix("/"+other.KubeContext+"/"+other.Namespace+"/"+other.Name, "/"+need) {
 			fitting = append(fitting, i)
 			if other.KubeContext == r.KubeContext && (strings.Contains(need, "/") || other.Namespace == r.Namespace) {
