@@ -3,17 +3,12 @@ package main
 import (
 	"encoding/json"
 	"errors"
-	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"sync/atomic"
 	"time"
 
-	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 )
 
@@ -22,10 +17,11 @@ type command []string
 // lab is a control plane, a proxy before it, and a Helm home with both plugins.
 type lab struct {
 	options
-	dir               string
-	plane             *envtest.Environment
-	proxy             *httptest.Server
-	requests, latency atomic.Int64
+	dir   string
+	plane *envtest.Environment
+	proxy *proxy
+	// repository serves charts, once a workload needs it.
+	repository *httptest.Server
 }
 
 func newLab(o options) (l *lab, err error) {
@@ -45,7 +41,7 @@ func newLab(o options) (l *lab, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = l.startProxy(config); err == nil {
+	if l.proxy, err = startProxy(config); err == nil {
 		err = errors.Join(
 			l.write("direct", string(l.plane.KubeConfig)),
 			l.write("proxied", `{apiVersion: v1, kind: Config, current-context: c, contexts: [{name: c, context: {cluster: c, user: u}}],
@@ -59,27 +55,12 @@ func newLab(o options) (l *lab, err error) {
 	return l, nil
 }
 
-func (l *lab) startProxy(config *rest.Config) error {
-	target, err := url.Parse(config.Host)
-	if err != nil {
-		return err
-	}
-	forward := httputil.NewSingleHostReverseProxy(target)
-	forward.Transport, err = rest.TransportFor(config)
-	l.proxy = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		l.requests.Add(1)
-		time.Sleep(time.Duration(l.latency.Load()))
-		r.Header.Del("Authorization")
-		forward.ServeHTTP(w, r)
-	}))
-	l.proxy.EnableHTTP2 = true
-	l.proxy.StartTLS()
-	return err
-}
-
 func (l *lab) close() error {
 	if l.proxy != nil {
 		l.proxy.Close()
+	}
+	if l.repository != nil {
+		l.repository.Close()
 	}
 	return errors.Join(l.plane.Stop(), os.RemoveAll(l.dir))
 }
@@ -89,17 +70,37 @@ func (l *lab) write(name, text string) error {
 	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600))
 }
 
-func (l *lab) time(c command, proxied bool, latency time.Duration) (s sample, err error) {
+// route is the way to the API server: straight, or through the proxy, which counts requests and may delay each.
+type route struct {
+	proxied bool
+	latency time.Duration
+}
+
+// run runs commands that set a workload up.
+func (l *lab) run(commands ...command) error {
+	for _, c := range commands {
+		if _, err := l.time(c, route{}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *lab) time(c command, by route) (s sample, err error) {
 	self, err := os.Executable()
-	if err != nil {
+	if err != nil || c == nil {
 		return s, err
 	}
-	l.latency.Store(int64(latency))
+	kubeconfig := "direct"
+	if by.proxied {
+		kubeconfig = "proxied"
+	}
+	l.proxy.reset(by.latency)
 	run := exec.Command(self, append([]string{"--"}, c...)...)
 	run.Dir, run.Stderr = l.dir, os.Stderr
 	run.Env = []string{
-		"PATH=" + l.dir + ":" + os.Getenv("PATH"), "HOME=" + l.dir, "HELM_PLUGINS=" + filepath.Join(l.dir, "plugins"),
-		"KUBECONFIG=" + filepath.Join(l.dir, map[bool]string{true: "proxied", false: "direct"}[proxied]), "HELMFILE_UPGRADE_NOTICE_DISABLED=true",
+		"PATH=" + l.dir + ":" + os.Getenv("KUBEBUILDER_ASSETS") + ":" + os.Getenv("PATH"), "HOME=" + l.dir, "HELM_PLUGINS=" + filepath.Join(l.dir, "plugins"),
+		"KUBECONFIG=" + filepath.Join(l.dir, kubeconfig), "HELMFILE_UPGRADE_NOTICE_DISABLED=true",
 	}
 	output, err := run.Output()
 	if err == nil {
