@@ -47,9 +47,11 @@ func typed[T any](fields map[string]any) *T {
 	return object
 }
 
-// untyped cannot fail for Kubernetes' own types.
-func untyped(object any) map[string]any {
-	fields, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
+// untyped cannot fail for Kubernetes' own types. It goes through JSON, as the converter's first use costs a
+// small chart's plan a tenth of its time.
+func untyped(object any) (fields map[string]any) {
+	data, _ := json.Marshal(object)
+	_ = kjson.UnmarshalCaseSensitivePreserveInts(data, &fields)
 	return fields
 }
 

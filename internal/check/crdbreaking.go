@@ -10,7 +10,7 @@ func crdBreaking(in *Input, step *predict.Step) *plan.Finding {
 	if !crd.Is(step.Object()) || !in.Operation.Writes(*step) || step.OnlyMetadataChanges() {
 		return nil
 	}
-	breaks := crd.Breaks(step.Sides())
+	breaks := crd.Breaks(step.Abridged().Sides())
 	if len(breaks) == 0 {
 		return nil
 	}

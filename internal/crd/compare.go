@@ -2,6 +2,7 @@ package crd
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -47,11 +48,12 @@ func CompareStamps(written, live any) Age {
 // Compare goes by content. A definition is older if the live one has a higher version; or the same highest, and
 // all the fields that this one has and more.
 func Compare(written, live map[string]any) (Age, error) {
-	differs, err := Differs(written, live)
-	if !differs {
-		return Same, err
-	}
 	ours, theirs := fieldsDefined(written), fieldsDefined(live)
+	if maps.EqualFunc(ours, theirs, slices.Equal) {
+		if differs, err := Differs(written, live); !differs {
+			return Same, err
+		}
+	}
 	highest, liveHighest := highestVersion(ours), highestVersion(theirs)
 	addsField := slices.ContainsFunc(ours[highest], func(field string) bool {
 		_, found := slices.BinarySearch(theirs[highest], field)
@@ -99,8 +101,14 @@ func fieldsBelow(path string, schema map[string]any) []string {
 // Differs reports whether the live definition has other names, another scope or other versions.
 func Differs(written, live map[string]any) (bool, error) {
 	var sides [2]v1.CustomResourceDefinition
+	sameVersions := reflect.DeepEqual(fieldpath.Get[any](written, "spec", "versions"), fieldpath.Get[any](live, "spec", "versions"))
 	for i, fields := range []map[string]any{written, live} {
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(map[string]any{"spec": fields["spec"]}, &sides[i]); err != nil {
+		spec := maps.Clone(fieldpath.Get[map[string]any](fields, "spec"))
+		if sameVersions {
+			// Converting them takes longer than decoding them did.
+			delete(spec, "versions")
+		}
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(map[string]any{"spec": spec}, &sides[i]); err != nil {
 			return false, err
 		}
 		v1.SetObjectDefaults_CustomResourceDefinition(&sides[i])

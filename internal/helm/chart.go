@@ -85,7 +85,7 @@ func (c *Chart) Render(ctx context.Context, request Request) (*Rendered, error) 
 	if err != nil {
 		return nil, err
 	}
-	rendered.Chart.Revision, rendered.CRDs = request.LastRevision+1, Stream(fresh.CRDs())
+	rendered.Chart.Revision, rendered.CRDs = request.LastRevision+1, fresh.CRDs()
 	inForce := fresh.Defaults()
 	rendered.Defaults.InForce = &inForce
 	return rendered, nil

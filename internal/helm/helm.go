@@ -86,8 +86,9 @@ type Request struct {
 // Rendered is the revision that Helm would store.
 type Rendered struct {
 	Chart plan.Chart
-	// Manifest, Hooks and CRDs are streams with Helm's "# Source:" comments.
-	Manifest, Hooks, CRDs string
+	// Manifest and Hooks are streams with Helm's "# Source:" comments.
+	Manifest, Hooks string
+	CRDs            []File
 	// Parsed says that Helm has parsed Manifest as it stands; Helm 3 post-renders afterwards.
 	Parsed bool
 	// Values are the user's, with those that are carried over from the previous revision.
@@ -106,14 +107,16 @@ type Release struct {
 	Status string
 	// Chart also holds the number of the revision.
 	Chart plan.Chart
-	// Manifest, Hooks and CRDs are streams. Helm stores the crds/ of the top chart only.
-	Manifest, Hooks, CRDs string
+	// Manifest and Hooks are streams.
+	Manifest, Hooks string
 	// Values are the user's, and Defaults the chart's.
 	Values, Defaults map[string]any
 	// Changelog is the chart's ChangesAnnotation. SubchartVersions holds those that its lock or its Chart.yaml gives.
 	Changelog        string
 	SubchartVersions map[string]string
-	// Outline decodes the record again, for the top chart's templates and files. It is nil where there is no record.
+	// CRDs and Outline decode the record again, for the files of the top chart, as Helm stores no subchart's.
+	// They are nil where there is no record.
+	CRDs    func() ([]File, error)
 	Outline func() valuereads.Chart
 	// ServerSide says that Helm 4 applied the revision on the server.
 	ServerSide bool

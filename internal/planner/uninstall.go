@@ -46,7 +46,7 @@ func (u Uninstall) sides(ctx context.Context, p *Planner, known *secrets.Set) (s
 	env := s.cluster.env(u.Target, known)
 	env.IncludeTests = true
 	if s.from, err = side.Stored(deployment.History.Last, env); err == nil {
-		s.from, err = s.from.WithCRDs(deployment.History.Last.CRDs, env)
+		s.from, err = s.from.WithStoredCRDs(deployment.History.Last, env)
 	}
 	return s, err
 }

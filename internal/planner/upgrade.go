@@ -123,7 +123,7 @@ func (u Upgrade) oldSides(stored func() (side.Side, error), history store.Histor
 	from, err = stored()
 	comparesCRDs := u.Flags.IncludeCRDs && history.Baseline() != nil && history.Deployed != nil
 	if err == nil && comparesCRDs {
-		from, err = from.WithCRDs(history.Deployed.CRDs, env)
+		from, err = from.WithStoredCRDs(history.Deployed, env)
 	}
 	if err == nil {
 		lastDeployed, err = side.Stored(history.Superseded, env)

@@ -4,7 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/helm-diff2/helm-diff2/internal/admission"
+	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
 	"github.com/helm-diff2/helm-diff2/internal/side"
@@ -55,6 +58,7 @@ func (p predictor) judgeAlone(step Step) (j judgement) {
 			return j
 		}
 	}
+	step = asFarAsJudged(step)
 	write.Before, write.After = p.sidesOf(step)
 	// The manifest of a revision that failed may never have been written.
 	if write.Live && step.Stored != nil && p.History.Deployed != nil {
@@ -81,6 +85,18 @@ func (p predictor) judgeAlone(step Step) (j judgement) {
 		}
 	}
 	return j
+}
+
+// asFarAsJudged spares decoding what no rule looks into: a CRD's schemas, and all of a custom resource but its metadata.
+func asFarAsJudged(step Step) Step {
+	isCustom := cluster.GoType(schema.FromAPIVersionAndKind(step.Desired.APIVersion, step.Desired.Kind)) == nil
+	if !isCustom || step.Outcome != nil {
+		return step.Abridged()
+	}
+	if step.Desired = step.Desired.With(headOf(step.Desired), ""); step.Stored != nil {
+		step.Stored = step.Stored.With(headOf(step.Stored), "")
+	}
+	return step
 }
 
 func validated(write admission.Write) judgement {

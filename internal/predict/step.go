@@ -2,6 +2,7 @@ package predict
 
 import (
 	"cmp"
+	"sync"
 
 	"github.com/helm-diff2/helm-diff2/internal/admission"
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
@@ -143,6 +144,8 @@ type Step struct {
 	Lacking     []Lack
 
 	alone judgement
+	// abridge is set for a CRD.
+	abridge func() (stored, desired *manifest.Object)
 }
 
 // Object returns the desired object, or else the stored one.
@@ -185,6 +188,26 @@ func (s Step) Sides() (before, after map[string]any) {
 		return nil, nil
 	}
 	return s.Stored.Fields(), s.Desired.Fields()
+}
+
+// Abridged returns the step with as little of a CRD's schemas as shows what changes in them. Merged steps stay whole.
+func (s Step) Abridged() Step {
+	if s.abridge != nil && s.Outcome == nil {
+		stored, desired := s.abridge()
+		if s.Desired = desired; s.Stored != nil {
+			s.Stored = stored
+		}
+	}
+	return s
+}
+
+func abridgeOnce(s Step) func() (stored, desired *manifest.Object) {
+	if s.Desired == nil || !crd.Is(s.Desired) {
+		return nil
+	}
+	// A new definition is held against itself, as no rule looks into one schema alone.
+	before, after := cmp.Or(s.Stored, s.Desired), s.Desired
+	return sync.OnceValues(func() (_, _ *manifest.Object) { return crd.Abridged(before, after) })
 }
 
 // Before returns the object as it is when the operation starts, from the cluster if it was read whole. It

@@ -41,6 +41,7 @@ func (p predictor) tryOffline(original *Step) Step {
 	if p.Offline && step.Part == InCRDs && !p.writes(step) {
 		step.Folder = p.compareWithOldFolder(step)
 	}
+	step.abridge = abridgeOnce(step)
 	step.alone = p.judgeAlone(step)
 	return step
 }
@@ -82,6 +83,7 @@ func (p predictor) try(ctx context.Context, step Step, nameLeaves bool) (_ Step,
 		// The merge reads the object again if it has changed meanwhile.
 		step.Live.Object = step.Outcome.Live
 	}
+	step.abridge = abridgeOnce(step)
 	step.alone = p.judgeAlone(step)
 	return step, err
 }

@@ -35,11 +35,20 @@ func CRDsToInstall(chart *helm.Chart, values map[string]any, env Env) (Folder, e
 	return folder, nil
 }
 
-// WithCRDs returns the side with the objects of a crds/ that Helm does not apply. Helm never parses them
+// WithStoredCRDs returns the side with the objects of the crds/ in the release's record.
+func (s Side) WithStoredCRDs(release *helm.Release, env Env) (Side, error) {
+	files, err := release.CRDs()
+	if err != nil {
+		return Side{}, fmt.Errorf("cannot read the crds/ of revision %d of the release: %w", release.Chart.Revision, err)
+	}
+	return s.withCRDs(files, env)
+}
+
+// withCRDs returns the side with the objects of a crds/ that Helm does not apply. Helm never parses them
 // then, so a broken file is an error only for a user who asks to compare it.
-func (s Side) WithCRDs(stream string, env Env) (Side, error) {
+func (s Side) withCRDs(files []helm.File, env Env) (Side, error) {
 	var err error
-	s.CRDs, err = env.parse(streams{manifest: stream, valid: !env.IncludeCRDs}, nil)
+	s.CRDs, err = env.parse(streams{manifest: helm.Stream(files), valid: !env.IncludeCRDs}, nil)
 	switch {
 	case err == nil:
 	case env.IncludeCRDs:

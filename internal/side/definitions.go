@@ -48,5 +48,5 @@ func renderDefaults(load func() (*helm.Chart, error), capabilities helm.Capabili
 	if err != nil {
 		return nil, err
 	}
-	return []string{rendered.CRDs, rendered.Manifest, rendered.Hooks}, nil
+	return []string{helm.Stream(rendered.CRDs), rendered.Manifest, rendered.Hooks}, nil
 }

@@ -123,7 +123,7 @@ func renderChart(ctx context.Context, loaded Loaded, release Release, env Env) (
 	if err != nil || s.CRDs != nil {
 		return s, err
 	}
-	return s.WithCRDs(rendered.CRDs, env)
+	return s.withCRDs(rendered.CRDs, env)
 }
 
 type renderer struct {

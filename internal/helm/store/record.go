@@ -3,7 +3,6 @@ package store
 import (
 	"bytes"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	quickgzip "github.com/klauspost/compress/gzip"
 
 	"github.com/helm-diff2/helm-diff2/internal/helm"
@@ -49,41 +50,50 @@ type storedRelease struct {
 		}
 		Lock   struct{ Dependencies []dependency }
 		Values map[string]any
-		Files  []storedFile
 	}
 }
 
 type dependency struct{ Name, Version string }
 
-type storedFile struct {
-	Name string
-	Data []byte
+// storedFiles is the bulk of a record, which few plans need.
+type storedFiles struct {
+	Chart struct {
+		Templates, Files []struct {
+			Name string
+			Data []byte
+		}
+	}
 }
 
-func unpack(body []byte) ([]byte, error) {
+var errNoRelease = errors.New("it is not the JSON of a release")
+
+// unpack decodes as it reads, so that the megabytes of a chart's files are never held.
+func unpack(body []byte, into any) error {
 	data, err := base64.StdEncoding.AppendDecode(nil, body)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	// Helm also reads records that are not compressed.
+	text := &io.LimitedReader{R: bytes.NewReader(data), N: maxUnpacked + 1}
 	if unpacker, err := quickgzip.NewReader(bytes.NewReader(data)); err == nil {
-		if data, err = io.ReadAll(io.LimitReader(unpacker, maxUnpacked+1)); err != nil {
-			return nil, err
-		}
-		if len(data) > maxUnpacked {
-			return nil, fmt.Errorf("it unpacks to more than the limit of %d MiB", maxUnpacked>>20)
-		}
+		text.R = unpacker
 	}
-	return data, nil
+	err = json.UnmarshalRead(text, into, jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false))
+	switch {
+	case text.N == 0:
+		return fmt.Errorf("it unpacks to more than the limit of %d MiB", maxUnpacked>>20)
+	case err != nil:
+		// The decoder's message may quote the values.
+		return errNoRelease
+	}
+	return nil
 }
 
-// outlineOf is empty for a record that cannot be read, which decode has told of.
+// outlineOf is empty for a record whose files cannot be read.
 func outlineOf(body []byte) valuereads.Chart {
-	var stored struct {
-		Chart struct{ Templates, Files []storedFile }
-	}
+	var stored storedFiles
 	outline := valuereads.Chart{Templates: map[string][]byte{}}
-	if data, err := unpack(body); err != nil || json.Unmarshal(data, &stored) != nil {
+	if unpack(body, &stored) != nil {
 		return outline
 	}
 	for _, file := range stored.Chart.Templates {
@@ -95,26 +105,30 @@ func outlineOf(body []byte) valuereads.Chart {
 	return outline
 }
 
-func decode(body []byte) (*helm.Release, error) {
-	data, err := unpack(body)
-	if err != nil {
-		return nil, err
-	}
-	var stored storedRelease
-	err = json.Unmarshal(data, &stored)
-	isRelease := stored.Version >= 1 && stored.Info.Status != ""
-	if err != nil || !isRelease {
-		return nil, errors.New("it is not the JSON of a release")
-	}
-	chart := stored.Chart.Metadata
-	var hooks, crds []helm.File
-	for _, hook := range stored.Hooks {
-		hooks = append(hooks, helm.File{Path: hook.Path, Data: []byte(hook.Manifest)})
-	}
+func crdsOf(body []byte, chart string) ([]helm.File, error) {
+	var stored storedFiles
+	err := unpack(body, &stored)
+	var crds []helm.File
 	for _, file := range stored.Chart.Files {
 		if strings.HasPrefix(file.Name, "crds/") && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(file.Name))) {
-			crds = append(crds, helm.File{Path: path.Join(chart.Name, file.Name), Data: file.Data})
+			crds = append(crds, helm.File{Path: path.Join(chart, file.Name), Data: file.Data})
 		}
+	}
+	return crds, err
+}
+
+func decode(body []byte) (*helm.Release, error) {
+	var stored storedRelease
+	if err := unpack(body, &stored); err != nil {
+		return nil, err
+	}
+	if stored.Version < 1 || stored.Info.Status == "" {
+		return nil, errNoRelease
+	}
+	chart := stored.Chart.Metadata
+	var hooks []helm.File
+	for _, hook := range stored.Hooks {
+		hooks = append(hooks, helm.File{Path: hook.Path, Data: []byte(hook.Manifest)})
 	}
 	versions := map[string]string{}
 	for _, subchart := range slices.Concat(chart.Dependencies, stored.Chart.Lock.Dependencies) {
@@ -123,8 +137,9 @@ func decode(body []byte) (*helm.Release, error) {
 	return &helm.Release{
 		Name: stored.Name, Namespace: stored.Namespace, Status: stored.Info.Status, ServerSide: stored.ApplyMethod == "ssa",
 		Chart:    plan.Chart{Name: chart.Name, Version: chart.Version, AppVersion: chart.AppVersion, Revision: stored.Version},
-		Manifest: stored.Manifest, Hooks: helm.Stream(hooks), CRDs: helm.Stream(crds),
+		Manifest: stored.Manifest, Hooks: helm.Stream(hooks),
 		Values: stored.Config, Defaults: stored.Chart.Values, Changelog: chart.Annotations[helm.ChangesAnnotation], SubchartVersions: versions,
+		CRDs:    func() ([]helm.File, error) { return crdsOf(body, chart.Name) },
 		Outline: func() valuereads.Chart { return outlineOf(body) },
 	}, nil
 }

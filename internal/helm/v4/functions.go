@@ -1,11 +1,11 @@
 package v4
 
 import (
+	"bytes"
 	"fmt"
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 	"text/template"
 	"text/template/parse"
 
@@ -34,10 +34,10 @@ func parseAsCaller(top *chart.Chart, version helm.Version) error {
 	lacking := version.LackingFunctions()
 	for charts := []*chart.Chart{top}; len(charts) > 0; charts = append(charts[1:], charts[0].Dependencies()...) {
 		for _, file := range charts[0].Templates {
-			text := string(file.Data)
-			if !slices.ContainsFunc(lacking, func(name string) bool { return strings.Contains(text, name) }) {
+			if !slices.ContainsFunc(lacking, func(name string) bool { return bytes.Contains(file.Data, []byte(name)) }) {
 				continue
 			}
+			text := string(file.Data)
 			// The SDK has parsed it already, so any other word may pass for a function.
 			functions := map[string]any{}
 			for _, word := range regexp.MustCompile(`\w+`).FindAllString(text, -1) {
