@@ -47,14 +47,6 @@ func typed[T any](fields map[string]any) *T {
 	return object
 }
 
-// untyped cannot fail for Kubernetes' own types. It goes through JSON, as the converter's first use costs a
-// small chart's plan a tenth of its time.
-func untyped(object any) (fields map[string]any) {
-	data, _ := json.Marshal(object)
-	_ = kjson.UnmarshalCaseSensitivePreserveInts(data, &fields)
-	return fields
-}
-
 // decode reads an object as the server does, defaults and all. It gives nil for a kind that is not built in.
 func decode(fields map[string]any) (object runtime.Object, unknownFields []error, err error) {
 	kind := kindOf(fields)
@@ -106,7 +98,7 @@ func Defaulted(fields map[string]any) map[string]any {
 	if object == nil || err != nil {
 		return fields
 	}
-	return untyped(object)
+	return cluster.Untyped(object)
 }
 
 // UnknownFields returns what the server says of the fields that a built-in kind does not have.

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 )
 
@@ -27,7 +28,7 @@ func Immutable(write Write) []Refusal {
 	if before == nil || after == nil || kindOf(write.Before) != kindOf(write.After) {
 		return nil
 	}
-	write.Before, write.After = untyped(before), untyped(after)
+	write.Before, write.After = cluster.Untyped(before), cluster.Untyped(after)
 	u := &update{Write: write}
 	rule(u)
 	return u.refusals

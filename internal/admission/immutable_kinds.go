@@ -9,6 +9,7 @@ import (
 	batch "k8s.io/api/batch/v1"
 	core "k8s.io/api/core/v1"
 
+	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 )
 
@@ -197,8 +198,8 @@ func Grows(before, after map[string]any) bool {
 func keepVolume(u *update) {
 	u.keep("spec.volumeMode")
 	before, after := typed[core.PersistentVolume](u.Before).Spec, typed[core.PersistentVolume](u.After).Spec
-	sources := untyped(&before.PersistentVolumeSource)
-	maps.Copy(sources, untyped(&after.PersistentVolumeSource))
+	sources := cluster.Untyped(&before.PersistentVolumeSource)
+	maps.Copy(sources, cluster.Untyped(&after.PersistentVolumeSource))
 	for _, source := range slices.Sorted(maps.Keys(sources)) {
 		// These have defaults, or may be added later.
 		u.keepBut("spec."+source, "controllerExpandSecretRef", "iscsiInterface", "pool", "user", "keyring", "cachingMode", "kind", "storageMode")

@@ -9,6 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/helm-diff2/helm-diff2/internal/cluster"
 )
 
 // RunsPods reports whether objects of a kind are pods or make some.
@@ -75,7 +77,7 @@ func PodsOf(fields map[string]any) *Pods {
 }
 
 // Fields returns the pod as an object.
-func (p *Pods) Fields() map[string]any { return untyped(&p.Pod) }
+func (p *Pods) Fields() map[string]any { return cluster.Untyped(&p.Pod) }
 
 // Replace reports whether these pods are made anew where the others, which may be nil, are running.
 func (p *Pods) Replace(others *Pods) bool {

@@ -24,6 +24,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/helm-diff2/helm-diff2/internal/cluster"
 )
 
 // Invalid returns what validation says against the object. What the old object has too is passed over: a server
@@ -124,7 +126,7 @@ func (v *validator) content(object runtime.Object) {
 	case *node.RuntimeClass:
 		v.text(field.NewPath("handler"), o.Handler, validation.IsDNS1123Label)
 	case *registration.ValidatingWebhookConfiguration, *registration.MutatingWebhookConfiguration:
-		v.webhooks(Webhooks(untyped(o)))
+		v.webhooks(Webhooks(cluster.Untyped(o)))
 	case *apiextensions.CustomResourceDefinition:
 		v.definition(o)
 	}

@@ -8,6 +8,8 @@ import (
 	core "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/helm-diff2/helm-diff2/internal/cluster"
 )
 
 func (v *validator) container(at *field.Path, c *core.Container) {
@@ -54,7 +56,7 @@ func (v *validator) variable(at *field.Path, variable core.EnvVar) {
 	if from == nil {
 		return
 	}
-	sources := len(untyped(from))
+	sources := len(cluster.Untyped(from))
 	v.forbid(at, variable.Value != "", "may not be specified when `value` is not empty")
 	v.forbid(at, sources > 1, "may not have more than one field specified at a time")
 	// A later release may have a source that is not known here.
@@ -124,7 +126,7 @@ func (v *validator) probe(at *field.Path, probe *core.Probe, mostSuccesses int32
 	if probe == nil {
 		return
 	}
-	handlers := len(untyped(&probe.ProbeHandler))
+	handlers := len(cluster.Untyped(&probe.ProbeHandler))
 	v.require(at, handlers > 0 || v.kubernetes > Newest())
 	v.forbid(at, handlers > 1, "may not specify more than 1 handler type")
 	if get := probe.HTTPGet; get != nil {

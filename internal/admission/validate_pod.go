@@ -8,6 +8,8 @@ import (
 	core "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/helm-diff2/helm-diff2/internal/cluster"
 )
 
 // pod checks a pod's spec. claimTemplates are volumes that it gets besides its own.
@@ -72,7 +74,7 @@ func (v *validator) scheduling(at *field.Path, s *core.PodSpec) {
 func (v *validator) podVolume(at *field.Path, volume core.Volume) {
 	v.text(at.Child("name"), volume.Name, validation.IsDNS1123Label)
 	switch {
-	case len(untyped(&volume.VolumeSource)) > 1:
+	case len(cluster.Untyped(&volume.VolumeSource)) > 1:
 		v.forbid(at, true, "may not specify more than 1 volume type")
 	case volume.Secret != nil:
 		v.require(at.Child("secret", "secretName"), volume.Secret.SecretName != "")

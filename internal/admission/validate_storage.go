@@ -9,6 +9,8 @@ import (
 	storage "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/helm-diff2/helm-diff2/internal/cluster"
 )
 
 // keys checks those of a ConfigMap or a Secret, and returns the size of the values.
@@ -70,7 +72,7 @@ func (v *validator) volume(s *core.PersistentVolumeSpec) {
 	v.optional(spec().Child("storageClassName"), s.StorageClassName, validation.IsDNS1123Subdomain)
 	oneOf(v, spec().Child("persistentVolumeReclaimPolicy"), s.PersistentVolumeReclaimPolicy,
 		core.PersistentVolumeReclaimDelete, core.PersistentVolumeReclaimRecycle, core.PersistentVolumeReclaimRetain)
-	v.forbid(spec(), len(untyped(&s.PersistentVolumeSource)) != 1, "must specify exactly 1 volume type")
+	v.forbid(spec(), len(cluster.Untyped(&s.PersistentVolumeSource)) != 1, "must specify exactly 1 volume type")
 }
 
 func (v *validator) accessModes(at *field.Path, modes []core.PersistentVolumeAccessMode, volumeMode *core.PersistentVolumeMode) {

@@ -66,7 +66,7 @@ func equalMergeKeys(in *Input, step *predict.Step) (message, cure string) {
 	if len(lists) > 0 && step.Outcome == nil {
 		// Without the live object, the stored one shows what the patch does.
 		var err error
-		if after, err = method.Patched(merge.Input{Stored: step.Stored.Fields(), Live: step.Stored.Fields(), Desired: desired}); err != nil {
+		if after, err = method.Patched(merge.Input{Stored: step.Stored, Live: step.Stored.Fields(), Desired: desired}); err != nil {
 			return "", ""
 		}
 	}

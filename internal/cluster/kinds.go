@@ -4,6 +4,7 @@ import (
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/client-go/kubernetes/scheme"
 )
 
@@ -14,6 +15,14 @@ func GoType(kind schema.GroupVersionKind) runtime.Object {
 	}
 	object, _ := scheme.Scheme.New(kind) // The error says only that there is none.
 	return object
+}
+
+// Untyped returns the fields of a value of one of Kubernetes' own types, for which it cannot fail. It goes through JSON, as
+// the first use of apimachinery's converter costs a small chart's plan a tenth of its time.
+func Untyped(value any) (fields map[string]any) {
+	data, _ := json.Marshal(value)
+	_ = json.Unmarshal(data, &fields)
+	return fields
 }
 
 // Versions returns those in which the cluster serves the kind.

@@ -18,6 +18,8 @@ type Comparison struct {
 	Actions   map[manifest.ID]plan.Action
 	Owners    map[manifest.ID]*plan.Owner
 	Transient map[manifest.ID]bool
+
+	unwritten []draft
 }
 
 func newComparison(live bool) Comparison {
@@ -40,7 +42,7 @@ func Of(prediction predict.Prediction, from, lastDeployed side.Side) Comparison 
 	if flags.IncludeCRDs && !shown {
 		c.addCRDsFolder(prediction, from.CRDs)
 	}
-	return c
+	return c.written()
 }
 
 func (c *Comparison) add(before, after *manifest.Object) {

@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/sourcegraph/conc/iter"
+
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
 	"github.com/helm-diff2/helm-diff2/internal/predict"
@@ -35,14 +37,14 @@ func (c *Comparison) addLiveSteps(prediction predict.Prediction) {
 			c.addLive(object, step.Live.Object, nil)
 		case object.Hook.IsTest() || leaves || step.Live.Err != nil:
 			// No operation writes a test, and what cannot be read is told by its manifests.
-			c.add(normalized(step.Stored), normalized(step.Desired))
+			c.add(c.normalized(step.Stored), c.normalized(step.Desired))
 		case step.Outcome == nil || overwritten:
 		case step.DeletedOnSuccess() && step.Live.Exists() && !sharesName:
 			// What an earlier run, or someone else, left under the hook's name goes with it.
 			c.addLive(object, step.Live.Object, nil)
 		case step.Transient() || givesWay:
 			// The cluster keeps no trace of it, yet a changed one must still count, or it would never run.
-			c.add(normalized(step.Stored), normalized(step.Desired))
+			c.add(c.normalized(step.Stored), c.normalized(step.Desired))
 			c.Transient[object.ID()] = true
 		default:
 			c.addLive(object, step.Outcome.Live, step.Outcome.After)
@@ -65,7 +67,7 @@ func Drifts(drifts []predict.Drift) Comparison {
 	for _, drift := range drifts {
 		c.addLive(drift.Object, drift.Expected, drift.Live)
 	}
-	return c
+	return c.written()
 }
 
 // addLive adds an object as the cluster has it and will have it. Either side may be nil.
@@ -82,7 +84,7 @@ func (c *Comparison) addLive(object *manifest.Object, before, after map[string]a
 		if fields == nil {
 			return nil
 		}
-		live := object.With(fields, manifest.Format(merge.WithoutAnnotations(shown, quiet...)))
+		live := c.draft(object.With(fields, ""), merge.WithoutAnnotations(shown, quiet...))
 		live.APIVersion = fieldpath.Get[string](fields, "apiVersion")
 		return live
 	}
@@ -94,9 +96,27 @@ func (c *Comparison) addLive(object *manifest.Object, before, after map[string]a
 	}
 }
 
-func normalized(object *manifest.Object) *manifest.Object {
+func (c *Comparison) normalized(object *manifest.Object) *manifest.Object {
 	if object == nil {
 		return nil
 	}
-	return object.With(object.Fields(), manifest.Format(merge.Placed(object)))
+	return c.draft(object.With(object.Fields(), ""), merge.Placed(object))
+}
+
+// draft is an object of the comparison's own, and the fields that are to be its text.
+type draft struct {
+	object *manifest.Object
+	shown  map[string]any
+}
+
+func (c *Comparison) draft(object *manifest.Object, shown map[string]any) *manifest.Object {
+	c.unwritten = append(c.unwritten, draft{object: object, shown: shown})
+	return object
+}
+
+// written gives the drafts their text, all at once: for large CRDs that takes as long as rendering them.
+func (c Comparison) written() Comparison {
+	iter.ForEach(c.unwritten, func(d *draft) { d.object.Text = manifest.Format(d.shown) })
+	c.unwritten = nil
+	return c
 }

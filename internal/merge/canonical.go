@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
@@ -16,7 +17,7 @@ import (
 // for whether a strategic merge patch can be used.
 func typed(fields map[string]any) runtime.Object {
 	object := cluster.GoType((&unstructured.Unstructured{Object: fields}).GroupVersionKind())
-	if object == nil || runtime.DefaultUnstructuredConverter.FromUnstructured(fields, object) != nil {
+	if object == nil || kjson.Unmarshal(encode(fields), object) != nil {
 		return nil
 	}
 	return object
@@ -28,11 +29,10 @@ func Custom(fields map[string]any) bool { return typed(fields) == nil }
 // Canonical returns a copy that is spelt as the server spells it: 500m for 0.5, and no nulls or empty fields.
 func Canonical(fields map[string]any) map[string]any {
 	if object := typed(fields); object != nil {
-		if converted, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object); err == nil {
-			// Built-in kinds are stored as protobuf, which has no empty list. In a CRD, one may be a schema's default.
-			prune(converted, converted["kind"] != "CustomResourceDefinition")
-			return converted
-		}
+		converted := cluster.Untyped(object)
+		// Built-in kinds are stored as protobuf, which has no empty list. In a CRD, one may be a schema's default.
+		prune(converted, converted["kind"] != "CustomResourceDefinition")
+		return converted
 	}
 	copied := runtime.DeepCopyJSON(fields)
 	prune(copied, false)

@@ -11,6 +11,7 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
+	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
 // fakeServer answers dry-runs from a script, and keeps what it was sent.
@@ -80,10 +81,14 @@ func (k kind) object(t *testing.T, fields string) map[string]any {
 func (k kind) input(t *testing.T, stored, desired, live string) Input {
 	t.Helper()
 	build := func() Input {
-		return Input{
-			At:     cluster.Address{Resource: cluster.Core(k.resource), Namespace: "shop", Name: "x"},
-			Stored: k.object(t, stored), Desired: k.object(t, desired), Live: k.object(t, live),
+		in := Input{
+			At:      cluster.Address{Resource: cluster.Core(k.resource), Namespace: "shop", Name: "x"},
+			Desired: k.object(t, desired), Live: k.object(t, live),
 		}
+		if fields := k.object(t, stored); fields != nil {
+			in.Stored = new(manifest.Object).With(fields, "")
+		}
+		return in
 	}
 	in := build()
 	t.Cleanup(func() { require.Equal(t, build(), in, "the input was changed") })

@@ -76,7 +76,7 @@ func recreated(in Input) map[string]any {
 		return manager != in.manager() && !slices.Contains(controlPlane, manager)
 	})
 	after := asServed(in, in.Desired, controlPlane)
-	unchanged := reflect.DeepEqual(in.Stored, in.Desired)
+	unchanged := reflect.DeepEqual(Placed(in.Stored), in.Desired)
 	onlyLoses := !slices.ContainsFunc(fieldpath.Compare(in.Live, after), func(d fieldpath.Difference) bool { return d.After != nil })
 	// What an untouched and unchanged hook has besides, such as a Pod's tolerations, admission put there.
 	if !touched && unchanged && onlyLoses {
@@ -88,7 +88,7 @@ func recreated(in Input) map[string]any {
 // asServed does to a merged object what the server would, as far as the live object shows it.
 func asServed(in Input, merged map[string]any, trusted []string) map[string]any {
 	live, after := Canonical(in.Live), Canonical(foldStringData(merged))
-	after = defaults{owners: OwnersOf(in.Live), manager: in.manager(), trusted: trusted}.restore(nil, live, after, in.Stored, in.Desired)
+	after = defaults{owners: OwnersOf(in.Live), manager: in.manager(), trusted: trusted}.restore(nil, live, after, Placed(in.Stored), in.Desired)
 	settleService(after, in.Desired, live)
 	// Going by way of a patch keeps the fields that are newer than the Kubernetes types linked here.
 	var result map[string]any

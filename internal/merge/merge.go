@@ -11,6 +11,7 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
 // Method is how Helm writes objects. The zero value is Helm 3's patch, which Helm 4 calls client-side.
@@ -42,8 +43,10 @@ const (
 // Input is one object. None of its maps is changed.
 type Input struct {
 	At cluster.Address
-	// Stored is the object in the stored release, or nil. Live is nil if the cluster has none.
-	Stored, Desired, Live map[string]any
+	// Stored is the object in the stored release, or nil. An apply that the server works out never decodes it.
+	Stored *manifest.Object
+	// Live is nil if the cluster has none.
+	Desired, Live map[string]any
 	// LiveIsOriginal says that Helm patches from the live object, and so removes all that Desired does not have.
 	LiveIsOriginal bool
 	// Manager is the name under which the deployer writes, if that is not Helm's.

@@ -58,7 +58,7 @@ func (m Merger) checkNulls(ctx context.Context, in Input) error {
 
 func (method Method) patch(in Input) (*cluster.Write, error) {
 	// Helm takes an object that it adopts for its own original.
-	original, desired := encode(in.Stored), encode(in.Desired)
+	original, desired := encode(Placed(in.Stored)), encode(in.Desired)
 	if in.Stored == nil {
 		original = desired
 	}

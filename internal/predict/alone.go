@@ -66,7 +66,7 @@ func (p predictor) judgeAlone(step Step) (j judgement) {
 	}
 	j = validated(write)
 	if refused := len(j.invalid)+len(j.immutable) > 0; refused && !write.Live && write.Before != nil && step.Managed() {
-		write.After = p.mergedOnto(write.Before, write.After)
+		write.After = p.mergedOnto(step.Stored, write.After)
 		j = validated(write)
 		for i, refusal := range j.invalid {
 			if p.Method.PatchesClientSide() && strings.Contains(refusal.Message, "Duplicate value") {
@@ -105,15 +105,15 @@ func validated(write admission.Write) judgement {
 
 // mergedOnto returns what an update leaves of a manifest. That is seldom another object, so it is worked out only
 // for one that would be refused.
-func (p predictor) mergedOnto(stored, desired map[string]any) map[string]any {
+func (p predictor) mergedOnto(stored *manifest.Object, desired map[string]any) map[string]any {
 	if p.Method.PatchesClientSide() {
 		// A patch joins the items of a list that have one key.
-		if patched, err := p.Method.Patched(merge.Input{Stored: stored, Live: stored, Desired: desired}); err == nil {
+		if patched, err := p.Method.Patched(merge.Input{Stored: stored, Live: merge.Placed(stored), Desired: desired}); err == nil {
 			return patched
 		}
 	}
 	// An apply takes out a table that loses its last field.
-	applied, _ := fieldpath.Rewrite(desired, stored, func(_ fieldpath.Path, value, was any) (any, fieldpath.Edit) {
+	applied, _ := fieldpath.Rewrite(desired, merge.Placed(stored), func(_ fieldpath.Path, value, was any) (any, fieldpath.Edit) {
 		if table, isTable := value.(map[string]any); p.Method.ServerSide && isTable && len(table) == 0 && !merge.Blank(was) {
 			return nil, fieldpath.Delete
 		}

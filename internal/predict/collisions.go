@@ -128,14 +128,14 @@ func (w *walk) mergeAgain(step *Step) {
 	}
 	switch {
 	case own.deletes():
-		outcome.After = merge.Recreated(merge.Input{Stored: merge.Placed(step.Stored), Desired: w.sent(*step), Live: outcome.Live})
+		outcome.After = merge.Recreated(merge.Input{Stored: step.Stored, Desired: w.sent(*step), Live: outcome.Live})
 	case !w.Method.PatchesClientSide():
 		return
 	case reflect.DeepEqual(own.written.Fields(), step.Desired.Fields()):
 		// The server has already said what this patch leaves, defaults and all.
 		outcome.After = own.after.Fields()
 	default:
-		after, err := w.Method.Patched(merge.Input{Stored: merge.Placed(original), Desired: w.sent(*step), Live: own.after.Fields()})
+		after, err := w.Method.Patched(merge.Input{Stored: original, Desired: w.sent(*step), Live: own.after.Fields()})
 		if refusal, isRefusal := errors.AsType[*merge.Refusal](err); isRefusal {
 			outcome.Refusal = refusal
 		} else {

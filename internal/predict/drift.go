@@ -62,7 +62,7 @@ func (p predictor) drift(ctx context.Context, step Step) (Drift, error) {
 	case step.StoredUnserved:
 		return Drift{}, fmt.Errorf("the cluster no longer serves %s, so it cannot be compared; rewrite the release with the mapkubeapis plugin", step.Stored.APIVersion)
 	}
-	in := merge.Input{At: step.At, Stored: merge.Placed(step.Stored), Desired: p.Release.Marked(step.Stored), Live: step.Live.Object}
+	in := merge.Input{At: step.At, Stored: step.Stored, Desired: p.Release.Marked(step.Stored), Live: step.Live.Object}
 	expected, err := (merge.Method{ThreeWayJSON: true}).Patched(in)
 	if err != nil {
 		return Drift{}, err

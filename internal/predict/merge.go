@@ -12,12 +12,15 @@ import (
 // merge works out the step's write alone. nameLeaves says that an object of this name leaves the manifest.
 func (p predictor) merge(ctx context.Context, step Step, nameLeaves bool) (*merge.Outcome, error) {
 	merger := merge.Merger{Client: p.cluster, Method: p.Method, Where: p.where(step)}
-	in := merge.Input{At: step.At, Stored: merge.Placed(step.Stored), Desired: p.sent(step), Live: step.Live.Object}
+	in := merge.Input{At: step.At, Stored: step.Stored, Desired: p.sent(step), Live: step.Live.Object}
 	if p.Deployer != nil {
 		in.Manager = p.Deployer.FieldManager
 	}
 	if p.sync() != nil {
-		in.Stored = lastApplied(in.Live)
+		in.Stored = nil
+		if fields := lastApplied(in.Live); fields != nil {
+			in.Stored = step.Desired.With(fields, "")
+		}
 	}
 	in.LiveIsOriginal = p.surprises(step) && p.Helm.PatchesUnowned()
 	if step.Serving != Served && step.Live.Exists() {

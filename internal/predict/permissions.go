@@ -165,7 +165,7 @@ func (p predictor) writeVerbs(step Step) []string {
 		return []string{"update"}
 	case p.Method.ServerSide:
 		return []string{"patch"}
-	case step.Live.Whole && !p.Method.Patches(merge.Input{Stored: merge.Placed(step.Stored), Desired: p.sent(step), Live: step.Live.Object}):
+	case step.Live.Whole && !p.Method.Patches(merge.Input{Stored: step.Stored, Desired: p.sent(step), Live: step.Live.Object}):
 		return nil
 	case !step.Live.Whole && before.Text == step.Desired.Text:
 		return nil

@@ -155,7 +155,7 @@ func (s *deployedSample) askServer(t *testing.T, desired *manifest.Object) *merg
 	if regexp.MustCompile(`[nN]odePort: (-1|70000)\n`).MatchString(desired.Text + "\n") {
 		return &merge.Refusal{Message: "no port"}
 	}
-	in := merge.Input{At: s.at, Stored: merge.Placed(s.sample), Desired: s.release.Marked(desired), Live: s.live}
+	in := merge.Input{At: s.at, Stored: s.sample, Desired: s.release.Marked(desired), Live: s.live}
 	if in.At.Name = desired.Name; desired.Name != s.sample.Name {
 		in.Stored, in.Live = nil, nil
 	}
