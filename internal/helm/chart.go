@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"path"
+	"slices"
 	"sync/atomic"
 
 	"github.com/helm-diff2/helm-diff2/internal/valuereads"
@@ -89,6 +91,18 @@ func (c *Chart) Render(ctx context.Context, request Request) (*Rendered, error) 
 	inForce := fresh.Defaults()
 	rendered.Defaults.InForce = &inForce
 	return rendered, nil
+}
+
+// DefaultValues returns those of the chart and of each subchart. It may load the chart again, and returns none if that fails.
+func (c *Chart) DefaultValues() (all []map[string]any) {
+	fresh, err := c.fresh()
+	if err != nil {
+		return nil
+	}
+	for charts := []Defaults{fresh.Defaults()}; len(charts) > 0; charts = slices.AppendSeq(charts[1:], maps.Values(charts[0].Subcharts)) {
+		all = append(all, charts[0].Values)
+	}
+	return all
 }
 
 // Outline returns the parts of the chart and of all its subcharts, enabled or not, that can read a value.

@@ -82,6 +82,10 @@ func renderChart(ctx context.Context, loaded Loaded, release Release, env Env) (
 		rendered, err = r.render(ctx, lookups)
 	}
 	if err != nil {
+		// The error may quote a default password, and no Secret has been rendered that would make it known.
+		for _, defaults := range loaded.Chart.DefaultValues() {
+			env.Secrets.AddCredentials(defaults)
+		}
 		return Side{}, fmt.Errorf("cannot render the chart %s: %w", loaded.Source.Chart, release.Lookup.blame(err, lookups))
 	}
 	s := Side{
