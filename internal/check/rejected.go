@@ -58,8 +58,10 @@ func (in *Input) cureForRejection(step *predict.Step) string {
 		return fix(advice("Deleting it DELETES ITS DATA. Back that up first."), in.kubectlOn(step, "delete"))
 	case fails(step, merge.Exists):
 		return in.kubectlOn(step, "delete")
-	case step.IsRecord():
+	case step.IsRecord() && len(in.Operation.Flags.Labels) > 0:
 		return advice("Correct the namespace or --labels, or the rule that refuses the record.")
+	case step.IsRecord():
+		return advice("Correct the namespace, or the rule that refuses the record.")
 	}
 	return advice("Correct the chart or its values, or the rule that refuses the object.")
 }
