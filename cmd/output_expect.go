@@ -42,9 +42,10 @@ func (o *output) boundPlans(ctx context.Context, results []planner.Result) (plai
 	}
 	plain, shared = o.plans(results)
 	if o.savesPlan() {
+		batch := expect.BatchOf(runs)
 		eachAnswered(func(i int) {
 			shared.Releases[i].Binding = expect.Bind(runs[i], o.options.Suppressed(shared.Releases[i]).Changes, key)
-			shared.Releases[i].Binding.AsHelmDiff = installedAsDiff()
+			shared.Releases[i].Binding.AsHelmDiff, shared.Releases[i].Binding.Batch = installedAsDiff(), batch
 		})
 	}
 	if o.many && !o.app.selects() {

@@ -12,6 +12,8 @@ type Binding struct {
 	Values map[string]string `json:"values,omitempty"`
 	// AsHelmDiff says that the plan was made under the name diff, where lookup finds nothing under Helm 3.
 	AsHelmDiff bool `json:"asHelmDiff,omitempty"`
+	// Batch is the same for the releases that one run planned together, so that they can be found again in a folder of plans.
+	Batch string `json:"batch,omitempty"`
 
 	// Key tells one key from another.
 	Key string `json:"key,omitempty"`

@@ -96,29 +96,6 @@ func (c *comparison) limits() []plan.Finding {
 	return []plan.Finding{note}
 }
 
-// Dropped returns, as blocked, the releases that would change in a reviewed file of which a run plans only the others.
-func (r Reviewed) Dropped(planned []plan.Release) []plan.Release {
-	isPlanned := func(reviewed plan.Release) bool {
-		return slices.ContainsFunc(planned, func(release plan.Release) bool { return sameRelease(reviewed, release) })
-	}
-	var dropped []plan.Release
-	for _, saved := range r {
-		environments := map[string]bool{}
-		for _, release := range saved.Releases {
-			environments[release.Environment] = environments[release.Environment] || isPlanned(release)
-		}
-		for _, release := range saved.Releases {
-			if environments[release.Environment] && release.Status != plan.Unchanged && !isPlanned(release) {
-				name := plan.Release{
-					Name: release.Name, Namespace: release.Namespace, KubeContext: release.KubeContext, Environment: release.Environment, Operation: release.Operation,
-				}
-				dropped = append(dropped, blocked(name, difference{message: "The reviewed plan changes this release, and this run does not have it."}))
-			}
-		}
-	}
-	return dropped
-}
-
 func blocked(release plan.Release, differences ...difference) plan.Release {
 	const most = 20
 	if len(differences) > most {

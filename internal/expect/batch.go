@@ -1,0 +1,60 @@
+package expect
+
+import (
+	"slices"
+
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+// BatchOf returns a digest of which releases are planned together, or nothing for a single one.
+func BatchOf(runs []Run) string {
+	if len(runs) < 2 {
+		return ""
+	}
+	var names []string
+	for _, run := range runs {
+		names = append(names, run.Server, run.Release.Environment, run.Release.Namespace, run.Release.Name)
+	}
+	return publicDigest(names...)
+}
+
+// batches returns the releases that were planned together. A folder of plans has a file for each of them.
+func (r Reviewed) batches() (batches [][]plan.Release) {
+	places := map[string]int{}
+	for _, saved := range r {
+		isOneOfABatch := len(saved.Releases) == 1 && saved.Releases[0].Binding != nil && saved.Releases[0].Binding.Batch != ""
+		if !isOneOfABatch {
+			batches = append(batches, saved.Releases)
+			continue
+		}
+		name := saved.Releases[0].Binding.Batch
+		if _, seen := places[name]; !seen {
+			places[name], batches = len(batches), append(batches, nil)
+		}
+		batches[places[name]] = append(batches[places[name]], saved.Releases[0])
+	}
+	return batches
+}
+
+// Dropped returns, as blocked, the releases that would change in a reviewed batch of which a run plans only the others.
+func (r Reviewed) Dropped(planned []plan.Release) []plan.Release {
+	isPlanned := func(reviewed plan.Release) bool {
+		return slices.ContainsFunc(planned, func(release plan.Release) bool { return sameRelease(reviewed, release) })
+	}
+	var dropped []plan.Release
+	for _, batch := range r.batches() {
+		environments := map[string]bool{}
+		for _, release := range batch {
+			environments[release.Environment] = environments[release.Environment] || isPlanned(release)
+		}
+		for _, release := range batch {
+			if environments[release.Environment] && release.Status != plan.Unchanged && !isPlanned(release) {
+				name := plan.Release{
+					Name: release.Name, Namespace: release.Namespace, KubeContext: release.KubeContext, Environment: release.Environment, Operation: release.Operation,
+				}
+				dropped = append(dropped, blocked(name, difference{message: "The reviewed plan changes this release, and this run does not have it."}))
+			}
+		}
+	}
+	return dropped
+}
