@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -106,23 +104,4 @@ func startCluster() (*envtest.Environment, error) {
 	}
 	world.kubeconfig, world.client = filepath.Join(world.dir, "kubeconfig"), dynamic.NewForConfigOrDie(world.config)
 	return plane, os.WriteFile(world.kubeconfig, plane.KubeConfig, 0o600)
-}
-
-// checkAuditLog holds for every test: the plugin sent no write that was not a dry-run.
-func checkAuditLog() error {
-	log, err := os.Open(filepath.Join(world.dir, "audit.log"))
-	if err != nil {
-		return err
-	}
-	defer log.Close()
-	for decoder := json.NewDecoder(log); decoder.More(); {
-		var event struct{ Verb, RequestURI, UserAgent string }
-		if err := decoder.Decode(&event); err != nil {
-			return err
-		}
-		if strings.Contains(event.UserAgent, "diff2") && !strings.Contains(event.RequestURI, "dryRun=All") {
-			return fmt.Errorf("the plugin wrote to the cluster: %s %s", event.Verb, event.RequestURI)
-		}
-	}
-	return nil
 }
