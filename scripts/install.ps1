@@ -31,7 +31,7 @@ try {
             throw "helm-diff2: $from has no $archive, and building needs Go: https://go.dev/dl"
         }
         $env:CGO_ENABLED = '0'
-        go build -o bin/diff2.exe .
+        go build -ldflags '-s -w' -o bin/diff2.exe .
         if ($LASTEXITCODE) { throw 'helm-diff2: the build failed' }
     }
 } finally { Remove-Item -Recurse -Force $work }
