@@ -36,7 +36,7 @@ func (a *app) batchCommand() *cobra.Command {
 release sees the CRDs of the releases that it needs, so a whole platform can be planned on an empty
 cluster. With --base no cluster is read: the releases of that commit stand for what is deployed.`,
 		Example: `  helm diff2 batch releases.yaml
-  helm diff2 batch --helmfile helmfile.yaml -e prod -l tier=base --output markdown
+  helm diff2 batch --helmfile helmfile.yaml -e prod -l name=operator --output markdown
   helm diff2 batch --helmfile helmfile.yaml --base origin/main --fail-on blocker --comment
   helm diff2 batch --flux clusters/prod --base origin/main`,
 		Args: arguments(0, 1, "one FILE"),

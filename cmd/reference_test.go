@@ -21,7 +21,7 @@ import (
 func TestReference(t *testing.T) {
 	t.Setenv("HELM_PLUGIN_NAME", "diff2")
 	var page strings.Builder
-	page.WriteString("# Commands\n\nThis page is made from the program's own help by `scripts/docs`.\n")
+	page.WriteString("# Commands\n\n```sh\nhelm diff2 upgrade --help\n```\n\nEach command prints its part of this page, which `scripts/docs` makes from the help.\n")
 	root := (&app{}).rootCommand()
 	shared := (&app{}).revisionCommand().Flags()
 	for commands := root.Commands(); len(commands) > 0; commands = slices.Concat(commands[0].Commands(), commands[1:]) {
@@ -31,7 +31,10 @@ func TestReference(t *testing.T) {
 				own.AddFlag(flag)
 			}
 		})
-		fmt.Fprintf(&page, "\n## %s\n\n    %s\n\n%s.\n", strings.TrimPrefix(command.CommandPath(), "helm diff2 "), command.UseLine(), strings.TrimSuffix(cmp.Or(command.Long, command.Short), "."))
+		fmt.Fprintf(&page, "\n## %s\n\n```text\n%s\n```\n\n%s.\n", strings.TrimPrefix(command.CommandPath(), "helm diff2 "), command.UseLine(), strings.TrimSuffix(cmp.Or(command.Long, command.Short), "."))
+		if command.HasExample() {
+			page.WriteString("\n```sh" + strings.ReplaceAll("\n"+command.Example, "\n  ", "\n") + "\n```\n")
+		}
 		page.WriteString(flagTable(own))
 	}
 	page.WriteString("\n## Shared flags\n\nEvery command that makes a plan takes these, and Helm's global flags. `show` takes those about printing and the exit status.\n" + flagTable(shared))

@@ -15,7 +15,7 @@ func (a *app) revisionCommand() *cobra.Command {
 	command := newCommand(&cobra.Command{
 		Use:               "revision RELEASE REVISION [REVISION]",
 		Short:             "Compare two revisions of a release, or one with the latest",
-		Example:           "  helm diff2 revision web 2 3",
+		Example:           "  helm diff2 revision web 1 2",
 		Args:              arguments(2, 3, "RELEASE and one or two revisions"),
 		ValidArgsFunction: flags.helm.completeReleases(1),
 		RunE: func(command *cobra.Command, args []string) error {

@@ -14,7 +14,7 @@ func (a *app) rollbackCommand() *cobra.Command {
 	command := newCommand(&cobra.Command{
 		Use:   "rollback RELEASE [REVISION]",
 		Short: "Show what helm rollback would change, and whether it would work",
-		Example: `  helm diff2 rollback web 2
+		Example: `  helm diff2 rollback web 1
   helm diff2 rollback web --three-way-merge --fail-on blocker`,
 		Args:              arguments(1, 2, "RELEASE and a revision"),
 		ValidArgsFunction: flags.helm.completeReleases(1),

@@ -14,7 +14,7 @@ func (a *app) uninstallCommand() *cobra.Command {
 	command := newCommand(&cobra.Command{
 		Use:               "uninstall RELEASE",
 		Short:             "Show what helm uninstall would delete, and what would stay",
-		Example:           "  helm diff2 uninstall web --fail-on warning",
+		Example:           "  helm diff2 uninstall web --fail-on data-loss  # exits 3 if a claim would be deleted",
 		Args:              arguments(1, 1, "one RELEASE"),
 		ValidArgsFunction: flags.helm.completeReleases(1),
 		RunE: func(command *cobra.Command, args []string) error {

@@ -47,7 +47,8 @@ func (a *app) upgradeCommand() *cobra.Command {
 It takes every flag of helm upgrade, and Helm's global flags; those that do not bear on
 the plan, such as --atomic and --wait, are accepted and not listed here.`,
 		Example: `  helm diff2 upgrade web ./shop -f prod.yaml
-  helm diff2 upgrade web ./shop --three-way-merge --fail-on blocker --detailed-exitcode`,
+  helm diff2 upgrade web ./shop --three-way-merge --fail-on blocker
+  helm diff2 upgrade web ./shop --detailed-exitcode  # exits 2 if something would change`,
 		Args:               arguments(2, 2, "RELEASE and CHART"),
 		ValidArgsFunction:  flags.helm.completeReleases(1),
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: ignoreUnknownFlags()},

@@ -25,29 +25,14 @@ func blocks(t *testing.T, page, language string) []string {
 	return found
 }
 
-// TestREADME runs its commands. Those that install the plugin, or run these tests, have tests of their own.
-func TestREADME(t *testing.T) {
+func TestREADMEShowsTodaysComment(t *testing.T) {
 	t.Parallel()
+	readme, err := os.ReadFile(filepath.Join(world.root, "README.md"))
+	require.NoError(t, err)
+	examples := filepath.Join(world.root, "examples")
 	underBothHelms(t, func(t *testing.T, u *user) {
-		require.NoError(t, os.Symlink(filepath.Join(world.root, "examples"), filepath.Join(u.dir, "examples")))
-		ran := 0
-		for line := range strings.Lines(strings.Join(blocks(t, "README.md", "sh"), "")) {
-			if strings.HasPrefix(line, "helm plugin install") || strings.HasPrefix(line, "scripts/test") || strings.HasPrefix(line, "#") {
-				continue
-			}
-			want := 0
-			if status := regexp.MustCompile(`# exits (\d)`).FindStringSubmatch(line); status != nil {
-				want, _ = strconv.Atoi(status[1])
-			}
-			r := u.shell(strings.Replace(line, "go run .", "diff2", 1))
-			assert.Equal(t, want, r.status, "%s%s", line, r)
-			ran++
-		}
-		assert.Greater(t, ran, 3)
-		readme, err := os.ReadFile(filepath.Join(world.root, "README.md"))
-		require.NoError(t, err)
-		assert.Contains(t, string(readme), u.must("diff2", "local", "examples/shop-1.0.0", "examples/shop-1.1.0", "--release", "web", "-n", "shop", "--output", "markdown", "-C", "1"),
-			"run scripts/docs")
+		comment := u.must("diff2", "local", examples+"/shop-1.0.0", examples+"/shop-1.1.0", "--release", "web", "-n", "shop", "--output", "markdown", "-C", "1")
+		assert.Contains(t, string(readme), comment, "run scripts/docs")
 	})
 }
 
