@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/textfile"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
@@ -82,17 +83,4 @@ func selecting(rules []Rule, object *manifest.Object) []Rule {
 
 // ParseRules reads one rule from each line. Empty lines do not count, nor what follows a "#" that starts
 // a line or stands after a space.
-func ParseRules(text string) ([]Rule, error) {
-	var rules []Rule
-	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
-		if line, _, _ = strings.Cut(" "+strings.ReplaceAll(line, "\t", " "), " #"); strings.TrimSpace(line) == "" {
-			continue
-		}
-		rule, err := ParseRule(line)
-		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", i+1, err)
-		}
-		rules = append(rules, rule)
-	}
-	return rules, nil
-}
+func ParseRules(text string) ([]Rule, error) { return textfile.ParseLines(text, ParseRule) }

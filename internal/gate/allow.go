@@ -3,12 +3,12 @@ package gate
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/textfile"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -47,21 +47,8 @@ func ParseRule(text string) (Rule, error) {
 	return rule, cmp.Or(kindErr, nameErr)
 }
 
-// ParseRules reads one rule from each line. What follows a "#" does not count.
-func ParseRules(text string) (Allowed, error) {
-	var rules Allowed
-	for i, line := range regexp.MustCompile(`\r\n?|\n`).Split(text, -1) {
-		if line, _, _ = strings.Cut(line, "#"); strings.TrimSpace(line) == "" {
-			continue
-		}
-		rule, err := ParseRule(line)
-		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", i+1, err)
-		}
-		rules = append(rules, rule)
-	}
-	return rules, nil
-}
+// ParseRules reads one rule from each line, with comments as in a file of --ignore-file.
+func ParseRules(text string) (Allowed, error) { return textfile.ParseLines(text, ParseRule) }
 
 func (r Rule) accepts(finding plan.Finding) bool {
 	if finding.Code != r.code || r.kind == nil {

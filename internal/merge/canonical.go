@@ -1,7 +1,6 @@
 package merge
 
 import (
-	"encoding/base64"
 	"maps"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
-	"github.com/helm-diff2/helm-diff2/internal/secrets"
 )
 
 // typed returns the object as its Go type if it is of a built-in kind and fits it. That is Helm's test
@@ -52,19 +50,4 @@ func prune(fields map[string]any, emptyLists bool) {
 		unwantedList := emptyLists && len(items) == 0
 		return value == nil || unwantedList
 	})
-}
-
-func foldStringData(fields map[string]any) map[string]any {
-	isSecret := fields["kind"] == "Secret" && fields["apiVersion"] == "v1"
-	if !isSecret || fields["stringData"] == nil {
-		return fields
-	}
-	data := map[string]any{}
-	for key, value := range secrets.Values(fields) {
-		data[key] = base64.StdEncoding.EncodeToString([]byte(value))
-	}
-	folded := maps.Clone(fields)
-	delete(folded, "stringData")
-	folded["data"] = data
-	return folded
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/secrets"
 )
 
 // defaults puts back what a local merge drops and the server would fill in again. A field of the live
@@ -21,7 +22,7 @@ type defaults struct {
 func (d defaults) restore(path fieldpath.Path, live, merged, stored, desired map[string]any) map[string]any {
 	// A Secret has no defaults, and its stored keys may stand under stringData.
 	if len(path) == 0 && live["kind"] == "Secret" {
-		stored = foldStringData(stored)
+		stored = secrets.AsServed(stored)
 	}
 	// The defaults of one type, such as a strategy's rollingUpdate, are not those of another.
 	typeChanges := merged["type"] != nil && !reflect.DeepEqual(live["type"], merged["type"])

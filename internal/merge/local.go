@@ -11,13 +11,14 @@ import (
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 
 	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/secrets"
 )
 
 // Locally merges without a dry-run. The error is a *Refusal for what is sure to fail.
 func (m Merger) Locally(ctx context.Context, in Input) (map[string]any, error) {
 	switch {
 	case in.Live == nil:
-		return foldStringData(in.Desired), nil
+		return secrets.AsServed(in.Desired), nil
 	case m.Method.ServerSide:
 		applied, err := m.applyLocally(ctx, in)
 		if err != nil {
@@ -87,7 +88,7 @@ func recreated(in Input) map[string]any {
 
 // asServed does to a merged object what the server would, as far as the live object shows it.
 func asServed(in Input, merged map[string]any, trusted []string) map[string]any {
-	live, after := Canonical(in.Live), Canonical(foldStringData(merged))
+	live, after := Canonical(in.Live), Canonical(secrets.AsServed(merged))
 	after = defaults{owners: OwnersOf(in.Live), manager: in.manager(), trusted: trusted}.restore(nil, live, after, Placed(in.Stored), in.Desired)
 	settleService(after, in.Desired, live)
 	// Going by way of a patch keeps the fields that are newer than the Kubernetes types linked here.

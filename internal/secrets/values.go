@@ -4,6 +4,7 @@ package secrets
 import (
 	"encoding/base64"
 	"fmt"
+	"maps"
 	"strconv"
 	"strings"
 
@@ -78,4 +79,20 @@ func NamesObject(path fieldpath.Path) bool {
 		return path[0].Key == "apiVersion" || path[0].Key == "kind"
 	}
 	return len(path) == 2 && path[0].Key == "metadata" && (path[1].Key == "name" || path[1].Key == "namespace")
+}
+
+// AsServed moves a Secret's stringData to its data, as the API server does. Any other object stays as it is.
+func AsServed(fields map[string]any) map[string]any {
+	isSecret := fields["kind"] == "Secret" && fields["apiVersion"] == "v1"
+	if !isSecret || fields["stringData"] == nil {
+		return fields
+	}
+	data := map[string]any{}
+	for key, value := range Values(fields) {
+		data[key] = base64.StdEncoding.EncodeToString([]byte(value))
+	}
+	served := maps.Clone(fields)
+	delete(served, "stringData")
+	served["data"] = data
+	return served
 }

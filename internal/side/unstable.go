@@ -3,8 +3,6 @@ package side
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
-	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -110,22 +108,8 @@ func (r renderer) deployed(objects []*manifest.Object) []cluster.Assumed {
 		assumed[i] = cluster.Assumed{
 			At:     cluster.Address{Resource: resource, Namespace: object.Namespace, Name: object.Name},
 			Kind:   object.Kind,
-			Fields: func() map[string]any { return asServed(object) },
+			Fields: func() map[string]any { return secrets.AsServed(object.Fields()) },
 		}
 	}
 	return assumed
-}
-
-// asServed moves a Secret's stringData to its data.
-func asServed(object *manifest.Object) map[string]any {
-	if object.Kind != "Secret" {
-		return object.Fields()
-	}
-	fields, data := maps.Clone(object.Fields()), map[string]any{}
-	for key, value := range secrets.Values(fields) {
-		data[key] = base64.StdEncoding.EncodeToString([]byte(value))
-	}
-	delete(fields, "stringData")
-	fields["data"] = data
-	return fields
 }
