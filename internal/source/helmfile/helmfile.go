@@ -4,6 +4,7 @@ package helmfile
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -71,8 +72,8 @@ func appendEnvironment(all, releases []source.Release, environment string) []sou
 	return all
 }
 
-// releasesOf runs helmfile twice. `build` tells the needs and the settings that only an upgrade gets, but
-// leaves secrets encrypted and patches unapplied; the charts and values are those that `diff` passes to Helm.
+// releasesOf runs helmfile twice, unless all releases are simple. `build` tells the needs and the settings that only an
+// upgrade gets, but leaves secrets encrypted and patches unapplied; the charts and values are those that `diff` passes to Helm.
 func (o Options) releasesOf(ctx context.Context, environment string) ([]source.Release, error) {
 	r := run{Options: o, environment: environment}
 	states, err := r.build(ctx)
@@ -86,6 +87,10 @@ func (o Options) releasesOf(ctx context.Context, environment string) ([]source.R
 			}
 		}
 	}
+	if releases, err := o.allSimple(states); !errors.Is(err, errNotSimple) {
+		return releases, err
+	}
+	r.SkipDeps = r.SkipDeps || !slices.ContainsFunc(states, state.mayFetch)
 	calls, err := r.diff(ctx)
 	if err != nil {
 		return nil, err

@@ -96,6 +96,9 @@ func RunRecorder(ctx context.Context, argv []string) error {
 		_, err := fmt.Println(actual.Version)
 		return err
 	}
+	if rest := arguments[start:]; len(rest) >= 3 && slices.Equal(rest[:2], []string{"dependency", "build"}) && hasNothingToBuild(rest[2]) {
+		return nil
+	}
 	if actual.Offline != nil {
 		if answered, err := actual.Offline.answer(private, arguments[start:]); answered || err != nil {
 			return err

@@ -2,11 +2,8 @@ package helmfile
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/helm-diff2/helm-diff2/internal/textfile"
 )
 
 type repository struct {
@@ -30,12 +27,7 @@ func (r repository) open() bool {
 func (r release) repositories(s state) []repository {
 	var listed string
 	if chart := r.localChart(s); chart != "" {
-		for _, name := range []string{"Chart.yaml", "requirements.yaml"} {
-			if info, err := os.Stat(filepath.Join(chart, name)); err == nil && info.Mode().IsRegular() {
-				text, _ := textfile.Read(filepath.Join(chart, name)) // The planner tells of that.
-				listed += text
-			}
-		}
+		listed = chartFiles(chart)
 	}
 	return slices.DeleteFunc(slices.Clone(s.Repositories), func(repo repository) bool {
 		isListed := slices.ContainsFunc([]string{strings.TrimSuffix(repo.URL, "/"), "@" + repo.Name, "alias:" + repo.Name},

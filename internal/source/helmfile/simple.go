@@ -2,6 +2,7 @@ package helmfile
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -57,6 +58,27 @@ func (o Options) simple(r outline) (_ source.Release, isSimple bool) {
 		release.Args, isSimple = append(release.Args, "--values", path), path != "" && !strings.ContainsAny(path, `,"`)
 	}
 	return release, isSimple
+}
+
+var errNotSimple = errors.New("a release takes helmfile to work out")
+
+// allSimple is for a plan against a cluster, where it is helmfile that builds the dependencies of a chart on disk.
+func (o Options) allSimple(states []state) ([]source.Release, error) {
+	releases, err := withNeeds(states, len(o.Selectors) > 0, func(s state, r release) (_ source.Release, planned bool, _ error) {
+		if r.absent() || !r.enabled(s) {
+			return r.named(s), r.enabled(s), nil
+		}
+		simple, isSimple := o.simple(outline{release: r, state: s})
+		if !isSimple || (simple.BuildsDependencies && !hasNothingToBuild(simple.Chart)) {
+			return simple, false, errNotSimple
+		}
+		simple.BuildsDependencies = false
+		return simple, true, nil
+	})
+	if err == nil && len(releases) == 0 {
+		return nil, errNotSimple
+	}
+	return releases, err
 }
 
 // findChart reports false for a chart that takes helmfile to fetch, or repositories that it must add first.
