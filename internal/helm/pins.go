@@ -47,6 +47,7 @@ func (r Request) Functions() template.FuncMap {
 // functions gives the real ones for nil pins.
 func (p *Pins) functions() template.FuncMap {
 	originals, functions, calls := sprig.TxtFuncMap(), template.FuncMap{}, map[string]int{}
+	maps.Copy(originals, certificatesOfOneKey(originals))
 	for _, name := range VolatileFunctions() {
 		functions[name] = originals[name]
 		if p == nil {
