@@ -17,7 +17,8 @@ import (
 // Base is the merge base of a pull request, in a private folder. Where there is none, a nil Base stands for the
 // working tree.
 type Base struct {
-	Commit string
+	// Ref is what the user has named, and Commit its merge base with HEAD.
+	Ref, Commit string
 	// root is the private folder, and working the top of the user's checkout.
 	root, working string
 	// ignored holds the folders of the checkout that git ignores.
@@ -47,7 +48,7 @@ func find(ctx context.Context, named, ref, into string) (*Base, error) {
 	if working == "" {
 		return nil, errors.New("--base needs a git repository, and this folder is in none; run it in a clone")
 	}
-	b := &Base{root: physical(into), working: working, lacking: map[string]error{}}
+	b := &Base{Ref: ref, root: physical(into), working: working, lacking: map[string]error{}}
 	var err error
 	if b.Commit, err = (git{dir: working}).mergeBase(ctx, ref); err != nil {
 		return nil, fmt.Errorf("--base: %w", err)

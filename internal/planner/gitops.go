@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/helm-diff2/helm-diff2/internal/admission"
 	"github.com/helm-diff2/helm-diff2/internal/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/deployer"
 	"github.com/helm-diff2/helm-diff2/internal/helm/store"
@@ -112,7 +113,8 @@ func (p *Planner) Reader(repositories *gitops.Repositories, like Member, atBase 
 			if reader.Live != nil {
 				env.API = p.apiOrNil(member.Cluster)
 			}
-			rendered, err = side.Render(ctx, loaded, side.Release{Name: member.Name, RenderOnce: true, Pins: p.pins}, env)
+			release := side.Release{Name: member.Name, RenderOnce: true, Pins: p.pins, BuiltInAPIs: builtInAPIs(loaded, env)}
+			rendered, err = side.Render(ctx, loaded, release, env)
 		}
 		if err != nil {
 			return nil, errors.New(known.Scrubber()(err.Error()))
@@ -120,6 +122,16 @@ func (p *Planner) Reader(repositories *gitops.Repositories, like Member, atBase 
 		return rendered.Objects, nil
 	}
 	return reader
+}
+
+// builtInAPIs stands for those of the cluster, which a deployer always has, where none is asked.
+func builtInAPIs(loaded side.Loaded, env side.Env) []string {
+	// Helm refuses a version that does not parse.
+	version, err := admission.ParseVersion(loaded.Capabilities(env, nil).KubeVersion)
+	if err != nil || env.API != nil {
+		return nil
+	}
+	return version.Capabilities()
 }
 
 // apiOrNil leaves it to the entry's own plan to tell of a cluster that cannot be reached.
@@ -192,7 +204,7 @@ func (u Upgrade) syncSides(ctx context.Context, p *Planner, known *secrets.Set) 
 		return s, err
 	}
 	s.pending = slices.Concat(u.earlier, named)
-	if s.to, err = side.Render(ctx, loaded, side.Release{Name: u.Name, Pending: s.pending}, env); err != nil {
+	if s.to, err = side.Render(ctx, loaded, side.Release{Name: u.Name, Pending: s.pending, BuiltInAPIs: builtInAPIs(loaded, env)}, env); err != nil {
 		return s, err
 	}
 	s.to.Unchecked = append(s.to.Unchecked, s.from.Unchecked...)

@@ -36,7 +36,7 @@ helmCharts:
 	built, err := objects.AsYaml()
 	require.NoError(t, err)
 	u.write("built/all.yaml", string(built))
-	u.write("apps/web.yaml", `{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: web}, spec: {destination: {namespace: web},
+	u.write("apps/web.yaml", `{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: web}, spec: {destination: {name: in-cluster, namespace: web},
   source: {repoURL: "https://git.example.com/fleet", path: built}}}`)
 	u.commitAll()
 

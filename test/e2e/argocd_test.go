@@ -39,6 +39,9 @@ func TestArgoPullRequests(t *testing.T) {
 	const prunes = "printf '  syncPolicy: {automated: {prune: true, allowEmpty: %s}}\\n' >> apps/platform.yaml; echo 'resources: []' > platform/kustomization.yaml"
 	u.after(fmt.Sprintf(prunes, "false"), words, "root changed change", "platform changed orphan [orphan]")
 	u.after(fmt.Sprintf(prunes, "true"), words, "root changed change", "platform changed remove")
+	const follows = "sed -i 's|^    path:|    targetRevision: %s\\n&|' apps/platform.yaml"
+	u.after(fmt.Sprintf(follows, "main"), words, "root changed change", "platform unchanged")
+	u.after(fmt.Sprintf(follows, "stable"), words, "root changed change", "platform unchanged [not-checked]")
 	// What a set that cannot be expanded would make has not left.
 	u.after("sed -i 's/- git:/- scmProvider:/' apps/web.yaml", words, "root changed change", "web error")
 
@@ -68,14 +71,14 @@ func TestArgoNamesChartsThatItHasNotSearched(t *testing.T) {
 	t.Parallel()
 	u := inRepository(t, world.helm4)
 	u.chart("fleet", `{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: child, namespace: argocd, labels: {size: "{{ .Values.size }}"}},
-  spec: {destination: {namespace: web}, source: {repoURL: "https://git.example.com/fleet", path: web}}}`)
+  spec: {destination: {name: in-cluster, namespace: web}, source: {repoURL: "https://git.example.com/fleet", path: web}}}`)
 	u.write("fleet/Chart.yaml", "{apiVersion: v2, name: fleet, version: 1.0.0}")
 	served := t.TempDir()
 	server := httptest.NewServer(http.FileServer(http.Dir(served)))
 	t.Cleanup(server.Close)
 	u.script("helm package fleet -d " + served + "; helm repo index " + served + "; rm -r fleet; git remote add origin git@git.example.com:fleet.git")
 	u.write("web/web.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: web}, data: {colour: blue}}")
-	u.write("apps/root.yaml", `{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: root, annotations: {}}, spec: {destination: {namespace: web},
+	u.write("apps/root.yaml", `{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: root, annotations: {}}, spec: {destination: {name: in-cluster, namespace: web},
   source: {repoURL: "`+server.URL+`", chart: fleet, targetRevision: 1.0.0, helm: {values: "size: small"}}}}`)
 	u.commitAll()
 	words := []string{"batch", "--argocd", "apps"}

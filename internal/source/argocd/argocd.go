@@ -108,6 +108,8 @@ func (r *reading) declare(parent *node, objects []*manifest.Object) error {
 		n.kept = parent != nil && optionValue(listed(object, syncOptionsAnnotation), "Prune") == "false"
 		if kind != object.Kind {
 			n.invalid = fmt.Errorf("its kind is %q; write %s", object.Kind, kind)
+		} else if object.APIVersion != apiVersion {
+			n.invalid = fmt.Errorf("its apiVersion is %q; write %s", object.APIVersion, apiVersion)
 		}
 		if err := r.add(n, kind, namespace, object.Fields()); err != nil {
 			return err

@@ -70,8 +70,14 @@ func TestWhatCannotBeRenderedIsNamed(t *testing.T) {
 		assert.ErrorContains(t, entry.Unrenderable, cause, source)
 		assert.NotEmpty(t, entry.Inputs, source)
 	}
-	misspelled := files{"apps/a.yaml": strings.Replace(app("a", "path: x"), "Application", "application", 1)}.read(t)
-	require.ErrorContains(t, misspelled["a"].Unrenderable, "write Application")
+	for cause, edit := range map[string][2]string{
+		"write Application": {"Application", "application"}, "write " + apiVersion: {"v1alpha1", "v1"}, "no name for an Application": {"name: a,", "name: A_b,"},
+		"neither a name nor a server": {"name: in-cluster", "nme: in-cluster"}, "neither a path nor a chart": {"path:", "pth:"},
+	} {
+		all := files{"apps/a.yaml": strings.Replace(app("a", "path: x"), edit[0], edit[1], 1), "x/a.yaml": ""}.read(t)
+		require.ErrorContains(t, all[all.names()[0]].Unrenderable, cause)
+	}
+	require.ErrorContains(t, set("{{a}}", "generators: [{list: {elements: [{a: b}, {a: b}]}}]").read(t)["b"].Unrenderable, "makes it twice")
 	twice := files{"apps/a.yaml": app("a", "path: x"), "apps/b.yaml": app("a", "path: x/"), "apps/c.yaml": app("a", "path: x"), "x/a.yaml": ""}.read(t)
 	assert.Equal(t, []string{"a", "a in apps/b.yaml"}, twice.names())
 	assert.ErrorContains(t, twice["a in apps/b.yaml"].Unrenderable, "otherwise by apps/b.yaml")
@@ -135,7 +141,7 @@ func TestADirectoryIsFiltered(t *testing.T) {
 func TestValuesComeInHelmsOrder(t *testing.T) {
 	chart := files{
 		"apps/a.yaml": declare("Application", "web", `spec:
-  destination: {namespace: shop}
+  destination: {name: in-cluster, namespace: shop}
   sources:
   - {repoURL: '`+fleet+`', ref: fleet}
   - repoURL: https://charts.example.com
@@ -194,4 +200,11 @@ func TestTheManagedNamespaceIsWrittenAndNotTracked(t *testing.T) {
 	assert.NotEmpty(t, sync.Options(namespace).KeptOnDelete)
 	_, marks := sync.Marked(namespace)
 	assert.Empty(t, marks)
+}
+
+func TestAnEmptyKustomizationIsNotOneOfNoObjects(t *testing.T) {
+	for text, isRefused := range map[string]bool{"": true, "kind: Kustomization\nresources:\n# - a.yaml": true, "resources: []": false} {
+		_, err := files{"apps/a.yaml": app("a", "path: x"), "x/kustomization.yaml": text}.read(t)["a"].Parts(t.Context())
+		assert.Equal(t, isRefused, err != nil, text)
+	}
 }

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/gobwas/glob"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
-	"sigs.k8s.io/yaml"
 
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/manifest"
@@ -119,7 +119,10 @@ func (f file) refusal(parseErr error) error {
 			return parseErr
 		}
 		decoder := utilyaml.NewYAMLToJSONDecoder(strings.NewReader(f.text))
-		for first == nil && decoder.Decode(&first) == nil {
+		for first == nil {
+			if decoder.Decode(&first) != nil {
+				break
+			}
 		}
 	}
 	if first["kind"] == nil {
@@ -130,10 +133,10 @@ func (f file) refusal(parseErr error) error {
 
 func parseFile(name, text string) ([]*manifest.Object, error) {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
-	if path.Ext(name) == ".json" {
-		if converted, err := yaml.JSONToYAML([]byte(text)); err == nil {
-			text = string(converted)
-		}
+	// YAML does not take all of JSON's escapes.
+	var fields map[string]any
+	if path.Ext(name) == ".json" && utiljson.Unmarshal([]byte(text), &fields) == nil {
+		text = manifest.Format(fields)
 	}
 	objects, err := manifest.Parse(text, manifest.Options{NoHooks: true})
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestWhichBrokenFilesStopADirectory(t *testing.T) {
@@ -16,4 +17,10 @@ func TestWhichBrokenFilesStopADirectory(t *testing.T) {
 		_, err := joined([]file{f})
 		assert.Equal(t, stops, err != nil, "%v: %v", f, err)
 	}
+}
+
+func TestAllEscapesOfJSONAreRead(t *testing.T) {
+	objects, err := parseFile("a.json", `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "data": {"a": "\ud83d\ude00\/", "n": 10000000}}`)
+	require.NoError(t, err)
+	assert.Contains(t, string(encoded(objects[0].Fields())), `{"a":"😀/","n":10000000}`)
 }

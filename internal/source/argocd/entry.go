@@ -3,8 +3,6 @@ package argocd
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
@@ -24,7 +22,7 @@ func (r *reading) follow(ctx context.Context, n *node) []*manifest.Object {
 	entry.Unrenderable = cmp.Or(n.invalid, app.validate())
 
 	all := app.managedNamespace()
-	inputs := []any{n.digest, entry.Cluster, tracking, n.standsFor}
+	inputs := []any{n.digest, n.invalid != nil, entry.Cluster, tracking, n.standsFor}
 	for _, s := range app.sources() {
 		one := sourceOf{reading: r, app: app, instance: tracking.Instance, cluster: entry.Cluster, source: s}.resolve(ctx)
 		all, inputs = append(all, one), append(inputs, one.inputs)
@@ -40,25 +38,6 @@ func (r *reading) follow(ctx context.Context, n *node) []*manifest.Object {
 	}
 	n.nameUnsearched(all, declared)
 	return declared
-}
-
-func (a *application) validate() error {
-	refs := map[string]bool{"": false}
-	for _, s := range a.sources() {
-		if refs[s.Ref] {
-			return fmt.Errorf("two sources have the ref %q; rename one", s.Ref)
-		}
-		refs[s.Ref] = s.Ref != ""
-	}
-	switch destination := a.Spec.Destination; {
-	case a.Metadata.Name == "":
-		return errors.New("an Application has no metadata.name")
-	case len(a.sources()) == 0:
-		return errors.New("it has neither spec.source nor spec.sources")
-	case destination.Name != "" && destination.Server != "":
-		return errors.New("its destination has both a name and a server, which Argo CD refuses; keep one")
-	}
-	return nil
 }
 
 func partsOf(sources []resolved) func(context.Context) ([]gitops.Part, error) {

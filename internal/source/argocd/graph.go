@@ -91,6 +91,9 @@ func (g *graph) adopt(known, again *node) {
 	if again.parent == nil || again.parent == known {
 		return
 	}
+	if again.parent == known.parent && again.parent.set != nil {
+		known.invalid = fmt.Errorf("%s makes it twice, and Argo CD then writes neither; put a parameter that differs into the name", again.parent)
+	}
 	names := []string{known.entry.Name}
 	for above := again.parent; above != nil; above = above.parent {
 		if names = append(names, above.entry.Name); above != known {

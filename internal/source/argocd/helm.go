@@ -35,9 +35,6 @@ func (s *sourceOf) packagedChart(ctx context.Context) (resolved, error) {
 		name = ""
 	}
 	located, err := s.Repositories.Chart(s.RepoURL, name, s.TargetRevision)
-	if isDigest := strings.HasPrefix(s.TargetRevision, "sha256:"); isDigest && helm.Scheme(located.Source.Chart) == "oci" {
-		located.Source.Chart, located.Source.Version = located.Source.Chart+"@"+s.TargetRevision, ""
-	}
 	if err != nil {
 		return resolved{inputs: []string{located.Inputs}}, err
 	}
@@ -74,6 +71,9 @@ func (s *sourceOf) chart(ctx context.Context, located gitops.Located, folder loc
 
 func (s *sourceOf) toRender(ctx context.Context, located gitops.Located, folder location) (_ *gitops.Chart, err error) {
 	options := s.Helm
+	if located, err = s.inRegistry(located); err != nil {
+		return nil, err
+	}
 	if located, err = s.Repositories.WithSubcharts(located); err != nil {
 		return nil, err
 	}
@@ -94,6 +94,22 @@ func (s *sourceOf) toRender(ctx context.Context, located gitops.Located, folder 
 	}
 	chart.Values, err = s.values(ctx, folder)
 	return chart, err
+}
+
+// inRegistry prepares a chart of a registry for Helm, which takes neither a digest nor any tag for a version.
+func (s *sourceOf) inRegistry(located gitops.Located) (_ gitops.Located, err error) {
+	if helm.Scheme(located.Source.Chart) != "oci" {
+		return located, nil
+	}
+	if located.Source, err = s.Repositories.Pinned(located.Source); err != nil {
+		return located, err
+	}
+	if mayBeNoChart := s.Chart == "" && !isSet(s.Helm); mayBeNoChart {
+		if _, err := s.Repositories.Unpacked(located); err != nil {
+			return located, fmt.Errorf("of OCI artifacts, only charts are pulled: %w", err)
+		}
+	}
+	return located, nil
 }
 
 // kubeVersion drops a vendor's suffix, as Argo CD does.

@@ -49,6 +49,9 @@ func (s *sourceOf) kustomization(ctx context.Context) (resolved, error) {
 
 // build also returns what the ranges of charts have resolved to.
 func (s *sourceOf) build(ctx context.Context) (built gitops.Built, notes []string, err error) {
+	if err := s.checkEmpty(); err != nil {
+		return built, nil, err
+	}
 	built, err = gitops.Kustomize(ctx, gitops.Kustomization{
 		Files: s.repository.FS(), Dir: path.Clean(s.Path), Download: s.Repositories.Download, Shared: s.Repositories.Shared(),
 		// Many installations lift kustomize's restriction, and the repository does not tell which.
@@ -68,6 +71,18 @@ func (s *sourceOf) build(ctx context.Context) (built gitops.Built, notes []strin
 		},
 	})
 	return built, notes, err
+}
+
+// checkEmpty keeps a kustomization that kustomize refuses from reading as one whose objects have all left.
+func (s *sourceOf) checkEmpty() error {
+	name := gitops.KustomizationFile(s.repository.FS(), path.Clean(s.Path))
+	text, err := s.repository.Text(name)
+	var k kustomize.Kustomization
+	// The build tells of one that cannot be read.
+	if isEmpty := err == nil && k.Unmarshal([]byte(text)) == nil && k.CheckEmpty() != nil; isEmpty && !isSet(s.Kustomize) {
+		return fmt.Errorf("%s is empty, which kustomize refuses; to deploy nothing, write `resources: []`", name)
+	}
+	return nil
 }
 
 // edit does what Argo CD has `kustomize edit` do.

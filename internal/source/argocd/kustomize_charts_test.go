@@ -22,8 +22,8 @@ func TestInputsOfHelmCharts(t *testing.T) {
 
 func TestHelmChartsThatCannotBeRendered(t *testing.T) {
 	for chart, cause := range map[string]string{
-		"name: gone":                                 "the repository has no chart in x/charts/gone",
-		"name: ../../..":                             "has no chart",
+		"name: gone":     "the repository has no chart in x/charts/gone",
+		"name: ../../..": "has no chart",
 		"name: c, valuesFile: ../../outside.yaml":    "leaves the repository",
 		"name: c, valuesFile: text.yaml":             "text.yaml is not a YAML map",
 		"name: c, valuesMerge: join":                 "write override, merge or replace",

@@ -18,7 +18,7 @@ func set(name, settings string) files {
 	}
 	return files{
 		"apps/set.yaml": declare("ApplicationSet", "set", "spec: {"+settings+", template: {metadata: {name: '"+name+"'}, "+
-			"spec: {destination: {namespace: web}, source: {repoURL: '"+fleet+"', path: teams/a}}}}"),
+			"spec: {destination: {name: in-cluster, namespace: web}, source: {repoURL: '"+fleet+"', path: teams/a}}}}"),
 		"apps/clusters.yaml":  secret("east", "tier: prod") + secret("west", "tier: test"),
 		"teams/a/config.yaml": "size: {cpus: 2}", "teams/B_2/deep/config.yaml": "[{size: {cpus: 4}}, {size: {cpus: 8}}]", "teams/.hidden/x": "", "teams/c/x": "",
 	}
@@ -49,7 +49,7 @@ func TestGenerators(t *testing.T) {
 		all := set(c.name, c.settings).read(t)
 		assert.Equal(t, c.want, strings.Join(all.names(), " "), c.settings)
 		for _, entry := range all {
-			assert.NoError(t, entry.Unrenderable, c.settings)
+			assert.Equal(t, "Application", entry.Object.Kind, entry.Unrenderable)
 		}
 	}
 }

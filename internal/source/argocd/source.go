@@ -69,10 +69,22 @@ func (s sourceOf) resolve(ctx context.Context) resolved {
 			result.notes = []string{fmt.Sprintf("The range %s of %s resolved to the tag %s.", s.TargetRevision, gitops.Redacted(s.RepoURL), repository.Tag)}
 		}
 	}
+	if s.followsAnotherBranch(ctx) {
+		result.unchecked = append(result.unchecked, gitops.Unchecked{
+			Message: fmt.Sprintf("It follows the branch %s, and is planned with the files of this checkout, which that branch may not have.", s.TargetRevision),
+			Fix:     "To see what it will deploy, plan a pull request against that branch.",
+		})
+	}
 	if s.repository != s.Repositories.Own {
 		result.folders = nil
 	}
 	return result
+}
+
+// followsAnotherBranch reports whether the side stands for a branch that the pull request will not be merged into.
+func (s *sourceOf) followsAnotherBranch(ctx context.Context) bool {
+	isOwn := s.repository == s.Repositories.Own || s.lent(ctx) == s.Repositories.Own
+	return isOwn && s.Repositories.IsOtherBranch(s.TargetRevision)
 }
 
 // lent returns the repository of a source that has a ref, or nil.

@@ -118,6 +118,16 @@ func (r *Repositories) IsOwn(url string) bool {
 	return slices.Contains(r.addresses, address(url))
 }
 
+// IsOtherBranch reports whether a branch is neither the base of the pull request nor a usual default.
+func (r *Repositories) IsOtherBranch(name string) bool {
+	base, name := r.Own.guard.Base, strings.TrimPrefix(name, "refs/heads/")
+	if base == nil || slices.Contains([]string{"", "HEAD", "main", "master"}, name) {
+		return false
+	}
+	// A commit does not tell its branch.
+	return !isCommit(base.Ref) && !strings.HasSuffix("/"+base.Ref, "/"+name)
+}
+
 // OnDisk returns the repository at a URL if that takes no clone, and else nil. What is cloned is the same for both
 // sides, so its URL and its Ref may stand for it among an entry's inputs.
 func (r *Repositories) OnDisk(ctx context.Context, url string, ref Ref) *Repository {

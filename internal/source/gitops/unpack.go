@@ -5,11 +5,33 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
 
 	"github.com/helm-diff2/helm-diff2/internal/checkout"
 	"github.com/helm-diff2/helm-diff2/internal/helm"
 	v4 "github.com/helm-diff2/helm-diff2/internal/helm/v4"
 )
+
+// Pinned returns a chart of a registry by its digest, if its version is one, or is a tag such as latest.
+func (r *Repositories) Pinned(source helm.Source) (helm.Source, error) {
+	if _, err := semver.NewConstraint(cmp.Or(source.Version, "*")); err == nil {
+		return source, nil
+	}
+	digest, isDigest := strings.CutPrefix(source.Version, "sha256:")
+	if !isDigest {
+		var err error
+		digest, err = Once(r.Shared(), "digest of "+source.Chart, source.Version, func() (string, error) {
+			return v4.New(helm.Settings{}).Digest(source, source.Version)
+		})
+		if err != nil {
+			return source, fmt.Errorf("cannot find the tag %s of %s: %s", source.Version, Redacted(source.Chart), Redacted(err.Error()))
+		}
+	}
+	source.Chart, source.Version = source.Chart+"@sha256:"+digest, ""
+	return source, nil
+}
 
 // Unpacked returns the files of a chart, which it downloads if need be.
 func (r *Repositories) Unpacked(located Located) (*Repository, error) {
