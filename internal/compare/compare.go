@@ -62,7 +62,7 @@ func (c *Comparison) markActions(prediction predict.Prediction) {
 		}
 		// An object whose apiVersion changes is adopted only in Helm's books.
 		stillOwn := step.Stored != nil && (prediction.Operation.Release.Owns(step.Live.Object) || prediction.Operation.Syncs())
-		if step.Adopted && !stillOwn {
+		if step.Adopted && !stillOwn && !prediction.Operation.LeavesUnmarked(step.Desired) {
 			c.Actions[id] = plan.Adopt
 		}
 	}

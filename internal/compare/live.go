@@ -33,6 +33,7 @@ func (c *Comparison) addLiveSteps(prediction predict.Prediction) {
 		belongs := step.Managed() || prediction.Operation.Removes
 		leaves := step.Leaves() && belongs
 		switch {
+		case prediction.Operation.ComparesWithout(object):
 		case leaves && step.Live.Exists():
 			c.addLive(object, step.Live.Object, nil)
 		case object.Hook.IsTest() || leaves || step.Live.Err != nil:

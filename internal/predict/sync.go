@@ -63,6 +63,21 @@ func (d Deployment) OptionsOf(object *manifest.Object) deployer.Options {
 	return d.sync().Options(object)
 }
 
+// LeavesUnmarked reports whether a sync writes the object without making it its own, as Argo CD does a CRD.
+func (d Deployment) LeavesUnmarked(object *manifest.Object) bool {
+	if d.sync() == nil {
+		return false
+	}
+	labels, annotations := d.sync().Marked(object)
+	return len(labels)+len(annotations) == 0
+}
+
+// ComparesWithout reports whether the object is a hook that is no change to the cluster. Argo CD starts no sync for one,
+// and the cluster keeps no record to tell whether it has run as it is.
+func (o Operation) ComparesWithout(object *manifest.Object) bool {
+	return o.Syncs() && o.Name == plan.Upgrade && object.Hook != nil
+}
+
 // MethodFor returns how the object is written. Only a sync has a method for each.
 func (o Operation) MethodFor(object *manifest.Object) merge.Method {
 	switch options := o.OptionsOf(object); {

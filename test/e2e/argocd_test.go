@@ -97,7 +97,7 @@ kind: Application
 metadata: {name: "@NS@", namespace: argocd}
 spec:
   destination: {name: in-cluster, namespace: "@NS@"}
-  syncPolicy: {automated: {prune: true}}
+  syncPolicy: {automated: {prune: true}, syncOptions: [CreateNamespace=true], managedNamespaceMetadata: {labels: {team: a}}}
   sources:
     - {repoURL: "https://git.example.com/fleet", ref: fleet}
     - repoURL: https://git.example.com/fleet
@@ -120,15 +120,18 @@ func TestArgoAgainstACluster(t *testing.T) {
 	u.write("apps/web.yaml", argoApplication)
 	u.write("values.yaml", "both: file\nonly: file\n")
 	u.chart("chart", `{apiVersion: v1, kind: ConfigMap, metadata: {name: {{ .Release.Name }}}, data: {
-		values: {{ toJson .Values | quote }}, large: "{{ .Values.large }}", install: "{{ .Release.IsInstall }}"}}`)
+		values: {{ toJson .Values | quote }}, large: "{{ .Values.large }}", install: "{{ .Release.IsInstall }}"}}`,
+		`{apiVersion: v1, kind: ConfigMap, metadata: {name: hook, annotations: {helm.sh/hook: pre-upgrade, helm.sh/hook-delete-policy: hook-succeeded}}}`)
 	u.write("base/kustomization.yaml", "resources: [web.yaml]\n")
 	u.write("base/web.yaml", `{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {selector: {matchLabels: {app: web}},
   template: {metadata: {labels: {app: web}}, spec: {containers: [{name: web, image: "web:1"}]}}}}`)
 	u.write("edited/kustomization.yaml", `{resources: [../base], namePrefix: x-, images: [{name: web, newName: mirror/web, newTag: "2"}],
   replicas: [{name: web, count: 3}], labels: [{pairs: {team: a}, includeSelectors: true}]}`)
 	u.script(`echo '{large: 10000000, both: inline}' > inline.yaml
-helm template web chart -f values.yaml -f inline.yaml --set 'list=a\,b' --set number=1 --set-string text=1 --set-file file=values.yaml | kubectl -n $NS apply -f -
+helm template web chart --no-hooks -f values.yaml -f inline.yaml --set 'list=a\,b' --set number=1 --set-string text=1 --set-file file=values.yaml | kubectl -n $NS apply -f -
 kubectl kustomize edited | kubectl -n $NS apply -f -
+kubectl label namespace $NS team=a
+kubectl annotate namespace $NS argocd.argoproj.io/sync-options=ServerSideApply=true
 kubectl -n $NS annotate configmap web argocd.argoproj.io/tracking-id=$NS:/ConfigMap:$NS/web
 kubectl -n $NS annotate deployment x-web argocd.argoproj.io/tracking-id=$NS:apps/Deployment:$NS/x-web`)
 

@@ -59,7 +59,12 @@ func Read(ctx context.Context, reader gitops.Reader, path string) ([]gitops.Entr
 	if err := r.followAll(ctx, built); err != nil {
 		return nil, err
 	}
-	return r.graph.entries()
+	left, err := r.left(ctx)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := r.graph.entries()
+	return append(entries, left...), err
 }
 
 // followAll takes in objects that no Application is known to deploy, and all that they lead to.

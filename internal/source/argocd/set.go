@@ -29,6 +29,11 @@ type applicationSet struct {
 	} `json:"spec"`
 }
 
+// keepsApplications reports whether the set leaves in place those that it no longer makes.
+func (s *applicationSet) keepsApplications() bool {
+	return slices.Contains([]string{"create-only", "create-update"}, s.Spec.SyncPolicy.ApplicationsSync)
+}
+
 // expansion is one ApplicationSet while its generators run.
 type expansion struct {
 	*reading
@@ -132,8 +137,7 @@ func (e *expansion) addApplication(n *node, template map[string]any, p parameter
 	if fieldpath.Get[string](fields, "metadata", "name") == "" {
 		return errors.New("its template gives an Application no metadata.name")
 	}
-	policy := set.Spec.SyncPolicy.ApplicationsSync
-	n.kept = policy == "create-only" || policy == "create-update"
+	n.kept = set.keepsApplications()
 	return e.add(n, "Application", set.Metadata.Namespace, fields)
 }
 

@@ -1,0 +1,75 @@
+package argocd
+
+import (
+	"context"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/manifest"
+)
+
+// liveObjects is a cluster. A nil one forbids every list.
+type liveObjects []*manifest.Object
+
+func (liveObjects) Get(context.Context, string, string, string, string) (map[string]any, error) {
+	return nil, nil
+}
+
+func (l liveObjects) List(_ context.Context, _, kind, _, _ string) (all []map[string]any, _ error) {
+	if l == nil {
+		return nil, apierrors.NewForbidden(schema.GroupResource{}, "", nil)
+	}
+	for _, object := range l {
+		if object.Kind == kind {
+			all = append(all, object.Fields())
+		}
+	}
+	return all, nil
+}
+
+func TestWhatOnlyTheClusterHasLeaves(t *testing.T) {
+	live := func(kind, name, metadata string) string {
+		return strings.Replace(declare(kind, name, ""), "namespace: argocd", "namespace: argocd, "+metadata, 1)
+	}
+	madeBy := func(set string) string { return "ownerReferences: [{kind: ApplicationSet, name: " + set + "}]" }
+	deployed := func(kind, name, by, more string) string {
+		return live(kind, name, "finalizers: ["+finalizer+"], annotations: {"+trackingAnnotation+": '"+by+":argoproj.io/"+kind+":argocd/"+name+"', "+more+"}")
+	}
+	cluster := liveObjects(parsed(t, live("Application", "stays", madeBy("set"))+live("Application", "dropped", madeBy("set"))+
+		live("Application", "foreign", madeBy("other"))+deployed("Application", "pruned", "root", "")+deployed("Application", "hidden", "root", "")+
+		deployed("Application", "kept", "root", syncOptionsAnnotation+": Prune=false")+
+		deployed("ApplicationSet", "below", "pruned", "")+live("Application", "deepest", madeBy("below"))))
+	render := func(context.Context, gitops.Entry) ([]*manifest.Object, error) {
+		return parsed(t, app("hidden", "path: x")), nil
+	}
+
+	const list, prunes = "generators: [{list: {elements: [{a: stays}]}}]", "  syncPolicy: {automated: {prune: true}}"
+	for _, c := range []struct{ set, root, want string }{
+		{list, "", "dropped"},
+		{list, prunes, "dropped pruned deepest"},
+		{list + ", syncPolicy: {applicationsSync: create-update}", "", ""},
+		{"generators: [{pullRequest: {}}]", "", ""},
+	} {
+		set("{{a}}", c.set).with(files{"apps/top.yaml": app("root", "path: teams/c") + c.root}).write(t)
+		all, err := readHere(t, gitops.Reader{Live: cluster, Render: render})
+		require.NoError(t, err)
+		var absent []string
+		for _, entry := range all {
+			if entry.Absent {
+				absent = append(absent, entry.Name)
+			}
+		}
+		assert.Equal(t, c.want, strings.Join(absent, " "), c)
+	}
+
+	set("{{a}}", list).write(t)
+	all, err := readHere(t, gitops.Reader{Live: liveObjects(nil)})
+	require.NoError(t, err)
+	assert.Contains(t, all[0].Unchecked[0].Message, "may not list")
+}
