@@ -4,8 +4,6 @@ package manifest
 import (
 	"cmp"
 	"strings"
-
-	"go.yaml.in/yaml/v2"
 )
 
 // ID is what makes two objects the same object. The API version is no part of it.
@@ -41,13 +39,6 @@ func newObject(c *content) *Object {
 	object.Namespace, _ = object.Metadata()["namespace"].(string)
 	object.Name, _ = object.Metadata()["name"].(string)
 	return object
-}
-
-// Format returns YAML in normal form: sorted keys, no comments, one style of quotes and indents.
-func Format(fields map[string]any) string {
-	// Only channels, functions and the like fail to marshal, and no decoded document holds those.
-	text, _ := yaml.Marshal(fields)
-	return string(text)
 }
 
 // Group returns the API group; that of core objects is empty.
