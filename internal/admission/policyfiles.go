@@ -26,7 +26,7 @@ func ReadPolicies(paths []string) (OwnPolicies, error) {
 	for _, path := range paths {
 		found, err := objectsIn(path)
 		if err != nil {
-			return OwnPolicies{}, fmt.Errorf("cannot read the policies in %s: %w", path, err)
+			return OwnPolicies{}, fmt.Errorf("cannot read the policies: %w", err)
 		}
 		objects = append(objects, found...)
 	}

@@ -2,6 +2,7 @@
 package textfile
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -10,7 +11,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Read returns the text of a file of up to 8 MiB, without a byte order mark.
+// Read returns the text of a file of up to 8 MiB, without a byte order mark. Lines that all end in CR alone end in LF.
 func Read(path string) (string, error) { return ReadUpTo(path, 8) }
 
 // ReadUpTo is Read with another limit.
@@ -28,6 +29,10 @@ func From(stream io.Reader, name string, mib int) (string, error) {
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(stream, unicode.BOMOverride(transform.Nop)), int64(mib)<<20+1))
 	if err == nil && len(text) > mib<<20 {
 		err = fmt.Errorf("%s is larger than the limit of %d MiB", name, mib)
+	}
+	// YAML takes a lone CR for a line's end, but Helm's way to cut a stream into documents does not, and would lose all but the first.
+	if !bytes.ContainsRune(text, '\n') {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
 	return string(text), err
 }
