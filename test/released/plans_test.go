@@ -20,6 +20,8 @@ func TestSavedPlans(t *testing.T) {
 		"batch": exitcode.Failed, "blocked": exitcode.Changes, "drift": exitcode.Changes, "fatal": exitcode.Failed,
 		"release": exitcode.Changes, "rollback": exitcode.Changes, "unchanged": exitcode.Finished,
 		"uninstall": exitcode.Changes, "upgrade": exitcode.Changes,
+		"0.2-as-diff": exitcode.Changes, "0.2-flux": exitcode.Changes, "0.2-helmfile": exitcode.Changes,
+		"0.2-release": exitcode.Changes, "0.2-rollback": exitcode.Changes,
 	}
 	paths, err := filepath.Glob("testdata/plans/*.json")
 	require.NoError(t, err)
@@ -46,7 +48,7 @@ func checkEveryFormat(t *testing.T, path string, outcome exitcode.Outcome) {
 	saved, err := plan.Read(strings.NewReader(read(t, path)))
 	require.NoError(t, err)
 	diff2 := newProgram(t)
-	for _, format := range []string{"diff", "simple", "json", "structured", "template", "dyff", "plan", "markdown", "html"} {
+	for _, format := range []string{"diff", "simple", "json", "structured", "template", "dyff", "plan", "markdown", "html", "review", "yaml", "unified"} {
 		shown := diff2.run(t, "diff2", "show", path, "--output", format, "--detailed-exitcode")
 		assert.Equal(t, outcome, shown.outcome, "%s: %s", format, shown.stderr)
 		if saved.Status() != plan.Unchanged {

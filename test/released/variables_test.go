@@ -31,12 +31,13 @@ func TestVariablesHaveTheirEffect(t *testing.T) {
 	})
 }
 
-// The effect of these shows only with a cluster, a terminal or a keyring, so here the program only has to know them.
+// The effect of these shows only with a cluster, a terminal, a keyring or a pull request, so here the program only has to know them.
 func TestOtherVariablesAreInTheProgram(t *testing.T) {
 	literals := stringLiterals(t, "cmd", "exitcode", "internal")
 	for _, name := range []string{
 		"HELM_DIFF_USE_UPGRADE_DRY_RUN", "HELM_DIFF_FORCE_CONFLICTS", "HELM_DRIVER", "HELM_DRIVER_SQL_CONNECTION_STRING",
-		"NO_COLOR", "TERM", "GNUPGHOME",
+		"NO_COLOR", "TERM", "GNUPGHOME", "HELM_DIFF_CHECK_PERMISSIONS",
+		"GITHUB_TOKEN", "GH_TOKEN", "GITHUB_API_URL", "GITLAB_TOKEN", "CI_API_V4_URL", "CI_MERGE_REQUEST_IID",
 	} {
 		assert.True(t, literals[name], "nothing reads %s", name)
 	}

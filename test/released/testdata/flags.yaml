@@ -135,3 +135,85 @@
     - {name: ignore-not-found, alone: true}
     - {name: keep-history, alone: true}
 - commands: [diff2 backend, diff2 backend uninstall, diff2 version]
+# Since 0.2.0.
+- commands: [diff2, diff2 batch, diff2 drift, diff2 local, diff2 release, diff2 revision, diff2 rollback, diff2 show, diff2 uninstall, diff2 upgrade]
+  flags:
+    - {name: fail-on, values: [note, data-loss, "blocker,data-loss"]}
+    - {name: output, short: o, values: [review, unified, yaml]}
+- commands: [diff2, diff2 batch, diff2 drift, diff2 local, diff2 release, diff2 revision, diff2 rollback, diff2 show, diff2 uninstall, diff2 upgrade]
+  flags:
+    - {name: allow, values: [data-loss]}
+    - {name: allow-file, values: [a]}
+    - {name: comment, alone: true, values: ["true", "false", "https://example.com/a/b/pull/1"]}
+    - {name: mask-secrets, alone: true}
+- commands: [diff2, diff2 batch, diff2 drift, diff2 local, diff2 release, diff2 revision, diff2 rollback, diff2 uninstall, diff2 upgrade]
+  flags:
+    - {name: expect, values: [a]}
+- commands: [diff2, diff2 batch, diff2 local, diff2 rollback, diff2 uninstall, diff2 upgrade]
+  flags:
+    - {name: policy, values: [a]}
+    - {name: target-kube-version, values: ["1.30"]}
+- commands: [diff2, diff2 batch, diff2 rollback, diff2 uninstall, diff2 upgrade]
+  flags:
+    - {name: check-permissions, alone: true}
+- commands: [diff2 batch, diff2 local]
+  flags:
+    - {name: base, values: [a]}
+- commands: [diff2 batch, diff2 rollback]
+  flags:
+    - {name: history-max, values: ["1"]}
+- commands: [diff2 rollback, diff2 uninstall]
+  flags:
+    - {name: dry-run, alone: true, values: [client, "false", none, server, "true"]}
+    - {name: three-way-merge, alone: true}
+- commands: [diff2 batch]
+  flags:
+    - {name: api-versions, short: a, values: [a]}
+    - {name: argocd, values: [a]}
+    - {name: create-namespace, alone: true}
+    - {name: dependency-update, alone: true}
+    - {name: flux, values: [a]}
+    - {name: kube-version, values: [a]}
+    - {name: skip-deps, alone: true}
+    - {name: source, values: [a=b]}
+    - {name: state-values-file, values: [a]}
+    - {name: state-values-set, values: [a]}
+    - {name: state-values-set-string, values: [a]}
+- commands: [diff2 local]
+  flags:
+    - {name: ca-file, values: [a]}
+    - {name: cert-file, values: [a]}
+    - {name: crds-from, values: [a]}
+    - {name: devel, alone: true}
+    - {name: insecure-skip-tls-verify, alone: true}
+    - {name: key-file, values: [a]}
+    - {name: keyring, values: [a]}
+    - {name: new-set, values: [a]}
+    - {name: new-values, values: [a]}
+    - {name: new-version, values: [a]}
+    - {name: old-set, values: [a]}
+    - {name: old-values, values: [a]}
+    - {name: old-version, values: [a]}
+    - {name: pass-credentials, alone: true}
+    - {name: password, values: [a]}
+    - {name: plain-http, alone: true}
+    - {name: repo, values: [a]}
+    - {name: username, values: [a]}
+    - {name: verify, alone: true}
+    - {name: version, values: [a]}
+- commands: [diff2 release]
+  flags:
+    - {name: new-kube-context, values: [a]}
+    - {name: old-kube-context, values: [a]}
+- commands: [diff2 rollback]
+  flags:
+    - {name: cleanup-on-fail, alone: true}
+    - {name: description, values: [a]}
+    - {name: force, alone: true}
+    - {name: force-conflicts, alone: true}
+    - {name: force-replace, alone: true}
+    - {name: no-hooks, alone: true}
+    - {name: recreate-pods, alone: true}
+    - {name: server-side, values: [auto, "false", "true"]}
+    - {name: wait, alone: true, values: [watcher, legacy, hookOnly, "true", "false"]}
+    - {name: wait-for-jobs, alone: true}
