@@ -52,7 +52,7 @@ func chooseSource(sources []batchSource, args []string) (batchSource, error) {
 		misuse = cmp.Or(misuse, err)
 	}
 	if len(named) != 1 {
-		return nil, errors.New("give either a FILE or --helmfile, or else --flux or --argocd")
+		return nil, errors.New("give exactly one of a FILE, --helmfile, --flux and --argocd")
 	}
 	return named[0], misuse
 }

@@ -23,7 +23,7 @@ type commentFlags struct {
 func (c *commentFlags) register(f *pflag.FlagSet) {
 	f.StringVar(&c.address, "comment", "false", "post the markdown to the job's pull request, or with --comment=`URL` to that one, and keep it up to date")
 	f.Lookup("comment").NoOptDefVal = "true"
-	f.IntVar(&c.maxSize, "max-size", 65536, "the most characters that markdown may have")
+	f.IntVar(&c.maxSize, "max-size", 65536, "the most bytes that markdown may have")
 	f.StringVar(&c.marker, "marker", "", "a name for the hidden marker of markdown, to keep several comments apart")
 }
 

@@ -78,7 +78,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.Long = root.Short + `.
 
 Exit status: 0 finished; 1 error; 2 something would change (only with --detailed-exitcode);
-3 a finding reached --fail-on; 70 and above, a crash or a signal.`
+3 a finding reached --fail-on, or the plan is not that of --expect; 70 and above, a crash or a signal.`
 	root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: commandName()}
 	hintAtCommands(root)
 	root.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
@@ -110,7 +110,11 @@ func usageError(command *cobra.Command, problem string) error {
 func arguments(least, most int, names string) cobra.PositionalArgs {
 	return func(command *cobra.Command, given []string) error {
 		if len(given) < least || len(given) > most {
-			return usageError(command, fmt.Sprintf("expected %s, but got %d arguments", names, len(given)))
+			got := fmt.Sprintf("%d arguments", len(given))
+			if len(given) == 1 {
+				got = "1 argument"
+			}
+			return usageError(command, "expected "+names+", but got "+got)
 		}
 		return nil
 	}
