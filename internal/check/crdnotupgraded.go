@@ -23,6 +23,9 @@ func crdNotUpgraded(in *Input, step *predict.Step) *plan.Finding {
 		return nil
 	}
 	finding.Fix = in.applyCRDs()
+	if o := in.Operation; o.Deployer != nil && o.AppliesCRDs && o.Method.ServerSide {
+		finding.Message += " By a bug, helm-controller from 1.5.0 to at least 1.6.3 overwrites it all the same."
+	}
 	if step.JobMayWrite != "" {
 		finding.Severity = plan.Note
 		finding.Message += " The hook " + step.JobMayWrite + " has the right to apply it."

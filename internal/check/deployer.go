@@ -27,6 +27,15 @@ func uninstalledFirst(in *Input) []plan.Finding {
 	}}
 }
 
+// MovedDeployer is renamed, for a HelmRelease or a Kustomization that one Kustomization prunes and another applies.
+func MovedDeployer(object, from, to plan.Object) plan.Finding {
+	return plan.Finding{
+		Code: plan.Renamed, Severity: plan.Warning,
+		Message: fmt.Sprintf("%s moves from %s to %s. If Flux prunes it before it has applied it anew, all that it deploys is deleted and made again.", object, from, to),
+		Fix:     advice("First deploy it with the annotation kustomize.toolkit.fluxcd.io/prune: disabled, and move it in a later change."),
+	}
+}
+
 // notDeployed is not-applied, for changes that Flux or Argo CD will not act on.
 func notDeployed(in *Input) []plan.Finding {
 	finding, deployer := plan.Finding{Code: plan.NotApplied, Severity: plan.Warning}, in.Operation.Deployer

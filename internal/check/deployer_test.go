@@ -43,6 +43,7 @@ func TestFluxReleases(t *testing.T) {
 		"which is not known":     {byFlux(recoloured, byVersion), "warning not-applied", "unless its post-renderers"},
 		"it creates a new CRD":   {byFlux(pt.Scenario{Offline: true, From: docs(), CRDs: docs(pt.Definition), To: docs(pt.Gadget)}, nil), "note crd-pending", ""},
 		"and leaves an old one":  {byFlux(narrower, nil), "warning crd-not-upgraded", "spec.upgrade.crds to CreateReplace"},
+		"crds/ is for CRDs":      {byFlux(pt.Scenario{From: docs(), CRDs: config, Refusals: map[string]error{"config": pt.Refusal(422, "no")}}, nil), "", ""},
 		"unless it replaces":     {byFlux(narrower, func(r *deployer.Rules) { r.Release.Upgrade.CRDs = deployer.ReplaceCRDs }), "warning crd-breaking", ""},
 		"suspended":              {byFlux(recoloured, func(r *deployer.Rules) { r.Suspended = true }), "warning not-applied", "until it is resumed"},
 		"suspended and the same": {byFlux(edited(pt.ConfigMap), func(r *deployer.Rules) { r.Suspended = true }), "", ""},
@@ -62,7 +63,19 @@ func TestSyncs(t *testing.T) {
 	large := offline(pt.Scenario{To: docs(pt.Edit(pt.Definition, "type: integer", "type: integer, description: "+strings.Repeat("a", 262144)))})
 	claim := pt.Edit(pt.Claim, "storageClassName", "accessModes: [ReadWriteOnce], storageClassName")
 	gizmos := docs(pt.Edit(pt.Gadget, "adget", "izmo"), pt.Edit(pt.Definition, "adget", "izmo"))
+	normalized := func(s pt.Scenario) pt.Scenario {
+		s = synced(s, deployer.Options{ServerSide: true})
+		s.Deployer.Name, s.Deployer.Sync.Normalizes = "Flux", true
+		return s
+	}
+	misspelt := edited(pt.ConfigMap, " data:", " date:")
+	shrinking := edited("{apiVersion: v1, kind: Secret, metadata: {name: keys}, stringData: {a: one, b: two}}", ", b: two", "")
 	judge(t, map[string]findingCase{
+		"an unknown field":       {synced(offline(misspelt), deployer.Options{ServerSide: true}), "blocker rejected", "unknown field"},
+		"which Flux drops":       {normalized(offline(misspelt)), "warning not-applied", "Flux drops.*date"},
+		"before the server":      {normalized(misspelt), "warning not-applied", "Flux drops.*date"},
+		"stringData shrinks":     {synced(offline(shrinking), deployer.Options{ServerSide: true}), "warning not-applied", "drops b"},
+		"and Flux sends data":    {normalized(offline(shrinking)), "", ""},
 		"it takes what is there": {synced(pt.Scenario{To: docs(pt.ConfigMap), Live: docs(pt.ConfigMap)}, deployer.Options{}), "", ""},
 		"a CRD beside its kind":  {synced(pt.Scenario{To: gizmos}, deployer.Options{}), "note crd-pending", ""},
 		"and with no cluster":    {synced(offline(pt.Scenario{From: docs(), To: gizmos}), deployer.Options{}), "note crd-pending", ""},

@@ -29,7 +29,10 @@ func notApplied(in *Input, step *predict.Step) *plan.Finding {
 
 // The server moves stringData to data, so taking a key out of stringData removes nothing.
 func droppedStringData(in *Input, step *predict.Step) (message, cure string) {
-	if step.Stored == nil || step.Stored.Kind != "Secret" || step.Replaces || in.Operation.MethodFor(step.Desired).Replace {
+	if step.Stored == nil || step.Stored.Kind != "Secret" || step.Replaces {
+		return "", ""
+	}
+	if in.Operation.MethodFor(step.Desired).Replace || in.Operation.Normalizes(step.Desired) {
 		return "", ""
 	}
 	wanted := secrets.Values(step.Desired.Fields())
@@ -101,9 +104,12 @@ func listsWithEqualKeys(fields map[string]any) []fieldpath.Path {
 	return lists
 }
 
-func unknownFields(_ *Input, step *predict.Step) (message, cure string) {
+func unknownFields(in *Input, step *predict.Step) (message, cure string) {
 	if len(step.UnknownFields) == 0 || step.Definition != nil {
 		return "", ""
+	}
+	if in.Operation.Normalizes(step.Desired) {
+		return in.deployer() + " drops what it does not know: " + some(step.UnknownFields) + ".", advice("Correct the field's name or its indentation.")
 	}
 	return "The API server drops what it does not know: " + some(step.UnknownFields) + ".", advice("Correct the field's name or its indentation in the chart.")
 }

@@ -71,7 +71,8 @@ func (in *Input) createNamespace(step *predict.Step) string {
 }
 
 func emptyCRDFile(in *Input) []plan.Finding {
-	if len(in.To.EmptyCRDFiles) == 0 {
+	// Flux reads the folder itself.
+	if len(in.To.EmptyCRDFiles) == 0 || in.Operation.Deployer != nil {
 		return nil
 	}
 	return []plan.Finding{{

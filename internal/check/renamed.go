@@ -33,6 +33,10 @@ func renamed(in *Input) []plan.Finding {
 			byKind[kind].added = append(byKind[kind].added, step.Desired)
 		}
 	}
+	cure := "If that is not meant, set the old name in the values (often fullnameOverride)."
+	if in.Operation.Syncs() {
+		cure = "If that is not meant, keep the old name."
+	}
 	var findings []plan.Finding
 	for _, kind := range kinds {
 		removed, added := byKind[kind].removed, byKind[kind].added
@@ -41,7 +45,7 @@ func renamed(in *Input) []plan.Finding {
 				findings = append(findings, plan.Finding{
 					Code: plan.Renamed, Severity: plan.Warning, Object: &old,
 					Message: fmt.Sprintf("It looks renamed to %s. %s creates that anew; nothing moves over.", diff.Name(added[j]), in.deployer()),
-					Fix:     advice("If that is not meant, set the old name in the values (often fullnameOverride)."),
+					Fix:     advice(cure),
 				})
 			}
 		}

@@ -41,6 +41,8 @@ type Release struct {
 	HistoryMax      int
 	// UninstallsWithoutHooks is Helm's --no-hooks, for an uninstall.
 	UninstallsWithoutHooks bool
+	// CRDLabels are added to the CRDs of crds/, which pass through no post-renderer.
+	CRDLabels map[string]string
 	// PostRendering stands for its post-renderers and common metadata, whose change makes Flux upgrade.
 	PostRendering string
 }
@@ -79,6 +81,8 @@ type Sync struct {
 	Tracks func(*manifest.Object) bool
 	// KeptIfEmpty says why nothing is pruned when no object would be left, and is empty if that makes no difference.
 	KeptIfEmpty string
+	// Normalizes says that it reads a built-in object into its Go type, which drops unknown fields, and moves stringData to data.
+	Normalizes bool
 	// NeedsNamespaces says that it has no default namespace for an object that names none.
 	NeedsNamespaces bool
 }

@@ -83,7 +83,7 @@ func prepare(ctx context.Context, p *Planner, request Request) preparation {
 func (b batch) results(ctx context.Context, prepared []preparation, standing map[int][]predict.Effects, done func(plan.Release)) []Result {
 	n := b.neighbourhood(prepared, standing)
 	var reporting sync.Mutex
-	return inOrder(b, func(i int) Result {
+	results := inOrder(b, func(i int) Result {
 		result := b.finish(ctx, i, prepared[i], n)
 		result.Member = i
 		n.record(i, result.effects)
@@ -92,6 +92,8 @@ func (b batch) results(ctx context.Context, prepared []preparation, standing map
 		done(result.Release)
 		return result
 	})
+	b.warnOfMoves(results)
+	return results
 }
 
 func (b batch) finish(ctx context.Context, i int, prepared preparation, n *neighbourhood) Result {

@@ -70,6 +70,7 @@ func (a attempt) stages(ctx context.Context, s sides, around predict.Surrounding
 	}
 	comparison := compare.Of(prediction, s.from, s.lastDeployed)
 	findings := check.Run(check.Input{From: s.from, To: s.to, Prediction: prediction, Wording: a.wording(s)})
+	s.operation.ChangesRecord = prediction.Operation.ChangesRecord
 	result := a.present(s, comparison, findings)
 	result.Release = a.explained(ctx, s, result.Release)
 	result.Release.Hooks, result.effects = prediction.Hooks(), prediction.Effects()

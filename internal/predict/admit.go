@@ -25,6 +25,9 @@ func (w *walk) admit(ctx context.Context, step *Step, write *effect, unanswered 
 		step.UnknownFields = step.alone.unknownFields
 		failure = w.failsValidation(ctx, step, write)
 	}
+	if w.Normalizes(step.Desired) && !step.sameText() {
+		step.UnknownFields = append(w.droppedByDeployer(step.Desired), step.UnknownFields...)
+	}
 	if !w.looksAround() || failure.Certain() {
 		return failure
 	}

@@ -79,6 +79,9 @@ func (p predictor) judgeAlone(step Step) (j judgement) {
 		j.invalid, j.immutable = nil, append(j.immutable, j.invalid...)
 	}
 	j.unknownFields = p.newToServer(step, func(fields map[string]any) []string { return admission.UnknownFields(p.kubernetes, fields) })
+	if p.Normalizes(step.Desired) {
+		j.unknownFields = nil
+	}
 	if p.Method.ServerSide {
 		for _, message := range slices.Concat(j.unknownFields, p.newToServer(step, admission.EqualKeys)) {
 			j.invalid = append(j.invalid, admission.Refusal{Message: message + ", which server-side apply does not allow"})

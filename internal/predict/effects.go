@@ -91,6 +91,16 @@ func Intended(release merge.Release, from, to side.Side) Effects {
 	return effects
 }
 
+// Deleted returns the objects that are gone in the end.
+func (e *Effects) Deleted() (objects []*manifest.Object) {
+	for _, one := range e.inOrder {
+		if one.deletes() && e.last[keyOf(one.written)] == one {
+			objects = append(objects, one.written)
+		}
+	}
+	return objects
+}
+
 func fieldsOf(object *manifest.Object) map[string]any {
 	if object == nil {
 		return nil

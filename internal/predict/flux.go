@@ -6,9 +6,14 @@ import (
 	"reflect"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/helm-diff2/helm-diff2/internal/admission"
 	"github.com/helm-diff2/helm-diff2/internal/deployer"
 	"github.com/helm-diff2/helm-diff2/internal/helm"
 	"github.com/helm-diff2/helm-diff2/internal/merge"
+	"github.com/helm-diff2/helm-diff2/internal/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/side"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
@@ -122,4 +127,27 @@ func edited(from, to side.Side) (objects []*manifest.Object) {
 		}
 	}
 	return objects
+}
+
+// Normalizes reports whether the deployer sends the object as client-go's type for it has it.
+func (d Deployment) Normalizes(object *manifest.Object) bool {
+	return d.Syncs() && d.sync().Normalizes && scheme.Scheme.Recognizes(schema.FromAPIVersionAndKind(object.APIVersion, object.Kind))
+}
+
+// droppedByDeployer names the fields that never reach the server.
+func (d Deployment) droppedByDeployer(object *manifest.Object) []string {
+	if !d.Normalizes(object) {
+		return nil
+	}
+	return admission.UnknownFields(admission.Newest(), object.Fields())
+}
+
+func (d Deployment) normalized(object *manifest.Object, fields map[string]any) map[string]any {
+	if len(d.droppedByDeployer(object)) > 0 {
+		fields = merge.Canonical(fields)
+	}
+	if d.Normalizes(object) {
+		return secrets.AsServed(fields)
+	}
+	return fields
 }

@@ -64,9 +64,11 @@ func (o Operation) marked(object *manifest.Object, part Part) map[string]any {
 	switch {
 	case o.sync() != nil:
 		labels, annotations := o.sync().Marked(object)
-		return merge.Marked(object, labels, annotations)
+		return o.normalized(object, merge.Marked(object, labels, annotations))
 	case part == InManifest:
 		return o.Release.Marked(object)
+	case part == InCRDs && o.fluxRelease() != nil:
+		return merge.Marked(object, o.fluxRelease().CRDLabels, nil)
 	}
 	return merge.Placed(object)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-diff2/helm-diff2/internal/crd"
 	"github.com/helm-diff2/helm-diff2/internal/side"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
@@ -116,7 +117,8 @@ func (o Operation) writes(step Step) bool {
 	}
 	if step.Part == InCRDs {
 		exists := step.Live.Exists() || step.Stored != nil
-		passedOver := exists && !o.ReplacesCRDs
+		// Flux takes nothing but CRDs from the folder.
+		passedOver := (exists && !o.ReplacesCRDs) || (o.fluxRelease() != nil && !crd.Is(step.Desired))
 		return o.AppliesCRDs && !passedOver
 	}
 	if step.Live.Exists() && o.OptionsOf(step.Desired).OnlyCreate {

@@ -104,19 +104,26 @@ func versions(release plan.Release, quote func(string) string) string {
 		release.RollbackTo = 0
 		return "rollback to revision " + strconv.Itoa(revision) + ", " + versions(release, quote)
 	}
+	// Plain manifests have no version.
+	edition := func(chart *plan.Chart) string {
+		if chart.Version == "" {
+			return quote(chart.Name)
+		}
+		return quote(chart.Name) + " " + quote(chart.Version)
+	}
 	switch {
 	case from == nil && to == nil:
 		return ""
 	case from == nil:
-		return "install " + quote(to.Name) + " " + quote(to.Version)
+		return "install " + edition(to)
 	case to == nil && release.Operation == plan.Compare:
-		return "no longer listed, " + quote(from.Name) + " " + quote(from.Version)
+		return "no longer listed, " + edition(from)
 	case to == nil:
-		return "uninstall " + quote(from.Name) + " " + quote(from.Version)
+		return "uninstall " + edition(from)
 	case from.Name != to.Name:
-		return quote(from.Name) + " " + quote(from.Version) + " → " + quote(to.Name) + " " + quote(to.Version)
+		return edition(from) + " → " + edition(to)
 	case from.Version == to.Version:
-		return quote(to.Name) + " " + quote(to.Version)
+		return edition(to)
 	}
 	text := quote(to.Name) + " " + quote(from.Version) + " → " + quote(to.Version)
 	if from.AppVersion != to.AppVersion && from.AppVersion != "" && to.AppVersion != "" {

@@ -78,7 +78,7 @@ func (t tally) String() string {
 		}
 	}
 	if t.mayBeEncrypted {
-		rest = append(rest, count(t.undeployed, "release")+" with new ciphertext, not installed or last failed")
+		rest = append(rest, count(t.undeployed, "release")+" with new ciphertext, to be installed anew or last failed")
 	} else if t.undeployed > 0 {
 		rest = append(rest, count(t.undeployed, "release")+" not installed or last failed")
 	}

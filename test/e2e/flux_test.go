@@ -40,6 +40,10 @@ func TestFluxPullRequests(t *testing.T) {
 	u.after(template+"; sed -i s/1.0.0/1.0.1/ charts/shop/Chart.yaml", words, "shop changed change [restarts]")
 	u.after("sed -i 's/releaseName: shop/releaseName: store/' apps/base/release.yaml", words,
 		"apps changed change", "store changed remove remove add add [renamed] [renamed] [renamed]")
+	u.after("sed -i 's/^spec:/&\\n  storageNamespace: flux-system/' apps/base/release.yaml", words, "apps changed change", "shop changed [renamed]")
+	moved := u.after("sed -i 's/name: apps/name: programs/' clusters/prod/apps.yaml", words,
+		"flux-system changed remove add [renamed]", "programs changed add", "apps changed remove")
+	assert.Contains(t, fmt.Sprint(moved.Releases), "HelmRelease shop/shop moves from Kustomization flux-system/apps")
 	u.after("rm clusters/prod/apps.yaml", words, "flux-system changed remove", "apps changed remove", "shop changed remove remove")
 	u.after("echo 'resources: []' > apps/prod/kustomization.yaml; sed -i 's/prune: true/prune: false/' clusters/prod/apps.yaml", words,
 		"flux-system changed change", "apps changed orphan [orphan]", "shop changed orphan orphan [orphan] [orphan]")
@@ -51,7 +55,11 @@ func TestFluxPullRequests(t *testing.T) {
 	u.after("echo '[' >> apps/prod/kustomization.yaml", words, "apps error")
 
 	u.script("sed s/GitRepository/Bucket/ clusters/prod/infrastructure.yaml | sed 's/name: infrastructure/name: far/' > clusters/prod/far.yaml")
+	u.script("sed -i 's,^metadata:,&\\n  annotations: {kustomize.toolkit.fluxcd.io/prune: disabled},' apps/base/release.yaml")
 	u.commitAll()
+	moved = u.after("sed -i 's/name: apps/name: programs/' clusters/prod/apps.yaml", words,
+		"flux-system changed remove add [renamed]", "programs changed add", "apps changed orphan [orphan]")
+	assert.NotContains(t, fmt.Sprint(moved.Releases), "moves from")
 	assert.Contains(t, u.expect(0, "diff2", "batch", "--flux", "clusters/prod", "--base", "main").stderr, "Bucket flux-system/flux-system")
 	u.after("sed -i 's,./infrastructure,./other,' clusters/prod/far.yaml", words, "flux-system changed change", "far error")
 }

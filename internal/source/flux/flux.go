@@ -54,6 +54,7 @@ func Read(ctx context.Context, reader gitops.Reader, start string) ([]gitops.Ent
 	if err != nil {
 		return nil, err
 	}
+	noteRivals(nodes)
 	entries, err := ordered(nodes)
 	return append(entries, left...), err
 }
@@ -91,4 +92,24 @@ func (r *reading) node(ctx context.Context, found *tree, o *object) node {
 		n.Inputs = digestOf(n.Inputs, n.Rules.Suspended, n.Rules.Cascades, n.Unchecked)
 	}
 	return n
+}
+
+// noteRivals tells of the HelmReleases that make one Helm release.
+func noteRivals(nodes []node) {
+	makers := map[key]*node{}
+	for i := range nodes {
+		n := &nodes[i]
+		if n.Rules.Release == nil {
+			continue
+		}
+		release := key{cluster: n.Cluster, namespace: n.Rules.Release.StorageNamespace, name: n.Name}
+		if other := makers[release]; other != nil {
+			note := gitops.Unchecked{
+				Message: fmt.Sprintf("%s and %s both make the Helm release %s, and will overwrite each other. Each is planned as if it were alone.", other.key, n.key, n.Name),
+				Fix:     "Give one another releaseName.",
+			}
+			n.Unchecked, other.Unchecked = append(slices.Clip(n.Unchecked), note), append(slices.Clip(other.Unchecked), note)
+		}
+		makers[release] = n
+	}
 }

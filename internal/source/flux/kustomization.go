@@ -61,6 +61,7 @@ func (v *view) apply(ctx context.Context, o *object) *kustomization {
 		k.objects, k.failure = append(k.objects, applied), cmp.Or(k.failure, err, applied.checkKind())
 		v.add(applied.taint)
 	}
+	v.noteUnknownFields(o)
 	return k
 }
 

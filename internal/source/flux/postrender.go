@@ -12,7 +12,7 @@ import (
 
 // postRender returns what helm-controller does to each release: its postRenderers, its commonMetadata, and labels that name it.
 func postRender(ctx context.Context, release key, spec releaseSpec) func(string) (string, error) {
-	origin := commonMetadata{Labels: map[string]string{"helm.toolkit.fluxcd.io/name": release.name, "helm.toolkit.fluxcd.io/namespace": release.namespace}}
+	origin := commonMetadata{Labels: originLabels(release)}
 	ctx = context.WithoutCancel(ctx) // The rendering may outlast the call that asks for the parts.
 	return func(stream string) (string, error) {
 		for i, renderer := range spec.PostRenderers {
@@ -41,4 +41,8 @@ func postRender(ctx context.Context, release key, spec releaseSpec) func(string)
 		}
 		return built.Manifests(), nil
 	}
+}
+
+func originLabels(release key) map[string]string {
+	return map[string]string{"helm.toolkit.fluxcd.io/name": release.name, "helm.toolkit.fluxcd.io/namespace": release.namespace}
 }

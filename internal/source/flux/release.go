@@ -25,6 +25,7 @@ func (v *view) release(ctx context.Context, o *object) node {
 	values, errValues := v.values(ctx, o.key, spec)
 	chart, errChart := v.chart(ctx, o, spec)
 	v.addInput([]any{spec, values})
+	v.noteUnknownFields(o)
 	deployed, errDeployed := v.previous(ctx, o.key)
 
 	entry := v.entry(name, namespace, o, cmp.Or(failure, errValues, errChart, errDeployed))
@@ -77,6 +78,7 @@ func releaseRules(o *object, spec releaseSpec) deployer.Rules {
 		RenamesChartInPlace:    spec.Upgrade.ChartNameChangeStrategy == "InPlaceUpdate",
 		UninstallsWithoutHooks: spec.Uninstall.DisableHooks,
 		HistoryMax:             defaultHistory,
+		CRDLabels:              originLabels(o.key),
 		PostRendering:          digestOf(string(postRendering)),
 	}
 	if spec.MaxHistory != nil {

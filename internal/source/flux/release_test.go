@@ -32,7 +32,8 @@ func TestReleaseNames(t *testing.T) {
 func TestReleaseRules(t *testing.T) {
 	rules := func(spec string) deployer.Rules {
 		got := withRelease(spec).read(t, nil)["HelmRelease web"].Rules
-		got.Release.PostRendering = ""
+		assert.Equal(t, "web", got.Release.CRDLabels["helm.toolkit.fluxcd.io/name"])
+		got.Release.PostRendering, got.Release.CRDLabels = "", nil
 		return got
 	}
 	assert.Equal(t, deployer.Rules{Name: "Flux", FieldManager: "helm-controller", Cascades: true, Release: &deployer.Release{
@@ -159,4 +160,18 @@ func TestWhatOnlyTheClusterHasLeaves(t *testing.T) {
 		}
 	}
 	assert.Equal(t, []string{"shop/shop-below", "flux-system/gone"}, leaving)
+}
+
+func TestWhatIsNotFollowedIsNamed(t *testing.T) {
+	for stream, want := range map[string]string{
+		releasing("web", "interval: 1m, postRenderers: [{kustomize: {images: []}}]") + releasing("other", ""): "^$",
+		releasing("web", "valueFrom: []"):                                                    "has spec.valueFrom, which helm.toolkit.fluxcd.io/v2 lacks",
+		releasing("web", "postRenderers: [{kustomize: {patchesStrategicMerge: []}}]"):        "kustomize.patchesStrategicMerge",
+		releasing("web", "") + releasing("other", "releaseName: web"):                        "both make the Helm release web",
+		releasing("web", "") + releasing("other", "releaseName: web, storageNamespace: far"): "^$",
+	} {
+		assert.Regexp(t, want, unchecked(files{"cluster/all.yaml": chartRepository() + stream}.read(t, nil)["HelmRelease web"]))
+	}
+	all := files{"cluster/all.yaml": applying("apps", "patchesJson6902: []"), "apps/.keep": ""}.read(t, nil)
+	assert.Contains(t, unchecked(all["Kustomization apps"]), "has spec.patchesJson6902")
 }

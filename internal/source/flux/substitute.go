@@ -138,6 +138,10 @@ func replaceIn(fields map[string]any, lookUp func(string) (string, bool)) (map[s
 	if result, isSimple := replaceInWords(fields, lookUp); isSimple {
 		return fieldpath.Get[map[string]any](result), nil
 	}
+	return replaceInText(fields, lookUp)
+}
+
+func replaceInText(fields map[string]any, lookUp func(string) (string, bool)) (map[string]any, error) {
 	text, err := yaml.Marshal(fields)
 	if err != nil {
 		return nil, err

@@ -53,7 +53,7 @@ func syncRules(o *object, spec kustomizationSpec) deployer.Rules {
 	return deployer.Rules{
 		Name: deployerName, FieldManager: "kustomize-controller", Cascades: keptByMark(o.fields) == "" && keptOnDelete == "",
 		Sync: &deployer.Sync{
-			NeedsNamespaces: true,
+			NeedsNamespaces: true, Normalizes: true,
 			Options: func(object *manifest.Object) deployer.Options {
 				head := map[string]any{"metadata": object.Metadata()}
 				return deployer.Options{
