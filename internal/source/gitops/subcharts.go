@@ -2,6 +2,7 @@ package gitops
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -22,7 +23,7 @@ func (r *Repositories) WithSubcharts(located Located) (Located, error) {
 	if !r.needsDownloads(located) {
 		return located, nil
 	}
-	whole, err := r.completed.Get(located.Files.Path, func() (Located, error) { return r.complete(located.Files) })
+	whole, err := r.completed.Get(located.Files.Path, func() (Located, error) { return r.complete(located.Files, nil) })
 	located.Source, located.Resolved = whole.Source, whole.Resolved
 	return located, err
 }
@@ -52,16 +53,32 @@ func (r *Repositories) missing(chart *chartdir.Chart) []chartdir.Dependency {
 
 // withSubchartInputs adds what the stand-ins of its subcharts tell. It downloads nothing.
 func (r *Repositories) withSubchartInputs(located Located) Located {
-	if r.needsDownloads(located) {
-		for _, dependency := range r.missing(located.Files) {
-			subchart, _ := r.subchart(located.Files.Path, dependency) // WithSubcharts tells of the error.
+	if !r.needsDownloads(located) {
+		return located
+	}
+	charts := []*chartdir.Chart{located.Files}
+	for i := 0; i < len(charts); i++ {
+		for _, dependency := range r.missing(charts[i]) {
+			subchart, _ := r.subchart(charts[i].Path, dependency) // WithSubcharts tells of the error.
 			located.Inputs, located.Unchecked = located.Inputs+subchart.Inputs, append(located.Unchecked, subchart.Unchecked...)
+			if isUnpackaged(dependency, subchart) && !slices.ContainsFunc(charts, func(c *chartdir.Chart) bool { return c.Path == subchart.Files.Path }) {
+				charts = append(charts, subchart.Files)
+			}
 		}
 	}
 	return located
 }
 
-func (r *Repositories) complete(chart *chartdir.Chart) (whole Located, _ error) {
+// isUnpackaged reports whether a stand-in lacks subcharts of its own, which the package that it stands for holds.
+func isUnpackaged(dependency chartdir.Dependency, subchart Located) bool {
+	return isRemote(dependency.Repository) && subchart.Files != nil && len(subchart.Files.Missing()) > 0
+}
+
+// complete is given the paths of the charts that depend on this one.
+func (r *Repositories) complete(chart *chartdir.Chart, above []string) (whole Located, _ error) {
+	if slices.Contains(above, chart.Path) {
+		return whole, errors.New("it depends on itself")
+	}
 	private, err := r.shared.newFolder()
 	if err != nil {
 		return whole, err
@@ -72,6 +89,11 @@ func (r *Repositories) complete(chart *chartdir.Chart) (whole Located, _ error) 
 	for i, dependency := range r.missing(chart) {
 		to := filepath.Join(whole.Source.Chart, "charts", fmt.Sprintf("subchart-%d", i))
 		subchart, err := r.subchart(chart.Path, dependency)
+		if err == nil && isUnpackaged(dependency, subchart) {
+			var inner Located
+			inner, err = r.complete(subchart.Files, append(above, chart.Path))
+			subchart.Source.Chart, whole.Resolved = inner.Source.Chart, append(whole.Resolved, inner.Resolved...)
+		}
 		if err == nil {
 			err = r.copyChart(subchart, to)
 		}
