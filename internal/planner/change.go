@@ -59,10 +59,12 @@ type change struct {
 	*Planner
 	baseListing, headListing Listing
 	// pairs starts with the head's releases, in their order. Those that only the base has follow.
-	pairs   []*pair
-	batch   batch
-	digests memo.Map[*chartdir.Chart, string]
-	groups  memo.Map[*chartdir.Chart, chartdir.Groups]
+	pairs []*pair
+	// definers are the few pairs with a CRD on a side, as of the last findDefiners.
+	definers []*pair
+	batch    batch
+	digests  memo.Map[*chartdir.Chart, string]
+	groups   memo.Map[*chartdir.Chart, chartdir.Groups]
 }
 
 // Change plans a pull request with no cluster: what the base lists stands for what is deployed. The results are in the

@@ -15,6 +15,7 @@ import (
 // consult has the old sides rendered of unplanned releases that may define an API which a planned one uses or asks
 // for, and reports whether there are any. It downloads a chart only for a release that needs it.
 func (c *change) consult(ctx context.Context) bool {
+	c.findDefiners()
 	var chosen []*pair
 	for _, r := range c.those(func(r *pair) bool { return r.planned && r.next != nil }) {
 		for _, group := range c.undefined(r, slices.Concat(r.usedGroups(), r.probedGroups())) {
@@ -65,7 +66,7 @@ func (r *pair) probedGroups() []string {
 // undefined returns those of the groups that a chart would have to bring, and that none has so far.
 func (c *change) undefined(r *pair, groups []string) []string {
 	defined := map[string]bool{"apiextensions.k8s.io": true, "apiregistration.k8s.io": true}
-	for _, other := range c.pairs {
+	for _, other := range c.definers {
 		if other.cluster() == r.cluster() {
 			for _, definition := range slices.Concat(other.from.side.Definitions(), other.to.side.Definitions()) {
 				defined[groupOf(definition)] = true

@@ -36,6 +36,7 @@ func (c *change) prepare(ctx context.Context) []preparation {
 func (c *change) renderBase(ctx context.Context) {
 	pairs := c.those(func(r *pair) bool { return r.wasInstalled() && r.read() })
 	for range 2 {
+		c.findDefiners()
 		others := map[*pair]crd.Set{}
 		for _, r := range pairs {
 			others[r] = c.deployedIn(r.cluster(), r)
@@ -79,10 +80,15 @@ func holds(set crd.Set, definition crd.Definition) bool {
 	return slices.ContainsFunc(set, func(other crd.Definition) bool { return other.Object.Text == definition.Object.Text })
 }
 
+// findDefiners is due whenever more sides have been rendered.
+func (c *change) findDefiners() {
+	c.definers = c.those(func(r *pair) bool { return len(r.from.side.Definitions())+len(r.to.side.Definitions()) > 0 })
+}
+
 // deployedIn returns the CRDs of the base's releases that have been rendered, but for one's.
 func (c *change) deployedIn(cluster [2]string, but *pair) crd.Set {
 	var deployed crd.Set
-	for _, r := range c.pairs {
+	for _, r := range c.definers {
 		if r != but && r.from.done && r.cluster() == cluster {
 			deployed = append(deployed, crd.Among(slices.Concat(r.from.side.CRDs, r.from.side.Objects), crd.OtherRelease, r.old.release().String())...)
 		}

@@ -137,3 +137,24 @@ func TestFluxAgainstACluster(t *testing.T) {
 	u.script("sed -i '1,/^---/d' apps/all.yaml")
 	expect("markdown", "apps changed remove", "x-web changed remove")
 }
+
+func TestFluxDownloadsOnlyWhatChanges(t *testing.T) {
+	t.Parallel()
+	u, words := inRepository(t, world.helm4), []string{"batch", "--flux", "cluster"}
+	site := serveCharts(u, "one", "two")
+	oci := "oci://" + site.Listener.Addr().String() + "/charts"
+	u.script("for v in 1.0.0 1.1.0; do helm push ../site/two-$v.tgz --plain-http " + oci + "; done")
+	const source, release = "apiVersion: source.toolkit.fluxcd.io/v1, kind: ", "apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease"
+	u.write("cluster/one.yaml", "{"+source+"HelmRepository, metadata: {name: one, namespace: shop}, spec: {url: '"+site.URL+"'}}\n---\n{"+release+
+		", metadata: {name: one, namespace: shop}, spec: {chart: {spec: {chart: one, version: 1.x, sourceRef: {kind: HelmRepository, name: one}}}, values: {colour: red}}}")
+	u.write("cluster/two.yaml", "{"+source+"OCIRepository, metadata: {name: two, namespace: shop}, spec: {url: '"+oci+"/two', insecure: true, ref: {tag: 1.0.0}}}\n---\n{"+
+		release+", metadata: {name: two, namespace: shop}, spec: {chartRef: {kind: OCIRepository, name: two}}}")
+	u.commitAll()
+	site.taken()
+	read := u.after("sed -i s/red/blue/ cluster/one.yaml", words, "flux-system changed change", "one changed change [version-range]")
+	assert.Contains(t, read.Releases[1].Changes[0].BeforeText, "1.1.0 red")
+	assert.Equal(t, "/index.yaml /one-1.1.0.tgz ", site.taken())
+	read = u.after("sed -i s/1.0.0/1.1.0/ cluster/two.yaml", words, "flux-system changed change", "two changed change")
+	assert.Regexp(t, `1\.1\.0\+[0-9a-f]{12} `, read.Releases[2].Changes[0].AfterText)
+	assert.NotContains(t, site.taken(), "one")
+}
