@@ -38,6 +38,8 @@ func TestFluxReleases(t *testing.T) {
 		"a rename uninstalls":    {byFlux(after("old", pt.Scenario{From: docs(claim, database), To: docs(claim, pt.Edit(database, "1Gi", "2Gi"))}), nil), "warning renamed, warning data-loss", "uninstalls it first.*with the old release"},
 		"but for what is kept":   {byFlux(after("old", edited(pt.Annotated(claim, "helm.sh/resource-policy: keep"))), nil), "warning renamed", ""},
 		"the same version":       {byFlux(after("r", recoloured), byVersion), "warning not-applied", "does not upgrade the release\\..*ConfigMap shop/config"},
+		"also in crds/":          {byFlux(after("r", narrower), byVersion), "warning not-applied", "wait for the next upgrade: CustomResourceDefinition"},
+		"crds/ is the same":      {byFlux(after("r", pt.Scenario{From: docs(), OldCRDs: narrower.CRDs, CRDs: narrower.CRDs}), byVersion), "", ""},
 		"follows the revision":   {byFlux(after("r", recoloured), nil), "", ""},
 		"another post-renderer":  {byFlux(postRendered, byVersion), "", ""},
 		"which is not known":     {byFlux(recoloured, byVersion), "warning not-applied", "unless its post-renderers"},

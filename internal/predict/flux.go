@@ -119,8 +119,13 @@ func (o Operation) seesNoReason(from, to side.Side) bool {
 }
 
 // edited returns the objects that differ between the sides, but for those that do from one render to the next.
-func edited(from, to side.Side) (objects []*manifest.Object) {
-	for _, step := range pair(from.Objects, to.Objects) {
+func (o Operation) edited(from, to side.Side) (objects []*manifest.Object) {
+	steps := pair(from.Objects, to.Objects)
+	// A record lacks the crds/ of subcharts.
+	if o.Offline && o.AppliesCRDs {
+		steps = append(steps, pair(from.CRDs, to.CRDs)...)
+	}
+	for _, step := range steps {
 		same := step.sameText() || reflect.DeepEqual(fieldsOf(step.Stored), fieldsOf(step.Desired))
 		if !same && !slices.Contains(to.Unstable, slices.Index(to.Objects, step.Desired)) {
 			objects = append(objects, step.Object())

@@ -88,7 +88,7 @@ func Run(ctx context.Context, server Cluster, operation Operation, from, to side
 	operation = operation.between(from, to)
 	var undeployed []*manifest.Object
 	if operation.seesNoReason(from, to) {
-		if undeployed = edited(from, to); operation.Previous != nil || len(undeployed) == 0 {
+		if undeployed = operation.edited(from, to); operation.Previous != nil || len(undeployed) == 0 {
 			return Prediction{Operation: operation, Undeployed: undeployed}, nil
 		}
 	}

@@ -27,33 +27,35 @@ func (a applied) lacksAny(placeholders []string) bool {
 }
 
 func (v *view) appliedBy(ctx context.Context, k *kustomization) applied {
-	result, _ := v.lastApplied.Get(k.key, func() (applied, error) {
-		live, _ := v.inCluster(ctx, k.key) // It only sharpens a note.
-		if live == nil {
-			return applied{unknown: k.key.String() + " cannot be read from the cluster"}, nil
-		}
-		spec, _ := specOf[kustomizationSpec](live) // The API server has checked it.
-		_, commit, isCommit := strings.Cut(fieldpath.Get[string](live.fields, "status", "lastAppliedRevision"), "sha1:")
-		if !isCommit || spec.SourceRef.Kind != kindGitRepository {
-			return applied{unknown: k.key.String() + " names no commit that it has applied"}, nil
-		}
-		source, err := v.view(v.known).atCommit(ctx, spec.SourceRef.from(k.key), commit)
-		if err != nil {
-			return applied{unknown: "the commit " + commit + ", which Flux has applied, is not to be had; fetch it"}, nil
-		}
-		built, err := v.buildIn(ctx, source, spec)
-		if err != nil {
-			return applied{unknown: "the commit " + commit + ", which Flux has applied, cannot be built here"}, nil
-		}
-		a := applied{commit: commit, placeholders: map[string]bool{}}
-		for _, fields := range built.Objects {
-			for _, placeholder := range ciphertextOf(fields) {
-				a.placeholders[placeholder] = true
-			}
-		}
-		return a, nil
-	})
+	result, _ := v.lastApplied.Get(k.key, func() (applied, error) { return v.buildApplied(ctx, k), nil })
 	return result
+}
+
+func (v *view) buildApplied(ctx context.Context, k *kustomization) applied {
+	live, _ := v.inCluster(ctx, k.key) // It only sharpens a note.
+	if live == nil {
+		return applied{unknown: k.key.String() + " cannot be read from the cluster"}
+	}
+	spec, _ := specOf[kustomizationSpec](live) // The API server has checked it.
+	_, commit, isCommit := strings.Cut(fieldpath.Get[string](live.fields, "status", "lastAppliedRevision"), "sha1:")
+	if !isCommit || spec.SourceRef.Kind != kindGitRepository {
+		return applied{unknown: k.key.String() + " names no commit that it has applied"}
+	}
+	source, err := v.view(v.known).atCommit(ctx, spec.SourceRef.from(k.key), commit)
+	if err != nil {
+		return applied{unknown: "the commit " + commit + ", which Flux has applied, is not to be had; fetch it"}
+	}
+	built, err := v.buildIn(ctx, source, spec)
+	if err != nil {
+		return applied{unknown: "the commit " + commit + ", which Flux has applied, cannot be built here"}
+	}
+	a := applied{commit: commit, placeholders: map[string]bool{}}
+	for _, fields := range built.Objects {
+		for _, placeholder := range ciphertextOf(fields) {
+			a.placeholders[placeholder] = true
+		}
+	}
+	return a
 }
 
 // atCommit asks no server for a commit of the checkout's own.
