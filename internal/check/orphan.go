@@ -16,6 +16,11 @@ func orphan(in *Input, step *predict.Step) *plan.Finding {
 	}
 }
 
+// KeepFor is the fix for an orphan that another release of the batch has.
+func KeepFor(release string) string {
+	return advice("Do not delete it: " + release + " now deploys it.")
+}
+
 // Abandoned returns the findings for a release that has left its list. It has no new side but for what is unchecked.
 func Abandoned(in Input) []plan.Finding {
 	return append([]plan.Finding{{

@@ -93,6 +93,7 @@ func (b batch) results(ctx context.Context, prepared []preparation, standing map
 		return result
 	})
 	b.warnOfMoves(results)
+	b.spareTakenOver(prepared, results)
 	return results
 }
 

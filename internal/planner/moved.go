@@ -1,9 +1,11 @@
 package planner
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/check"
+	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -25,6 +27,25 @@ func (b batch) warnOfMoves(results []Result) {
 		}
 		if from, isDeleted := deletedBy[versionless(entry.Object)]; isDeleted && from != *entry.Parent {
 			results[i].add(check.MovedDeployer(entry.Object, from, *entry.Parent))
+		}
+	}
+}
+
+// spareTakenOver takes the command to delete an orphan out of its finding if another member has the object.
+func (b batch) spareTakenOver(prepared []preparation, results []Result) {
+	for i := range results {
+		for j, finding := range results[i].Release.Findings {
+			if finding.Code != plan.Orphaned || finding.Object == nil {
+				continue
+			}
+			isOrphan := func(object *manifest.Object) bool {
+				return plan.Object{Kind: object.Kind, Namespace: object.Namespace, Name: object.Name} == versionless(*finding.Object)
+			}
+			for other, member := range b.members {
+				if other != i && b.clusters[other] == b.clusters[i] && slices.ContainsFunc(prepared[other].sides.to.Objects, isOrphan) {
+					results[i].Release.Findings[j].Fix = check.KeepFor(member.release().String())
+				}
+			}
 		}
 	}
 }
