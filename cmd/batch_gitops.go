@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -110,6 +112,9 @@ func (g *gitopsSource) read(ctx context.Context, run batchRun, guard *checkout.G
 	err = parallel.All(
 		func() (err error) {
 			head, err = entries(source.Checkout{Guard: guard, Private: run.private.make})
+			if _, missing := os.Stat(g.path()); err != nil && errors.Is(missing, fs.ErrNotExist) {
+				return fmt.Errorf("%w; give --flux or --argocd a path of the repository, from the current folder", err)
+			}
 			return err
 		},
 		func() error {

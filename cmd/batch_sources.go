@@ -12,6 +12,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/helm"
 	v4 "github.com/helm-diff2/helm-diff2/internal/helm/v4"
 	"github.com/helm-diff2/helm-diff2/internal/planner"
+	"github.com/helm-diff2/helm-diff2/internal/predict"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/internal/source/helmfile"
 	"github.com/helm-diff2/helm-diff2/internal/source/list"
@@ -135,6 +136,11 @@ func (h *helmfileSource) names([]string) []string {
 }
 
 func (h *helmfileSource) plan(ctx context.Context, run batchRun) ([]planner.Result, error) {
+	like, _, err := run.reader.member(source.Release{Name: "any"})
+	if err != nil {
+		return nil, err
+	}
+	h.options.NeedsKubeVersion = like.Flags.DryRun == predict.DryRunClient
 	return run.planReleases(ctx, h)
 }
 

@@ -32,7 +32,8 @@ func (l *lab) batchCells(b batch) ([]string, error) {
 	if err := b.prepare(); err != nil {
 		return nil, err
 	}
-	measured, err := l.medians(route{}, b.ours, b.other)
+	// Some of these take a minute.
+	measured, err := l.medians(min(l.runs, 3), route{}, b.ours, b.other)
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ func main() {
 	flag.StringVar(&o.peer, "peer", "", "a helm-diff binary to compare with")
 	flag.StringVar(&o.charts, "charts", "", "a folder of real charts, each in a folder NAME-VERSION")
 	flag.StringVar(&o.only, "only", "", "only the workloads whose name holds this text")
-	flag.IntVar(&o.runs, "runs", 5, "timed runs of each command")
+	flag.IntVar(&o.runs, "runs", 5, "timed runs of each command; a batch gets at most 3")
 	flag.Parse()
 	run := o.run
 	if flag.NArg() > 0 {

@@ -36,9 +36,9 @@ func measure(words []string) error {
 
 // medians runs the commands in turn, so that whatever else the machine does falls on all alike. A first round, which
 // fills caches, does not count. A nil command gets the zero sample.
-func (l *lab) medians(by route, commands ...command) ([]sample, error) {
+func (l *lab) medians(runs int, by route, commands ...command) ([]sample, error) {
 	samples := make([][]sample, len(commands))
-	for range 1 + l.runs {
+	for range 1 + runs {
 		for i, c := range commands {
 			s, err := l.time(c, by)
 			if err != nil {

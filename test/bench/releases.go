@@ -90,7 +90,7 @@ func (l *lab) releaseRow(name string, r release) row {
 		if err := r.prepare(); err != nil {
 			return nil, err
 		}
-		measured, err := l.medians(r.by, r.ours, r.peer, r.floor, command{"helm", "diff2", "version"}, command{"helm", "version"})
+		measured, err := l.medians(l.runs, r.by, r.ours, r.peer, r.floor, command{"helm", "diff2", "version"}, command{"helm", "version"})
 		if err != nil {
 			return nil, err
 		}

@@ -18,6 +18,8 @@ type Options struct {
 	// Flags are more of helmfile's global flags, and ValuesFiles its own values.
 	Flags, ValuesFiles []string
 	SkipDeps           bool
+	// NeedsKubeVersion says that the plan will not ask the cluster for its version, which `helmfile diff` does.
+	NeedsKubeVersion bool
 	// Helm is the real Helm, and Plugins its HELM_PLUGINS.
 	Helm, Plugins string
 	// HelmVersion, if it is known, saves each run of helmfile a start of Helm.

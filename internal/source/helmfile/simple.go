@@ -75,7 +75,7 @@ func (o Options) allSimple(states []state) ([]source.Release, error) {
 		simple.BuildsDependencies = false
 		return simple, true, nil
 	})
-	if err == nil && len(releases) == 0 {
+	if err == nil && (len(releases) == 0 || o.NeedsKubeVersion) {
 		return nil, errNotSimple
 	}
 	return releases, err

@@ -40,5 +40,7 @@ func TestWhatHelmfileIsSpared(t *testing.T) {
 			spared = "dependencies"
 		}
 		assert.Equal(t, want, spared, text)
+		_, err = Options{NeedsKubeVersion: true}.allSimple(states)
+		assert.ErrorIs(t, err, errNotSimple, text)
 	}
 }
