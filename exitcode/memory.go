@@ -3,8 +3,10 @@ package exitcode
 import (
 	"context"
 	"fmt"
+	"math"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"runtime/metrics"
 	"strconv"
 	"time"
@@ -29,6 +31,8 @@ func watchMemory(ctx context.Context) (<-chan error, error) {
 	}
 	// A few hundred samples tell what has filled the heap, and cost a run nothing.
 	runtime.MemProfileRate = int(limit << 20 / 256)
+	// A stack goes on growing while the run ends. Go's own limit would turn the refusal into an abort.
+	debug.SetMaxStack(math.MaxInt32)
 	exhausted := make(chan error, 1)
 	go func() {
 		samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
