@@ -19,7 +19,8 @@ type update struct {
 // Immutable returns a refusal for each field that the write changes and no update may.
 func Immutable(write Write) []Refusal {
 	rule := immutableRule(kindOf(write.After).GroupKind().String())
-	if rule == nil || write.Before == nil {
+	mayChangeFreely := write.Before["kind"] == "ConfigMap" && write.Before["immutable"] != true
+	if rule == nil || write.Before == nil || mayChangeFreely {
 		return nil
 	}
 	before, _, _ := decode(write.Before)

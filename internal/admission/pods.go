@@ -38,7 +38,8 @@ type Pods struct {
 
 // PodsOf returns nil for an object that makes no pods, or that the server cannot read.
 func PodsOf(fields map[string]any) *Pods {
-	if fields == nil {
+	// Whatever makes pods has a spec. ConfigMaps, which have none, can be many and large.
+	if fields["spec"] == nil {
 		return nil
 	}
 	object, _, _ := decode(fields) // Invalid tells of an object that does not decode.

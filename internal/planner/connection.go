@@ -36,7 +36,7 @@ func (p *Planner) connect(settings cluster.Settings) (connection, error) {
 
 // open reads what the cluster serves, the release's history and the version of Helm, all at once.
 func (p *Planner) open(ctx context.Context, target Target, flags predict.Flags) (connection, predict.Deployment, error) {
-	deployment := predict.Deployment{Release: target.release(), Flags: flags, Agreements: crd.Agreements(p.environment.CacheDir)}
+	deployment := predict.Deployment{Release: target.release(), Flags: flags, CRDAges: crd.Ages(p.environment.CacheDir)}
 	if err := checkNamespace(target.Namespace); err != nil {
 		return connection{}, deployment, err
 	}

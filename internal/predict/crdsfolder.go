@@ -31,8 +31,12 @@ func (p predictor) compareWithFolder(ctx context.Context, step Step) (Step, erro
 	}
 	// Generators stamp their version on a CRD. Where that differs, megabytes of schema need no decoding.
 	age := crd.CompareStamps(step.Desired.Metadata(), step.Live.Object["metadata"])
-	if age == crd.Same && p.Agreements.Has(step.Desired, step.Live.Object) {
-		return step, nil
+	if age == crd.Same {
+		found, known := p.CRDAges.Of(step.Desired, step.Live.Object)
+		if showsLive := p.Flags.IncludeCRDs && found != crd.Same; known && !showsLive {
+			step.Folder = folderState(found)
+			return step, nil
+		}
 	}
 	if age == crd.Same || p.Flags.IncludeCRDs {
 		if step.Desired.Err() != nil {
@@ -47,10 +51,9 @@ func (p predictor) compareWithFolder(ctx context.Context, step Step) (Step, erro
 	}
 	var err error
 	if age == crd.Same {
-		age, err = crd.Compare(step.Desired.Fields(), step.Live.Object)
-	}
-	if err == nil && age == crd.Same {
-		p.Agreements.Add(step.Desired, step.Live.Object)
+		if age, err = crd.Compare(step.Desired.Fields(), step.Live.Object); err == nil {
+			p.CRDAges.Add(step.Desired, step.Live.Object, age)
+		}
 	}
 	step.Folder = folderState(age)
 	return step, err

@@ -19,8 +19,8 @@ type Deployment struct {
 	History store.History
 	Helm    helm.Version
 	Flags   Flags
-	// Agreements remembers which files of crds/ were found equal to the cluster's.
-	Agreements crd.Agreements
+	// CRDAges remembers how the files of crds/ stand to the cluster's.
+	CRDAges crd.Ages
 	// Deployer is nil for Helm's command line. Previous is set where it is known what Flux has deployed so far.
 	Deployer *deployer.Rules
 	Previous *deployer.Previous
