@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/check"
@@ -16,7 +15,7 @@ func (b batch) warnOfMoves(results []Result) {
 	for i := range results {
 		for _, object := range results[i].effects.Deleted() {
 			if by := b.members[i].DeclaredBy; by != nil && strings.HasSuffix(object.Group(), ".toolkit.fluxcd.io") {
-				deletedBy[plan.Object{Kind: object.Kind, Namespace: object.Namespace, Name: object.Name}] = *by
+				deletedBy[versionlessOf(object)] = *by
 			}
 		}
 	}
@@ -33,19 +32,34 @@ func (b batch) warnOfMoves(results []Result) {
 
 // spareTakenOver takes the command to delete an orphan out of its finding if another member has the object.
 func (b batch) spareTakenOver(prepared []preparation, results []Result) {
+	type located struct {
+		cluster int
+		object  plan.Object
+	}
+	type orphan struct {
+		member  int
+		finding *plan.Finding
+	}
+	orphans := map[located][]orphan{}
 	for i := range results {
 		for j, finding := range results[i].Release.Findings {
-			if finding.Code != plan.Orphaned || finding.Object == nil {
-				continue
+			if finding.Code == plan.Orphaned && finding.Object != nil {
+				at := located{cluster: b.clusters[i], object: versionless(*finding.Object)}
+				orphans[at] = append(orphans[at], orphan{member: i, finding: &results[i].Release.Findings[j]})
 			}
-			isOrphan := func(object *manifest.Object) bool {
-				return plan.Object{Kind: object.Kind, Namespace: object.Namespace, Name: object.Name} == versionless(*finding.Object)
-			}
-			for other, member := range b.members {
-				if other != i && b.clusters[other] == b.clusters[i] && slices.ContainsFunc(prepared[other].sides.to.Objects, isOrphan) {
-					results[i].Release.Findings[j].Fix = check.KeepFor(member.release().String())
+		}
+	}
+	for i, member := range b.members {
+		for _, object := range prepared[i].sides.to.Objects {
+			for _, left := range orphans[located{cluster: b.clusters[i], object: versionlessOf(object)}] {
+				if left.member != i {
+					left.finding.Fix = check.KeepFor(member.release().String())
 				}
 			}
 		}
 	}
+}
+
+func versionlessOf(object *manifest.Object) plan.Object {
+	return plan.Object{Kind: object.Kind, Namespace: object.Namespace, Name: object.Name}
 }
