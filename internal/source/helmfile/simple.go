@@ -64,6 +64,9 @@ var errNotSimple = errors.New("a release takes helmfile to work out")
 
 // allSimple is for a plan against a cluster, where it is helmfile that builds the dependencies of a chart on disk.
 func (o Options) allSimple(states []state) ([]source.Release, error) {
+	if o.NeedsKubeVersion {
+		return nil, errNotSimple
+	}
 	releases, err := withNeeds(states, len(o.Selectors) > 0, func(s state, r release) (_ source.Release, planned bool, _ error) {
 		if r.absent() || !r.enabled(s) {
 			return r.named(s), r.enabled(s), nil
@@ -75,7 +78,7 @@ func (o Options) allSimple(states []state) ([]source.Release, error) {
 		simple.BuildsDependencies = false
 		return simple, true, nil
 	})
-	if err == nil && (len(releases) == 0 || o.NeedsKubeVersion) {
+	if err == nil && len(releases) == 0 {
 		return nil, errNotSimple
 	}
 	return releases, err
