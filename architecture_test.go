@@ -16,21 +16,21 @@ func TestImports(t *testing.T) {
 	require.NoError(t, err)
 	never := map[string][]string{
 		"exitcode": {module}, "manifest": {helmSDK, clientGo}, "diff": {helmSDK, clientGo}, "plan": {helmSDK, clientGo},
-		"internal/report": {helmSDK, clientGo}, "internal/cluster": {helmSDK}, "internal/crd": {helmSDK}, "internal/merge": {helmSDK},
-		"internal/check": {helmSDK}, "internal/helm": {module + "diff", helmSDK}, "internal/helm/store": {module + "diff", helmSDK},
-		"internal/helm/v3": {module + "diff"}, "internal/helm/v4": {module + "diff"},
-		"internal/planner": {module + "internal/report"},
-		"internal/source":  {module + "internal/report"}, "internal/source/list": {module + "internal/report"},
-		"internal/source/helmfile": {module + "internal/report"},
-		"internal/side":            {helmSDK, module + "internal/check", module + "internal/report"},
-		"internal/predict":         {helmSDK, module + "internal/check", module + "internal/report"},
-		"internal/compare":         {helmSDK, module + "internal/check", module + "internal/report"},
-		"internal/source/gitops":   {module + "internal/report"}, "internal/source/flux": {module + "internal/report"},
-		"internal/source/argocd": {module + "internal/report"},
-		"internal/deployer":      {helmSDK, clientGo}, "internal/checkout": {helmSDK, clientGo},
-		"internal/why": {helmSDK}, "internal/valuereads": {helmSDK}, "internal/expect": {helmSDK, module + "internal/report"},
-		"internal/gate": {helmSDK, clientGo}, "internal/suggest": {helmSDK, clientGo}, "internal/forge": {helmSDK, clientGo},
-		"internal/admission": {helmSDK}, "internal/digest": {helmSDK, clientGo},
+		"internal/output/report": {helmSDK, clientGo}, "internal/simulate/cluster": {helmSDK}, "internal/simulate/crd": {helmSDK}, "internal/simulate/merge": {helmSDK},
+		"internal/review/check": {helmSDK}, "internal/render/helm": {module + "diff", helmSDK}, "internal/render/helm/store": {module + "diff", helmSDK},
+		"internal/render/helm/v3": {module + "diff"}, "internal/render/helm/v4": {module + "diff"},
+		"internal/run":    {module + "internal/output/report"},
+		"internal/source": {module + "internal/output/report"}, "internal/source/list": {module + "internal/output/report"},
+		"internal/source/helmfile": {module + "internal/output/report"},
+		"internal/render/side":     {helmSDK, module + "internal/review/check", module + "internal/output/report"},
+		"internal/simulate":        {helmSDK, module + "internal/review/check", module + "internal/output/report"},
+		"internal/review/compare":  {helmSDK, module + "internal/review/check", module + "internal/output/report"},
+		"internal/source/gitops":   {module + "internal/output/report"}, "internal/source/flux": {module + "internal/output/report"},
+		"internal/source/argocd": {module + "internal/output/report"},
+		"internal/deploy":        {helmSDK, clientGo}, "internal/repo/checkout": {helmSDK, clientGo},
+		"internal/review/why": {helmSDK}, "internal/render/valuereads": {helmSDK}, "internal/review/expect": {helmSDK, module + "internal/output/report"},
+		"internal/review/gate": {helmSDK, clientGo}, "internal/support/suggest": {helmSDK, clientGo}, "internal/output/forge": {helmSDK, clientGo},
+		"internal/simulate/admission": {helmSDK}, "internal/output/digest": {helmSDK, clientGo},
 	}
 	for line := range strings.Lines(string(output)) {
 		columns := strings.Split(line, "|")
@@ -38,7 +38,7 @@ func TestImports(t *testing.T) {
 		for _, forbidden := range never[name] {
 			assert.False(t, strings.Contains(" "+columns[2], " "+forbidden), "%s depends on %s", name, forbidden)
 		}
-		if name != "internal/helm/v3" && name != "internal/helm/v4" {
+		if name != "internal/render/helm/v3" && name != "internal/render/helm/v4" {
 			assert.NotContains(t, columns[1], helmSDK, name)
 		}
 		delete(never, name)

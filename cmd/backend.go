@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/helm-diff2/helm-diff2/internal/backend"
-	v4 "github.com/helm-diff2/helm-diff2/internal/helm/v4"
+	v4 "github.com/helm-diff2/helm-diff2/internal/render/helm/v4"
+	"github.com/helm-diff2/helm-diff2/internal/source/helmfile/backend"
 )
 
 func (a *app) backendCommand() *cobra.Command {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/helm-diff2/helm-diff2/internal/checkout"
-	"github.com/helm-diff2/helm-diff2/internal/deadline"
-	"github.com/helm-diff2/helm-diff2/internal/predict"
+	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
+	"github.com/helm-diff2/helm-diff2/internal/simulate"
+	"github.com/helm-diff2/helm-diff2/internal/support/deadline"
 )
 
 // baseFlag is --base. A job whose variable is not set must not be taken to mean the cluster.
@@ -49,8 +49,8 @@ func (b *baseFlag) open(ctx context.Context, open baseOpener, named string, priv
 }
 
 // withoutCluster returns the flags as they hold under --base.
-func withoutCluster(flags predict.Flags) predict.Flags {
-	flags.DryRun, flags.ThreeWay = predict.DryRunClient, false
+func withoutCluster(flags simulate.Flags) simulate.Flags {
+	flags.DryRun, flags.ThreeWay = simulate.DryRunClient, false
 	return flags
 }
 

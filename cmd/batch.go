@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/helm-diff2/helm-diff2/internal/checkout"
-	"github.com/helm-diff2/helm-diff2/internal/deadline"
-	"github.com/helm-diff2/helm-diff2/internal/planner"
+	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
+	"github.com/helm-diff2/helm-diff2/internal/run"
 	"github.com/helm-diff2/helm-diff2/internal/source"
+	"github.com/helm-diff2/helm-diff2/internal/support/deadline"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -95,25 +95,25 @@ type batchRun struct {
 	progress func(total int) func(plan.Release)
 }
 
-func (run batchRun) openBase(ctx context.Context, open baseOpener, from batchSource) (*checkout.Guard, error) {
-	return run.base.open(ctx, open, from.names(run.args)[0], run.private, &run.planFlags, run.reader.out)
+func (batch batchRun) openBase(ctx context.Context, open baseOpener, from batchSource) (*checkout.Guard, error) {
+	return batch.base.open(ctx, open, from.names(batch.args)[0], batch.private, &batch.planFlags, batch.reader.out)
 }
 
-func (run batchRun) planReleases(ctx context.Context, from releaseSource) ([]planner.Result, error) {
-	if run.base.ref != "" {
-		return run.planChange(ctx, from)
+func (batch batchRun) planReleases(ctx context.Context, from releaseSource) ([]run.Result, error) {
+	if batch.base.ref != "" {
+		return batch.planChange(ctx, from)
 	}
-	releases, err := deadline.Within(ctx, run.helm.timeout, func(ctx context.Context) ([]source.Release, error) {
-		return from.releases(ctx, run.args, source.Checkout{Guard: run.reader.guard, Private: run.private.make})
+	releases, err := deadline.Within(ctx, batch.helm.timeout, func(ctx context.Context) ([]source.Release, error) {
+		return from.releases(ctx, batch.args, source.Checkout{Guard: batch.reader.guard, Private: batch.private.make})
 	})
 	if err != nil {
 		return nil, err
 	}
-	all, err := run.reader.members(releases)
+	all, err := batch.reader.members(releases)
 	if err != nil {
 		return nil, err
 	}
-	return guardedPlanner(run.reader.guard).Batch(ctx, all, !from.selects(), run.concurrency, run.progress(len(all)))
+	return guardedPlanner(batch.reader.guard).Batch(ctx, all, !from.selects(), batch.concurrency, batch.progress(len(all)))
 }
 
 // progress counts finished releases on one line of a terminal, and clears it after the last.

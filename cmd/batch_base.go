@@ -9,22 +9,22 @@ import (
 	"slices"
 	"time"
 
-	"github.com/helm-diff2/helm-diff2/internal/checkout"
-	"github.com/helm-diff2/helm-diff2/internal/deadline"
-	"github.com/helm-diff2/helm-diff2/internal/planner"
+	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
+	"github.com/helm-diff2/helm-diff2/internal/run"
 	"github.com/helm-diff2/helm-diff2/internal/source"
+	"github.com/helm-diff2/helm-diff2/internal/support/deadline"
 )
 
 // planChange plans the pull request that leads from --base to the working tree.
-func (run batchRun) planChange(ctx context.Context, from releaseSource) ([]planner.Result, error) {
-	reader, out := run.reader, run.reader.out
-	guard, err := run.openBase(ctx, checkout.Open, from)
+func (batch batchRun) planChange(ctx context.Context, from releaseSource) ([]run.Result, error) {
+	reader, out := batch.reader, batch.reader.out
+	guard, err := batch.openBase(ctx, checkout.Open, from)
 	if err != nil {
 		return nil, err
 	}
-	working, atBase := source.Checkout{Guard: guard, Private: run.private.make}, source.Checkout{Guard: guard, Private: run.private.make, Base: guard.Base}
-	listings, err := deadline.Within(ctx, run.helm.timeout, func(ctx context.Context) (both [2]source.Listing, _ error) {
-		both[0], both[1] = from.list(ctx, run.args, working, atBase)
+	working, atBase := source.Checkout{Guard: guard, Private: batch.private.make}, source.Checkout{Guard: guard, Private: batch.private.make, Base: guard.Base}
+	listings, err := deadline.Within(ctx, batch.helm.timeout, func(ctx context.Context) (both [2]source.Listing, _ error) {
+		both[0], both[1] = from.list(ctx, batch.args, working, atBase)
 		return both, context.Cause(ctx)
 	})
 	if err != nil {
@@ -35,14 +35,14 @@ func (run batchRun) planChange(ctx context.Context, from releaseSource) ([]plann
 	}
 	reader.guard = guard
 	out.own = make([]ownRules, len(listings[0].Releases)+len(listings[1].Releases))
-	sides := listingReader{memberReader: reader, timeout: run.helm.timeout}
+	sides := listingReader{memberReader: reader, timeout: batch.helm.timeout}
 	head := sides.read(listings[0], out.own)
-	if err := listedOnce(head.Entries, func(e planner.Entry) planner.Member { return e.Member }); err != nil {
+	if err := listedOnce(head.Entries, func(e run.Entry) run.Member { return e.Member }); err != nil {
 		return nil, err
 	}
 	sides.base = guard.Base
 	base := sides.read(listings[1], out.own[len(head.Entries):])
-	return guardedPlanner(guard).Change(ctx, base, head, run.concurrency, run.progress(len(head.Entries)))
+	return guardedPlanner(guard).Change(ctx, base, head, batch.concurrency, batch.progress(len(head.Entries)))
 }
 
 // plannable refuses a head that cannot be listed, and a misspelt environment or selector, which finds nothing on either side.
@@ -69,19 +69,19 @@ type listingReader struct {
 }
 
 // read keeps each release's own rules at its position in rules.
-func (l listingReader) read(listing source.Listing, rules []ownRules) planner.Listing {
-	entry := func(position int, release source.Release) planner.Entry {
+func (l listingReader) read(listing source.Listing, rules []ownRules) run.Listing {
+	entry := func(position int, release source.Release) run.Entry {
 		member, own, err := l.member(release)
 		rules[position], member.Flags = own, withoutCluster(member.Flags)
-		return planner.Entry{Member: member, Outline: release.Outline, Inputs: release.Inputs, Unselected: release.Unselected, Err: cmp.Or(release.Err, err)}
+		return run.Entry{Member: member, Outline: release.Outline, Inputs: release.Inputs, Unselected: release.Unselected, Err: cmp.Or(release.Err, err)}
 	}
-	read := planner.Listing{Broken: listing.Broken}
+	read := run.Listing{Broken: listing.Broken}
 	for i, release := range listing.Releases {
 		read.Entries = append(read.Entries, entry(i, release))
 	}
-	read.Complete = func(ctx context.Context, positions []int) []planner.Entry {
+	read.Complete = func(ctx context.Context, positions []int) []run.Entry {
 		whole, err := deadline.Within(ctx, l.timeout, func(ctx context.Context) ([]source.Release, error) { return listing.Complete(ctx, positions), nil })
-		entries := make([]planner.Entry, len(positions))
+		entries := make([]run.Entry, len(positions))
 		for i, position := range positions {
 			if err != nil {
 				entries[i], entries[i].Err = read.Entries[position], err

@@ -11,15 +11,15 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/helm-diff2/helm-diff2/internal/checkout"
-	"github.com/helm-diff2/helm-diff2/internal/deadline"
-	v4 "github.com/helm-diff2/helm-diff2/internal/helm/v4"
-	"github.com/helm-diff2/helm-diff2/internal/parallel"
-	"github.com/helm-diff2/helm-diff2/internal/planner"
+	v4 "github.com/helm-diff2/helm-diff2/internal/render/helm/v4"
+	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
+	"github.com/helm-diff2/helm-diff2/internal/run"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/internal/source/argocd"
 	"github.com/helm-diff2/helm-diff2/internal/source/flux"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/internal/support/deadline"
+	"github.com/helm-diff2/helm-diff2/internal/support/parallel"
 )
 
 // gitopsSource is a repository of Flux or of Argo CD.
@@ -53,21 +53,21 @@ func (g *gitopsSource) names([]string) []string {
 	return []string{source.Release{}.Path(g.path())}
 }
 
-func (g *gitopsSource) plan(ctx context.Context, run batchRun) ([]planner.Result, error) {
+func (g *gitopsSource) plan(ctx context.Context, batch batchRun) ([]run.Result, error) {
 	// The repository says all about its entries but how closely to look, and how to show them.
-	like, rules, err := run.reader.member(source.Release{Name: "entry"})
+	like, rules, err := batch.reader.member(source.Release{Name: "entry"})
 	if err != nil {
 		return nil, err
 	}
-	guard := cmp.Or(run.reader.guard, &checkout.Guard{})
-	if run.base.ref != "" {
-		if guard, err = run.openBase(ctx, checkout.OpenSparse, g); err != nil {
+	guard := cmp.Or(batch.reader.guard, &checkout.Guard{})
+	if batch.base.ref != "" {
+		if guard, err = batch.openBase(ctx, checkout.OpenSparse, g); err != nil {
 			return nil, err
 		}
 		like.Flags = withoutCluster(like.Flags)
 	}
 	plans := guardedPlanner(guard)
-	head, base, err := g.read(ctx, run, guard, plans, like)
+	head, base, err := g.read(ctx, batch, guard, plans, like)
 	if err != nil {
 		return nil, err
 	}
@@ -75,27 +75,27 @@ func (g *gitopsSource) plan(ctx context.Context, run batchRun) ([]planner.Result
 	if slices.ContainsFunc(slices.Concat(head, base), func(entry gitops.Entry) bool { return len(entry.Secrets) > 0 }) {
 		rules.maskSecrets, like.Diff.TextOnly = true, false
 	}
-	run.reader.out.own = slices.Repeat([]ownRules{rules}, 2*(len(head)+len(base)))
+	batch.reader.out.own = slices.Repeat([]ownRules{rules}, 2*(len(head)+len(base)))
 	if guard.Base != nil {
-		before, after := planner.DeclaredListings(like, base, head)
-		return plans.Change(ctx, before, after, run.concurrency, run.progress(len(after.Entries)))
+		before, after := run.DeclaredListings(like, base, head)
+		return plans.Change(ctx, before, after, batch.concurrency, batch.progress(len(after.Entries)))
 	}
-	members := make([]planner.Member, len(head))
+	members := make([]run.Member, len(head))
 	for i, entry := range head {
 		members[i] = like.Declaring(entry)
 	}
-	return plans.Batch(ctx, members, g.flux != "", run.concurrency, run.progress(len(members)))
+	return plans.Batch(ctx, members, g.flux != "", batch.concurrency, batch.progress(len(members)))
 }
 
 // read returns the entries of the working tree, and those of the base if there is one.
-func (g *gitopsSource) read(ctx context.Context, run batchRun, guard *checkout.Guard, plans *planner.Planner, like planner.Member) (head, base []gitops.Entry, err error) {
-	remotes, err := gitops.NewRemotes(g.standIns, run.private.make)
+func (g *gitopsSource) read(ctx context.Context, batch batchRun, guard *checkout.Guard, plans *run.Planner, like run.Member) (head, base []gitops.Entry, err error) {
+	remotes, err := gitops.NewRemotes(g.standIns, batch.private.make)
 	if err != nil {
 		return nil, nil, err
 	}
 	remotes.RepositoryConfig = cmp.Or(like.Repositories.RepositoryConfig, v4.Environment().RepositoryConfig)
 	entries := func(at source.Checkout) ([]gitops.Entry, error) {
-		return deadline.Within(ctx, run.helm.timeout, func(ctx context.Context) ([]gitops.Entry, error) {
+		return deadline.Within(ctx, batch.helm.timeout, func(ctx context.Context) ([]gitops.Entry, error) {
 			repositories, err := remotes.Side(ctx, at, g.path())
 			if err != nil {
 				return nil, err
@@ -107,11 +107,11 @@ func (g *gitopsSource) read(ctx context.Context, run batchRun, guard *checkout.G
 			return read(ctx, plans.Reader(repositories, like, at.Base != nil), repositories.Start)
 		})
 	}
-	atBase := source.Checkout{Guard: guard, Private: run.private.make, Base: guard.Base}
+	atBase := source.Checkout{Guard: guard, Private: batch.private.make, Base: guard.Base}
 	var baseErr error
 	err = parallel.All(
 		func() (err error) {
-			head, err = entries(source.Checkout{Guard: guard, Private: run.private.make})
+			head, err = entries(source.Checkout{Guard: guard, Private: batch.private.make})
 			if _, missing := os.Stat(g.path()); err != nil && errors.Is(missing, fs.ErrNotExist) {
 				return fmt.Errorf("%w; give --flux or --argocd a path of the repository, from the current folder", err)
 			}

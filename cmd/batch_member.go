@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/helm-diff2/helm-diff2/internal/checkout"
-	"github.com/helm-diff2/helm-diff2/internal/planner"
+	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
+	"github.com/helm-diff2/helm-diff2/internal/run"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 )
 
@@ -28,8 +28,8 @@ type memberReader struct {
 }
 
 // members also gives the output the rules that each has for itself.
-func (m memberReader) members(releases []source.Release) ([]planner.Member, error) {
-	all := make([]planner.Member, len(releases))
+func (m memberReader) members(releases []source.Release) ([]run.Member, error) {
+	all := make([]run.Member, len(releases))
 	m.out.own = make([]ownRules, len(releases))
 	for i, release := range releases {
 		var err error
@@ -37,10 +37,10 @@ func (m memberReader) members(releases []source.Release) ([]planner.Member, erro
 			return nil, fmt.Errorf("release %s: %w", release.Name, err)
 		}
 	}
-	return all, listedOnce(all, func(m planner.Member) planner.Member { return m })
+	return all, listedOnce(all, func(m run.Member) run.Member { return m })
 }
 
-func listedOnce[Item any](items []Item, member func(Item) planner.Member) error {
+func listedOnce[Item any](items []Item, member func(Item) run.Member) error {
 	type identity struct{ environment, context, namespace, name string }
 	listed := map[identity]bool{}
 	for _, item := range items {
@@ -55,12 +55,12 @@ func listedOnce[Item any](items []Item, member func(Item) planner.Member) error 
 }
 
 // member names the release as well as it can even if it fails.
-func (m memberReader) member(release source.Release) (planner.Member, ownRules, error) {
+func (m memberReader) member(release source.Release) (run.Member, ownRules, error) {
 	m.reading.Lock()
 	defer m.reading.Unlock()
 	var flags upgradeFlags
 	own, err := m.parse(&flags, release)
-	member := planner.Member{Absent: release.Absent, Needs: release.Needs}
+	member := run.Member{Absent: release.Absent, Needs: release.Needs}
 	member.Target = flags.helm.target(release.Name)
 	member.Environment = release.Environment
 	if err != nil {
@@ -87,7 +87,7 @@ func (m memberReader) member(release source.Release) (planner.Member, ownRules, 
 	if release.Fetched {
 		m.guard.Own(release.Chart)
 	}
-	member.Origin = planner.Origin{WrittenIn: release.Path("."), BuildsDependencies: release.BuildsDependencies}
+	member.Origin = run.Origin{WrittenIn: release.Path("."), BuildsDependencies: release.BuildsDependencies}
 	// A list does not say how its releases are installed, unless their args do.
 	member.Flags.AllowUnreleased = member.Flags.AllowUnreleased || !member.Flags.Install
 	return member, rules, err

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/helm-diff2/helm-diff2/internal/helm"
-	v4 "github.com/helm-diff2/helm-diff2/internal/helm/v4"
-	"github.com/helm-diff2/helm-diff2/internal/planner"
-	"github.com/helm-diff2/helm-diff2/internal/predict"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm"
+	v4 "github.com/helm-diff2/helm-diff2/internal/render/helm/v4"
+	"github.com/helm-diff2/helm-diff2/internal/run"
+	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/internal/source/helmfile"
 	"github.com/helm-diff2/helm-diff2/internal/source/list"
@@ -25,7 +25,7 @@ type batchSource interface {
 	chosen(args []string) (bool, error)
 	// names tells the list that the command line names from any other.
 	names(args []string) []string
-	plan(ctx context.Context, run batchRun) ([]planner.Result, error)
+	plan(ctx context.Context, batch batchRun) ([]run.Result, error)
 }
 
 // releaseSource is one whose releases are the arguments of Helm's command line.
@@ -82,8 +82,8 @@ func (listSource) list(_ context.Context, args []string, head, base source.Check
 	return list.Sides(args[0], head, base)
 }
 
-func (l listSource) plan(ctx context.Context, run batchRun) ([]planner.Result, error) {
-	return run.planReleases(ctx, l)
+func (l listSource) plan(ctx context.Context, batch batchRun) ([]run.Result, error) {
+	return batch.planReleases(ctx, l)
 }
 
 func (listSource) selects() bool { return false }
@@ -135,13 +135,13 @@ func (h *helmfileSource) names([]string) []string {
 	return slices.Concat([]string{source.Release{}.Path(h.options.Path)}, h.options.Environments, h.options.Selectors)
 }
 
-func (h *helmfileSource) plan(ctx context.Context, run batchRun) ([]planner.Result, error) {
-	like, _, err := run.reader.member(source.Release{Name: "any"})
+func (h *helmfileSource) plan(ctx context.Context, batch batchRun) ([]run.Result, error) {
+	like, _, err := batch.reader.member(source.Release{Name: "any"})
 	if err != nil {
 		return nil, err
 	}
-	h.options.NeedsKubeVersion = like.Flags.DryRun == predict.DryRunClient
-	return run.planReleases(ctx, h)
+	h.options.NeedsKubeVersion = like.Flags.DryRun == simulate.DryRunClient
+	return batch.planReleases(ctx, h)
 }
 
 func (h *helmfileSource) selects() bool { return len(h.options.Selectors) > 0 }

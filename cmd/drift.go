@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/helm-diff2/helm-diff2/internal/planner"
+	"github.com/helm-diff2/helm-diff2/internal/run"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -41,7 +41,7 @@ It needs no chart, and only reads.`,
 			if err != nil {
 				return err
 			}
-			targets := slices.Repeat([]planner.Target{target}, len(names))
+			targets := slices.Repeat([]run.Target{target}, len(names))
 			for i, name := range names {
 				targets[i].Namespace, targets[i].Name = name.Namespace, name.Name
 			}

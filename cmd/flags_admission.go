@@ -5,11 +5,11 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/helm-diff2/helm-diff2/internal/predict"
+	"github.com/helm-diff2/helm-diff2/internal/simulate"
 )
 
 // admissionFlags name rules that a write must pass besides those of the cluster as it is.
-type admissionFlags struct{ flags *predict.Admission }
+type admissionFlags struct{ flags *simulate.Admission }
 
 func (a admissionFlags) register(f *pflag.FlagSet) {
 	f.StringArrayVar(&a.flags.PolicyPaths, "policy", nil, "a file or folder of ValidatingAdmissionPolicies that each write must pass (repeatable)")

@@ -3,9 +3,9 @@ package cmd
 import (
 	"github.com/spf13/pflag"
 
-	"github.com/helm-diff2/helm-diff2/internal/helm"
-	"github.com/helm-diff2/helm-diff2/internal/predict"
-	"github.com/helm-diff2/helm-diff2/internal/side"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm"
+	"github.com/helm-diff2/helm-diff2/internal/render/side"
+	"github.com/helm-diff2/helm-diff2/internal/simulate"
 )
 
 // renderFlags are those that `helm upgrade` and `helm template` share.
@@ -84,7 +84,7 @@ func (m *modeFlags) register(f *pflag.FlagSet) {
 }
 
 // deployFlags are the rest of `helm upgrade`, so that a deploy line becomes a diff by adding one word.
-type deployFlags struct{ flags *predict.Flags }
+type deployFlags struct{ flags *simulate.Flags }
 
 func (d deployFlags) register(f *pflag.FlagSet) {
 	f.BoolVarP(&d.flags.Install, "install", "i", false, "plan an install if the release does not exist")

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/helm-diff2/helm-diff2/internal/forge"
-	"github.com/helm-diff2/helm-diff2/internal/report"
+	"github.com/helm-diff2/helm-diff2/internal/output/forge"
+	"github.com/helm-diff2/helm-diff2/internal/output/report"
 )
 
 // commentFlags say where Markdown is posted, and in what shape.

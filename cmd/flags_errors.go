@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/helm-diff2/helm-diff2/internal/gate"
+	"github.com/helm-diff2/helm-diff2/internal/review/gate"
 )
 
 // flagProblem words an error of pflag, which quotes the whole argument. Where several were given as one, or

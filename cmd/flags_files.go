@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/helm-diff2/helm-diff2/internal/checkout"
+	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
 )
 
 // checkRuleFiles refuses a file of rules that a pull request has turned into a link, as an error would quote what that leads to.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/helm-diff2/helm-diff2/internal/gate"
-	"github.com/helm-diff2/helm-diff2/internal/textfile"
+	"github.com/helm-diff2/helm-diff2/internal/review/gate"
+	"github.com/helm-diff2/helm-diff2/internal/support/textfile"
 )
 
 // gateFlags say which findings fail a run.

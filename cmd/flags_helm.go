@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/helm-diff2/helm-diff2/internal/cluster"
-	"github.com/helm-diff2/helm-diff2/internal/helm"
-	v4 "github.com/helm-diff2/helm-diff2/internal/helm/v4"
-	"github.com/helm-diff2/helm-diff2/internal/planner"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm"
+	v4 "github.com/helm-diff2/helm-diff2/internal/render/helm/v4"
+	"github.com/helm-diff2/helm-diff2/internal/run"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
 )
 
 // helmFlags are Helm's global flags. Helm takes most of them for itself and hands them on as variables;
@@ -65,7 +65,7 @@ func addHidden(f, hidden *pflag.FlagSet) {
 }
 
 // target names a release, with Helm's variables wherever no flag was given.
-func (h *helmFlags) target(name string) planner.Target {
+func (h *helmFlags) target(name string) run.Target {
 	environment, settings := v4.Environment(), h.cluster
 	settings.Context = cmp.Or(settings.Context, environment.Cluster.Context)
 	settings.APIServer = cmp.Or(settings.APIServer, environment.Cluster.APIServer)
@@ -86,7 +86,7 @@ func (h *helmFlags) target(name string) planner.Target {
 	if namespace == "" {
 		namespace = settings.DefaultNamespace()
 	}
-	return planner.Target{Name: name, Namespace: namespace, Cluster: settings, Repositories: h.repositories, Timeout: h.timeout}
+	return run.Target{Name: name, Namespace: namespace, Cluster: settings, Repositories: h.repositories, Timeout: h.timeout}
 }
 
 func (h *helmFlags) debugging() bool { return h.debug || v4.Environment().Debug }

@@ -5,13 +5,13 @@ import (
 
 	"github.com/spf13/pflag"
 
-	v4 "github.com/helm-diff2/helm-diff2/internal/helm/v4"
-	"github.com/helm-diff2/helm-diff2/internal/predict"
+	v4 "github.com/helm-diff2/helm-diff2/internal/render/helm/v4"
+	"github.com/helm-diff2/helm-diff2/internal/simulate"
 )
 
 // operationFlags say how Helm will run, and how closely to look. Each command registers those that it has.
 type operationFlags struct {
-	flags  predict.Flags
+	flags  simulate.Flags
 	dryRun string
 }
 
@@ -34,9 +34,9 @@ func (o *operationFlags) registerWriting(f *pflag.FlagSet) {
 	f.IntVar(&o.flags.HistoryMax, "history-max", v4.Environment().MaxHistory, "revisions that Helm keeps; 0 keeps all")
 }
 
-func (o *operationFlags) options(out *output) predict.Flags {
+func (o *operationFlags) options(out *output) simulate.Flags {
 	flags := o.flags
-	flags.DryRun = map[string]predict.DryRun{"client": predict.DryRunClient, "none": predict.DryRunNone, "server": predict.DryRunServer}[o.dryRun]
+	flags.DryRun = map[string]simulate.DryRun{"client": simulate.DryRunClient, "none": simulate.DryRunNone, "server": simulate.DryRunServer}[o.dryRun]
 	flags.ThreeWay = flags.ThreeWay || flags.TakeOwnership
 	flags.ServerChecks = out.failOn != ""
 	flags.ForceConflictsIfServerSide = os.Getenv("HELM_DIFF_FORCE_CONFLICTS") == "true"

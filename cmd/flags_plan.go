@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/helm-diff2/helm-diff2/internal/planner"
+	"github.com/helm-diff2/helm-diff2/internal/run"
 )
 
 // planFlags are those of every command that makes a plan.
@@ -28,16 +28,16 @@ func (p *planFlags) register(f *pflag.FlagSet) {
 }
 
 // start checks the flags before any work is done, and returns the release to plan and where its plan goes.
-func (p *planFlags) start(a *app, name string) (planner.Target, *output, error) {
+func (p *planFlags) start(a *app, name string) (run.Target, *output, error) {
 	out, err := p.report.output(a)
 	if err != nil {
-		return planner.Target{}, nil, err
+		return run.Target{}, nil, err
 	}
 	if p.expect == "" && a.running.Flags().Changed("expect") {
-		return planner.Target{}, nil, errors.New("--expect is empty; give it the file or folder of the reviewed plans")
+		return run.Target{}, nil, errors.New("--expect is empty; give it the file or folder of the reviewed plans")
 	}
 	if out.reviewed, err = readReviewed(p.expect); err != nil {
-		return planner.Target{}, nil, err
+		return run.Target{}, nil, err
 	}
 	if os.Getenv("HELM_DIFF_PLAN_DIR") != "" && a.planDir == nil {
 		fmt.Fprintln(a.stderr, "Note: HELM_DIFF_PLAN_DIR holds the reviewed plans, so this run saves none.")
@@ -48,7 +48,7 @@ func (p *planFlags) start(a *app, name string) (planner.Target, *output, error) 
 	return target, out, err
 }
 
-func (p *planFlags) target(name string, out *output) (target planner.Target, err error) {
+func (p *planFlags) target(name string, out *output) (target run.Target, err error) {
 	target = p.helm.target(name)
 	target.IncludeTests, target.Explain = p.compare.includeTests, out.passesOn()
 	target.Diff, err = p.compare.diffOptions(out)
@@ -57,6 +57,6 @@ func (p *planFlags) target(name string, out *output) (target planner.Target, err
 }
 
 // plan plans one release, and reports it.
-func (*planFlags) plan(ctx context.Context, request planner.Request, out *output) error {
+func (*planFlags) plan(ctx context.Context, request run.Request, out *output) error {
 	return out.deliver(ctx, out.planner().Plan(ctx, request))
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
-	"github.com/helm-diff2/helm-diff2/internal/forge"
-	"github.com/helm-diff2/helm-diff2/internal/report"
+	"github.com/helm-diff2/helm-diff2/internal/output/forge"
+	"github.com/helm-diff2/helm-diff2/internal/output/report"
 )
 
 // reportFlags say how a plan is printed, and what exit status it gives.

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/helm-diff2/helm-diff2/internal/checkout"
-	"github.com/helm-diff2/helm-diff2/internal/planner"
-	"github.com/helm-diff2/helm-diff2/internal/predict"
-	"github.com/helm-diff2/helm-diff2/internal/side"
+	"github.com/helm-diff2/helm-diff2/internal/render/side"
+	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
+	"github.com/helm-diff2/helm-diff2/internal/run"
+	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
@@ -22,7 +22,7 @@ type localFlags struct {
 	// spec holds what both sides share.
 	spec      side.Spec
 	old, next sideFlags
-	operation predict.Flags
+	operation simulate.Flags
 	name      string
 }
 
@@ -68,7 +68,7 @@ an oci:// reference, or rendered manifests: a file, a folder with no Chart.yaml,
 }
 
 // planChange plans the chart as a batch of one.
-func (l *localFlags) planChange(ctx context.Context, request planner.Local, out *output) error {
+func (l *localFlags) planChange(ctx context.Context, request run.Local, out *output) error {
 	private, path := newPrivateFolder(), request.New.Source.Chart
 	defer private.remove()
 	guard, err := l.base.open(ctx, checkout.Open, path, private, &l.planFlags, out)
@@ -89,12 +89,12 @@ func (l *localFlags) planChange(ctx context.Context, request planner.Local, out 
 		}
 		return out.deliver(ctx, guardedPlanner(guard).Plan(ctx, request))
 	}
-	listing := func(one planner.LocalSide) planner.Listing {
-		upgrade := planner.Upgrade{Target: request.Target, Spec: one.Spec, Flags: withoutCluster(request.Flags)}
+	listing := func(one run.LocalSide) run.Listing {
+		upgrade := run.Upgrade{Target: request.Target, Spec: one.Spec, Flags: withoutCluster(request.Flags)}
 		upgrade.Flags.AllowUnreleased = true
-		return planner.Listing{Entries: []planner.Entry{{Member: planner.Member{Upgrade: upgrade}}}}
+		return run.Listing{Entries: []run.Entry{{Member: run.Member{Upgrade: upgrade}}}}
 	}
-	var base planner.Listing
+	var base run.Listing
 	if !isNew {
 		base = listing(request.Old)
 	}

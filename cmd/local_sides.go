@@ -13,10 +13,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/helm-diff2/helm-diff2/internal/crd"
-	"github.com/helm-diff2/helm-diff2/internal/helm"
-	"github.com/helm-diff2/helm-diff2/internal/planner"
-	"github.com/helm-diff2/helm-diff2/internal/side"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm"
+	"github.com/helm-diff2/helm-diff2/internal/render/side"
+	"github.com/helm-diff2/helm-diff2/internal/run"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
 )
 
 // sideFlags come on top of the shared ones, for one side of `local`.
@@ -31,8 +31,8 @@ func (s *sideFlags) register(f *pflag.FlagSet) {
 	f.StringVar(&s.version, s.name+"-version", "", "version of the "+s.name+" chart, in place of --version")
 }
 
-func (l *localFlags) request(target planner.Target, old, next string) (request planner.Local, err error) {
-	request = planner.Local{Target: target, Flags: l.operation}
+func (l *localFlags) request(target run.Target, old, next string) (request run.Local, err error) {
+	request = run.Local{Target: target, Flags: l.operation}
 	// Each side has all its values, and takes over none.
 	l.spec.Options.ResetValues = true
 	l.spec.Source.Keyring = cmp.Or(l.spec.Source.Keyring, defaultKeyring())
@@ -54,8 +54,8 @@ func (l *localFlags) request(target planner.Target, old, next string) (request p
 	return request, nil
 }
 
-func (s *sideFlags) side(shared side.Spec, name string) (planner.LocalSide, error) {
-	one := planner.LocalSide{Spec: shared}
+func (s *sideFlags) side(shared side.Spec, name string) (run.LocalSide, error) {
+	one := run.LocalSide{Spec: shared}
 	one.Source.Chart, one.Source.Version = name, cmp.Or(s.version, shared.Source.Version)
 	one.Values.Files, one.Values.Set = slices.Concat(shared.Values.Files, s.files), slices.Concat(shared.Values.Set, s.set)
 	// A chart of --repo has a bare name, and the other side may be on disk.

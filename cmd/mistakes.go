@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/helm-diff2/helm-diff2/internal/suggest"
+	"github.com/helm-diff2/helm-diff2/internal/support/suggest"
 )
 
 // flagError words an error of pflag, with what was most likely meant.

@@ -12,12 +12,12 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/diff"
 	"github.com/helm-diff2/helm-diff2/exitcode"
-	"github.com/helm-diff2/helm-diff2/internal/expect"
-	"github.com/helm-diff2/helm-diff2/internal/forge"
-	"github.com/helm-diff2/helm-diff2/internal/gate"
-	"github.com/helm-diff2/helm-diff2/internal/planner"
-	"github.com/helm-diff2/helm-diff2/internal/report"
-	"github.com/helm-diff2/helm-diff2/internal/wholefile"
+	"github.com/helm-diff2/helm-diff2/internal/output/forge"
+	"github.com/helm-diff2/helm-diff2/internal/output/report"
+	"github.com/helm-diff2/helm-diff2/internal/review/expect"
+	"github.com/helm-diff2/helm-diff2/internal/review/gate"
+	"github.com/helm-diff2/helm-diff2/internal/run"
+	"github.com/helm-diff2/helm-diff2/internal/support/wholefile"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -70,7 +70,7 @@ func (o *output) needsFields() bool {
 }
 
 // deliver reports the results of a planner.
-func (o *output) deliver(ctx context.Context, results ...planner.Result) error {
+func (o *output) deliver(ctx context.Context, results ...run.Result) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -113,7 +113,7 @@ func (o *output) forFiles() report.Options {
 }
 
 // noteIdleRules names the rules that hide nothing.
-func (o *output) noteIdleRules(results []planner.Result) {
+func (o *output) noteIdleRules(results []run.Result) {
 	used := map[string]bool{}
 	var kinds []string
 	for _, result := range results {

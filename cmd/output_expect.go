@@ -11,9 +11,9 @@ import (
 
 	"github.com/sourcegraph/conc/iter"
 
-	"github.com/helm-diff2/helm-diff2/internal/expect"
-	"github.com/helm-diff2/helm-diff2/internal/planner"
-	"github.com/helm-diff2/helm-diff2/internal/report"
+	"github.com/helm-diff2/helm-diff2/internal/output/report"
+	"github.com/helm-diff2/helm-diff2/internal/review/expect"
+	"github.com/helm-diff2/helm-diff2/internal/run"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -24,12 +24,12 @@ func (o *output) savesPlan() bool {
 }
 
 // boundPlans is plans for a run that is held against reviewed ones, or that saves its own for that.
-func (o *output) boundPlans(ctx context.Context, results []planner.Result) (plain, shared plan.Plan) {
+func (o *output) boundPlans(ctx context.Context, results []run.Result) (plain, shared plan.Plan) {
 	if o.reviewed == nil && !o.savesPlan() {
 		return o.plans(results)
 	}
 	results = slices.Clone(results)
-	runs, key := planner.Runs(ctx, results), planKey()
+	runs, key := run.Runs(ctx, results), planKey()
 	eachAnswered := func(work func(i int)) {
 		iter.ForEachIdx(runs, func(i int, run *expect.Run) {
 			if run.Release.Status != plan.Failed {

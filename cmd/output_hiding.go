@@ -5,15 +5,15 @@ import (
 	"slices"
 
 	"github.com/helm-diff2/helm-diff2/diff"
-	"github.com/helm-diff2/helm-diff2/internal/cluster"
-	"github.com/helm-diff2/helm-diff2/internal/planner"
-	"github.com/helm-diff2/helm-diff2/internal/report"
-	"github.com/helm-diff2/helm-diff2/internal/secrets"
+	"github.com/helm-diff2/helm-diff2/internal/output/report"
+	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
+	"github.com/helm-diff2/helm-diff2/internal/run"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 // plans returns what helm-diff's formats may show of the results, and what may be passed on.
-func (o *output) plans(results []planner.Result) (plain, shared plan.Plan) {
+func (o *output) plans(results []run.Result) (plain, shared plan.Plan) {
 	plain, shared = plan.New(), plan.New()
 	var masker *secrets.Masker
 	for _, result := range results {
@@ -38,7 +38,7 @@ func (o *output) plans(results []planner.Result) (plain, shared plan.Plan) {
 	return plain, shared
 }
 
-func (o *output) rulesOf(result planner.Result) ownRules {
+func (o *output) rulesOf(result run.Result) ownRules {
 	if o.own == nil {
 		return ownRules{maskSecrets: o.maskSecrets}
 	}
@@ -46,7 +46,7 @@ func (o *output) rulesOf(result planner.Result) ownRules {
 }
 
 // maskerOf knows the secrets of all releases, as one release may be given another's password.
-func maskerOf(results []planner.Result, tokens []string) *secrets.Masker {
+func maskerOf(results []run.Result, tokens []string) *secrets.Masker {
 	releases, sets := make([]plan.Release, len(results)), make([]*secrets.Set, len(results))
 	for i, result := range results {
 		releases[i], sets[i] = result.Release, result.Secrets

@@ -14,9 +14,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/helm-diff2/helm-diff2/internal/planner"
-	"github.com/helm-diff2/helm-diff2/internal/report"
-	"github.com/helm-diff2/helm-diff2/internal/wholefile"
+	"github.com/helm-diff2/helm-diff2/internal/output/report"
+	"github.com/helm-diff2/helm-diff2/internal/run"
+	"github.com/helm-diff2/helm-diff2/internal/support/wholefile"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -73,7 +73,7 @@ func ofRevisions(args []string) subject {
 type planDir struct {
 	path, command string
 	subject       subject
-	target        planner.Target
+	target        run.Target
 	// ended says that the run's plans have taken the place of the failure.
 	ended bool
 }
@@ -119,7 +119,7 @@ func (d *planDir) fail(message string) error {
 }
 
 // save writes a plan for each release. The failure goes last, so that the folder is never green by halves.
-func (d *planDir) save(results []planner.Result, p plan.Plan, options report.Options) error {
+func (d *planDir) save(results []run.Result, p plan.Plan, options report.Options) error {
 	for i, result := range results {
 		if err := d.write(result.Target, p.Releases[i], options); err != nil {
 			return err
@@ -134,7 +134,7 @@ func (d *planDir) save(results []planner.Result, p plan.Plan, options report.Opt
 	return remove(failure)
 }
 
-func (d *planDir) write(target planner.Target, release plan.Release, options report.Options) error {
+func (d *planDir) write(target run.Target, release plan.Release, options report.Options) error {
 	path, unresolved := d.files(target)
 	format, err := report.Named("plan")
 	var data []byte
@@ -154,7 +154,7 @@ func (d *planDir) write(target planner.Target, release plan.Release, options rep
 }
 
 // files returns the place of a target's plan, and that which it has while the kubeconfig is missing or damaged.
-func (d *planDir) files(target planner.Target) (path, unresolved string) {
+func (d *planDir) files(target run.Target) (path, unresolved string) {
 	details := d.subject.details
 	if d.subject.list && target.Name != "" {
 		details = nil

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/helm-diff2/helm-diff2/internal/planner"
+	"github.com/helm-diff2/helm-diff2/internal/run"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -46,19 +46,19 @@ func (a *app) releaseCommand() *cobra.Command {
 // releaseContexts are those of the two releases, where they have their own.
 type releaseContexts struct{ old, new string }
 
-func (c releaseContexts) request(target planner.Target, args []string, namespaceGiven bool) (planner.Revisions, error) {
+func (c releaseContexts) request(target run.Target, args []string, namespaceGiven bool) (run.Revisions, error) {
 	ownContexts := c != releaseContexts{}
 	if overridden := target.Cluster.APIServer + target.Cluster.Token; ownContexts && overridden != "" {
-		return planner.Revisions{}, errors.New("--kube-apiserver and --kube-token would hold for both contexts; " +
+		return run.Revisions{}, errors.New("--kube-apiserver and --kube-token would hold for both contexts; " +
 			"with --old-kube-context or --new-kube-context, put them into the kubeconfig")
 	}
 	// Helm takes -n for itself, and hands on a namespace whether it was given or not.
 	if ownContexts && target.Namespace != target.Cluster.DefaultNamespace() {
 		namespaceGiven = true
 	}
-	var releases [2]planner.Revision
+	var releases [2]run.Revision
 	for i, context := range []string{c.old, c.new} {
-		release := planner.Revision{Namespace: target.Namespace, Name: args[i]}
+		release := run.Revision{Namespace: target.Namespace, Name: args[i]}
 		if ownContexts {
 			settings := target.Cluster
 			settings.Context = cmp.Or(context, settings.Context)
@@ -74,5 +74,5 @@ func (c releaseContexts) request(target planner.Target, args []string, namespace
 	}
 	target.Namespace, target.Name = releases[1].Namespace, releases[1].Name
 	target.Cluster.Context = cmp.Or(c.new, target.Cluster.Context)
-	return planner.Revisions{Target: target, From: releases[0], To: releases[1]}, nil
+	return run.Revisions{Target: target, From: releases[0], To: releases[1]}, nil
 }

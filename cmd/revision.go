@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/helm-diff2/helm-diff2/internal/planner"
+	"github.com/helm-diff2/helm-diff2/internal/run"
 )
 
 func (a *app) revisionCommand() *cobra.Command {
@@ -19,7 +19,7 @@ func (a *app) revisionCommand() *cobra.Command {
 		Args:              arguments(2, 3, "RELEASE and one or two revisions"),
 		ValidArgsFunction: flags.helm.completeReleases(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			revisions := []int{planner.Latest, planner.Latest}
+			revisions := []int{run.Latest, run.Latest}
 			for i, text := range args[1:] {
 				var err error
 				if revisions[i], err = revisionNumber(text); err != nil {
@@ -27,17 +27,17 @@ func (a *app) revisionCommand() *cobra.Command {
 				}
 			}
 			// As in helm-diff, the earlier one is the old side, whichever comes first.
-			if revisions[1] != planner.Latest && (revisions[0] > revisions[1] || revisions[0] == planner.Latest) {
+			if revisions[1] != run.Latest && (revisions[0] > revisions[1] || revisions[0] == run.Latest) {
 				slices.Reverse(revisions)
 			}
 			target, out, err := flags.start(a, args[0])
 			if err != nil {
 				return err
 			}
-			at := func(number int) planner.Revision {
-				return planner.Revision{Namespace: target.Namespace, Name: target.Name, Number: number}
+			at := func(number int) run.Revision {
+				return run.Revision{Namespace: target.Namespace, Name: target.Name, Number: number}
 			}
-			return flags.plan(command.Context(), planner.Revisions{Target: target, From: at(revisions[0]), To: at(revisions[1])}, out)
+			return flags.plan(command.Context(), run.Revisions{Target: target, From: at(revisions[0]), To: at(revisions[1])}, out)
 		},
 	}, planVariables(), &flags)
 	return a.savesPlans(command, &flags, ofRevisions)

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/helm-diff2/helm-diff2/internal/planner"
+	"github.com/helm-diff2/helm-diff2/internal/run"
 )
 
 func (a *app) rollbackCommand() *cobra.Command {
@@ -28,7 +28,7 @@ func (a *app) rollbackCommand() *cobra.Command {
 				return err
 			}
 			// To `helm rollback`, 0 or none is the revision before the latest.
-			request := planner.Rollback{Target: target, Flags: operation.options(out), Revision: cmp.Or(revision, planner.Previous)}
+			request := run.Rollback{Target: target, Flags: operation.options(out), Revision: cmp.Or(revision, run.Previous)}
 			return flags.plan(command.Context(), request, out)
 		},
 	}, operationVariables(), &flags, &operation)

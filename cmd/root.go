@@ -13,12 +13,12 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/helm-diff2/helm-diff2/exitcode"
-	"github.com/helm-diff2/helm-diff2/internal/backend"
-	"github.com/helm-diff2/helm-diff2/internal/helm"
-	"github.com/helm-diff2/helm-diff2/internal/planner"
-	"github.com/helm-diff2/helm-diff2/internal/report"
-	"github.com/helm-diff2/helm-diff2/internal/secrets"
+	"github.com/helm-diff2/helm-diff2/internal/output/report"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm"
+	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
+	"github.com/helm-diff2/helm-diff2/internal/run"
 	"github.com/helm-diff2/helm-diff2/internal/source/helmfile"
+	"github.com/helm-diff2/helm-diff2/internal/source/helmfile/backend"
 )
 
 // app is one run of the program.
@@ -46,7 +46,7 @@ func Main(ctx context.Context) exitcode.Outcome {
 	var err error
 	switch {
 	case len(os.Args) == 2 && os.Args[1] == helm.StandInArgument:
-		err = helm.StandIn(planner.NewSDK, os.Stdin, a.stdout)
+		err = helm.StandIn(run.NewSDK, os.Stdin, a.stdout)
 	case helmfile.IsRecorder(os.Args[0]):
 		err = helmfile.RunRecorder(ctx, os.Args)
 	default:

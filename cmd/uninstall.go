@@ -3,7 +3,7 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/helm-diff2/helm-diff2/internal/planner"
+	"github.com/helm-diff2/helm-diff2/internal/run"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -22,7 +22,7 @@ func (a *app) uninstallCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return flags.plan(command.Context(), planner.Uninstall{Target: target, Flags: operation.options(out), IgnoreNotFound: ignoreNotFound}, out)
+			return flags.plan(command.Context(), run.Uninstall{Target: target, Flags: operation.options(out), IgnoreNotFound: ignoreNotFound}, out)
 		},
 	}, operationVariables(), &flags, &operation)
 	f := command.Flags()

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/helm-diff2/helm-diff2/internal/planner"
+	"github.com/helm-diff2/helm-diff2/internal/run"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -22,8 +22,8 @@ func (u *upgradeFlags) register(f *pflag.FlagSet) {
 	}
 }
 
-func (u *upgradeFlags) request(target planner.Target, chart string, out *output) planner.Upgrade {
-	upgrade := planner.Upgrade{Target: target, Spec: u.spec, Flags: u.options(out), AsHelmDiff: installedAsDiff()}
+func (u *upgradeFlags) request(target run.Target, chart string, out *output) run.Upgrade {
+	upgrade := run.Upgrade{Target: target, Spec: u.spec, Flags: u.options(out), AsHelmDiff: installedAsDiff()}
 	upgrade.Spec.Source.Chart, upgrade.Spec.Options.Labels = chart, upgrade.Flags.Labels
 	// Scripts that were written for helm-diff give --create-namespace to the upgrade alone.
 	if upgrade.AsHelmDiff && upgrade.Flags.Install {

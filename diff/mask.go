@@ -3,8 +3,8 @@ package diff
 import (
 	"reflect"
 
-	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
-	"github.com/helm-diff2/helm-diff2/internal/secrets"
+	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
+	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 

@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
-	"github.com/helm-diff2/helm-diff2/internal/textfile"
+	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/support/textfile"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/helm-diff2/helm-diff2/internal/yamlend"
+	"github.com/helm-diff2/helm-diff2/internal/support/yamlend"
 )
 
 const sourceComment = "# Source: "

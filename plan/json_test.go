@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/helm-diff2/helm-diff2/internal/plantest"
-	"github.com/helm-diff2/helm-diff2/internal/report"
+	"github.com/helm-diff2/helm-diff2/internal/output/plantest"
+	"github.com/helm-diff2/helm-diff2/internal/output/report"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 

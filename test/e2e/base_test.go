@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/helm-diff2/helm-diff2/internal/forge/forgetest"
+	"github.com/helm-diff2/helm-diff2/internal/output/forge/forgetest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
-	"github.com/helm-diff2/helm-diff2/internal/forge/forgetest"
+	"github.com/helm-diff2/helm-diff2/internal/output/forge/forgetest"
 )
 
 const headCommit = "0123456789abcdef0123456789abcdef01234567"

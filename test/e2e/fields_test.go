@@ -16,12 +16,12 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/helm-diff2/helm-diff2/internal/cluster"
-	"github.com/helm-diff2/helm-diff2/internal/helm"
-	"github.com/helm-diff2/helm-diff2/internal/helm/store"
-	"github.com/helm-diff2/helm-diff2/internal/merge"
-	"github.com/helm-diff2/helm-diff2/internal/predict"
-	"github.com/helm-diff2/helm-diff2/internal/side"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm/store"
+	"github.com/helm-diff2/helm-diff2/internal/render/side"
+	"github.com/helm-diff2/helm-diff2/internal/simulate"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/merge"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
@@ -167,26 +167,26 @@ func (s *deployedSample) askServer(t *testing.T, desired *manifest.Object) *merg
 	return outcome.Refusal
 }
 
-func (s *deployedSample) foretell(t *testing.T, desired *manifest.Object, reads bool) *predict.Failure {
+func (s *deployedSample) foretell(t *testing.T, desired *manifest.Object, reads bool) *simulate.Failure {
 	t.Helper()
 	api, err := s.client.API()
 	require.NoError(t, err)
 	last := &helm.Release{Status: "deployed", ServerSide: s.serverSide}
-	d := predict.Deployment{Release: s.release, Helm: helm.BuiltIn(3)}
+	d := simulate.Deployment{Release: s.release, Helm: helm.BuiltIn(3)}
 	if s.serverSide {
 		d.Helm = helm.BuiltIn(4)
 	}
-	operation, server := predict.Offline(d, true), predict.Cluster(nil)
+	operation, server := simulate.Offline(d, true), simulate.Cluster(nil)
 	if reads {
-		d.History, d.Flags = store.History{Last: last, Deployed: last}, predict.Flags{DryRun: predict.DryRunNone, ServerChecks: true}
-		operation, err = predict.Upgrade(d)
+		d.History, d.Flags = store.History{Last: last, Deployed: last}, simulate.Flags{DryRun: simulate.DryRunNone, ServerChecks: true}
+		operation, err = simulate.Upgrade(d)
 		require.NoError(t, err)
 		server = s.client
 	}
 	from := side.Side{Objects: []*manifest.Object{s.sample}}
 	to := side.Side{Objects: []*manifest.Object{desired}, KubeVersion: api.Version.GitVersion}
-	prediction, err := predict.Run(t.Context(), server, operation, from, to, predict.Surroundings{})
+	prediction, err := simulate.Run(t.Context(), server, operation, from, to, simulate.Surroundings{})
 	require.NoError(t, err)
-	i := slices.IndexFunc(prediction.Steps, func(step predict.Step) bool { return step.Desired != nil })
+	i := slices.IndexFunc(prediction.Steps, func(step simulate.Step) bool { return step.Desired != nil })
 	return prediction.Steps[i].Failure
 }

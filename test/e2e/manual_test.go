@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/helm-diff2/helm-diff2/internal/forge/forgetest"
+	"github.com/helm-diff2/helm-diff2/internal/output/forge/forgetest"
 )
 
 // TestManual types in every command of every page, in the page's order, and expects the status and the output that are shown.

@@ -14,7 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/helm-diff2/helm-diff2/internal/plantest"
+	"github.com/helm-diff2/helm-diff2/internal/output/plantest"
 )
 
 // TestScripts runs each transcript in testdata/script under both Helms. Beside testscript's own commands:

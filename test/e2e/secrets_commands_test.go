@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/helm-diff2/helm-diff2/internal/forge/forgetest"
+	"github.com/helm-diff2/helm-diff2/internal/output/forge/forgetest"
 )
 
 const (

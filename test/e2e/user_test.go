@@ -17,7 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/helm-diff2/helm-diff2/internal/plantest"
+	"github.com/helm-diff2/helm-diff2/internal/output/plantest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 

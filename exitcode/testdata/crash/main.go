@@ -12,7 +12,7 @@ import (
 	"github.com/sourcegraph/conc/iter"
 
 	"github.com/helm-diff2/helm-diff2/exitcode"
-	"github.com/helm-diff2/helm-diff2/internal/deadline"
+	"github.com/helm-diff2/helm-diff2/internal/support/deadline"
 )
 
 func main() { os.Exit(exitcode.Run(job)) }

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
-	"github.com/helm-diff2/helm-diff2/internal/memo"
-	"github.com/helm-diff2/helm-diff2/internal/parallel"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/support/memo"
+	"github.com/helm-diff2/helm-diff2/internal/support/parallel"
 	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/helm-diff2/helm-diff2/internal/deployer"
-	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
@@ -96,12 +96,12 @@ func hookOf(object *manifest.Object) (_ *manifest.Hook, isWritten bool) {
 	}
 	// A Sync hook runs among the objects, and so finds those of its wave, as one that follows them does.
 	events := translated(listed(object, hookAnnotation), map[string]string{
-		"PreSync": deployer.PreSync, "Sync": deployer.PostSync, "PostSync": deployer.PostSync,
+		"PreSync": deploy.PreSync, "Sync": deploy.PostSync, "PostSync": deploy.PostSync,
 		"SyncFail": "sync-fail", "PreDelete": "pre-delete", "PostDelete": "post-delete",
 	})
 	if len(events) == 0 {
 		events = translated(listed(object, "helm.sh/hook"), map[string]string{
-			"pre-install": deployer.PreSync, "pre-upgrade": deployer.PreSync, "post-install": deployer.PostSync, "post-upgrade": deployer.PostSync,
+			"pre-install": deploy.PreSync, "pre-upgrade": deploy.PreSync, "post-install": deploy.PostSync, "post-upgrade": deploy.PostSync,
 			"pre-delete": "pre-delete", "post-delete": "post-delete",
 		})
 	}
@@ -127,7 +127,7 @@ func phase(object *manifest.Object) int {
 	switch {
 	case object.Hook == nil:
 		return 0
-	case slices.Contains(object.Hook.Events, deployer.PreSync):
+	case slices.Contains(object.Hook.Events, deploy.PreSync):
 		return -1
 	}
 	return 1

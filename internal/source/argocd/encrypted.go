@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	v4 "github.com/helm-diff2/helm-diff2/internal/helm/v4"
+	v4 "github.com/helm-diff2/helm-diff2/internal/render/helm/v4"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/Masterminds/sprig/v3"
 	"sigs.k8s.io/yaml"
 
-	"github.com/helm-diff2/helm-diff2/internal/helm"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 )
 
 // functions are those of an ApplicationSet's Go templates. None reads the environment or the network.

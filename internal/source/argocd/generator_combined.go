@@ -10,8 +10,8 @@ import (
 
 	"dario.cat/mergo"
 
-	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
-	"github.com/helm-diff2/helm-diff2/internal/helm"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm"
+	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 )
 
 // combination is a matrix or a merge generator.

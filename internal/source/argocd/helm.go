@@ -11,7 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/version"
 
-	"github.com/helm-diff2/helm-diff2/internal/helm"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 )
 

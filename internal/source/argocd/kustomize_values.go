@@ -11,8 +11,8 @@ import (
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 	"sigs.k8s.io/kustomize/kyaml/yaml/merge2"
 
-	"github.com/helm-diff2/helm-diff2/internal/helm"
-	v4 "github.com/helm-diff2/helm-diff2/internal/helm/v4"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm"
+	v4 "github.com/helm-diff2/helm-diff2/internal/render/helm/v4"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 )
 

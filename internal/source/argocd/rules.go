@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helm-diff2/helm-diff2/internal/deployer"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
@@ -27,16 +27,16 @@ type syncPolicy struct {
 	SyncOptions []string `json:"syncOptions"`
 }
 
-func (a *application) rules(t tracking) deployer.Rules {
+func (a *application) rules(t tracking) deploy.Rules {
 	policy := a.Spec.SyncPolicy
-	return deployer.Rules{
+	return deploy.Rules{
 		Name: "Argo CD", FieldManager: "argocd-controller",
 		Suspended:       a.Metadata.Annotations["argocd.argoproj.io/skip-reconcile"] == "true",
 		CreateNamespace: slices.Contains(policy.SyncOptions, "CreateNamespace=true"),
 		Cascades: slices.ContainsFunc(a.Metadata.Finalizers, func(name string) bool {
 			return slices.Contains([]string{finalizer, finalizer + "/foreground", finalizer + "/background"}, name)
 		}),
-		Sync: &deployer.Sync{Options: policy.options, Marked: t.marks, Tracks: t.tracks, KeptIfEmpty: policy.keptIfEmpty()},
+		Sync: &deploy.Sync{Options: policy.options, Marked: t.marks, Tracks: t.tracks, KeptIfEmpty: policy.keptIfEmpty()},
 	}
 }
 
@@ -55,10 +55,10 @@ func (p syncPolicy) keptIfEmpty() string {
 	return ""
 }
 
-func (p syncPolicy) options(object *manifest.Object) deployer.Options {
+func (p syncPolicy) options(object *manifest.Object) deploy.Options {
 	own := listed(object, syncOptionsAnnotation)
 	either := slices.Concat(own, p.SyncOptions)
-	o := deployer.Options{
+	o := deploy.Options{
 		Replace:  slices.Contains(either, "Replace=true"),
 		Skipped:  isSkipped(object),
 		Implied:  isManagedNamespace(object),

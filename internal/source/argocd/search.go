@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/helm-diff2/helm-diff2/internal/deployer"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
@@ -51,7 +51,7 @@ func (n *node) nameUnsearched(sources []resolved, declared []*manifest.Object) {
 	for _, object := range declared {
 		followed[object.Kind+"/"+object.Name] = true
 	}
-	n.entry.Rules.Sync.Options = func(object *manifest.Object) deployer.Options {
+	n.entry.Rules.Sync.Options = func(object *manifest.Object) deploy.Options {
 		o := options(object)
 		if kindMeant(object) != "" && !o.Skipped && !followed[object.Kind+"/"+object.Name] {
 			o.Unchecked = "What these deploy is not planned; to follow them, annotate " + n.String() + " with " + searchAnnotation + `: "true"`

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	"sigs.k8s.io/yaml"
 
-	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 )
 
 // patched applies templatePatch. It is a strategic merge, in which only finalizers merge as a list, and it cannot change the project.

@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/kustomize/api/konfig"
 
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
-	"github.com/helm-diff2/helm-diff2/internal/textfile"
+	"github.com/helm-diff2/helm-diff2/internal/support/textfile"
 )
 
 // sourceOf is one source of an Application, while it is resolved.

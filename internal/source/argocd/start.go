@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helm-diff2/helm-diff2/internal/parallel"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
-	"github.com/helm-diff2/helm-diff2/internal/textfile"
+	"github.com/helm-diff2/helm-diff2/internal/support/parallel"
+	"github.com/helm-diff2/helm-diff2/internal/support/textfile"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 

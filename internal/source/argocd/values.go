@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helm-diff2/helm-diff2/internal/helm"
-	v4 "github.com/helm-diff2/helm-diff2/internal/helm/v4"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm"
+	v4 "github.com/helm-diff2/helm-diff2/internal/render/helm/v4"
 )
 
 // values returns the flags that Argo CD gives `helm template`.

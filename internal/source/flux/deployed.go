@@ -7,8 +7,8 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/helm-diff2/helm-diff2/internal/deployer"
-	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 )
 
 // snapshot is one release that a HelmRelease has made, as its status tells.
@@ -23,7 +23,7 @@ func latestOf(live *object) snapshot {
 }
 
 // previous returns what the cluster's HelmRelease of this name has deployed, or nil.
-func (v *view) previous(ctx context.Context, k key) (*deployer.Previous, error) {
+func (v *view) previous(ctx context.Context, k key) (*deploy.Previous, error) {
 	live, err := v.inCluster(ctx, k)
 	if apierrors.IsForbidden(err) {
 		v.uncheck("Plan with the right to get HelmReleases.", "A new name or namespace of the release would not be noticed: %v.", err)
@@ -35,11 +35,11 @@ func (v *view) previous(ctx context.Context, k key) (*deployer.Previous, error) 
 	return deployedBy(live), nil
 }
 
-func deployedBy(live *object) *deployer.Previous {
+func deployedBy(live *object) *deploy.Previous {
 	spec, _ := specOf[releaseSpec](live) // The API server has checked it.
 	latest, release := latestOf(live), *releaseRules(live, spec).Release
 	release.StorageNamespace = cmp.Or(fieldpath.Get[string](live.fields, "status", "storageNamespace"), release.StorageNamespace)
-	return &deployer.Previous{
+	return &deploy.Previous{
 		Name: cmp.Or(latest.Name, releaseName(live.name, spec)), Namespace: cmp.Or(latest.Namespace, spec.TargetNamespace, live.namespace), Release: release,
 	}
 }

@@ -9,9 +9,9 @@ import (
 	"path"
 	"slices"
 
-	"github.com/helm-diff2/helm-diff2/internal/memo"
-	"github.com/helm-diff2/helm-diff2/internal/parallel"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/internal/support/memo"
+	"github.com/helm-diff2/helm-diff2/internal/support/parallel"
 )
 
 // reading is one side on its way. It is safe for concurrent use.

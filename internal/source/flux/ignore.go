@@ -9,7 +9,7 @@ import (
 	"github.com/fluxcd/pkg/sourceignore"
 	"github.com/fluxcd/pkg/sourceignore/gitignore"
 
-	"github.com/helm-diff2/helm-diff2/internal/memo"
+	"github.com/helm-diff2/helm-diff2/internal/support/memo"
 )
 
 // unignored is a repository without the files that source-controller leaves out of its artifact.

@@ -11,8 +11,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 )
 
 // kustomization is one of Flux's, with the objects that it applies.

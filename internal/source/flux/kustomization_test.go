@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/helm-diff2/helm-diff2/internal/deployer"
-	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
@@ -178,7 +178,7 @@ func TestNeeds(t *testing.T) {
 }
 
 func TestSyncRules(t *testing.T) {
-	options := func(spec, annotations string) deployer.Options {
+	options := func(spec, annotations string) deploy.Options {
 		objects, err := manifest.Parse("{apiVersion: v1, kind: Service, metadata: {name: a, annotations: {"+annotations+"}}}", manifest.Options{})
 		require.NoError(t, err)
 		entry := files{"cluster/apps.yaml": applying("apps", spec), "apps/a.yaml": ""}.read(t, nil)["Kustomization apps"]
@@ -189,11 +189,11 @@ func TestSyncRules(t *testing.T) {
 	}
 	const noPrune, marked = "its Kustomization has prune: false", "it has kustomize.toolkit.fluxcd.io/prune: disabled"
 	assert.Zero(t, options("prune: true", ""))
-	assert.Equal(t, deployer.Options{Kept: noPrune, KeptOnDelete: noPrune}, options("prune: false", ""))
-	assert.Equal(t, deployer.Options{Kept: noPrune, Recreate: true}, options("deletionPolicy: Delete, force: true", ""))
-	assert.Equal(t, deployer.Options{KeptOnDelete: "its Kustomization has deletionPolicy: Orphan"}, options("prune: true, deletionPolicy: Orphan", ""))
-	assert.Equal(t, deployer.Options{Kept: marked, KeptOnDelete: marked}, options("prune: true", markPrefix+"prune: Disabled"))
-	assert.Equal(t, deployer.Options{OnlyCreate: true, Recreate: true}, options("prune: true", markPrefix+"ssa: IfNotPresent, "+markPrefix+"force: enabled"))
+	assert.Equal(t, deploy.Options{Kept: noPrune, KeptOnDelete: noPrune}, options("prune: false", ""))
+	assert.Equal(t, deploy.Options{Kept: noPrune, Recreate: true}, options("deletionPolicy: Delete, force: true", ""))
+	assert.Equal(t, deploy.Options{KeptOnDelete: "its Kustomization has deletionPolicy: Orphan"}, options("prune: true, deletionPolicy: Orphan", ""))
+	assert.Equal(t, deploy.Options{Kept: marked, KeptOnDelete: marked}, options("prune: true", markPrefix+"prune: Disabled"))
+	assert.Equal(t, deploy.Options{OnlyCreate: true, Recreate: true}, options("prune: true", markPrefix+"ssa: IfNotPresent, "+markPrefix+"force: enabled"))
 }
 
 func TestInputsChangeOnlyWhereAFileBears(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/helm-diff2/helm-diff2/internal/deployer"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 )
 
@@ -62,7 +62,7 @@ func releaseName(name string, spec releaseSpec) string {
 	return name
 }
 
-func releaseRules(o *object, spec releaseSpec) deployer.Rules {
+func releaseRules(o *object, spec releaseSpec) deploy.Rules {
 	const defaultHistory = 5
 	upgradesFor := []any{spec.PostRenderers, spec.CommonMetadata}
 	// With valuesFiles, each edit of chart.spec gives the chart another version.
@@ -70,7 +70,7 @@ func releaseRules(o *object, spec releaseSpec) deployer.Rules {
 		upgradesFor = append(upgradesFor, spec.Chart.Spec.ValuesFiles)
 	}
 	postRendering, _ := json.Marshal(upgradesFor) // It was decoded from JSON.
-	release := &deployer.Release{
+	release := &deploy.Release{
 		StorageNamespace: cmp.Or(spec.StorageNamespace, o.namespace),
 		Install:          spec.Install.action(strconv.FormatBool(spec.Install.ServerSideApply == nil || *spec.Install.ServerSideApply)),
 		Upgrade:          spec.Upgrade.action(cmp.Or(map[string]string{"enabled": "true", "disabled": "false"}[spec.Upgrade.ServerSideApply], "auto")),
@@ -84,7 +84,7 @@ func releaseRules(o *object, spec releaseSpec) deployer.Rules {
 	if spec.MaxHistory != nil {
 		release.HistoryMax = *spec.MaxHistory
 	}
-	return deployer.Rules{
+	return deploy.Rules{
 		Name: deployerName, FieldManager: "helm-controller", Release: release,
 		Suspended:       spec.Suspend || o.parent.isSuspended(),
 		CreateNamespace: spec.Install.CreateNamespace && spec.TargetNamespace != "",
@@ -93,6 +93,6 @@ func releaseRules(o *object, spec releaseSpec) deployer.Rules {
 	}
 }
 
-func (s actionSpec) action(serverSide string) deployer.Action {
-	return deployer.Action{ServerSide: serverSide, NoHooks: s.DisableHooks, TakeOwnership: !s.DisableTakeOwnership, CRDs: cmp.Or(s.CRDs, deployer.CreateCRDs)}
+func (s actionSpec) action(serverSide string) deploy.Action {
+	return deploy.Action{ServerSide: serverSide, NoHooks: s.DisableHooks, TakeOwnership: !s.DisableTakeOwnership, CRDs: cmp.Or(s.CRDs, deploy.CreateCRDs)}
 }

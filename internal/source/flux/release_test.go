@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/helm-diff2/helm-diff2/internal/deployer"
-	"github.com/helm-diff2/helm-diff2/internal/helm"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 )
 
@@ -30,21 +30,21 @@ func TestReleaseNames(t *testing.T) {
 }
 
 func TestReleaseRules(t *testing.T) {
-	rules := func(spec string) deployer.Rules {
+	rules := func(spec string) deploy.Rules {
 		got := withRelease(spec).read(t, nil)["HelmRelease web"].Rules
 		assert.Equal(t, "web", got.Release.CRDLabels["helm.toolkit.fluxcd.io/name"])
 		got.Release.PostRendering, got.Release.CRDLabels = "", nil
 		return got
 	}
-	assert.Equal(t, deployer.Rules{Name: "Flux", FieldManager: "helm-controller", Cascades: true, Release: &deployer.Release{
+	assert.Equal(t, deploy.Rules{Name: "Flux", FieldManager: "helm-controller", Cascades: true, Release: &deploy.Release{
 		StorageNamespace: "flux-system", HistoryMax: 5,
-		Install: deployer.Action{ServerSide: "true", TakeOwnership: true, CRDs: deployer.CreateCRDs},
-		Upgrade: deployer.Action{ServerSide: "auto", TakeOwnership: true, CRDs: deployer.CreateCRDs},
+		Install: deploy.Action{ServerSide: "true", TakeOwnership: true, CRDs: deploy.CreateCRDs},
+		Upgrade: deploy.Action{ServerSide: "auto", TakeOwnership: true, CRDs: deploy.CreateCRDs},
 	}}, rules("install: {createNamespace: true}"))
-	assert.Equal(t, deployer.Rules{Name: "Flux", FieldManager: "helm-controller", Suspended: true, CreateNamespace: true, Release: &deployer.Release{
+	assert.Equal(t, deploy.Rules{Name: "Flux", FieldManager: "helm-controller", Suspended: true, CreateNamespace: true, Release: &deploy.Release{
 		StorageNamespace: "flux-system", PreserveValues: true, Force: true, RenamesChartInPlace: true, UninstallsWithoutHooks: true,
-		Install: deployer.Action{ServerSide: "false", NoHooks: true, TakeOwnership: true, CRDs: deployer.SkipCRDs},
-		Upgrade: deployer.Action{ServerSide: "false", CRDs: deployer.ReplaceCRDs},
+		Install: deploy.Action{ServerSide: "false", NoHooks: true, TakeOwnership: true, CRDs: deploy.SkipCRDs},
+		Upgrade: deploy.Action{ServerSide: "false", CRDs: deploy.ReplaceCRDs},
 	}}, rules(`suspend: true, maxHistory: 0, targetNamespace: shop, uninstall: {disableHooks: true},
   install: {createNamespace: true, serverSideApply: false, disableHooks: true, crds: Skip},
   upgrade: {serverSideApply: disabled, disableTakeOwnership: true, crds: CreateReplace, preserveValues: true, force: true, chartNameChangeStrategy: InPlaceUpdate}`))

@@ -8,8 +8,8 @@ import (
 	"path"
 	"slices"
 
-	"github.com/helm-diff2/helm-diff2/internal/memo"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/internal/support/memo"
 )
 
 // artifact is the files of a source.

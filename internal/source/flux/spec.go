@@ -5,7 +5,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/helm-diff2/helm-diff2/internal/deployer"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 )
 
 // The fields of Flux's objects that bear on a plan.
@@ -104,7 +104,7 @@ type releaseSpec struct {
 
 type actionSpec struct {
 	DisableHooks, DisableTakeOwnership, DisableSchemaValidation bool
-	CRDs                                                        deployer.CRDPolicy
+	CRDs                                                        deploy.CRDPolicy
 }
 
 type postRenderer struct {

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/diff"
-	"github.com/helm-diff2/helm-diff2/internal/deployer"
-	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
@@ -36,7 +36,7 @@ func keptByMark(fields map[string]any) string {
 	return ""
 }
 
-func syncRules(o *object, spec kustomizationSpec) deployer.Rules {
+func syncRules(o *object, spec kustomizationSpec) deploy.Rules {
 	labels := map[string]string{markPrefix + "name": o.name, markPrefix + "namespace": o.namespace}
 	var kept, keptOnDelete string
 	if !spec.Prune {
@@ -50,13 +50,13 @@ func syncRules(o *object, spec kustomizationSpec) deployer.Rules {
 	case spec.DeletionPolicy == "", spec.DeletionPolicy == "MirrorPrune":
 		keptOnDelete = kept
 	}
-	return deployer.Rules{
+	return deploy.Rules{
 		Name: deployerName, FieldManager: "kustomize-controller", Cascades: keptByMark(o.fields) == "" && keptOnDelete == "",
-		Sync: &deployer.Sync{
+		Sync: &deploy.Sync{
 			NeedsNamespaces: true, Normalizes: true,
-			Options: func(object *manifest.Object) deployer.Options {
+			Options: func(object *manifest.Object) deploy.Options {
 				head := map[string]any{"metadata": object.Metadata()}
-				return deployer.Options{
+				return deploy.Options{
 					ServerSide: true, Recreate: spec.Force || hasMark(head, "force", "enabled"),
 					OnlyCreate: hasMark(head, "ssa", "IfNotPresent"),
 					Kept:       cmp.Or(keptByMark(head), kept), KeptOnDelete: cmp.Or(keptByMark(head), keptOnDelete),

@@ -6,7 +6,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 )
 
 // bootstrapName is that of the Kustomization, the GitRepository and the namespace that `flux bootstrap` and the Flux Operator make.

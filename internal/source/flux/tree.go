@@ -7,7 +7,7 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/helm-diff2/helm-diff2/internal/parallel"
+	"github.com/helm-diff2/helm-diff2/internal/support/parallel"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helm-diff2/helm-diff2/internal/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 )
 
 // The fields of the APIs that are followed, with those that do not bear on a plan.

@@ -12,9 +12,9 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/helm-diff2/helm-diff2/internal/chartdir"
-	"github.com/helm-diff2/helm-diff2/internal/helm"
-	"github.com/helm-diff2/helm-diff2/internal/textfile"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm"
+	"github.com/helm-diff2/helm-diff2/internal/repo/chartdir"
+	"github.com/helm-diff2/helm-diff2/internal/support/textfile"
 )
 
 // Located is where a chart is to be had.

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/helm-diff2/helm-diff2/internal/checkout"
+	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
 )
 
 // Head returns the commit, also that of the working tree, or nothing for a folder outside git.

@@ -10,7 +10,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/helm-diff2/helm-diff2/internal/textfile"
+	"github.com/helm-diff2/helm-diff2/internal/support/textfile"
 )
 
 // Download returns a file that a kustomization names by its URL, once for both sides. A pull request may have written the

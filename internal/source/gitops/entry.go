@@ -5,8 +5,8 @@ import (
 	"context"
 
 	"github.com/helm-diff2/helm-diff2/diff"
-	"github.com/helm-diff2/helm-diff2/internal/deployer"
-	"github.com/helm-diff2/helm-diff2/internal/helm"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
@@ -42,9 +42,9 @@ type Entry struct {
 	Cluster string
 	// Needs holds the positions of the entries that are deployed before this one.
 	Needs []int
-	Rules deployer.Rules
+	Rules deploy.Rules
 	// Deployed is what the live HelmRelease has made so far, if there is one.
-	Deployed *deployer.Previous
+	Deployed *deploy.Previous
 
 	// Parts works out what to render, which may take a clone or a build. It is called only for an entry that is planned.
 	Parts func(context.Context) ([]Part, error)

@@ -4,7 +4,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/helm-diff2/helm-diff2/internal/checkout"
+	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
 )
 
 // Scratch returns an empty private folder as a repository, for the caller to fill before it is read.

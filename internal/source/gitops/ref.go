@@ -12,7 +12,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/helm-diff2/helm-diff2/internal/checkout"
+	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
 )
 
 // Ref names a commit. The first field that is set counts, and with none it is HEAD.

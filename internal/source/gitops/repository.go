@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helm-diff2/helm-diff2/internal/checkout"
-	"github.com/helm-diff2/helm-diff2/internal/memo"
-	"github.com/helm-diff2/helm-diff2/internal/textfile"
+	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
+	"github.com/helm-diff2/helm-diff2/internal/support/memo"
+	"github.com/helm-diff2/helm-diff2/internal/support/textfile"
 )
 
 // Repository is a folder that no path leaves. Names count from its top, with or without a leading slash, and what is

@@ -3,7 +3,7 @@ package gitops
 import (
 	"sync"
 
-	"github.com/helm-diff2/helm-diff2/internal/memo"
+	"github.com/helm-diff2/helm-diff2/internal/support/memo"
 )
 
 // Shared keeps what depends on content alone, so that it is worked out once for both sides. A nil one keeps nothing.

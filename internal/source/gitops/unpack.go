@@ -9,9 +9,9 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/helm-diff2/helm-diff2/internal/checkout"
-	"github.com/helm-diff2/helm-diff2/internal/helm"
-	v4 "github.com/helm-diff2/helm-diff2/internal/helm/v4"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm"
+	v4 "github.com/helm-diff2/helm-diff2/internal/render/helm/v4"
+	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
 )
 
 // Pinned returns a chart of a registry by its digest, if its version is one, or is a tag such as latest.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helm-diff2/helm-diff2/internal/checkout"
-	"github.com/helm-diff2/helm-diff2/internal/textfile"
+	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
+	"github.com/helm-diff2/helm-diff2/internal/support/textfile"
 )
 
 // reads notes a file, or a chart's folder, that an entry is made from.

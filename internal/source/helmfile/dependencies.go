@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helm-diff2/helm-diff2/internal/textfile"
+	"github.com/helm-diff2/helm-diff2/internal/support/textfile"
 )
 
 // hasNothingToBuild reports whether `helm dependency build` would pass and do nothing. helmfile starts that for each release

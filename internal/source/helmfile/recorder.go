@@ -13,8 +13,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helm-diff2/helm-diff2/internal/backend"
-	"github.com/helm-diff2/helm-diff2/internal/wholefile"
+	"github.com/helm-diff2/helm-diff2/internal/source/helmfile/backend"
+	"github.com/helm-diff2/helm-diff2/internal/support/wholefile"
 )
 
 // The recorder is this same program under another name, in the private folder. helmfile runs it as its

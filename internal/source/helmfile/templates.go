@@ -13,7 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/helm-diff2/helm-diff2/internal/parallel"
+	"github.com/helm-diff2/helm-diff2/internal/support/parallel"
 )
 
 func isTemplate(path string) bool { return strings.HasSuffix(path, ".gotmpl") }

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/helm-diff2/helm-diff2/internal/memo"
 	"github.com/helm-diff2/helm-diff2/internal/source"
-	"github.com/helm-diff2/helm-diff2/internal/textfile"
+	"github.com/helm-diff2/helm-diff2/internal/support/memo"
+	"github.com/helm-diff2/helm-diff2/internal/support/textfile"
 )
 
 // Sides reads a batch file on each side of a pull request. Either may have no releases.

@@ -1,0 +1,85 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/output/digest"
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+const (
+	// A diff that must shrink is cut to about this size, so that one large object crowds out no other.
+	shortDiff = 3000
+	maxLine   = 500
+)
+
+func markdownDiffs(c *comment, parent *section, ch chapter) {
+	in := &section{parent: parent, text: "\n**Diffs**\n"}
+	inSummary := ch.voice
+	inSummary.code = codeTag
+	for _, e := range ch.diffs {
+		var lines []string
+		e.show(func(i int) {
+			lines = append(lines, string(e.lines[i].Op)+" "+oneLine(clip(e.lines[i].Text, maxLine))+"\n")
+		}, func() { lines = append(lines, "@@ … @@\n") })
+		title := e.title(inSummary)
+		if e.onlySchema {
+			title += ": its schema"
+		}
+		folded := func(lines []string, which, after string) string {
+			if e.Suppressed || e.emptied {
+				return details(title, "Its content is suppressed.\n")
+			}
+			return details(title+which, fenced("diff", strings.Join(lines, ""), "")+after)
+		}
+		rank, noun := e.importance()
+		p := c.add(in, rank, noun, folded(lines, "", ""))
+		if start := chunks(lines, shortDiff)[0]; len(lines)-len(start) > 5 {
+			p.short, p.shortened = folded(start, "", "\n"+count(len(lines)-len(start), "more line")+" left out.\n"), "diff ending"
+		}
+		p.split = func(size int) (texts []string) {
+			pieces := chunks(lines, size-len(folded(nil, "", "")))
+			for i, piece := range pieces {
+				texts = append(texts, folded(piece, fmt.Sprintf(", %d of %d", i+1, len(pieces)), ""))
+			}
+			return texts
+		}
+	}
+}
+
+// schemaDiffs returns the text that the summaries of a release's CRDs stand for.
+func schemaDiffs(release plan.Release, options Options) []*entry {
+	all := shownDiffs(digest.Schemas(release, options.Suppress), options)
+	for _, e := range all {
+		e.onlySchema = true
+	}
+	return all
+}
+
+// chunks cuts the lines into at least one run, each of one line or of at most size bytes.
+func chunks(lines []string, size int) [][]string {
+	var runs [][]string
+	start, used := 0, 0
+	for i, line := range lines {
+		if used += len(line); used > size && i > start {
+			runs, start, used = append(runs, lines[start:i]), i, len(line)
+		}
+	}
+	return append(runs, lines[start:])
+}
+
+func (e *entry) importance() (rank, string) {
+	switch {
+	case e.onlySchema:
+		return rankSummarised, "CRD schema diff"
+	case e.Kind == crdKind && e.verb != verbModify:
+		return rankDefinition, "CRD diff"
+	case slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob"}, e.Kind):
+		return rankWorkload, "workload diff"
+	case e.verb == verbAdd || e.verb == verbRemove:
+		return rankWholeObject, "added or removed object"
+	}
+	return rankChange, "other diff"
+}

@@ -1,0 +1,48 @@
+package side
+
+import (
+	"context"
+
+	"github.com/helm-diff2/helm-diff2/internal/render/helm"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
+	"github.com/helm-diff2/helm-diff2/manifest"
+)
+
+// Rendering is the chart behind a rendered side.
+type Rendering struct {
+	Chart *helm.Chart
+	// WithValues renders the chart once more, with these as all of the user's values.
+	WithValues func(ctx context.Context, values map[string]any) ([]*manifest.Object, error)
+	// WithAPIs renders it once more, as for a cluster of its version that serves just these built-in APIs.
+	WithAPIs func(ctx context.Context, builtIn []string) ([]*manifest.Object, error)
+	// Later renders it once more with the clock set ahead. It is nil if the chart calls nothing random and reads no clock.
+	Later func(ctx context.Context) ([]*manifest.Object, error)
+}
+
+func (r renderer) rendering(lookups *cluster.Lookups, s *Side, volatile bool) *Rendering {
+	rendering := &Rendering{
+		Chart: r.chart,
+		WithValues: func(ctx context.Context, values map[string]any) ([]*manifest.Object, error) {
+			other := r
+			other.request.Values, other.request.ResetValues = values, true
+			return other.renderAgain(ctx, lookups, s.Objects)
+		},
+		WithAPIs: func(ctx context.Context, builtIn []string) ([]*manifest.Object, error) {
+			other := r
+			other.request.Capabilities = serving(r.request.Capabilities, builtIn)
+			return other.renderAgain(ctx, lookups, s.Objects)
+		},
+	}
+	if volatile {
+		rendering.Later = func(ctx context.Context) ([]*manifest.Object, error) {
+			return r.later().renderAgain(ctx, lookups, s.Objects)
+		}
+	}
+	return rendering
+}
+
+// later returns the renderer of a later day, with random values of its own.
+func (r renderer) later() renderer {
+	r.request.Later, r.request.Throwaway, r.request.Pins = true, true, nil
+	return r
+}

@@ -1,0 +1,87 @@
+// Package check turns two sides and a prediction into findings. Each code has a file.
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sourcegraph/conc/iter"
+
+	"github.com/helm-diff2/helm-diff2/diff"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm"
+	"github.com/helm-diff2/helm-diff2/internal/render/side"
+	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
+	"github.com/helm-diff2/helm-diff2/internal/simulate"
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+// Input is all that is known of one operation on one release.
+type Input struct {
+	From, To side.Side
+	simulate.Prediction
+	Wording
+}
+
+// Wording is what the messages and the fixes need besides.
+type Wording struct {
+	// KubeContext is set if the user named one, so that fixes name it too.
+	KubeContext string
+	Source      helm.Source
+	// Secrets are kept out of whatever a finding quotes. HideValues keeps out all values, as any field may be masked.
+	Secrets    *secrets.Set
+	HideValues bool
+}
+
+// check is a function from the input to findings.
+type check func(*Input) []plan.Finding
+
+func checks() []check {
+	return []check{
+		releaseState, uninstalledFirst, notDeployed, releaseTooLarge, emptyCRDFile, forbidden, renamed, unstableRender, valuesDropped, valueObsolete, valueUnused, apiRemoved, apiDeprecated, policy, notChecked, versionRange,
+		each(storedAPIRemoved), each(crdOrder), each(notOwned), each(immutableField), each(fieldConflict), each(rejected),
+		each(duplicate), each(dataLoss), each(ownedElsewhere), each(orphan), each(crdNotUpgraded), each(unknownKind),
+		each(podsRefused), each(missingReference), each(crdBreaking), each(versionJump),
+		each(schema), each(notApplied), each(apiWarning), each(restarts), each(crdPending),
+	}
+}
+
+// Run returns all findings: blockers, then warnings, then notes.
+func Run(in Input) []plan.Finding {
+	var findings []plan.Finding
+	for _, check := range checks() {
+		findings = append(findings, check(&in)...)
+	}
+	order := []plan.Severity{plan.Blocker, plan.Warning, plan.Note}
+	slices.SortStableFunc(findings, func(a, b plan.Finding) int {
+		return cmp.Compare(slices.Index(order, a.Severity), slices.Index(order, b.Severity))
+	})
+	return findings
+}
+
+// each makes a check of a function that looks at one object.
+func each(look func(*Input, *simulate.Step) *plan.Finding) check {
+	return func(in *Input) (findings []plan.Finding) {
+		for _, steps := range [][]simulate.Step{in.Housekeeping, in.Steps} {
+			// Some checks decode the object, which is most of a plan's own work.
+			for i, finding := range iter.Map(steps, func(step *simulate.Step) *plan.Finding { return look(in, step) }) {
+				if finding != nil {
+					name := diff.Name(steps[i].Object())
+					finding.Object = &name
+					findings = append(findings, *finding)
+				}
+			}
+		}
+		return findings
+	}
+}
+
+// some names the first few of many things.
+func some(names []string) string {
+	const most = 8
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,34 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/helm-diff2/helm-diff2/internal/simulate"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/merge"
+	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+func restarts(_ *Input, step *simulate.Step) *plan.Finding {
+	object := step.Object()
+	if !step.Managed() || object.Group() != "apps" || !slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet"}, object.Kind) {
+		return nil
+	}
+	before, after := step.Sides()
+	if before == nil || fieldpath.Get[string](after, "spec", "updateStrategy", "type") == "OnDelete" || fieldpath.Get[bool](after, "spec", "paused") {
+		return nil
+	}
+	var fields []string
+	for _, difference := range fieldpath.Compare(podTemplate(before), podTemplate(after)) {
+		fields = append(fields, difference.Path.String())
+	}
+	if len(fields) == 0 {
+		return nil
+	}
+	return &plan.Finding{Code: plan.Restarts, Severity: plan.Note, Message: "Its pods are replaced, as their template changes: " + some(fields) + "."}
+}
+
+// podTemplate is spelt as the server spells it, so that 0.5 for 500m restarts nothing.
+func podTemplate(workload map[string]any) any {
+	return fieldpath.Get[any](merge.Canonical(workload), "spec", "template")
+}

@@ -1,0 +1,168 @@
+package expect
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+// changes names each object that is not changed as it was in the reviewed plan.
+func (c *comparison) changes() {
+	reviewed, current := byObject(c.reviewed.Changes), byObject(c.run.Changes())
+	c.pairRandomNames(reviewed, current)
+	for _, id := range fieldpath.KeysOfBoth(reviewed, current) {
+		was, is := reviewed[id], current[id]
+		object := cmp.Or(is.Object, was.Object)
+		if problem := c.change(id, object, was, is); problem != "" {
+			c.differences = append(c.differences, difference{object: &object, message: problem})
+		}
+	}
+}
+
+// pairRandomNames gives an object whose name is drawn anew each time the key of the reviewed one that it equals.
+func (c *comparison) pairRandomNames(reviewed, current map[string]plan.Change) {
+	for _, id := range slices.Sorted(maps.Keys(current)) {
+		is := current[id]
+		if _, known := reviewed[id]; known || c.excuses.random(is.Object)["metadata.name"] == nil {
+			continue
+		}
+		for _, reviewedID := range slices.Sorted(maps.Keys(reviewed)) {
+			_, taken := current[reviewedID]
+			if was := reviewed[reviewedID]; !taken && was.Kind == is.Kind && c.change(reviewedID, is.Object, was, is) == "" {
+				current[reviewedID] = is
+				delete(current, id)
+				break
+			}
+		}
+	}
+}
+
+// change says how two changes of one object differ. The zero Change is none.
+func (c *comparison) change(id string, object plan.Object, was, is plan.Change) string {
+	// An object is changed by its fields: one with no edit that counts is as good as unchanged.
+	if cmp.Or(was.Action, plan.Update) != cmp.Or(is.Action, plan.Update) {
+		if whole, _ := c.excuses.ignored(object, nil); whole {
+			return ""
+		}
+		return fmt.Sprintf("It would be %s, and in the reviewed plan it is %s.", fate(is.Action), fate(was.Action))
+	}
+	paths, unnamed := c.differingFields(id, was, is)
+	if vanished := isPartial(was) && is.Action == "" && len(paths) == 0; vanished && len(c.excuses.random(object)) == 0 {
+		unnamed++
+	}
+	if len(paths)+unnamed == 0 {
+		return ""
+	}
+	if paths = c.unexcused(object, was, is, paths); len(paths)+unnamed == 0 {
+		return ""
+	}
+	if whole, _ := c.excuses.ignored(object, nil); whole {
+		return ""
+	}
+	if unnamed > 0 {
+		paths = append(paths, "a hidden field")
+	}
+	switch {
+	case was.Action == "":
+		return "It would be changed, and in the reviewed plan it is not: " + listed(paths) + "."
+	case is.Action == "":
+		return "It would not be changed, and in the reviewed plan it is: " + listed(paths) + "."
+	}
+	return "Its change is not the reviewed one: " + listed(paths) + "."
+}
+
+func fate(action plan.Action) string {
+	words := map[plan.Action]string{plan.Add: "added", plan.Update: "changed", plan.Remove: "removed", plan.Adopt: "adopted", plan.Orphan: "orphaned"}
+	return cmp.Or(words[action], "left as it is")
+}
+
+// differingFields also counts the hidden edits of the reviewed plan that are at no path of the object as it is now.
+func (c *comparison) differingFields(id string, was, is plan.Change) (paths []string, unnamed int) {
+	reviewed, current := deltaOf(was), deltaOf(is)
+	hidden := maps.Clone(c.binding.Hidden[id])
+	// With no digests, nothing tells what was left out of the reviewed change.
+	partial := len(hidden) == 0 && isPartial(was)
+	// A hidden edit may be at any field, also at one that is now left as it is.
+	all := leavesOf(is.After)
+	if rendered := find(c.run.To.Objects, was.Object); is.Action == "" && rendered != nil {
+		all = leavesOf(rendered.Fields())
+	}
+	for path := range all {
+		current[path] = cmp.Or(current[path], edit{})
+	}
+	for _, path := range fieldpath.KeysOfBoth(reviewed, current) {
+		shown, actual, name := reviewed[path], current[path], c.key.digest(id, path)
+		digest, isBound := hidden[name]
+		delete(hidden, name)
+		var fits bool
+		switch {
+		case isBound:
+			fits = digest == actual.digest(c.key, id, path)
+		case shown == actual:
+			fits = true
+		default:
+			fits = c.fit(shown.before, actual.before, partial) && c.fit(shown.after, actual.after, partial)
+			c.unbound = c.unbound || fits
+		}
+		if !fits {
+			paths = append(paths, path)
+		}
+	}
+	return paths, len(hidden)
+}
+
+// fit lets a partial text lack lines.
+func (c *comparison) fit(shown, actual string, partial bool) bool {
+	if whole := c.markers.fit(shown, actual); whole || !partial {
+		return whole
+	}
+	rest := strings.Split(strings.TrimPrefix(actual, `"`), "\n")
+	for line := range strings.Lines(strings.TrimPrefix(shown, `"`)) {
+		i := slices.IndexFunc(rest, func(other string) bool { return c.markers.fit(strings.TrimSuffix(line, "\n"), other) })
+		if i < 0 {
+			return false
+		}
+		rest = rest[i+1:]
+	}
+	return true
+}
+
+func (c *comparison) unexcused(object plan.Object, was, is plan.Change, paths []string) []string {
+	versions := []map[string]any{is.After, is.Before, was.After, was.Before}
+	if rendered := find(c.run.To.Objects, object); rendered != nil {
+		versions = append(versions, rendered.Fields())
+	}
+	random, reviewed, current := c.excuses.random(object), deltaOf(was), deltaOf(is)
+	excused := map[string]bool{}
+	for _, fields := range versions {
+		_, ignored := c.excuses.ignored(object, fields)
+		for path, l := range leavesOf(fields) {
+			if _, seen := excused[path]; !seen {
+				excused[path] = ignored[l.named] || c.byChance(random[l.named], reviewed[path], current[path], isPartial(was))
+			}
+		}
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return excused[path] })
+}
+
+func isPartial(change plan.Change) bool { return change.Suppressed || change.LinesSuppressed }
+
+// byChance reports whether chance or the clock explain why two edits of a field differ.
+func (c *comparison) byChance(renders []string, reviewed, current edit, partial bool) bool {
+	switch {
+	case renders == nil:
+		return false
+	case partial:
+		return true
+	case reviewed.after != "":
+		return steadyLinesFit(c.markers, reviewed.after, renders)
+	}
+	// A date may have been no change yesterday. A password that was to stay, and is now drawn anew, is one.
+	drawnAnew := len(slices.Compact(slices.Clone(renders[1:]))) > 1
+	return !drawnAnew || current.before == ""
+}

@@ -1,0 +1,167 @@
+package expect
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/helm-diff2/helm-diff2/diff"
+	"github.com/helm-diff2/helm-diff2/internal/output/report"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm"
+	"github.com/helm-diff2/helm-diff2/internal/render/side"
+	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
+	"github.com/helm-diff2/helm-diff2/manifest"
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+func parse(t *testing.T, text string) []*manifest.Object {
+	objects, err := manifest.Parse(text, manifest.Options{})
+	require.NoError(t, err)
+	return objects
+}
+
+func configMap(name, data string) string {
+	return fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: %s\ndata:\n  %s\n---\n", name, strings.ReplaceAll(data, "; ", "\n  "))
+}
+
+func secret(password string) string {
+	return "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {word: " + password + "}}\n---\n"
+}
+
+// trial is an upgrade from old that was reviewed, and is now planned again. later is another render of now.
+type trial struct {
+	old, reviewed, now, later string
+	ignore                    string
+	mode                      diff.SecretMode
+	suppression               report.Options
+	// keyed and unkeyed are patterns for the findings.
+	keyed, unkeyed string
+}
+
+func (tr trial) run(t *testing.T, text string, mode diff.SecretMode) Run {
+	rules, err := diff.ParseRules(tr.ignore)
+	require.NoError(t, err)
+	changes := func(mode diff.SecretMode) []plan.Change {
+		return diff.Objects(parse(t, tr.old), parse(t, text), diff.Options{Secrets: mode, Ignore: rules}).Changes
+	}
+	rendering := &side.Rendering{Chart: &helm.Chart{}}
+	if tr.later != "" {
+		draws := 0
+		rendering.Later = func(context.Context) ([]*manifest.Object, error) {
+			draws++
+			return parse(t, strings.ReplaceAll(tr.later, "@DRAW@", fmt.Sprint("n", draws))), nil
+		}
+	}
+	return Run{
+		Release: plan.Release{Name: "r", Namespace: "ns", Operation: plan.Upgrade, Status: plan.Changed, Changes: changes(mode)},
+		To:      side.Side{Objects: parse(t, text), Rendering: rendering}, Ignore: rules, Changes: func() []plan.Change { return changes(diff.Show) },
+	}
+}
+
+// saved returns the reviewed plan as it is read from its file.
+func (tr trial) saved(t *testing.T, key Key) Reviewed {
+	run := tr.run(t, tr.reviewed, tr.mode)
+	release := run.Release
+	if tr.mode == diff.Redact {
+		release = secrets.NewMasker([]plan.Release{release}).Release(release)
+	}
+	release = tr.suppression.Suppressed(release)
+	release.Binding = Bind(run, release.Changes, key)
+	var file bytes.Buffer
+	require.NoError(t, plan.New(release).Write(&file))
+	read, err := plan.Read(&file)
+	require.NoError(t, err)
+	return Reviewed{read}
+}
+
+func told(release plan.Release) string {
+	var text []string
+	for _, finding := range release.Findings {
+		text = append(text, string(finding.Code)+": "+finding.Message)
+	}
+	return strings.Join(text, "\n")
+}
+
+func TestChanges(t *testing.T) {
+	const same, unbound = "^$", "^not-checked: [^\n]*$"
+	one, two, three := configMap("a", "n: '1'"), configMap("a", "n: '2'"), configMap("a", "n: '3'")
+	lines := report.Options{SuppressLines: []*regexp.Regexp{regexp.MustCompile("hide")}}
+	for name, tr := range map[string]trial{
+		"the same":                   {old: one, reviewed: two, now: two, keyed: same},
+		"another style":              {old: one, reviewed: two, now: "# Note.\n" + two, keyed: same},
+		"another value":              {old: one, reviewed: two, now: three, keyed: "not the reviewed one: data"},
+		"another type":               {old: one, reviewed: two, now: configMap("a", "n: 2"), keyed: "not the reviewed one"},
+		"a change less":              {old: one, reviewed: two, now: one, keyed: "would not be changed"},
+		"a change more":              {old: one, reviewed: one, now: two, keyed: "in the reviewed plan it is not"},
+		"a removal":                  {old: one, reviewed: two, keyed: "would be removed, and in the reviewed plan it is changed"},
+		"an addition":                {old: one, reviewed: two, now: two + configMap("b", "x: z"), keyed: "would be added"},
+		"the same secret":            {old: secret("aa"), reviewed: secret("bb"), now: secret("bb"), keyed: same, unkeyed: unbound},
+		"another secret":             {old: secret("aa"), reviewed: secret("bb"), now: secret("cc"), keyed: "data.word", unkeyed: unbound},
+		"a longer secret":            {old: secret("aa"), reviewed: secret("bb"), now: secret("ccc"), keyed: "data.word"},
+		"a secret that was to stay":  {old: secret("aa"), reviewed: secret("aa"), now: secret("cc"), keyed: "data.word"},
+		"a secret that is shown":     {old: secret("aa"), reviewed: secret("bb"), now: secret("cc"), mode: diff.Show, keyed: "data.word"},
+		"a secret that is decoded":   {old: secret("aa"), reviewed: secret("bb"), now: secret("bb"), mode: diff.Decode, keyed: same},
+		"a masked password":          {reviewed: configMap("a", "u: pg://me:first@db"), now: configMap("a", "u: pg://me:other@db"), keyed: "data.u", unkeyed: unbound},
+		"the text beside a mask":     {reviewed: configMap("a", "u: pg://me:first@db"), now: configMap("a", "u: pg://me:first@other"), keyed: "data.u"},
+		"a suppressed kind":          {old: one, reviewed: two, now: three, suppression: report.Options{Suppress: []string{"ConfigMap"}}, keyed: "data", unkeyed: unbound},
+		"a suppressed line":          {reviewed: configMap("a", "hide: a; k: b"), now: configMap("a", "hide: a; k: b"), suppression: lines, keyed: same, unkeyed: unbound},
+		"a suppressed line less":     {reviewed: configMap("a", "hide: a; k: b"), now: configMap("a", "k: b"), suppression: lines, keyed: "a hidden field", unkeyed: same},
+		"a field beside one":         {reviewed: configMap("a", "hide: a; k: b"), now: configMap("a", "hide: a; k: c"), suppression: lines, keyed: `data.k\.`},
+		"a new field beside one":     {reviewed: configMap("a", "hide: a; k: b"), now: configMap("a", "hide: a; k: b; l: c"), suppression: lines, keyed: `data.l\.`, unkeyed: unbound},
+		"an ignored field":           {old: one, reviewed: two, now: three, ignore: "ConfigMap data", keyed: same},
+		"one of a new object":        {reviewed: two, now: three, ignore: "ConfigMap data", keyed: same},
+		"a rule for another":         {reviewed: two, now: three, ignore: "ConfigMap/b data", keyed: "data"},
+		"a random field":             {old: one, reviewed: two, now: three, later: configMap("a", "n: '4'"), keyed: same},
+		"a date that was no change":  {old: one, reviewed: one, now: two, later: three, keyed: same},
+		"a field beside a random":    {reviewed: configMap("a", "r: a; k: b"), now: configMap("a", "r: c; k: d"), later: configMap("a", "r: e; k: d"), keyed: `one: data.k\.`},
+		"a random line":              {reviewed: configMap("a", `f: "1\nk"`), now: configMap("a", `f: "2\nk"`), later: configMap("a", `f: "3\nk"`), keyed: same},
+		"a line beside a random":     {reviewed: configMap("a", `f: "1\nk"`), now: configMap("a", `f: "2\nl"`), later: configMap("a", `f: "3\nl"`), keyed: "data.f"},
+		"a secret beside a random":   {reviewed: configMap("a", `f: "1\npassword=first"`), now: configMap("a", `f: "2\npassword=first"`), later: configMap("a", `f: "3\npassword=first"`), keyed: same, unkeyed: "^$|" + unbound},
+		"a password drawn anew":      {old: secret("aa"), reviewed: secret("aa"), now: secret("bb"), later: secret("@DRAW@"), keyed: "data.word"},
+		"a suppressed change less":   {old: one, reviewed: two, now: one, suppression: report.Options{Suppress: []string{"ConfigMap"}}, keyed: "would not be changed"},
+		"a random name":              {reviewed: configMap("a1", "k: b"), now: configMap("a2", "k: b"), later: configMap("a3", "k: b"), keyed: same},
+		"more than the name differs": {reviewed: configMap("a1", "k: b"), now: configMap("a2", "k: c"), later: configMap("a3", "k: c"), keyed: "would be added"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			for key, want := range map[Key]string{"key": tr.keyed, "": cmp.Or(tr.unkeyed, tr.keyed)} {
+				checked := tr.saved(t, key).Check(t.Context(), tr.run(t, tr.now, diff.Redact), key)
+				assert.Regexp(t, want, told(checked), "key %q", key)
+				assert.Equal(t, strings.Contains(told(checked), "plan-differs"), checked.Status == plan.Blocked)
+			}
+		})
+	}
+}
+
+func TestWhichPlanCounts(t *testing.T) {
+	release := func(name, context string, binding *plan.Binding) plan.Release {
+		return plan.Release{Name: name, Namespace: "ns", KubeContext: context, Operation: plan.Upgrade, Status: plan.Changed, Binding: binding}
+	}
+	run := Run{Release: release("r", "prod", nil), ClusterUID: "uid", Server: "address", Changes: func() []plan.Change { return nil }}
+	here, staging := release("r", "ci", &plan.Binding{Cluster: "uid"}), release("r", "prod", &plan.Binding{Cluster: "other", Server: publicDigest("address")})
+	earlier := here
+	earlier.From = &plan.Chart{Revision: 1}
+	for want, reviewed := range map[string][]plan.Release{
+		"^$":                       {staging, here},
+		`^\z`:                      {release("r", "ci", &plan.Binding{Server: publicDigest("address")})},
+		"The cluster is another":   {staging},
+		"reviewed at revision 1":   {staging, earlier},
+		"^not-checked: .* earlier": {release("r", "prod", nil)},
+		`context "staging"`:        {release("r", "staging", nil)},
+		"No reviewed plan":         {release("other", "prod", nil)},
+		"incomplete":               {here, {Name: "batch", Status: plan.Failed}},
+		"a run that failed":        {{Name: "r", Namespace: "ns", Status: plan.Failed}},
+	} {
+		assert.Regexp(t, want, told(Reviewed{plan.New(reviewed...)}.Check(t.Context(), run, "")))
+	}
+
+	other := release("other", "prod", nil)
+	assert.Len(t, Reviewed{plan.New(here, other)}.Dropped([]plan.Release{run.Release}), 1)
+	assert.Empty(t, Reviewed{plan.New(here), plan.New(other)}.Dropped([]plan.Release{run.Release}))
+}

@@ -1,0 +1,73 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/render/helm/store"
+	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
+	"github.com/helm-diff2/helm-diff2/internal/simulate"
+	"github.com/helm-diff2/helm-diff2/internal/support/deadline"
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+// Result is the plan for one release.
+type Result struct {
+	// Release has the status Failed if there is no answer. Its messages are free of secrets.
+	Release plan.Release
+	// Secrets holds the secret values that were met on the way.
+	Secrets *secrets.Set
+	// UsedRules holds the ignore and mask rules that selected something.
+	UsedRules map[string]bool
+	// Target is what was asked for. In a batch, Member is its position among the members.
+	Target Target
+	Member int
+	// Kinds holds those of the release's objects, and those that its cluster serves.
+	Kinds []string
+
+	effects simulate.Effects
+	// compared is kept only for a plan whose changes have their fields.
+	compared *compared
+	// missing is set if the plan failed for want of a record.
+	missing *store.NotFoundError
+}
+
+// attempt is what is known of a plan before any work is done.
+type attempt struct {
+	Target
+	operation plan.Operation
+	secrets   *secrets.Set
+}
+
+func newAttempt(target Target, operation plan.Operation, passwords ...string) attempt {
+	a := attempt{Target: target, operation: operation, secrets: &secrets.Set{}}
+	a.secrets.Add(append(passwords, target.Cluster.Token)...)
+	return a
+}
+
+// run returns the work's plan, or the plan that says why there is none.
+func (a attempt) run(ctx context.Context, work func(context.Context) (Result, error)) Result {
+	result, err := deadline.Within(ctx, a.Timeout, work)
+	if err != nil {
+		return a.failed(err)
+	}
+	return result
+}
+
+func (a attempt) failed(err error) Result {
+	missing, _ := errors.AsType[*store.NotFoundError](err)
+	return Result{Target: a.Target, Secrets: a.secrets, missing: missing, Release: plan.Release{
+		Name: a.Name, Namespace: a.Namespace, KubeContext: a.Cluster.Context, Environment: a.Environment, DeclaredBy: a.DeclaredBy, Operation: a.operation,
+		Status: plan.Failed, Error: shortened(a.secrets.Scrubber()(err.Error())),
+	}}
+}
+
+// shortened keeps both ends of a message, as that of a template that includes itself has a thousand links.
+func shortened(message string) string {
+	const end = 2000
+	if len(message) <= 2*end {
+		return message
+	}
+	return strings.ToValidUTF8(message[:end]+" […] "+message[len(message)-end:], "")
+}

@@ -1,0 +1,93 @@
+package run
+
+import (
+	"fmt"
+
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/manifest"
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+// declarations are the entries of one side, by the object that declares each.
+type declarations map[plan.Object]*gitops.Entry
+
+// versionless makes an object the same in every version of its API.
+func versionless(object plan.Object) plan.Object {
+	object.APIVersion = ""
+	return object
+}
+
+func declared(entries []gitops.Entry) declarations {
+	all := declarations{}
+	for i, entry := range entries {
+		all[versionless(entry.Object)] = &entries[i]
+	}
+	return all
+}
+
+func (d declarations) find(object *plan.Object) *gitops.Entry {
+	if object == nil {
+		return nil
+	}
+	return d[versionless(*object)]
+}
+
+// DeclaredListings returns the two sides of a pull request for Change. An entry that has left stays in the head,
+// as one that is absent, since its deployer may delete its objects.
+func DeclaredListings(like Member, baseEntries, headEntries []gitops.Entry) (base, head Listing) {
+	before, after := declared(baseEntries), declared(headEntries)
+	listed := func(entry gitops.Entry) Entry { return Entry{Member: like.Declaring(entry), Inputs: entry.Inputs} }
+	for _, entry := range headEntries {
+		head.Entries = append(head.Entries, listed(entry))
+		if cause := hiddenBy(entry, after, before); cause != nil {
+			unknown := listed(entry)
+			unknown.Err = cause
+			base.Entries = append(base.Entries, unknown)
+		}
+	}
+	for _, entry := range baseEntries {
+		next := after.find(&entry.Object)
+		// Where what declares it cannot be read, that one's error stands for it.
+		if hiddenBy(entry, before, after) != nil {
+			continue
+		}
+		base.Entries = append(base.Entries, listed(entry))
+		if next == nil || next.Cluster != entry.Cluster {
+			entry.Rules.Cascades, entry.Needs = next == nil && entry.Rules.Cascades && isDeleted(entry, before, after), nil
+			gone := listed(entry)
+			gone.Absent = true
+			head.Entries = append(head.Entries, gone)
+		}
+	}
+	return base, head
+}
+
+// hiddenBy says why the other side lacks an entry, if that is only because something above it cannot be read there.
+func hiddenBy(entry gitops.Entry, own, other declarations) error {
+	for at, depth := &entry, 0; at != nil && other.find(&at.Object) == nil && depth < len(own); at, depth = own.find(at.Parent), depth+1 {
+		for _, above := range []*gitops.Entry{other.find(at.Generator), other.find(at.Parent)} {
+			if above != nil && above.Unrenderable != nil {
+				return fmt.Errorf("%s, which declares it: %w", above.Object, above.Unrenderable)
+			}
+		}
+	}
+	return nil
+}
+
+// isDeleted reports whether the object that declares an entry leaves the cluster, now that it has left the repository.
+func isDeleted(entry gitops.Entry, before, after declarations) bool {
+	object := entry.Object
+	head := &manifest.Object{APIVersion: object.APIVersion, Kind: object.Kind, Namespace: object.Namespace, Name: object.Name}
+	head = head.With(map[string]any{"apiVersion": object.APIVersion, "kind": object.Kind, "metadata": map[string]any{"name": object.Name}}, "")
+	if entry.Generator != nil {
+		return true
+	}
+	if parent := after.find(entry.Parent); parent != nil {
+		return parent.Rules.Sync == nil || parent.Rules.Sync.Options(head).Kept == ""
+	}
+	parent := before.find(entry.Parent)
+	if parent == nil || parent.Object == object {
+		return true
+	}
+	return parent.Rules.Cascades && isDeleted(*parent, before, after)
+}

@@ -1,0 +1,115 @@
+package run
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"slices"
+
+	"github.com/helm-diff2/helm-diff2/internal/render/helm"
+	"github.com/helm-diff2/helm-diff2/internal/repo/chartdir"
+)
+
+type folderKey struct{ path, writtenIn string }
+
+func (p *Planner) folder(path, writtenIn string) (*chartdir.Chart, error) {
+	return p.folders.Get(folderKey{path, writtenIn}, func() (*chartdir.Chart, error) { return chartdir.Open(p.environment.Guard, path, writtenIn) })
+}
+
+// guardedChart loads a chart that may be a stranger's, if the run has a guard.
+func (p *Planner) guardedChart(in helm.Invocation, source helm.Source, origin Origin) (*helm.Chart, error) {
+	guard := p.environment.Guard
+	if guard == nil {
+		return p.chartInPlace(in, source)
+	}
+	path := files{Planner: p, dir: in.Dir}.chartPath(source)
+	load := p.chartInPlace
+	var folder *chartdir.Chart
+	if path != "" {
+		var err error
+		if folder, err = p.folder(path, origin.WrittenIn); err != nil {
+			return nil, err
+		}
+		load = onDisk{Planner: p, folder: folder, origin: origin}.load
+	}
+	chart, err := load(in, source)
+	if err != nil {
+		return nil, err
+	}
+	// Values may hold text for tpl, and so reach the files too.
+	if folder != nil && slices.ContainsFunc([]string{"Files", "tpl"}, chart.Mentions) {
+		err = folder.CheckTracked()
+	}
+	writtenIn := cmp.Or(origin.WrittenIn, path, ".")
+	return chart, cmp.Or(err, chart.CheckSchemaFiles(func(path string) error { return guard.Check(path, writtenIn) }))
+}
+
+// onDisk is a guarded chart in a folder or an archive.
+type onDisk struct {
+	*Planner
+	folder *chartdir.Chart
+	origin Origin
+}
+
+// load leaves the checkout as it is under --base: subcharts are then fetched into a copy.
+func (d onDisk) load(in helm.Invocation, source helm.Source) (*helm.Chart, error) {
+	if err := d.folder.CheckPointers(); err != nil {
+		return nil, err
+	}
+	stale := d.origin.BuildsDependencies && d.folder.Stale()
+	if stale || d.folder.HoldsGit {
+		return d.loadCopy(in, source)
+	}
+	asItIs := source
+	asItIs.DependencyUpdate = false
+	chart, err := helm.Load(d.sdk(in), in, asItIs)
+	switch {
+	case !errors.Is(err, helm.ErrDependencies):
+		return chart, err
+	case d.base() != nil || d.origin.inCopy:
+		return d.loadCopy(in, source)
+	case !source.DependencyUpdate:
+		return nil, err
+	}
+	if err := d.folder.CheckDependencies(); err != nil {
+		return nil, err
+	}
+	return d.chartInPlace(in, source)
+}
+
+func (d onDisk) loadCopy(in helm.Invocation, source helm.Source) (*helm.Chart, error) {
+	private, err := os.MkdirTemp("", "diff2-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(private)
+	if source.Chart, err = d.folder.Copy(private, d.origin.BuildsDependencies); err != nil {
+		return nil, err
+	}
+	if d.origin.atBase {
+		// The head's own plan tells of what is wrong with its chart.
+		if head, unreadable := d.Planner.folder(d.base().Working(d.folder.Path), ""); unreadable == nil {
+			if err := head.Lend(d.folder, source.Chart, d.origin.BuildsDependencies); err != nil {
+				return nil, err
+			}
+		}
+	}
+	updates := source.DependencyUpdate
+	source.DependencyUpdate = false
+	chart, err := helm.Load(d.sdk(in), in, source)
+	fetches := updates || d.base() != nil
+	if !errors.Is(err, helm.ErrDependencies) || !fetches {
+		return chart, err
+	}
+	if err := cmp.Or(d.folder.CheckDependencies(), d.folder.CopyDependencies(private)); err != nil {
+		return nil, err
+	}
+	source.DependencyUpdate, source.FromLock = true, source.FromLock || d.origin.atBase || !updates
+	chart, err = d.chartInPlace(in, source)
+	if d.origin.atBase && updates && err != nil {
+		// --dependency-update passes over a lock that is out of date.
+		source.FromLock = false
+		return d.chartInPlace(in, source)
+	}
+	return chart, err
+}

@@ -1,0 +1,119 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"github.com/helm-diff2/helm-diff2/internal/render/helm"
+	"github.com/helm-diff2/helm-diff2/internal/render/side"
+	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
+	"github.com/helm-diff2/helm-diff2/internal/simulate"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
+	"github.com/helm-diff2/helm-diff2/internal/support/parallel"
+	"github.com/helm-diff2/helm-diff2/internal/support/textfile"
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+// Local compares two charts as `helm template` renders them, or what was rendered beforehand.
+type Local struct {
+	Target
+	Old, New LocalSide
+	Flags    simulate.Flags
+}
+
+// LocalSide is a chart with its values, or rendered manifests.
+type LocalSide struct {
+	side.Spec
+	// Rendered says that Source.Chart names manifests: a file, a folder, or - for stdin.
+	Rendered bool
+}
+
+func (l Local) attempt() attempt { return newAttempt(l.Target, plan.Compare, l.New.Source.Password) }
+
+func (l Local) sides(ctx context.Context, p *Planner, known *secrets.Set) (s sides, err error) {
+	env := connection{}.env(l.Target, known)
+	env.NoHooks, env.IncludeCRDs = l.Flags.NoHooks, l.Flags.IncludeCRDs
+	if env.Helm, err = p.helmVersion(ctx); err != nil {
+		return s, err
+	}
+	s.operation = simulate.Offline(simulate.Deployment{Release: l.release(), Helm: env.Helm, Flags: l.Flags}, true)
+	if s.pending, err = p.definitionsFrom(p.invocation(env.Helm, l.Target), l.New.CRDsFrom, l.New.Capabilities(env, nil)); err != nil {
+		return s, err
+	}
+	from, to, err := l.load(ctx, p, known)
+	if err != nil {
+		return s, err
+	}
+	err = parallel.All(
+		func() (err error) { s.from, err = l.side(ctx, p, from, s.pending, env, true); return err },
+		func() (err error) { s.to, err = l.side(ctx, p, to, s.pending, env, false); return err })
+	return s, err
+}
+
+// load reads values that both sides share once, as a getter may ask for a passphrase.
+func (l Local) load(ctx context.Context, p *Planner, known *secrets.Set) (from, to side.Loaded, err error) {
+	old := l.Old
+	shared := !l.Old.Rendered && !l.New.Rendered && reflect.DeepEqual(l.Old.Values, l.New.Values)
+	if shared {
+		old.Values = helm.Values{}
+	}
+	load := func(one LocalSide) (side.Loaded, error) {
+		if one.Rendered {
+			return side.Loaded{Spec: one.Spec}, nil
+		}
+		return p.load(ctx, l.Target, one.Spec, Origin{}, known)
+	}
+	err = parallel.All(
+		func() (err error) { from, err = load(old); return err },
+		func() (err error) { to, err = load(l.New); return err })
+	if shared {
+		from.Merged = to.Merged
+	}
+	return from, to, err
+}
+
+func (l Local) side(ctx context.Context, p *Planner, loaded side.Loaded, pending crd.Set, env side.Env, isOld bool) (side.Side, error) {
+	if loaded.Chart == nil {
+		return p.manifests(loaded.Spec, env)
+	}
+	lookup := side.Lookup{Cure: "To let it read a cluster, use `upgrade` in place of `local`."}
+	rendered, err := side.Render(ctx, loaded, side.Release{Name: l.Name, Lookup: lookup, Pending: pending, Pins: p.pins, RenderOnce: isOld}, env)
+	if err != nil {
+		return side.Side{}, err
+	}
+	// No revision holds either chart, and no Helm applies their crds/.
+	rendered.Chart.Revision = 0
+	if l.Flags.IncludeCRDs {
+		rendered.Objects, rendered.CRDs = slices.Concat(rendered.Objects, rendered.CRDs), nil
+	}
+	return rendered, nil
+}
+
+// All of a large platform, with its CRDs, comes to tens of MiB.
+const maxManifestMiB = 256
+
+func (p *Planner) manifests(spec side.Spec, env side.Env) (side.Side, error) {
+	path := spec.Source.Chart
+	if path == "-" {
+		text, err := textfile.From(p.environment.Stdin, "stdin", maxManifestMiB)
+		if err != nil {
+			return side.Side{}, fmt.Errorf("cannot read the manifests: %w", err)
+		}
+		return side.Files("stdin", []side.Manifest{{Name: "stdin", Text: text}}, spec.KubeVersion, env)
+	}
+	names, err := side.ManifestFiles(path)
+	manifests := make([]side.Manifest, len(names))
+	for i := 0; err == nil && i < len(names); i++ {
+		manifests[i].Name = names[i]
+		if err = p.environment.Guard.Check(names[i], ""); err == nil {
+			manifests[i].Text, err = textfile.ReadUpTo(names[i], maxManifestMiB)
+		}
+	}
+	if err != nil {
+		return side.Side{}, fmt.Errorf("cannot read the manifests: %w", err)
+	}
+	return side.Files(filepath.Base(path), manifests, spec.KubeVersion, env)
+}
