@@ -33,11 +33,17 @@ func (b *baseFlag) Set(ref string) error {
 	return nil
 }
 
+// rendersAll is for tests, which hold the plans of --base against those that no shortcut has a part in.
+func rendersAll() bool { return os.Getenv("HELM_DIFF_TEST_RENDER_ALL") == "true" }
+
 // baseOpener is checkout.Open or checkout.OpenSparse.
 type baseOpener func(ctx context.Context, named, ref, into string) (*checkout.Base, error)
 
 // open checks out the base of the repository that holds a path, and returns the guard of both sides.
 func (b *baseFlag) open(ctx context.Context, open baseOpener, named string, private *privateFolder, flags *planFlags, out *output) (*checkout.Guard, error) {
+	if rendersAll() {
+		open = checkout.Open
+	}
 	dir, err := private.make()
 	if err != nil {
 		return nil, err

@@ -13,7 +13,7 @@ func newPlanner() *run.Planner { return guardedPlanner(nil) }
 
 func guardedPlanner(guard *checkout.Guard) *run.Planner {
 	return run.New(run.Environment{
-		HelmBinary: os.Getenv("HELM_BIN"), CacheDir: v4.Environment().CacheDir, Stdin: os.Stdin, Guard: guard,
+		HelmBinary: os.Getenv("HELM_BIN"), CacheDir: v4.Environment().CacheDir, Stdin: os.Stdin, Guard: guard, RenderAll: rendersAll(),
 		Store: store.Settings{Driver: os.Getenv("HELM_DRIVER"), ConnectionString: os.Getenv("HELM_DRIVER_SQL_CONNECTION_STRING")},
 	})
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
-	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
 	"github.com/helm-diff2/helm-diff2/internal/support/deadline"
 	"github.com/helm-diff2/helm-diff2/internal/support/memo"
 	"github.com/helm-diff2/helm-diff2/internal/support/parallel"
@@ -36,7 +35,7 @@ func (p *Planner) connect(settings cluster.Settings) (connection, error) {
 
 // open reads what the cluster serves, the release's history and the version of Helm, all at once.
 func (p *Planner) open(ctx context.Context, target Target, flags simulate.Flags) (connection, simulate.Deployment, error) {
-	deployment := simulate.Deployment{Release: target.release(), Flags: flags, CRDAges: crd.Ages(p.environment.CacheDir)}
+	deployment := simulate.Deployment{Release: target.release(), Flags: flags}
 	if err := checkNamespace(target.Namespace); err != nil {
 		return connection{}, deployment, err
 	}

@@ -38,7 +38,7 @@ func (c *change) sameInputs(ctx context.Context, r *pair) bool {
 		return false
 	case r.next.Absent:
 		return !r.wasInstalled()
-	case !r.wasInstalled():
+	case !r.wasInstalled() || c.environment.RenderAll:
 		return false
 	}
 	old, oldErr := c.inputs(ctx, r.old)

@@ -28,6 +28,8 @@ type Environment struct {
 	Stdin io.Reader
 	// Guard is set where the files may be a stranger's.
 	Guard *checkout.Guard
+	// RenderAll skips no release of a pull request for having the same inputs on both sides.
+	RenderAll bool
 }
 
 // Planner makes plans. Connections, discovery and charts are shared among them. It is safe for concurrent use.
