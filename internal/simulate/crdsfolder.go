@@ -29,33 +29,16 @@ func (p predictor) compareWithFolder(ctx context.Context, step Step) (Step, erro
 		step.Folder = FolderNotInCluster
 		return step, nil
 	}
-	// Generators stamp their version on a CRD. Where that differs, megabytes of schema need no decoding.
-	age := crd.CompareStamps(step.Desired.Metadata(), step.Live.Object["metadata"])
-	if age == crd.Same {
-		found, known := p.CRDAges.Of(step.Desired, step.Live.Object)
-		if showsLive := p.Flags.IncludeCRDs && found != crd.Same; known && !showsLive {
-			step.Folder = folderState(found)
-			return step, nil
-		}
+	if step.Desired.Err() != nil {
+		step.Folder = FolderUnparsable
+		return step, nil //nolint:nilerr // Helm does not read the file, so this is a finding.
 	}
-	if age == crd.Same || p.Flags.IncludeCRDs {
-		if step.Desired.Err() != nil {
-			step.Folder = FolderUnparsable
-			return step, nil //nolint:nilerr // Helm does not read the file, so this is a finding.
-		}
-		live, err := p.read(ctx, step, true)
-		if err != nil || !live.Exists() {
-			return step, err
-		}
-		step.Live = live
+	live, err := p.read(ctx, step, true)
+	if err != nil || !live.Exists() {
+		return step, err
 	}
-	var err error
-	if age == crd.Same {
-		if age, err = crd.Compare(step.Desired.Fields(), step.Live.Object); err == nil {
-			p.CRDAges.Add(step.Desired, step.Live.Object, age)
-		}
-	}
-	step.Folder = folderState(age)
+	age, err := crd.Compare(step.Desired.Fields(), live.Object)
+	step.Live, step.Folder = live, folderState(age)
 	return step, err
 }
 

@@ -123,9 +123,6 @@ func (p predictor) compareWithOldFolder(step Step) FolderState {
 	if deployed.Text == step.Desired.Text {
 		return FolderAgrees
 	}
-	age := crd.CompareStamps(step.Desired.Metadata(), deployed.Metadata())
-	if age == crd.Same {
-		age, _ = crd.Compare(step.Desired.Fields(), deployed.Fields()) // Helm does not read a file that does not fit.
-	}
+	age, _ := crd.Compare(step.Desired.Fields(), deployed.Fields()) // Helm does not read a file that does not fit.
 	return folderState(age)
 }

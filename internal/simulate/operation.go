@@ -7,7 +7,6 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm/store"
-	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/merge"
 	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
@@ -19,8 +18,6 @@ type Deployment struct {
 	History store.History
 	Helm    helm.Version
 	Flags   Flags
-	// CRDAges remembers how the files of crds/ stand to the cluster's.
-	CRDAges crd.Ages
 	// Deployer is nil for Helm's command line. Previous is set where it is known what Flux has deployed so far.
 	Deployer *deploy.Rules
 	Previous *deploy.Previous

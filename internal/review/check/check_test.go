@@ -125,8 +125,8 @@ func TestWarningsAndNotes(t *testing.T) {
 	config := docs(pt.ConfigMap)
 	const port = `{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{name: a, port: 80}]}}`
 	const secret = `{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {a: one, b: two}}`
-	wider, stamped := pt.Edit(pt.Definition, "integer}", "integer}, more: {type: string}"), func(version string) []string {
-		return docs(pt.Annotated(pt.Definition, "example.com/version: "+version))
+	wider, stamped := pt.Edit(pt.Definition, "integer}", "integer}, more: {type: string}"), func(definition, version string) []string {
+		return docs(pt.Annotated(definition, "example.com/version: "+version))
 	}
 	also := func(version string) string {
 		return pt.Edit(pt.Definition, "versions: [", "versions: [{name: "+version+"}, ")
@@ -150,7 +150,8 @@ func TestWarningsAndNotes(t *testing.T) {
 		"crds are older":             {pt.Scenario{From: docs(), CRDs: docs(pt.Definition), Live: docs(wider)}, "warning crd-not-upgraded", "# Do not apply"},
 		"crds lack a higher version": {pt.Scenario{From: docs(), CRDs: docs(wider), Live: docs(also("v2"))}, "warning crd-not-upgraded", "# Do not apply"},
 		"crds drop a lower version":  {pt.Scenario{From: docs(), CRDs: docs(pt.Definition), Live: docs(also("v1beta1"))}, "warning crd-not-upgraded", "kubectl apply"},
-		"older by their stamp":       {pt.Scenario{From: docs(), CRDs: stamped("v0.9.0"), Live: stamped("v0.10.0")}, "warning crd-not-upgraded", "# Do not apply"},
+		"an older stamp is no sign":  {pt.Scenario{From: docs(), CRDs: stamped(wider, "v0.9.0"), Live: stamped(pt.Definition, "v0.10.0")}, "warning crd-not-upgraded", "kubectl apply"},
+		"and no difference":          {pt.Scenario{From: docs(), CRDs: stamped(pt.Definition, "v0.9.0"), Live: stamped(pt.Definition, "v0.10.0")}, "", ""},
 		"a Job applies crds":         {pt.Scenario{From: docs(), To: docs(pt.Hook(pt.Job, "pre-upgrade")), CRDs: docs(wider), Live: append(applier, pt.Definition, `{apiVersion: v1, kind: ServiceAccount, metadata: {name: job}}`)}, "note crd-not-upgraded", "Job shop/job"},
 		"a failed target":            {pt.Scenario{Command: "rollback", From: docs(), Status: "failed"}, "warning release-state", "status is failed"},
 		"a new image":                {pt.Scenario{From: docs(pt.Deployment), To: docs(pt.Edit(pt.Deployment, "web:1", "web:2"))}, "note restarts", "image"},
