@@ -15,8 +15,8 @@ import (
 	"github.com/helm-diff2/helm-diff2/exitcode"
 	"github.com/helm-diff2/helm-diff2/internal/output/report"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
+	"github.com/helm-diff2/helm-diff2/internal/render/load"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
-	"github.com/helm-diff2/helm-diff2/internal/run"
 	"github.com/helm-diff2/helm-diff2/internal/source/helmfile"
 	"github.com/helm-diff2/helm-diff2/internal/source/helmfile/backend"
 )
@@ -46,7 +46,7 @@ func Main(ctx context.Context) exitcode.Outcome {
 	var err error
 	switch {
 	case len(os.Args) == 2 && os.Args[1] == helm.StandInArgument:
-		err = helm.StandIn(run.NewSDK, os.Stdin, a.stdout)
+		err = helm.StandIn(load.NewSDK, os.Stdin, a.stdout)
 	case helmfile.IsRecorder(os.Args[0]):
 		err = helmfile.RunRecorder(ctx, os.Args)
 	default:

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/helm-diff2/helm-diff2/internal/repo/chartdir"
+	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
 	"github.com/helm-diff2/helm-diff2/internal/support/memo"
 	"github.com/helm-diff2/helm-diff2/internal/support/parallel"
 	"github.com/helm-diff2/helm-diff2/plan"
@@ -63,7 +64,6 @@ type change struct {
 	// definers are the few pairs with a CRD on a side, as of the last findDefiners.
 	definers []*pair
 	batch    batch
-	digests  memo.Map[*chartdir.Chart, string]
 	groups   memo.Map[*chartdir.Chart, chartdir.Groups]
 }
 
@@ -79,7 +79,7 @@ func (p *Planner) Change(ctx context.Context, base, head Listing, concurrency in
 	if err != nil {
 		return nil, err
 	}
-	c := &change{Planner: p, baseListing: base, headListing: head, pairs: paired(base, head), batch: b}
+	c := &change{Planner: p, baseListing: base, headListing: head, pairs: paired(base, head, p.loader.Base()), batch: b}
 	c.plan(ctx, c.differing(ctx, c.pairs))
 	// What a source could not tell in outline may turn out to be the same.
 	differing := c.differing(ctx, c.those(func(r *pair) bool { return r.planned }))
@@ -101,13 +101,13 @@ func (p *Planner) Change(ctx context.Context, base, head Listing, concurrency in
 		}
 	}
 	for i := range results {
-		results[i].Release.Error = p.base().Plain(results[i].Release.Error)
+		results[i].Release.Error = p.loader.Base().Plain(results[i].Release.Error)
 	}
 	return results, nil
 }
 
 // paired matches the releases of the two sides as Helm tells them apart, or by the objects that declare them.
-func paired(base, head Listing) []*pair {
+func paired(base, head Listing, commit *checkout.Base) []*pair {
 	type identity struct {
 		environment, context string
 		named                plan.Object
@@ -125,7 +125,7 @@ func paired(base, head Listing) []*pair {
 		pairs, named[identify(entry)] = append(pairs, r), r
 	}
 	for i, entry := range base.Entries {
-		entry.Origin.atBase = true
+		entry.Origin.Base = commit
 		if r := named[identify(entry)]; r != nil {
 			r.old, r.oldPosition = &entry, i
 		} else if !entry.Absent {
@@ -173,7 +173,7 @@ func complete(ctx context.Context, listing Listing, pairs []*pair, sideOf func(*
 		return
 	}
 	for i, whole := range listing.Complete(ctx, positions) {
-		whole.Origin.atBase, whole.Unselected = outlines[i].Origin.atBase, outlines[i].Unselected
+		whole.Origin.Base, whole.Unselected = outlines[i].Origin.Base, outlines[i].Unselected
 		*outlines[i] = whole
 	}
 }

@@ -81,10 +81,10 @@ func (c *change) surroundings(ctx context.Context, r *pair) (side.Release, side.
 	release := side.Release{Name: e.Name, Pins: c.pins, Lookup: side.Lookup{Cure: "To let it read a cluster, plan the upgrade against that."}}
 	var err error
 	if env.Helm = deployersHelm(); e.Declared == nil {
-		env.Helm, err = c.helmVersion(ctx)
+		env.Helm, err = c.loader.Caller(ctx)
 	}
 	if err == nil && r.next != nil {
-		release.Pending, err = c.definitionsFrom(c.invocation(env.Helm, e.Target), e.Spec.CRDsFrom, e.Spec.Capabilities(env, nil))
+		release.Pending, err = c.loader.Definitions(e.helm(env.Helm), e.Spec.CRDsFrom, e.Spec.Capabilities(env, nil))
 	}
 	return release, env, cmp.Or(err, checkNamespace(e.Namespace))
 }
@@ -161,6 +161,6 @@ func (c *change) baseLimits(r *pair) []side.Unchecked {
 	if r.from.err == nil {
 		return nil
 	}
-	cause := shortened(c.base().Plain(r.attempt.secrets.Scrubber()(r.from.err.Error())))
+	cause := shortened(c.loader.Base().Plain(r.attempt.secrets.Scrubber()(r.from.err.Error())))
 	return []side.Unchecked{{Message: "The base does not render, so nothing is compared with it: " + cause}}
 }

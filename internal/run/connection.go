@@ -49,7 +49,7 @@ func (p *Planner) open(ctx context.Context, target Target, flags simulate.Flags)
 			deployment.History, err = c.records.History(ctx, target.Namespace, target.Name)
 			return err
 		},
-		func() (err error) { deployment.Helm, err = p.helmVersion(ctx); return err })
+		func() (err error) { deployment.Helm, err = p.loader.Caller(ctx); return err })
 	return c, deployment, err
 }
 

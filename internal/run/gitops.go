@@ -105,9 +105,11 @@ func (p *Planner) Reader(repositories *gitops.Repositories, like Member, atBase 
 	}
 	reader.Render = func(ctx context.Context, entry gitops.Entry) ([]*manifest.Object, error) {
 		member, known := like.Declaring(entry), &secrets.Set{}
-		member.Origin.atBase = atBase
+		if atBase {
+			member.Origin.Base = p.loader.Base()
+		}
 		var rendered side.Side
-		loaded, err := p.loadDeclared(ctx, member.Upgrade, known)
+		loaded, err := p.loadOf(ctx, member.Upgrade, known)
 		if err == nil {
 			env := side.Env{Namespace: member.Namespace, Helm: deployersHelm(), Secrets: known}
 			if reader.Live != nil {
@@ -186,7 +188,7 @@ func (l liveObjects) List(ctx context.Context, apiVersion, kind, namespace, labe
 
 // syncSides is Upgrade.sides for a deployer that keeps no record.
 func (u Upgrade) syncSides(ctx context.Context, p *Planner, known *secrets.Set) (s sides, err error) {
-	loaded, err := p.loadDeclared(ctx, u, known)
+	loaded, err := p.loadOf(ctx, u, known)
 	if err != nil {
 		return s, err
 	}
@@ -199,7 +201,7 @@ func (u Upgrade) syncSides(ctx context.Context, p *Planner, known *secrets.Set) 
 	env.Helm, env.NoHooks = deployersHelm(), u.Flags.NoHooks
 	// No sync prunes a hook, and the cluster may have a few runs of each.
 	s.from.Objects = slices.DeleteFunc(loaded.Sync.Arranged(s.from.Objects), func(object *manifest.Object) bool { return object.Hook != nil })
-	named, err := p.definitionsFrom(p.invocation(env.Helm, u.Target), u.Spec.CRDsFrom, u.Spec.Capabilities(env, u.earlier))
+	named, err := p.loader.Definitions(u.helm(env.Helm), u.Spec.CRDsFrom, u.Spec.Capabilities(env, u.earlier))
 	if err != nil {
 		return s, err
 	}

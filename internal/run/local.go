@@ -2,8 +2,6 @@ package run
 
 import (
 	"context"
-	"fmt"
-	"path/filepath"
 	"reflect"
 	"slices"
 
@@ -13,7 +11,6 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
 	"github.com/helm-diff2/helm-diff2/internal/support/parallel"
-	"github.com/helm-diff2/helm-diff2/internal/support/textfile"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -36,11 +33,11 @@ func (l Local) attempt() attempt { return newAttempt(l.Target, plan.Compare, l.N
 func (l Local) sides(ctx context.Context, p *Planner, known *secrets.Set) (s sides, err error) {
 	env := connection{}.env(l.Target, known)
 	env.NoHooks, env.IncludeCRDs = l.Flags.NoHooks, l.Flags.IncludeCRDs
-	if env.Helm, err = p.helmVersion(ctx); err != nil {
+	if env.Helm, err = p.loader.Caller(ctx); err != nil {
 		return s, err
 	}
 	s.operation = simulate.Offline(simulate.Deployment{Release: l.release(), Helm: env.Helm, Flags: l.Flags}, true)
-	if s.pending, err = p.definitionsFrom(p.invocation(env.Helm, l.Target), l.New.CRDsFrom, l.New.Capabilities(env, nil)); err != nil {
+	if s.pending, err = p.loader.Definitions(l.helm(env.Helm), l.New.CRDsFrom, l.New.Capabilities(env, nil)); err != nil {
 		return s, err
 	}
 	from, to, err := l.load(ctx, p, known)
@@ -64,7 +61,7 @@ func (l Local) load(ctx context.Context, p *Planner, known *secrets.Set) (from, 
 		if one.Rendered {
 			return side.Loaded{Spec: one.Spec}, nil
 		}
-		return p.load(ctx, l.Target, one.Spec, Origin{}, known)
+		return p.loadOf(ctx, Upgrade{Target: l.Target, Spec: one.Spec}, known)
 	}
 	err = parallel.All(
 		func() (err error) { from, err = load(old); return err },
@@ -77,7 +74,7 @@ func (l Local) load(ctx context.Context, p *Planner, known *secrets.Set) (from, 
 
 func (l Local) side(ctx context.Context, p *Planner, loaded side.Loaded, pending crd.Set, env side.Env, isOld bool) (side.Side, error) {
 	if loaded.Chart == nil {
-		return p.manifests(loaded.Spec, env)
+		return p.loader.Manifests(loaded.Spec, env)
 	}
 	lookup := side.Lookup{Cure: "To let it read a cluster, use `upgrade` in place of `local`."}
 	rendered, err := side.Render(ctx, loaded, side.Release{Name: l.Name, Lookup: lookup, Pending: pending, Pins: p.pins, RenderOnce: isOld}, env)
@@ -90,30 +87,4 @@ func (l Local) side(ctx context.Context, p *Planner, loaded side.Loaded, pending
 		rendered.Objects, rendered.CRDs = slices.Concat(rendered.Objects, rendered.CRDs), nil
 	}
 	return rendered, nil
-}
-
-// All of a large platform, with its CRDs, comes to tens of MiB.
-const maxManifestMiB = 256
-
-func (p *Planner) manifests(spec side.Spec, env side.Env) (side.Side, error) {
-	path := spec.Source.Chart
-	if path == "-" {
-		text, err := textfile.From(p.environment.Stdin, "stdin", maxManifestMiB)
-		if err != nil {
-			return side.Side{}, fmt.Errorf("cannot read the manifests: %w", err)
-		}
-		return side.Files("stdin", []side.Manifest{{Name: "stdin", Text: text}}, spec.KubeVersion, env)
-	}
-	names, err := side.ManifestFiles(path)
-	manifests := make([]side.Manifest, len(names))
-	for i := 0; err == nil && i < len(names); i++ {
-		manifests[i].Name = names[i]
-		if err = p.environment.Guard.Check(names[i], ""); err == nil {
-			manifests[i].Text, err = textfile.ReadUpTo(names[i], maxManifestMiB)
-		}
-	}
-	if err != nil {
-		return side.Side{}, fmt.Errorf("cannot read the manifests: %w", err)
-	}
-	return side.Files(filepath.Base(path), manifests, spec.KubeVersion, env)
 }

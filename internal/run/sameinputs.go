@@ -3,22 +3,16 @@ package run
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/sourcegraph/conc/iter"
 
-	"github.com/helm-diff2/helm-diff2/internal/render/helm"
-	"github.com/helm-diff2/helm-diff2/internal/render/side"
+	"github.com/helm-diff2/helm-diff2/internal/render/load"
 	"github.com/helm-diff2/helm-diff2/internal/repo/chartdir"
-	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
 	"github.com/helm-diff2/helm-diff2/internal/review/check"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
-
-var errCannotTell = errors.New("only a render tells")
 
 // differing returns those of the selected pairs whose inputs are not sure to be the same on both sides.
 func (c *change) differing(ctx context.Context, pairs []*pair) []*pair {
@@ -53,78 +47,29 @@ func (c *change) inputs(ctx context.Context, e *Entry) (string, error) {
 		return "", e.Err
 	}
 	if e.Declared != nil && e.Inputs == "" {
-		return "", errCannotTell
+		return "", load.ErrCannotTell
 	}
 	if e.Declared != nil {
 		return e.Inputs, nil
 	}
-	var digest string
-	folder, err := c.chartFolder(e)
-	if folder != nil {
-		digest, err = c.digests.Get(folder, folder.Digest)
+	if e.Outline && e.Inputs == "" {
+		return "", load.ErrCannotTell
 	}
-	switch {
-	case err != nil:
-		return "", err
-	case e.Outline && e.Inputs == "":
-		return "", errCannotTell
-	case e.Outline:
-		return digest + e.Inputs, nil
-	case e.Spec.Options.PostRenderer != "":
-		// It may read any file.
-		return "", errCannotTell
+	if e.Outline {
+		digest, err := c.loader.ChartDigest(e.Dir, e.input())
+		return digest + e.Inputs, err
 	}
-	values, err := c.valuesFiles(ctx, e)
-	spec := e.Spec
-	spec.Values.Files = nil
-	if folder != nil && spec.Source.Repo == "" {
-		spec.Source.Chart = ""
-	}
-	settings, _ := json.Marshal([]any{spec, e.Flags}) // Both are plain data.
-	return fmt.Sprintf("%q %q %q %s", digest, e.Inputs, values, c.base().Plain(string(settings))), err
-}
-
-// chartFolder is nil for a chart that is to be downloaded.
-func (c *change) chartFolder(e *Entry) (*chartdir.Chart, error) {
-	if e.Spec.Source.Chart == "" {
-		return nil, nil
-	}
-	if path := c.filesOf(e.Target, e.Origin).chartPath(e.Spec.Source); path != "" {
-		return c.folder(path, e.Origin.WrittenIn)
-	}
-	return nil, nil
-}
-
-// valuesFiles returns the content of each local one, and the address of the others.
-func (c *change) valuesFiles(ctx context.Context, e *Entry) ([]string, error) {
-	version, err := c.helmVersion(ctx)
+	version, err := c.loader.Caller(ctx)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	names, err := e.Spec.Values.Names(c.sdk(c.invocation(version, e.Target)))
-	files := c.filesOf(e.Target, e.Origin)
-	var contents []string
-	for _, name := range names {
-		paths := []string{name}
-		switch scheme := helm.Scheme(name); {
-		case helm.IsStdin(name) || !helm.IsPluginScheme(scheme):
-			contents, paths = append(contents, name), nil
-		case scheme != "":
-			// Such a getter decrypts files. Any other may read what it likes.
-			contents, paths = append(contents, name), helm.PathsIn(name)
-			if slices.ContainsFunc(paths, func(path string) bool { return !checkout.Exists(files.path(path)) }) {
-				return nil, errCannotTell
-			}
-		}
-		for _, path := range paths {
-			data, err := files.read(path)
-			if err != nil {
-				return nil, err
-			}
-			contents = append(contents, string(data))
-		}
-	}
-	return contents, err
+	digest, err := c.loader.Digest(e.helm(version), e.input())
+	flags, _ := json.Marshal(e.Flags) // They are plain data.
+	return fmt.Sprintf("%q %q %s", digest, e.Inputs, c.loader.Base().Plain(string(flags))), err
+}
+
+func (c *change) chartFolder(e *Entry) (*chartdir.Chart, error) {
+	return c.loader.ChartFolder(e.Dir, e.input())
 }
 
 func (a attempt) sameInputs(declared *gitops.Entry) Result {
@@ -136,7 +81,7 @@ func (a attempt) sameInputs(declared *gitops.Entry) Result {
 		result.add(check.Unrendered(a.secrets.Scrubber()(declared.Unrenderable.Error())))
 	}
 	for i := 0; declared != nil && i < len(declared.Doubts); i++ {
-		result.add(check.Doubt(side.Unchecked(declared.Doubts[i])))
+		result.add(check.Doubt(declared.Doubts[i]))
 	}
 	return result
 }

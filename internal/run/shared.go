@@ -4,18 +4,16 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"sync"
 
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm/store"
-	v3 "github.com/helm-diff2/helm-diff2/internal/render/helm/v3"
-	v4 "github.com/helm-diff2/helm-diff2/internal/render/helm/v4"
+	"github.com/helm-diff2/helm-diff2/internal/render/load"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
-	"github.com/helm-diff2/helm-diff2/internal/repo/chartdir"
 	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
+	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/admission"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
-	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
+	"github.com/helm-diff2/helm-diff2/internal/support/deadline"
 	"github.com/helm-diff2/helm-diff2/internal/support/memo"
 )
 
@@ -35,58 +33,11 @@ type Environment struct {
 // Planner makes plans. Connections, discovery and charts are shared among them. It is safe for concurrent use.
 type Planner struct {
 	environment Environment
-	caller      memo.RetryMap[string, helm.Version]
-	sdks        memo.Map[sdkKey, helm.SDK]
+	loader      *load.Loader
 	clients     memo.Map[string, *cluster.Client]
-	charts      memo.Map[chartKey, *helm.Chart]
-	definitions memo.Map[string, crd.Set]
-	folders     memo.Map[folderKey, *chartdir.Chart]
-	pipes       memo.Map[string, []byte]
 	heads       liveHeads
 	policies    memo.Map[string, admission.OwnPolicies]
 	pins        *helm.Pins
-	stdin       func() ([]byte, error)
-	updating    sync.Mutex
-}
-
-type sdkKey struct {
-	major    uint64
-	settings helm.Settings
-}
-
-// New returns a planner. It does nothing until it is asked for a plan.
-func New(environment Environment) *Planner {
-	return &Planner{
-		environment: environment, pins: helm.NewPins(),
-		stdin: sync.OnceValues(func() ([]byte, error) { return io.ReadAll(environment.Stdin) }),
-	}
-}
-
-func (p *Planner) helmVersion(ctx context.Context) (helm.Version, error) {
-	return p.caller.Get(ctx, p.environment.HelmBinary, func() (helm.Version, error) {
-		return helm.Caller(ctx, p.environment.HelmBinary, p.environment.CacheDir)
-	})
-}
-
-// NewSDK returns the SDK of one of Helm's major versions.
-func NewSDK(major uint64, settings helm.Settings) helm.SDK {
-	if major == 3 {
-		return v3.New(settings)
-	}
-	return v4.New(settings)
-}
-
-func (p *Planner) sdk(in helm.Invocation) helm.SDK {
-	sdk, _ := p.sdks.Get(sdkKey{major: in.Major, settings: in.Settings}, func() (helm.SDK, error) { return NewSDK(in.Major, in.Settings), nil })
-	return sdk
-}
-
-// invocation returns the Helm that would deploy the target.
-func (p *Planner) invocation(version helm.Version, target Target) helm.Invocation {
-	return helm.Invocation{
-		Binary: p.environment.HelmBinary, Major: version.Major(), Dir: target.Dir, Settings: target.Repositories,
-		Variables: append(target.Cluster.Variables(), "HELM_NAMESPACE="+target.Namespace),
-	}
 }
 
 // policiesIn reads and compiles those of --policy, once for all releases.
@@ -104,27 +55,54 @@ func (p *Planner) policiesIn(paths []string) (admission.OwnPolicies, error) {
 	})
 }
 
-// definitionsFrom reads --crds-from. What a chart renders depends on the capabilities, so they are part of its key.
-func (p *Planner) definitionsFrom(in helm.Invocation, paths []string, capabilities helm.Capabilities) (crd.Set, error) {
-	var all crd.Set
-	for _, path := range paths {
-		key := path
-		if crd.IsChart(path) {
-			key = fmt.Sprint(path, capabilities)
+// New returns a planner. It does nothing until it is asked for a plan.
+func New(e Environment) *Planner {
+	return &Planner{environment: e, pins: helm.NewPins(), loader: load.New(load.Settings{HelmBinary: e.HelmBinary, CacheDir: e.CacheDir, Stdin: e.Stdin, Guard: e.Guard})}
+}
+
+// Origin says whose word the paths of a release are.
+type Origin = load.Origin
+
+func (t Target) helm(version helm.Version) load.Helm {
+	return load.Helm{Version: version, Dir: t.Dir, Repositories: t.Repositories, Variables: append(t.Cluster.Variables(), "HELM_NAMESPACE="+t.Namespace)}
+}
+
+func deployersHelm() helm.Version { return helm.BuiltIn(4) }
+
+func (u Upgrade) input() load.Input {
+	input := load.Input{Spec: u.Spec, Origin: u.Origin}
+	if e := u.Declared; e != nil {
+		release := e.Rules.Release
+		input.Declared = &load.Declared{
+			Parts: e.Parts, Unrenderable: e.Unrenderable, AsRelease: release != nil, Arrange: e.Arrange, ReuseValues: release != nil && release.PreserveValues,
+			Secrets: e.Secrets, Unchecked: e.Unchecked, Resolved: e.Notes,
 		}
-		definitions, err := p.definitions.Get(key, func() (crd.Set, error) {
-			if !crd.IsChart(path) {
-				if err := p.environment.Guard.CheckAll(path, ""); err != nil {
-					return nil, err
-				}
-			}
-			load := func() (*helm.Chart, error) { return p.chart(in, helm.Source{Chart: path}, Origin{}) }
-			return side.DefinitionsIn(path, load, capabilities)
-		})
-		if err != nil {
-			return nil, fmt.Errorf("cannot read the CRDs in %s: %w", path, err)
-		}
-		all = append(all, definitions...)
 	}
-	return all, nil
+	return input
+}
+
+func (p *Planner) loadOf(ctx context.Context, u Upgrade, known *secrets.Set) (_ side.Loaded, err error) {
+	version := deployersHelm()
+	if u.Declared == nil {
+		if version, err = p.loader.Caller(ctx); err != nil {
+			return side.Loaded{}, err
+		}
+	}
+	return p.loader.Load(ctx, u.helm(version), u.input(), known)
+}
+
+// updateFolders fetches the missing subcharts of a batch before any release reads a folder, so that what
+// each finds there does not hang on which is the quicker.
+func (p *Planner) updateFolders(ctx context.Context, b batch) {
+	for _, i := range b.order {
+		if member := b.members[i]; !member.Absent && member.input().UpdatesFolder() {
+			_, _ = deadline.Within(ctx, member.Timeout, func(ctx context.Context) (bool, error) {
+				version, err := p.loader.Caller(ctx)
+				if err == nil {
+					p.loader.UpdateFolder(member.helm(version), member.input())
+				}
+				return true, err
+			})
+		}
+	}
 }

@@ -58,7 +58,7 @@ func (u Upgrade) sides(ctx context.Context, p *Planner, known *secrets.Set) (sid
 			return sides{}, fmt.Errorf("cannot read the crds/ of the chart %s: %w", loaded.Source.Chart, err)
 		}
 	}
-	named, err := p.definitionsFrom(loaded.Options.Invocation, u.Spec.CRDsFrom, u.Spec.Capabilities(env, u.earlier))
+	named, err := p.loader.Definitions(u.helm(env.Helm), u.Spec.CRDsFrom, u.Spec.Capabilities(env, u.earlier))
 	if err != nil {
 		return sides{}, err
 	}
@@ -99,7 +99,7 @@ func schemaLimits(version helm.Version, loaded side.Loaded) []side.Unchecked {
 func (u Upgrade) operation(ctx context.Context, p *Planner, known *secrets.Set) (s sides, env side.Env, err error) {
 	deployment := simulate.Deployment{Release: u.release(), Flags: u.Flags}
 	if u.Flags.DryRun == simulate.DryRunClient {
-		deployment.Helm, err = p.helmVersion(ctx)
+		deployment.Helm, err = p.loader.Caller(ctx)
 		err = cmp.Or(err, checkNamespace(u.Namespace))
 	} else {
 		s.cluster, deployment, err = p.open(ctx, u.recorded(), u.Flags)

@@ -6,7 +6,8 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/diff"
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
-	"github.com/helm-diff2/helm-diff2/internal/render/helm"
+	"github.com/helm-diff2/helm-diff2/internal/render/load"
+	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
@@ -72,38 +73,10 @@ type Entry struct {
 }
 
 // Unchecked is something that a plan could not find out, and what would let it.
-type Unchecked struct{ Message, Fix string }
+type Unchecked = side.Unchecked
 
-// Part is a chart, or else a stream of manifests.
-type Part struct {
-	Chart     *Chart
-	Manifests string
-	// Resolved says what the ranges of the charts have come to that the manifests were made of.
-	Resolved []string
-}
-
-// Chart is one to render.
-type Chart struct {
-	// Source has the absolute path of a folder, or a reference. Its version may be a range.
-	Source helm.Source
-	// Resolved says what the ranges of its subcharts have come to.
-	Resolved []string
-	// Release and Namespace are what the templates see.
-	Release, Namespace string
-	// Inline values come after the files of Values, and before its --set flags. Paths are absolute, and have been checked.
-	Values helm.Values
-	Inline map[string]any
-	// DefaultsFiles, by their paths in the chart or by absolute ones, replace its values.yaml. Those that are missing are an error unless MayLackDefaults.
-	DefaultsFiles   []string
-	MayLackDefaults bool
-	// BuildMetadata, if it is set, becomes that of the chart's version. With DigestAsMetadata, the start of its OCI digest does.
-	BuildMetadata    string
-	DigestAsMetadata bool
-
-	KubeVersion                               string
-	APIVersions                               []string
-	SkipCRDs, SkipTests, SkipSchemaValidation bool
-	// PostRender, if it is set, rewrites the manifest, and the hooks too with PostRendersHooks.
-	PostRender       func(stream string) (string, error)
-	PostRendersHooks bool
-}
+// Part and Chart are what an entry is rendered from.
+type (
+	Part  = load.Part
+	Chart = load.Chart
+)

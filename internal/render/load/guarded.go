@@ -1,4 +1,4 @@
-package run
+package load
 
 import (
 	"cmp"
@@ -12,25 +12,25 @@ import (
 
 type folderKey struct{ path, writtenIn string }
 
-func (p *Planner) folder(path, writtenIn string) (*chartdir.Chart, error) {
-	return p.folders.Get(folderKey{path, writtenIn}, func() (*chartdir.Chart, error) { return chartdir.Open(p.environment.Guard, path, writtenIn) })
+func (l *Loader) folder(path, writtenIn string) (*chartdir.Chart, error) {
+	return l.folders.Get(folderKey{path, writtenIn}, func() (*chartdir.Chart, error) { return chartdir.Open(l.settings.Guard, path, writtenIn) })
 }
 
 // guardedChart loads a chart that may be a stranger's, if the run has a guard.
-func (p *Planner) guardedChart(in helm.Invocation, source helm.Source, origin Origin) (*helm.Chart, error) {
-	guard := p.environment.Guard
+func (l *Loader) guardedChart(in helm.Invocation, source helm.Source, origin Origin) (*helm.Chart, error) {
+	guard := l.settings.Guard
 	if guard == nil {
-		return p.chartInPlace(in, source)
+		return l.chartInPlace(in, source)
 	}
-	path := files{Planner: p, dir: in.Dir}.chartPath(source)
-	load := p.chartInPlace
+	path := l.filesOf(in.Dir, Origin{}).chartPath(source)
+	load := l.chartInPlace
 	var folder *chartdir.Chart
 	if path != "" {
 		var err error
-		if folder, err = p.folder(path, origin.WrittenIn); err != nil {
+		if folder, err = l.folder(path, origin.WrittenIn); err != nil {
 			return nil, err
 		}
-		load = onDisk{Planner: p, folder: folder, origin: origin}.load
+		load = onDisk{Loader: l, folder: folder, origin: origin}.load
 	}
 	chart, err := load(in, source)
 	if err != nil {
@@ -46,7 +46,7 @@ func (p *Planner) guardedChart(in helm.Invocation, source helm.Source, origin Or
 
 // onDisk is a guarded chart in a folder or an archive.
 type onDisk struct {
-	*Planner
+	*Loader
 	folder *chartdir.Chart
 	origin Origin
 }
@@ -66,7 +66,7 @@ func (d onDisk) load(in helm.Invocation, source helm.Source) (*helm.Chart, error
 	switch {
 	case !errors.Is(err, helm.ErrDependencies):
 		return chart, err
-	case d.base() != nil || d.origin.inCopy:
+	case d.Base() != nil || d.origin.inCopy:
 		return d.loadCopy(in, source)
 	case !source.DependencyUpdate:
 		return nil, err
@@ -86,9 +86,10 @@ func (d onDisk) loadCopy(in helm.Invocation, source helm.Source) (*helm.Chart, e
 	if source.Chart, err = d.folder.Copy(private, d.origin.BuildsDependencies); err != nil {
 		return nil, err
 	}
-	if d.origin.atBase {
+	atBase := d.origin.Base != nil
+	if atBase {
 		// The head's own plan tells of what is wrong with its chart.
-		if head, unreadable := d.Planner.folder(d.base().Working(d.folder.Path), ""); unreadable == nil {
+		if head, unreadable := d.Loader.folder(d.origin.Base.Working(d.folder.Path), ""); unreadable == nil {
 			if err := head.Lend(d.folder, source.Chart, d.origin.BuildsDependencies); err != nil {
 				return nil, err
 			}
@@ -97,16 +98,16 @@ func (d onDisk) loadCopy(in helm.Invocation, source helm.Source) (*helm.Chart, e
 	updates := source.DependencyUpdate
 	source.DependencyUpdate = false
 	chart, err := helm.Load(d.sdk(in), in, source)
-	fetches := updates || d.base() != nil
+	fetches := updates || d.Base() != nil
 	if !errors.Is(err, helm.ErrDependencies) || !fetches {
 		return chart, err
 	}
 	if err := cmp.Or(d.folder.CheckDependencies(), d.folder.CopyDependencies(private)); err != nil {
 		return nil, err
 	}
-	source.DependencyUpdate, source.FromLock = true, source.FromLock || d.origin.atBase || !updates
+	source.DependencyUpdate, source.FromLock = true, source.FromLock || atBase || !updates
 	chart, err = d.chartInPlace(in, source)
-	if d.origin.atBase && updates && err != nil {
+	if atBase && updates && err != nil {
 		// --dependency-update passes over a lock that is out of date.
 		source.FromLock = false
 		return d.chartInPlace(in, source)
