@@ -36,7 +36,7 @@ func (b *baseFlag) Set(ref string) error {
 // rendersAll is for tests, which hold the plans of --base against those that no shortcut has a part in.
 func rendersAll() bool { return os.Getenv("HELM_DIFF_TEST_RENDER_ALL") == "true" }
 
-// baseOpener is checkout.Open or checkout.OpenSparse.
+// baseOpener is checkout.Open.
 type baseOpener func(ctx context.Context, named, ref, into string) (*checkout.Base, error)
 
 // open checks out the base of the repository that holds a path, and returns the guard of both sides.

@@ -61,7 +61,7 @@ func (g *gitopsSource) plan(ctx context.Context, batch batchRun) ([]run.Result, 
 	}
 	guard := cmp.Or(batch.reader.guard, &checkout.Guard{})
 	if batch.base.ref != "" {
-		if guard, err = batch.openBase(ctx, checkout.OpenSparse, g); err != nil {
+		if guard, err = batch.openBase(ctx, checkout.Open, g); err != nil {
 			return nil, err
 		}
 		like.Flags = withoutCluster(like.Flags)

@@ -68,10 +68,7 @@ func (c Checkout) Lacks(path string) bool {
 		return false
 	}
 	// What lies in a submodule that is not there may well exist.
-	path = c.Base.Place(path)
-	if c.Base.Has(path) {
-		return false
-	}
+	path = c.Base.Path(path)
 	_, err := os.Lstat(path)
 	return errors.Is(err, fs.ErrNotExist) && c.Guard.Check(path, "") == nil
 }

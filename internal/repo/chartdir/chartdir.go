@@ -74,16 +74,6 @@ func Open(guard *checkout.Guard, dir, writtenIn string) (*Chart, error) {
 	return c, nil
 }
 
-// OpenUnchanged is Open for a path that the base has as the working tree does. git has listed its files, so a folder
-// is not walked. Those of .helmignore stay among them, unless the chart has dependencies and so may be copied.
-func OpenUnchanged(guard *checkout.Guard, dir, writtenIn string) (*Chart, error) {
-	files := guard.Base.FilesIn(dir)
-	if !slices.Contains(files, "Chart.yaml") || slices.Contains(files, "requirements.yaml") || len(listedIn(dir, "Chart.yaml")) > 0 {
-		return Open(guard, dir, writtenIn)
-	}
-	return &Chart{Path: dir, guard: guard, files: files}, nil
-}
-
 func (c *Chart) file(name string) string { return filepath.Join(c.Path, filepath.FromSlash(name)) }
 
 // listedIn leaves a file that does not parse for Helm to refuse.

@@ -73,15 +73,6 @@ func (c *Chart) Folders() []string {
 	return folders
 }
 
-// Unchanged reports whether the base and the working tree have the same, also of the folders that it depends on.
-func (c *Chart) Unchanged() bool {
-	charts, err := c.localDependencies()
-	return err == nil && !slices.ContainsFunc(append(charts, c), func(chart *Chart) bool {
-		_, same := c.guard.Base.Unchanged(chart.Path)
-		return !same
-	})
-}
-
 // Groups is what a look at a chart's text tells of custom APIs.
 type Groups struct {
 	// Defined holds the groups of the CRDs that it may bring.

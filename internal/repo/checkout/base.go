@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/helm-diff2/helm-diff2/internal/support/memo"
 )
 
 // Base is the merge base of a pull request, in a private folder. Where there is none, a nil Base stands for the
@@ -25,22 +23,11 @@ type Base struct {
 	ignored []string
 	// lacking says, for each submodule of either side that is not there, how to get it.
 	lacking map[string]error
-	// changes is nil if all files are checked out. copies holds the others that have been asked for since.
-	changes *changes
-	copies  memo.Map[string, bool]
 }
 
 // Open puts the merge base of ref and HEAD into a folder that does not exist yet. The repository is that of the
 // working folder, unless the path that the user names lies in another.
 func Open(ctx context.Context, named, ref, into string) (*Base, error) {
-	b, err := find(ctx, named, ref, into)
-	if err != nil {
-		return nil, err
-	}
-	return b, b.failed(cmp.Or(b.export(ctx, ".", b.Commit), b.findLacking(ctx), b.shareIgnored(ctx)))
-}
-
-func find(ctx context.Context, named, ref, into string) (*Base, error) {
 	working := nearestRoot(physical("."))
 	if _, inside := entered(working, named); !inside && Exists(named) {
 		working = cmp.Or(nearestRoot(physical(named)), working)
@@ -53,26 +40,15 @@ func find(ctx context.Context, named, ref, into string) (*Base, error) {
 	if b.Commit, err = (git{dir: working}).mergeBase(ctx, ref); err != nil {
 		return nil, fmt.Errorf("--base: %w", err)
 	}
-	return b, nil
-}
-
-func (b *Base) failed(err error) error {
-	if err != nil {
-		return fmt.Errorf("cannot check out the base %s: %w", b.Commit, err)
+	if err := cmp.Or(b.export(ctx, ".", b.Commit), b.findLacking(ctx), b.shareIgnored(ctx)); err != nil {
+		return b, fmt.Errorf("cannot check out the base %s: %w", b.Commit, err)
 	}
-	return nil
+	return b, nil
 }
 
 // Path returns where the base has a path of either side. What lies outside the repository, or in a folder that git
 // ignores, is the job's own and serves both sides.
 func (b *Base) Path(path string) string {
-	path = b.Place(path)
-	_ = b.fill(path) // The guard tells of it to whoever reads there.
-	return path
-}
-
-// Place is Path for those who read through Unchanged and ReadDir: what is there may not be checked out.
-func (b *Base) Place(path string) string {
 	if b == nil {
 		return path
 	}
@@ -117,6 +93,14 @@ func (b *Base) Lacking() error {
 	return errors.Join(all...)
 }
 
+// LackingAt says how to get the submodule at a path without links, if it is one that is not there.
+func (b *Base) LackingAt(path string) error {
+	if b == nil {
+		return nil
+	}
+	return b.lacking[path]
+}
+
 func (b *Base) findLacking(ctx context.Context) error {
 	if !Exists(filepath.Join(b.working, ".gitmodules")) {
 		return nil
@@ -143,15 +127,12 @@ const maxSharedBytes = 1 << 20
 
 // shareIgnored copies the files that git ignores, such as decrypted values, for programs that read the base themselves.
 func (b *Base) shareIgnored(ctx context.Context) error {
-	if b.changes != nil && !b.changes.hasUntracked {
-		return nil
-	}
 	paths, err := git{dir: b.working}.list(ctx, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z")
 	for _, path := range paths {
 		from, to := filepath.Join(b.working, path), filepath.Join(b.root, path)
 		info, missing := os.Lstat(from)
 		switch {
-		case missing != nil || b.Has(to) || IsFetched(path):
+		case missing != nil || Exists(to) || IsFetched(path):
 		case info.IsDir():
 			b.ignored = append(b.ignored, filepath.Clean(path))
 		// A link of the base may stand where the working tree has a folder.

@@ -7,72 +7,37 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // export writes a commit of the repository, or of its submodule at dir, as git would check it out there.
 func (b *Base) export(ctx context.Context, dir, commit string) error {
-	indexed, err := b.index(ctx, dir, commit)
+	from, to := filepath.Join(b.working, dir), filepath.Join(b.root, dir)
+	g := git{dir: from, index: filepath.Join(to, ".git", "index")}
+	store, err := g.run(ctx, "rev-parse", "--git-common-dir")
 	if err != nil {
 		return err
 	}
-	return b.write(ctx, indexed, nil)
-}
-
-// exported is a repository in the private folder that has its index, and no files yet.
-type exported struct {
-	git        git
-	dir, store string
-}
-
-func (b *Base) index(ctx context.Context, dir, commit string) (_ exported, err error) {
-	from, to := filepath.Join(b.working, dir), filepath.Join(b.root, dir)
-	e := exported{git: git{dir: from, index: filepath.Join(to, ".git", "index")}, dir: dir}
-	if e.store, err = e.git.run(ctx, "rev-parse", "--git-common-dir"); err != nil {
-		return e, err
+	if !filepath.IsAbs(store) {
+		store = filepath.Join(from, store)
 	}
-	if !filepath.IsAbs(e.store) {
-		e.store = filepath.Join(from, e.store)
-	}
-	if err = borrowObjects(filepath.Join(to, ".git"), e.store, commit); err == nil {
-		_, err = e.git.run(ctx, "-c", "core.sparseCheckout=false", "read-tree", "--no-recurse-submodules", commit)
-	}
-	return e, err
-}
-
-// write leaves out the files that are known to be the same in the working tree.
-func (b *Base) write(ctx context.Context, repository exported, known *changes) (err error) {
-	g, dir := repository.git, repository.dir
-	from, to := g.dir, filepath.Join(b.root, dir)
-	var entries []entry
-	if known != nil {
-		entries = slices.Clone(known.files)
-	} else if entries, err = g.entries(ctx); err != nil {
+	if err := borrowObjects(filepath.Join(to, ".git"), store, commit); err != nil {
 		return err
 	}
+	for _, command := range [][]string{{"read-tree", "--no-recurse-submodules", commit}, {"checkout-index", "--all", "--prefix=" + to + separator}} {
+		if _, err := g.run(ctx, append([]string{"-c", "core.sparseCheckout=false"}, command...)...); err != nil {
+			return err
+		}
+	}
+	entries, err := g.entries(ctx)
 	usesLFS := slices.ContainsFunc(entries, func(e entry) bool { return filepath.Base(e.path) == ".gitattributes" })
-	entries = slices.DeleteFunc(entries, func(e entry) bool { return known.same(e.path) })
-	if err := g.checkOut(ctx, entries, to); err != nil {
-		return err
-	}
 	for _, e := range entries {
 		if e.isSubmodule() {
 			err = cmp.Or(err, b.exportSubmodule(ctx, filepath.Join(dir, e.path), e.object))
 		}
 	}
 	for i := 0; usesLFS && i < len(entries); i++ {
-		fillPointer(filepath.Join(to, entries[i].path), filepath.Join(from, entries[i].path), repository.store)
+		fillPointer(filepath.Join(to, entries[i].path), filepath.Join(from, entries[i].path), store)
 	}
-	return err
-}
-
-func (g git) checkOut(ctx context.Context, entries []entry, to string) error {
-	var paths strings.Builder
-	for _, e := range entries {
-		paths.WriteString(filepath.ToSlash(e.path) + "\x00")
-	}
-	g.input = paths.String()
-	_, err := g.run(ctx, "-c", "core.sparseCheckout=false", "checkout-index", "--prefix="+to+separator, "-z", "--stdin")
 	return err
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 // git runs the git program in a folder. It starts no hook, and with an index of its own it writes none of the user's.
-type git struct{ dir, index, input string }
+type git struct{ dir, index string }
 
 func (g git) run(ctx context.Context, arguments ...string) (string, error) {
 	var settings []string
@@ -22,9 +22,6 @@ func (g git) run(ctx context.Context, arguments ...string) (string, error) {
 	}
 	command := exec.CommandContext(ctx, "git", append(settings, arguments...)...)
 	command.Dir = g.dir
-	if g.input != "" {
-		command.Stdin = strings.NewReader(g.input)
-	}
 	// Inside a hook of git these name the repository that runs it.
 	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
@@ -84,7 +81,7 @@ func (g git) mergeBase(ctx context.Context, ref string) (string, error) {
 	return "", fmt.Errorf("%s and HEAD have no commit in common; name the branch that this one was started from", ref)
 }
 
-// entry is one file of an index or of a commit.
+// entry is one file of an index.
 type entry struct{ path, object, mode string }
 
 func (e entry) isSubmodule() bool { return e.mode == "160000" }

@@ -1,7 +1,6 @@
 package checkout
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -67,9 +66,6 @@ func (g *Guard) Check(path, writtenIn string) error {
 }
 
 func (g *Guard) reach(path, writtenIn string) (place, error) {
-	if g.isTrackedInPlace(path, writtenIn) {
-		return place{path: path}, nil
-	}
 	at, err := g.follow(place{path: physical(".")}, path)
 	if err != nil {
 		return at, err
@@ -79,16 +75,7 @@ func (g *Guard) reach(path, writtenIn string) (place, error) {
 			at.bound = &bound{root: root, name: g.named(root, path)}
 		}
 	}
-	return at, cmp.Or(g.judge(at), g.Base.fill(at.path))
-}
-
-// isTrackedInPlace spares the walk along a path of the working tree that git has just vouched for.
-func (g *Guard) isTrackedInPlace(path, writtenIn string) bool {
-	if at, same := g.Base.Unchanged(path); !same || at != path {
-		return false
-	}
-	_, isWrittenHere := g.Base.Unchanged(writtenIn)
-	return isWrittenHere || writtenIn == "" || writtenIn == g.Base.working
+	return at, g.judge(at)
 }
 
 // named spells a path for a message.

@@ -9,18 +9,18 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 )
 
 // place is where a path has led.
 type place struct {
 	// path has no links in it.
 	path string
-	// bound is set once a repository has had a say in the way.
+	// bound is nil unless a link of a repository, or a path that is written in one, has led here.
 	bound *bound
 	links int
 }
 
+// bound is the repository that a path may not leave, with the link or the written path that a refusal names.
 type bound struct {
 	root, name string
 	isLink     bool
@@ -49,10 +49,6 @@ func (g *Guard) step(from place, name string) (place, error) {
 	if g.Base != nil && g.Base.lacking[at.path] != nil {
 		return at, g.Base.lacking[at.path]
 	}
-	// The system goes back only from a folder that is there.
-	if _, isLeftOut := g.Base.Unchanged(from.path); isLeftOut && name == ".." {
-		return at, g.Base.fill(from.path)
-	}
 	target, notLink := os.Readlink(at.path)
 	if notLink != nil {
 		return at, nil //nolint:nilerr // Whoever reads the file tells of one that is missing.
@@ -73,7 +69,7 @@ func (g *Guard) step(from place, name string) (place, error) {
 	return at, g.judge(at)
 }
 
-// Visit is told of a file, by its path from the top of a walk. Of the info, only the name and the type are sure to be set.
+// Visit is told of a file, by its path from the top of a walk.
 type Visit func(name string, info fs.FileInfo) error
 
 // Walk goes through a folder, or over one file, as Helm does: it follows links, and passes over what is ignored.
@@ -119,18 +115,12 @@ func (w walker) folder(at place, name string, above []string) error {
 	}
 	entries, err := os.ReadDir(at.path)
 	for i := 0; err == nil && i < len(entries); i++ {
-		err = w.entry(at, entries[i], path.Join(name, entries[i].Name()), append(above, at.path))
+		err = w.entry(at, path.Join(name, entries[i].Name()), append(above, at.path))
 	}
 	return err
 }
 
-func (w walker) entry(in place, file fs.DirEntry, name string, above []string) error {
-	if isBehindLink := in.bound != nil && in.bound.isLink; file.Type().IsRegular() && !isBehindLink {
-		if w.ignores(name, plainFile{file}) {
-			return nil
-		}
-		return w.visit(name, plainFile{file})
-	}
+func (w walker) entry(in place, name string, above []string) error {
 	info, missing := os.Stat(filepath.Join(in.path, path.Base(name)))
 	if missing == nil && w.ignores(name, info) {
 		return nil
@@ -147,11 +137,3 @@ func (w walker) entry(in place, file fs.DirEntry, name string, above []string) e
 	}
 	return w.visit(name, info)
 }
-
-// plainFile describes a regular file by what its folder tells, which spares a call of the system for each.
-type plainFile struct{ fs.DirEntry }
-
-func (plainFile) Mode() fs.FileMode  { return 0 }
-func (plainFile) Size() int64        { return 0 }
-func (plainFile) ModTime() time.Time { return time.Time{} }
-func (plainFile) Sys() any           { return nil }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/helm-diff2/helm-diff2/internal/repo"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/support/memo"
@@ -31,14 +32,16 @@ type reading struct {
 	// sets wait until no Application is left that might bring the Secret of a cluster.
 	pending, sets []*node
 
-	kustomizations memo.Map[location, *scan]
-	listings       memo.Map[*gitops.Repository, []string]
-	liveClusters   memo.Map[string, []map[string]any]
+	kustomizations memo.Map[location, chartlessBuild]
+	// searched says, by the inputs of a chart, whether it may declare Applications.
+	searched     memo.Map[string, bool]
+	listings     memo.Map[*repo.Repository, []string]
+	liveClusters memo.Map[string, []map[string]any]
 }
 
 // location is a file or a folder of a repository.
 type location struct {
-	repository *gitops.Repository
+	repository *repo.Repository
 	name       string
 }
 
@@ -140,9 +143,7 @@ func kindMeant(object *manifest.Object) string {
 
 // add completes a node with the fields of its Application or ApplicationSet, and queues it if it is new.
 func (r *reading) add(n *node, kind, namespace string, fields map[string]any) error {
-	d, err := gitops.Once(r.Repositories.Shared(), kind+" in "+namespace, string(encoded(fields)), func() (declaration, error) {
-		return newDeclaration(kind, namespace, fields)
-	})
+	d, err := newDeclaration(kind, namespace, fields)
 	n.declaration, n.invalid = d, cmp.Or(n.invalid, err)
 	n.entry.Name, n.entry.Namespace, n.entry.Cluster, n.entry.Object = d.name, namespace, n.cluster, identity(kind, n.cluster, namespace, d.name)
 	if n.invalid != nil {

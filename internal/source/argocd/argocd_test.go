@@ -204,7 +204,19 @@ func TestTheManagedNamespaceIsWrittenAndNotTracked(t *testing.T) {
 
 func TestAnEmptyKustomizationIsNotOneOfNoObjects(t *testing.T) {
 	for text, isRefused := range map[string]bool{"": true, "kind: Kustomization\nresources:\n# - a.yaml": true, "resources: []": false} {
-		_, err := files{"apps/a.yaml": app("a", "path: x"), "x/kustomization.yaml": text}.read(t)["a"].Parts(t.Context())
+		err := files{"apps/a.yaml": app("a", "path: x"), "x/kustomization.yaml": text}.read(t)["a"].Unrenderable
 		assert.Equal(t, isRefused, err != nil, text)
 	}
+}
+
+func TestAKustomizationIsMadeOfWhatItsBuildReads(t *testing.T) {
+	const patchOfAChart = "helmCharts: [{name: c}]\npatches: [{patch: '{apiVersion: v1, kind: Secret, metadata: {name: rendered}}'}]"
+	assertConcerned(t, files{
+		"apps/a.yaml":             app("date", "path: date") + app("twice", "path: twice") + app("late", "path: late"),
+		"date/kustomization.yaml": "resources: [2024-05-01]", "date/2024-05-01/kustomization.yaml": "resources: [a.yaml]", "date/2024-05-01/a.yaml": "",
+		"twice/kustomization.yaml": "namespace: a\nresources: [a.yaml]\nnamespace: a", "twice/a.yaml": "",
+		// Without the chart's objects, the build stops before it comes to the second base.
+		"late/kustomization.yaml": "resources: [first, second]", "late/second/kustomization.yaml": "resources: [a.yaml]", "late/second/a.yaml": "",
+		"late/first/kustomization.yaml": patchOfAChart, "late/first/charts/c/Chart.yaml": chartYAML("c", "1.0.0"),
+	}, map[string][]string{"date/2024-05-01/a.yaml": {"date"}, "twice/a.yaml": {"twice"}, "late/second/a.yaml": {"late"}, "late/second/unused.yaml": nil})
 }

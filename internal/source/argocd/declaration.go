@@ -11,7 +11,7 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 )
 
-// declaration is an Application or an ApplicationSet as it is written. Both sides may share one, so it is never changed.
+// declaration is an Application or an ApplicationSet as it is written.
 type declaration struct {
 	name string
 	app  *application

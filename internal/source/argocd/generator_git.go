@@ -13,7 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"sigs.k8s.io/yaml"
 
-	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/internal/repo"
 )
 
 type gitGenerator struct {
@@ -31,7 +31,7 @@ type gitPattern struct {
 }
 
 func (e *expansion) git(ctx context.Context, g gitGenerator) ([]parameters, error) {
-	repository, err := e.Repositories.Git(ctx, g.RepoURL, gitops.Ref{Revision: g.Revision, Submodules: true})
+	repository, err := e.Repositories.Git(ctx, g.RepoURL, repo.Ref{Revision: g.Revision, Submodules: true})
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func (e *expansion) git(ctx context.Context, g gitGenerator) ([]parameters, erro
 	return all, err
 }
 
-func (r *reading) filesOf(ctx context.Context, repository *gitops.Repository) ([]string, error) {
+func (r *reading) filesOf(ctx context.Context, repository *repo.Repository) ([]string, error) {
 	return r.listings.Get(repository, func() ([]string, error) { return repository.Committable(ctx) })
 }
 
@@ -126,7 +126,7 @@ func pathspecMatcher(pattern string) func(string) bool {
 }
 
 // fileParameters reads a file that holds one map, or a list of them.
-func (e *expansion) fileParameters(g gitGenerator, repository *gitops.Repository, name string) ([]parameters, error) {
+func (e *expansion) fileParameters(g gitGenerator, repository *repo.Repository, name string) ([]parameters, error) {
 	text, err := repository.Text(name)
 	if err != nil {
 		return nil, err

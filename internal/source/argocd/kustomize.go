@@ -5,79 +5,102 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
-	kustomize "sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/helm-diff2/helm-diff2/internal/render/kustomize"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/internal/support/memo"
 )
 
+// kustomization builds the source, as only that tells which files it is made of. The charts of helmCharts are left out of
+// that first build, so that none is downloaded or rendered for an Application that does not change.
 func (s *sourceOf) kustomization(ctx context.Context) (resolved, error) {
-	if gitops.KustomizationFile(s.repository.FS(), path.Clean(s.Path)) == "" {
+	if kustomize.File(s.repository, path.Clean(s.Path)) == "" {
 		return resolved{}, fmt.Errorf("the source has options for kustomize, and %s has no kustomization.yaml", s.Path)
 	}
-	names := slices.Concat([]string{"."}, s.Kustomize.Components)
-	for _, patch := range s.Kustomize.Patches {
-		names = append(names, cmp.Or(patch.Path, "."))
+	if err := s.checkEmpty(); err != nil {
+		return resolved{}, err
 	}
-	read := s.filesOfBuild(location{s.repository, s.Path}, names)
-	result := resolved{inputs: read.inputs, declares: read.declares, folders: read.folders}
-	var once sync.Once
-	var built gitops.Built
-	var notes []string
-	var err, chartErr error
+	first := buildWithoutCharts(ctx, s.buildOptions(ctx))
+	result, chartErr := s.madeOf(first)
+	if len(first.charts) == 0 {
+		result.part = func(context.Context) (gitops.Part, error) {
+			return gitops.Part{Manifests: first.Manifests()}, first.err
+		}
+		return result, first.err
+	}
+	var whole memo.Map[struct{}, gitops.Part]
 	result.part = func(ctx context.Context) (gitops.Part, error) {
-		once.Do(func() { built, notes, err = s.build(ctx) })
-		return gitops.Part{Manifests: built.Manifests(), Resolved: notes}, err
+		return whole.Get(struct{}{}, func() (gitops.Part, error) { return s.buildWithCharts(ctx) })
 	}
-	for _, chart := range read.charts {
-		chartErr = cmp.Or(chartErr, s.addChart(&result, chart))
+	// The first build may have failed only for want of a chart's objects. No later plan would tell of a folder that is applied by hand.
+	if _, isIncomplete := errors.AsType[*kustomize.NotBuiltError](first.err); isIncomplete || first.err != nil && s.app.byHand {
+		_, err := result.part(ctx)
+		return result, cmp.Or(chartErr, err)
 	}
-	// Only a build tells what a remote base brings, and whether it can be had.
-	if read.needsBuild {
-		part, _ := result.part(ctx)
-		result.inputs, result.declares = append(result.inputs, built.Inputs), result.declares || mayDeclare(part.Manifests)
-	}
-	return result, cmp.Or(chartErr, err)
+	return result, chartErr
 }
 
-// build also returns what the ranges of charts have resolved to.
-func (s *sourceOf) build(ctx context.Context) (built gitops.Built, notes []string, err error) {
-	if err := s.checkEmpty(); err != nil {
-		return built, nil, err
+// chartlessBuild is one in which the charts of helmCharts have no objects.
+type chartlessBuild struct {
+	kustomize.Built
+	charts []kustomize.Chart
+	err    error
+}
+
+func buildWithoutCharts(ctx context.Context, options kustomize.Options) (build chartlessBuild) {
+	options.Inflate = func(_ context.Context, chart kustomize.Chart) (string, error) {
+		build.charts = append(build.charts, chart)
+		return "", nil
 	}
-	built, err = gitops.Kustomize(ctx, gitops.Kustomization{
-		Files: s.repository.FS(), Dir: path.Clean(s.Path), Download: s.Repositories.Download, Shared: s.Repositories.Shared(),
+	build.Built, build.err = kustomize.Build(ctx, options)
+	return build
+}
+
+// madeOf returns what the files that a build has read, and its charts, tell of a source.
+func (s *sourceOf) madeOf(build chartlessBuild) (result resolved, err error) {
+	result.inputs, result.folders = []string{build.Read.Digest()}, build.Read.Folders
+	for _, text := range build.Read.Files {
+		result.declares = result.declares || mayDeclare(text)
+	}
+	for _, chart := range build.charts {
+		err = cmp.Or(err, s.addChart(&result, chart))
+	}
+	return result, err
+}
+
+func (s *sourceOf) buildWithCharts(ctx context.Context) (part gitops.Part, _ error) {
+	options := s.buildOptions(ctx)
+	options.Inflate = func(ctx context.Context, chart kustomize.Chart) (string, error) {
+		manifests, resolved, err := s.inflate(ctx, chart)
+		part.Resolved = append(part.Resolved, resolved...)
+		return manifests, err
+	}
+	built, err := kustomize.Build(ctx, options)
+	part.Manifests = built.Manifests()
+	return part, err
+}
+
+func (s *sourceOf) buildOptions(ctx context.Context) kustomize.Options {
+	return kustomize.Options{
+		Files: s.repository, Dir: path.Clean(s.Path), Remote: s.Repositories.RemoteBase, Download: s.Repositories.Download,
 		// Many installations lift kustomize's restriction, and the repository does not tell which.
 		AnyFile: true,
-		Edit:    func(k *kustomize.Kustomization) error { return s.edit(ctx, k) },
-		Remote: func(ctx context.Context, url, ref string) (fs.FS, error) {
-			repository, err := s.Repositories.Git(ctx, url, gitops.Ref{Revision: ref, Submodules: true})
-			if err != nil {
-				return nil, err
-			}
-			return repository.FS(), nil
-		},
-		Inflate: func(ctx context.Context, chart gitops.KustomizeChart) (string, error) {
-			manifests, resolved, err := s.inflate(ctx, chart)
-			notes = append(notes, resolved...)
-			return manifests, err
-		},
-	})
-	return built, notes, err
+		Edit:    func(k *types.Kustomization) error { return s.edit(ctx, k) },
+	}
 }
 
 // checkEmpty keeps a kustomization that kustomize refuses from reading as one whose objects have all left.
 func (s *sourceOf) checkEmpty() error {
-	name := gitops.KustomizationFile(s.repository.FS(), path.Clean(s.Path))
+	name := kustomize.File(s.repository, path.Clean(s.Path))
 	text, err := s.repository.Text(name)
-	var k kustomize.Kustomization
+	var k types.Kustomization
 	// The build tells of one that cannot be read.
 	if isEmpty := err == nil && k.Unmarshal([]byte(text)) == nil && k.CheckEmpty() != nil; isEmpty && !isSet(s.Kustomize) {
 		return fmt.Errorf("%s is empty, which kustomize refuses; to deploy nothing, write `resources: []`", name)
@@ -86,7 +109,7 @@ func (s *sourceOf) checkEmpty() error {
 }
 
 // edit does what Argo CD has `kustomize edit` do.
-func (s *sourceOf) edit(ctx context.Context, k *kustomize.Kustomization) error {
+func (s *sourceOf) edit(ctx context.Context, k *types.Kustomization) error {
 	o := s.Kustomize
 	k.FixKustomization()
 	k.NamePrefix, k.NameSuffix, k.Namespace = cmp.Or(o.NamePrefix, k.NamePrefix), cmp.Or(o.NameSuffix, k.NameSuffix), cmp.Or(o.Namespace, k.Namespace)
@@ -95,15 +118,15 @@ func (s *sourceOf) edit(ctx context.Context, k *kustomize.Kustomization) error {
 		k.Images = withImage(k.Images, s.expand(ctx, image))
 	}
 	if len(o.Images) > 0 {
-		slices.SortStableFunc(k.Images, func(a, b kustomize.Image) int { return strings.Compare(a.Name, b.Name) })
+		slices.SortStableFunc(k.Images, func(a, b types.Image) int { return strings.Compare(a.Name, b.Name) })
 	}
 	for _, replica := range o.Replicas {
 		count, err := strconv.ParseInt(replica.Count.String(), 10, 64)
 		if err != nil {
 			return fmt.Errorf("kustomize.replicas: the count of %s is no number", replica.Name)
 		}
-		k.Replicas = slices.DeleteFunc(k.Replicas, func(r kustomize.Replica) bool { return r.Name == replica.Name })
-		k.Replicas = append(k.Replicas, kustomize.Replica{Name: replica.Name, Count: count})
+		k.Replicas = slices.DeleteFunc(k.Replicas, func(r types.Replica) bool { return r.Name == replica.Name })
+		k.Replicas = append(k.Replicas, types.Replica{Name: replica.Name, Count: count})
 	}
 	for _, component := range o.Components {
 		_, missing := s.repository.Stat(path.Join(s.Path, component))
@@ -128,7 +151,7 @@ func (s *sourceOf) expandAll(ctx context.Context, pairs map[string]string) map[s
 	return pairs
 }
 
-func (o kustomizeOptions) addLabels(k *kustomize.Kustomization, labels map[string]string) error {
+func (o kustomizeOptions) addLabels(k *types.Kustomization, labels map[string]string) error {
 	const force = "forceCommonLabels"
 	switch {
 	case len(labels) == 0:
@@ -138,11 +161,11 @@ func (o kustomizeOptions) addLabels(k *kustomize.Kustomization, labels map[strin
 	case !o.LabelWithoutSelector:
 		return addPairs(&k.CommonLabels, labels, o.ForceCommonLabels, force) //nolint:staticcheck // It is what the command writes.
 	}
-	at := slices.IndexFunc(k.Labels, func(l kustomize.Label) bool {
+	at := slices.IndexFunc(k.Labels, func(l types.Label) bool {
 		return !l.IncludeSelectors && l.IncludeTemplates == o.LabelIncludeTemplates
 	})
 	if at < 0 {
-		at, k.Labels = len(k.Labels), append(k.Labels, kustomize.Label{IncludeTemplates: o.LabelIncludeTemplates})
+		at, k.Labels = len(k.Labels), append(k.Labels, types.Label{IncludeTemplates: o.LabelIncludeTemplates})
 	}
 	return addPairs(&k.Labels[at].Pairs, labels, o.ForceCommonLabels, force)
 }
@@ -161,12 +184,12 @@ func addPairs(to *map[string]string, pairs map[string]string, force bool, option
 }
 
 // withImage takes [NAME=]IMAGE[:TAG][@DIGEST], in which * keeps that part of what the kustomization says.
-func withImage(images []kustomize.Image, written string) []kustomize.Image {
+func withImage(images []types.Image, written string) []types.Image {
 	name, replacement, renames := strings.Cut(written, "=")
 	if !renames {
 		replacement = name
 	}
-	var image, old kustomize.Image
+	var image, old types.Image
 	image.NewName, image.Digest, _ = strings.Cut(replacement, "@")
 	if colon := strings.LastIndex(image.NewName, ":"); colon > strings.LastIndex(image.NewName, "/") {
 		image.NewName, image.NewTag = image.NewName[:colon], image.NewName[colon+1:]
@@ -174,7 +197,7 @@ func withImage(images []kustomize.Image, written string) []kustomize.Image {
 	if image.Name = name; !renames {
 		image.Name, image.NewName = image.NewName, ""
 	}
-	isSame := func(other kustomize.Image) bool { return other.Name == image.Name }
+	isSame := func(other types.Image) bool { return other.Name == image.Name }
 	if at := slices.IndexFunc(images, isSame); at >= 0 {
 		old = images[at]
 	}

@@ -14,13 +14,14 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 
+	"github.com/helm-diff2/helm-diff2/internal/render/kustomize"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
 // addChart adds what is known of one of helmCharts without rendering it.
-func (s *sourceOf) addChart(result *resolved, chart gitops.KustomizeChart) error {
+func (s *sourceOf) addChart(result *resolved, chart kustomize.Chart) error {
 	located, err := s.locateChart(chart)
 	result.inputs, result.unchecked = append(result.inputs, located.Inputs), append(result.unchecked, located.Unchecked...)
 	if err != nil {
@@ -39,7 +40,7 @@ func (s *sourceOf) addChart(result *resolved, chart gitops.KustomizeChart) error
 }
 
 // locateChart takes a copy that lies where kustomize would unpack it, as kustomize does.
-func (r *reading) locateChart(chart gitops.KustomizeChart) (gitops.Located, error) {
+func (r *reading) locateChart(chart kustomize.Chart) (gitops.Located, error) {
 	folder := path.Join(chart.Dir, chart.Home, chart.Name)
 	if chart.Repo != "" && chart.Version != "" {
 		folder = path.Join(chart.Dir, chart.Home, chart.Name+"-"+chart.Version, chart.Name)
@@ -59,7 +60,7 @@ func (r *reading) locateChart(chart gitops.KustomizeChart) (gitops.Located, erro
 }
 
 // inflate returns what `kustomize build --enable-helm` gets from helm, and what the chart's ranges have resolved to.
-func (s *sourceOf) inflate(ctx context.Context, chart gitops.KustomizeChart) (manifests string, notes []string, _ error) {
+func (s *sourceOf) inflate(ctx context.Context, chart kustomize.Chart) (manifests string, notes []string, _ error) {
 	toRender, err := s.chartToInflate(ctx, chart)
 	if err != nil {
 		return "", nil, err
@@ -77,7 +78,7 @@ func (s *sourceOf) inflate(ctx context.Context, chart gitops.KustomizeChart) (ma
 	return stream.String(), toRender.Resolved, err
 }
 
-func (s *sourceOf) chartToInflate(ctx context.Context, chart gitops.KustomizeChart) (*gitops.Chart, error) {
+func (s *sourceOf) chartToInflate(ctx context.Context, chart kustomize.Chart) (*gitops.Chart, error) {
 	if strings.Contains(chart.NameTemplate, "{{") {
 		return nil, errors.New("its nameTemplate is not evaluated; give it a releaseName")
 	}

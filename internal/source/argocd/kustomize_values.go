@@ -13,11 +13,12 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	v4 "github.com/helm-diff2/helm-diff2/internal/render/helm/v4"
-	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/internal/render/kustomize"
+	"github.com/helm-diff2/helm-diff2/internal/repo"
 )
 
 // valuesToInflate returns the texts of the values files that kustomize gives helm.
-func (s *sourceOf) valuesToInflate(ctx context.Context, chart gitops.KustomizeChart, unpacked *gitops.Repository) ([]string, error) {
+func (s *sourceOf) valuesToInflate(ctx context.Context, chart kustomize.Chart, unpacked *repo.Repository) ([]string, error) {
 	if !slices.Contains([]string{"", "override", "merge", "replace"}, chart.ValuesMerge) {
 		return nil, fmt.Errorf("its valuesMerge is %q; write override, merge or replace", chart.ValuesMerge)
 	}
@@ -37,7 +38,7 @@ func (s *sourceOf) valuesToInflate(ctx context.Context, chart gitops.KustomizeCh
 			return nil, err
 		}
 		if _, err := v4.ParseValues(texts[i]); err != nil {
-			return nil, notAMap(gitops.Redacted(cmp.Or(name, "its values.yaml")), err)
+			return nil, notAMap(repo.Redacted(cmp.Or(name, "its values.yaml")), err)
 		}
 	}
 	if len(chart.ValuesInline) == 0 {

@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
-	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/internal/render/kustomize"
+	"github.com/helm-diff2/helm-diff2/internal/repo"
 )
 
 // looseInputs stands for the files of a source that cannot be rendered: all that it names, and what the charts,
@@ -43,7 +44,7 @@ func (s *sourceOf) looseInputs(ctx context.Context) (inputs []string) {
 }
 
 // looseRepository returns nil for one that is the same for both sides.
-func (s *sourceOf) looseRepository(ctx context.Context, of source) *gitops.Repository {
+func (s *sourceOf) looseRepository(ctx context.Context, of source) *repo.Repository {
 	if strings.Contains(of.TargetRevision, "{{") {
 		of.TargetRevision = ""
 	}
@@ -65,9 +66,9 @@ func fixedPart(name string) string {
 	return name
 }
 
-func (r *reading) allBelow(ctx context.Context, repository *gitops.Repository, folder string, libraries []string) (inputs []string) {
+func (s *sourceOf) allBelow(ctx context.Context, repository *repo.Repository, folder string, libraries []string) (inputs []string) {
 	folder = path.Clean(folder)
-	files, _ := r.filesOf(ctx, repository)
+	files, _ := s.filesOf(ctx, repository)
 	files = slices.DeleteFunc(slices.Clone(files), func(name string) bool { return folder != "." && !strings.HasPrefix(name, folder+"/") })
 	// It is a file, lies behind a link, or git cannot tell.
 	if len(files) == 0 {
@@ -77,21 +78,20 @@ func (r *reading) allBelow(ctx context.Context, repository *gitops.Repository, f
 		inputs = append(inputs, name, digestOrError(repository, name))
 		switch dir := path.Dir(name); {
 		case path.Base(name) == "Chart.yaml":
-			located, _ := r.Repositories.ChartIn(repository, dir)
+			located, _ := s.Repositories.ChartIn(repository, dir)
 			inputs = append(inputs, located.Inputs)
 		case strings.HasPrefix(strings.ToLower(path.Base(name)), "kustomization"):
-			read := r.filesOfBuild(location{repository, dir}, []string{"."})
+			build, _ := s.kustomizations.Get(location{repository, dir}, func() (chartlessBuild, error) {
+				return buildWithoutCharts(ctx, kustomize.Options{Files: repository, Dir: dir, AnyFile: true}), nil
+			})
+			read, _ := s.madeOf(build) // The source has an error already.
 			inputs = append(inputs, read.inputs...)
-			for _, chart := range read.charts {
-				located, _ := r.locateChart(chart)
-				inputs = append(inputs, located.Inputs)
-			}
 		}
 	}
 	return append(inputs, jsonnetImports(repository, files, libraries)...)
 }
 
-func jsonnetImports(repository *gitops.Repository, files, libraries []string) (inputs []string) {
+func jsonnetImports(repository *repo.Repository, files, libraries []string) (inputs []string) {
 	files = slices.DeleteFunc(slices.Clone(files), func(name string) bool { return !strings.HasSuffix(name, "sonnet") })
 	if len(files) == 0 {
 		return nil
@@ -111,7 +111,7 @@ func jsonnetImports(repository *gitops.Repository, files, libraries []string) (i
 	return inputs
 }
 
-func digestOrError(repository *gitops.Repository, name string) string {
+func digestOrError(repository *repo.Repository, name string) string {
 	digest, err := repository.Digest(name)
 	if err != nil {
 		return err.Error()

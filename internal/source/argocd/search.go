@@ -25,7 +25,7 @@ func (s *sourceOf) chartMayDeclare(located gitops.Located, values string) (bool,
 	if located.Files == nil {
 		return false, nil
 	}
-	return gitops.Once(s.Repositories.Shared(), "may declare", located.Inputs, func() (bool, error) { return located.Files.Search(hintsAtApplications) })
+	return s.searched.Get(located.Inputs, func() (bool, error) { return located.Files.Search(hintsAtApplications) })
 }
 
 // hintsAtApplications looks at the text of a chart or of its values. Each search starts at a rare letter, as

@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"strings"
 
+	"github.com/helm-diff2/helm-diff2/internal/repo"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/support/memo"
@@ -76,7 +77,7 @@ func (s *settings) destination(app *application) string {
 	if server == localServer || name == localName {
 		return ""
 	}
-	return gitops.Redacted(cmp.Or(name, server))
+	return repo.Redacted(cmp.Or(name, server))
 }
 
 // config returns the live argocd-cm of a namespace, or nil. One that may not be read counts as none.

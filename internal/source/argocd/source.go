@@ -12,6 +12,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 
+	"github.com/helm-diff2/helm-diff2/internal/repo"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/internal/support/textfile"
 )
@@ -26,7 +27,7 @@ type sourceOf struct {
 	// cluster is the one that it deploys to.
 	cluster string
 	// repository is nil for a chart of a chart repository.
-	repository *gitops.Repository
+	repository *repo.Repository
 }
 
 // resolved is what is known of a source without rendering it.
@@ -64,9 +65,9 @@ func (s sourceOf) resolve(ctx context.Context) resolved {
 	if s.repository != nil && strings.Contains(written, "ARGOCD_APP_REVISION") {
 		result.inputs = append(result.inputs, s.revision(ctx))
 	}
-	for _, repository := range []*gitops.Repository{s.repository, s.lent(ctx)} {
+	for _, repository := range []*repo.Repository{s.repository, s.lent(ctx)} {
 		if repository != nil && repository.Tag != "" {
-			result.notes = []string{fmt.Sprintf("The range %s of %s resolved to the tag %s.", s.TargetRevision, gitops.Redacted(s.RepoURL), repository.Tag)}
+			result.notes = []string{fmt.Sprintf("The range %s of %s resolved to the tag %s.", s.TargetRevision, repo.Redacted(s.RepoURL), repository.Tag)}
 		}
 	}
 	if s.followsAnotherBranch(ctx) {
@@ -88,7 +89,7 @@ func (s *sourceOf) followsAnotherBranch(ctx context.Context) bool {
 }
 
 // lent returns the repository of a source that has a ref, or nil.
-func (s *sourceOf) lent(ctx context.Context) *gitops.Repository {
+func (s *sourceOf) lent(ctx context.Context) *repo.Repository {
 	if s.Ref == "" || s.Chart != "" {
 		return nil
 	}
@@ -114,7 +115,7 @@ func (s *sourceOf) byTool(ctx context.Context) (_ resolved, err error) {
 	}
 	entries, err := s.repository.List(s.Path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return resolved{}, fmt.Errorf("its path %s is not in %s", s.Path, cmp.Or(gitops.Redacted(s.RepoURL), "this repository"))
+		return resolved{}, fmt.Errorf("its path %s is not in %s", s.Path, cmp.Or(repo.Redacted(s.RepoURL), "this repository"))
 	}
 	if err = cmp.Or(err, s.override(entries)); err != nil {
 		return resolved{}, err
@@ -190,14 +191,14 @@ func hasFile(entries []fs.DirEntry, name string) bool {
 	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name && !entry.IsDir() })
 }
 
-func (s source) ref() gitops.Ref {
+func (s source) ref() repo.Ref {
 	if s.TagPrefix != "" {
-		return gitops.Ref{Range: s.TargetRevision, TagPrefix: s.TagPrefix, Submodules: true}
+		return repo.Ref{Range: s.TargetRevision, TagPrefix: s.TagPrefix, Submodules: true}
 	}
-	return gitops.Ref{Revision: s.TargetRevision, Submodules: true}
+	return repo.Ref{Revision: s.TargetRevision, Submodules: true}
 }
 
-func (s *sourceOf) open(ctx context.Context, of source) (*gitops.Repository, error) {
+func (s *sourceOf) open(ctx context.Context, of source) (*repo.Repository, error) {
 	if repository := s.onDisk(ctx, of); repository != nil {
 		return repository, nil
 	}
@@ -205,12 +206,12 @@ func (s *sourceOf) open(ctx context.Context, of source) (*gitops.Repository, err
 		return nil, errors.New("a source has no repoURL")
 	}
 	if strings.HasPrefix(of.RepoURL, "oci://") {
-		return nil, fmt.Errorf("%s is an OCI artifact, and only charts are pulled; if you have its files, pass --source %[1]s=PATH", gitops.Redacted(of.RepoURL))
+		return nil, fmt.Errorf("%s is an OCI artifact, and only charts are pulled; if you have its files, pass --source %[1]s=PATH", repo.Redacted(of.RepoURL))
 	}
 	return s.Repositories.Git(ctx, of.RepoURL, of.ref())
 }
 
-func (s *sourceOf) onDisk(ctx context.Context, of source) *gitops.Repository {
+func (s *sourceOf) onDisk(ctx context.Context, of source) *repo.Repository {
 	if s.app.byHand {
 		return s.Repositories.Own
 	}

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/internal/repo"
 	"github.com/helm-diff2/helm-diff2/internal/support/parallel"
 	"github.com/helm-diff2/helm-diff2/internal/support/textfile"
 	"github.com/helm-diff2/helm-diff2/manifest"
@@ -52,7 +52,7 @@ func (r *reading) start(ctx context.Context, name string) (top, error) {
 	return t, err
 }
 
-func (t *top) walk(repository *gitops.Repository, dir string) (files []string, err error) {
+func (t *top) walk(repository *repo.Repository, dir string) (files []string, err error) {
 	entries, err := repository.List(dir)
 	if toolOf(entries) != directoryTool {
 		t.folders = append(t.folders, dir)
@@ -79,7 +79,7 @@ func (r *reading) declaredIn(file string) ([]*manifest.Object, error) {
 	if err != nil || !mayDeclare(text) || strings.Contains(text, skipMarker) {
 		return nil, err
 	}
-	objects, err := gitops.Once(r.Repositories.Shared(), "parse "+file, text, func() ([]*manifest.Object, error) { return parseFile(file, text) })
+	objects, err := parseFile(file, text)
 	// A values file may hold an Application further in.
 	if err != nil && !regexp.MustCompile(`(?m)^(kind: +["']?|\s*"kind": *")Application`).MatchString(text) {
 		return nil, nil //nolint:nilerr // It is no manifest.

@@ -12,7 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
-	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/internal/repo"
 )
 
 // valueFile is one of valueFiles or of fileParameters.
@@ -73,13 +73,13 @@ func (s *sourceOf) filesNamed(ctx context.Context, folder location, written stri
 	name = s.expand(ctx, name)
 	switch scheme := helm.Scheme(name); {
 	case scheme == "http" || scheme == "https":
-		return []valueFile{{file: file{name: gitops.Redacted(name)}, path: s.Repositories.File(name)}}, nil
+		return []valueFile{{file: file{name: repo.Redacted(name)}, path: s.Repositories.File(name)}}, nil
 	// helm-secrets names the key first, and then the file.
 	case strings.HasPrefix(scheme, "secrets"):
 		paths := helm.PathsIn(name)
 		name = paths[len(paths)-1]
 	case scheme != "":
-		return nil, fmt.Errorf("the values file %s needs a plugin of Helm, and none is run", gitops.Redacted(name))
+		return nil, fmt.Errorf("the values file %s needs a plugin of Helm, and none is run", repo.Redacted(name))
 	}
 	if lender != nil {
 		var err error
@@ -124,13 +124,13 @@ func (o helmOptions) paths() []string {
 	return paths
 }
 
-func readAll(repository *gitops.Repository, pattern string) (files []valueFile, err error) {
+func readAll(repository *repo.Repository, pattern string) (files []valueFile, err error) {
 	names, isGlob := []string{pattern}, strings.ContainsAny(pattern, "*?[")
 	if isGlob {
 		if _, err := repository.Path(pattern); err != nil {
 			return nil, err
 		}
-		if names, err = doublestar.Glob(repository.FS(), path.Clean(pattern), doublestar.WithFilesOnly(), doublestar.WithNoFollow()); err != nil {
+		if names, err = doublestar.Glob(repository, path.Clean(pattern), doublestar.WithFilesOnly(), doublestar.WithNoFollow()); err != nil {
 			return nil, fmt.Errorf("%s: %w", pattern, err)
 		}
 	}

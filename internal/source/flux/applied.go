@@ -8,8 +8,8 @@ import (
 
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/helm-diff2/helm-diff2/internal/repo"
 	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
-	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 )
 
@@ -65,9 +65,9 @@ func (v *view) atCommit(ctx context.Context, source key, commit string) (*artifa
 		return nil, err
 	}
 	return v.artifacts.Get(digestOf(source, commit), func() (_ *artifact, err error) {
-		var repository *gitops.Repository
+		var repository *repo.Repository
 		if onDisk == nil {
-			repository, err = v.Repositories.Git(ctx, spec.URL, gitops.Ref{Commit: commit, Submodules: spec.RecurseSubmodules})
+			repository, err = v.Repositories.Git(ctx, spec.URL, repo.Ref{Commit: commit, Submodules: spec.RecurseSubmodules})
 		} else if repository, err = v.Repositories.Scratch(); err == nil {
 			_, err = checkout.Clone(ctx, onDisk.Root, commit, repository.Root, false)
 		}
@@ -121,7 +121,7 @@ func (v *view) appliedName(ctx context.Context, k *kustomization, secret key) st
 func withoutHash(name string) string {
 	const digits = 10
 	dash := len(name) - digits - 1
-	if dash < 1 || name[dash] != '-' || !consistsOf(name[dash+1:], "2456789bcdfghkmt") {
+	if dash < 1 || name[dash] != '-' || strings.Trim(name[dash+1:], "2456789bcdfghkmt") != "" {
 		return ""
 	}
 	return name[:dash]

@@ -41,7 +41,7 @@ func (r *reading) composed(k key, copies []copying) (*artifact, error) {
 				return nil, fmt.Errorf("cannot copy %s into %s: %w", c.From, k, err)
 			}
 		}
-		return &artifact{repository: repository, files: repository.FS(), id: id, name: k.String()}, nil
+		return &artifact{repository: repository, files: repository, id: id, name: k.String()}, nil
 	})
 }
 

@@ -9,6 +9,8 @@ import (
 	"path"
 	"slices"
 
+	"github.com/helm-diff2/helm-diff2/internal/render/kustomize"
+	"github.com/helm-diff2/helm-diff2/internal/repo"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/internal/support/memo"
 	"github.com/helm-diff2/helm-diff2/internal/support/parallel"
@@ -18,7 +20,7 @@ import (
 type reading struct {
 	gitops.Reader
 	// own is what Flux has as the repository, and start the cluster's folder in it.
-	own   *gitops.Repository
+	own   *repo.Repository
 	start string
 	// deployers are the Kustomizations and HelmReleases of the cluster.
 	deployers []*object
@@ -26,7 +28,7 @@ type reading struct {
 	live        memo.Map[key, *object]
 	artifacts   memo.Map[string, *artifact]
 	lastApplied memo.Map[key, applied]
-	builds      memo.Map[string, gitops.Built]
+	builds      memo.Map[string, kustomize.Built]
 }
 
 // Read returns the entries that are reached from a folder of the reader's own repository, or from one file.

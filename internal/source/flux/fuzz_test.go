@@ -23,18 +23,3 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
-
-func FuzzWordsAreReplacedAsInText(f *testing.F) {
-	f.Add("${a}.example.com", "shop")
-	f.Add("${b:=enabled}", "")
-	f.Add("$${a}", "1e3")
-	f.Fuzz(func(t *testing.T, text, value string) {
-		fields := map[string]any{"items": []any{text}}
-		lookUp := func(name string) (string, bool) { return map[string]string{"a": value}[name], true }
-		if quick, isSimple := replaceInWords(fields, lookUp); isSimple && consistsOf(text, wordSigns+"${}:=") {
-			slow, err := replaceInText(fields, lookUp)
-			require.NoError(t, err)
-			require.Equal(t, slow, quick)
-		}
-	})
-}

@@ -10,13 +10,14 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/internal/render/kustomize"
+	"github.com/helm-diff2/helm-diff2/internal/repo"
 )
 
 // edit writes a Kustomization's fields into the kustomization.yaml of its folder, which is made if there is none.
 func (s buildSpec) edit(files fs.FS) func(*types.Kustomization) error {
 	return func(k *types.Kustomization) (err error) {
-		if gitops.KustomizationFile(files, s.Path) == "" {
+		if kustomize.File(files, s.Path) == "" {
 			if k.Resources, err = scan(files, s.Path); err != nil {
 				return err
 			}
@@ -38,7 +39,7 @@ func (s buildSpec) edit(files fs.FS) func(*types.Kustomization) error {
 		}
 		for _, component := range s.Components {
 			if path.IsAbs(component) || strings.Contains(component, ":") {
-				return fmt.Errorf("the component %s is no relative path, which Flux refuses", gitops.Redacted(component))
+				return fmt.Errorf("the component %s is no relative path, which Flux refuses", repo.Redacted(component))
 			}
 			if _, err := fs.Stat(files, path.Join(s.Path, component)); !s.IgnoreMissingComponents || !errors.Is(err, fs.ErrNotExist) {
 				k.Components = append(k.Components, component)
@@ -83,7 +84,7 @@ func scan(files fs.FS, dir string) (resources []string, err error) {
 			return err
 		}
 		resource := "./" + strings.TrimPrefix(name, dir+"/")
-		if entry.IsDir() && gitops.KustomizationFile(files, name) != "" {
+		if entry.IsDir() && kustomize.File(files, name) != "" {
 			resources = append(resources, resource)
 			return fs.SkipDir
 		}

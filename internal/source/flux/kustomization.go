@@ -9,8 +9,8 @@ import (
 	"io/fs"
 	"maps"
 	"path"
-	"strings"
 
+	"github.com/helm-diff2/helm-diff2/internal/render/kustomize"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 )
@@ -42,7 +42,7 @@ func (v *view) apply(ctx context.Context, o *object) *kustomization {
 	built, err := v.build(ctx, k)
 	if err != nil {
 		k.failure = fmt.Errorf("cannot build %s: %w", fromTop(k.spec.Path), err)
-		v.inputs = append(v.inputs, built.Inputs)
+		v.inputs = append(v.inputs, built.Read.Digest())
 	}
 	variables, err := v.variables(ctx, k)
 	k.failure = cmp.Or(k.failure, err)
@@ -65,40 +65,34 @@ func (v *view) apply(ctx context.Context, o *object) *kustomization {
 	return k
 }
 
-func (v *view) build(ctx context.Context, k *kustomization) (gitops.Built, error) {
+func (v *view) build(ctx context.Context, k *kustomization) (kustomize.Built, error) {
 	source, err := v.manifestSource(ctx, k)
 	if err != nil {
-		return gitops.Built{}, err
+		return kustomize.Built{}, err
 	}
 	return v.buildIn(ctx, source, k.spec)
 }
 
-func (v *view) buildIn(ctx context.Context, source *artifact, whole kustomizationSpec) (gitops.Built, error) {
+func (v *view) buildIn(ctx context.Context, source *artifact, whole kustomizationSpec) (kustomize.Built, error) {
 	spec := whole.buildSpec
 	spec.Path = fromTop(spec.Path)
 	encoded, _ := json.Marshal(spec) // It was decoded from JSON.
-	return v.builds.Get(source.id+string(encoded), func() (gitops.Built, error) {
+	return v.builds.Get(source.id+string(encoded), func() (kustomize.Built, error) {
 		info, err := fs.Stat(source.files, spec.Path)
 		if errors.Is(err, fs.ErrNotExist) {
-			return gitops.Built{}, fmt.Errorf("%s has no such folder; correct the Kustomization's path", source.name)
+			return kustomize.Built{}, fmt.Errorf("%s has no such folder; correct the Kustomization's path", source.name)
 		} else if err != nil {
-			return gitops.Built{}, err
+			return kustomize.Built{}, err
 		}
-		build := gitops.Kustomization{Files: source.files, Dir: spec.Path, AnyFile: true, AddsSchema: true, Remote: v.remoteBase, Download: v.Repositories.Download,
-			Shared: v.Repositories.Shared(), Edit: spec.edit(source.files)}
+		build := kustomize.Options{
+			Files: source.files, Dir: spec.Path, Edit: spec.edit(source.files), AnyFile: true, AddsSchema: true,
+			Remote: v.Repositories.RemoteBase, Download: v.Repositories.Download,
+		}
 		if !info.IsDir() && whole.SourceRef.Kind == checkoutKind {
 			build.Dir, build.Edit = path.Dir(spec.Path), onlyFile(info.Name())
 		}
-		return gitops.Kustomize(ctx, build)
+		return kustomize.Build(ctx, build)
 	})
-}
-
-func (r *reading) remoteBase(ctx context.Context, url, ref string) (fs.FS, error) {
-	repository, err := r.Repositories.Git(ctx, url, gitops.Ref{Revision: ref, Submodules: true})
-	if err != nil {
-		return nil, err
-	}
-	return repository.FS(), nil
 }
 
 // withMetadata returns a copy that shares all but the labels and the annotations.
@@ -124,26 +118,19 @@ func (k *kustomization) node() node {
 	entry := k.seen.entry(k.name, k.namespace, k.object, k.failure)
 	entry.Cluster, entry.Rules, entry.Ignore = k.spec.KubeConfig.cluster(k.key), syncRules(k.object, k.spec), ignoreRules(k.spec.Ignore)
 	entry.Rules.Suspended, entry.Rules.HasPlaceholders = k.isSuspended(), k.seen.hasPlaceholders
-	var applied []*object
+	var applied kustomize.Built
 	digests := []string{entry.Inputs}
 	for _, o := range k.objects {
 		digests = append(digests, o.digest)
 		if !isLeftAlone(o.fields) {
-			applied = append(applied, o)
+			applied.Objects = append(applied.Objects, o.fields)
 		}
 	}
 	entry.Inputs = digestOf(digests)
 	if k.failure == nil {
 		entry.Arrange = inApplyOrder
 		entry.Parts = func(context.Context) ([]gitops.Part, error) {
-			var stream strings.Builder
-			for _, o := range applied {
-				document, _ := gitops.Once(k.seen.Repositories.Shared(), "document", o.digest, func() (string, error) {
-					return gitops.Built{Objects: []map[string]any{o.fields}}.Manifests(), nil
-				})
-				stream.WriteString(document)
-			}
-			return []gitops.Part{{Manifests: stream.String()}}, nil
+			return []gitops.Part{{Manifests: applied.Manifests()}}, nil
 		}
 	}
 	return node{Entry: entry, dependsOn: k.spec.DependsOn}

@@ -144,11 +144,6 @@ func (t *taint) add(other taint) {
 	t.hasPlaceholders = t.hasPlaceholders || other.hasPlaceholders
 }
 
-func (t *taint) sort() {
-	slices.Sort(t.ciphertext)
-	slices.SortFunc(t.unchecked, func(a, b gitops.Unchecked) int { return strings.Compare(a.Message, b.Message) })
-}
-
 func (t *taint) uncheck(fix, format string, arguments ...any) {
 	t.add(taint{unchecked: []gitops.Unchecked{{Message: fmt.Sprintf(format, arguments...), Fix: fix}}})
 }

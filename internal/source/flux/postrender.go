@@ -7,7 +7,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/internal/render/kustomize"
 )
 
 // postRender returns what helm-controller does to each release: its postRenderers, its commonMetadata, and labels that name it.
@@ -20,7 +20,7 @@ func postRender(ctx context.Context, release key, spec releaseSpec) func(string)
 				continue
 			}
 			const name = "rendered.yaml"
-			built, err := gitops.Kustomize(ctx, gitops.Kustomization{
+			built, err := kustomize.Build(ctx, kustomize.Options{
 				Files: fstest.MapFS{name: {Data: []byte(stream)}}, Dir: ".",
 				Edit: func(k *types.Kustomization) error {
 					k.Resources, k.Patches, k.Images = []string{name}, kustomizePatches(renderer.Kustomize.Patches), renderer.Kustomize.Images
@@ -32,7 +32,7 @@ func postRender(ctx context.Context, release key, spec releaseSpec) func(string)
 			}
 			stream = built.Manifests()
 		}
-		built, err := gitops.AsKustomizeReads(stream)
+		built, err := kustomize.Parse(stream)
 		if err != nil {
 			return "", fmt.Errorf("the labels of %s cannot be added, as Flux does with kustomize: %w", release, err)
 		}

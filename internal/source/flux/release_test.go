@@ -9,6 +9,7 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
+	"github.com/helm-diff2/helm-diff2/internal/render/kustomize"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 )
 
@@ -93,7 +94,7 @@ func TestValues(t *testing.T) {
 				assert.NotContains(t, entry.Unrenderable.Error(), "hunter2")
 				return
 			}
-			assert.YAMLEq(t, c.want, gitops.Built{Objects: []map[string]any{all.chart(t).Inline}}.Manifests())
+			assert.YAMLEq(t, c.want, kustomize.Built{Objects: []map[string]any{all.chart(t).Inline}}.Manifests())
 			assert.Equal(t, c.secrets, entry.Secrets)
 			assert.Equal(t, name == "only in cluster", len(entry.Unchecked) > 0)
 		})

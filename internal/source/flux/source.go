@@ -8,13 +8,13 @@ import (
 	"path"
 	"slices"
 
-	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/internal/repo"
 	"github.com/helm-diff2/helm-diff2/internal/support/memo"
 )
 
 // artifact is the files of a source.
 type artifact struct {
-	repository *gitops.Repository
+	repository *repo.Repository
 	// files leaves out what the source ignores.
 	files fs.FS
 	// id is the same for the same files, within one side.
@@ -85,8 +85,8 @@ func (v *view) openOCI(ctx context.Context, k key) (*artifact, error) {
 	if err != nil {
 		return nil, err
 	}
-	url := gitops.Redacted(spec.URL)
-	repository := v.Repositories.OnDisk(ctx, spec.URL, gitops.Ref{})
+	url := repo.Redacted(spec.URL)
+	repository := v.Repositories.OnDisk(ctx, spec.URL, repo.Ref{})
 	if repository == nil {
 		return nil, fmt.Errorf("only charts are pulled from a registry, and %s holds files; pass --source %s=PATH with the folder that is pushed there", k, url)
 	}
@@ -96,8 +96,8 @@ func (v *view) openOCI(ctx context.Context, k key) (*artifact, error) {
 	return v.filtered(repository, spec), nil
 }
 
-func (s sourceSpec) gitRef() gitops.Ref {
-	ref := gitops.Ref{Commit: s.Ref.Commit, Name: s.Ref.Name, Range: s.Ref.Semver, Tag: s.Ref.Tag, Branch: s.Ref.Branch, Submodules: s.RecurseSubmodules}
+func (s sourceSpec) gitRef() repo.Ref {
+	ref := repo.Ref{Commit: s.Ref.Commit, Name: s.Ref.Name, Range: s.Ref.Semver, Tag: s.Ref.Tag, Branch: s.Ref.Branch, Submodules: s.RecurseSubmodules}
 	if ref.String() == "HEAD" && ref.Name == "" {
 		ref.Branch = "master"
 	}
@@ -105,7 +105,7 @@ func (s sourceSpec) gitRef() gitops.Ref {
 }
 
 // gitSource returns the spec of a GitRepository, with the repository if that takes no clone.
-func (v *view) gitSource(ctx context.Context, k key) (sourceSpec, *gitops.Repository, error) {
+func (v *view) gitSource(ctx context.Context, k key) (sourceSpec, *repo.Repository, error) {
 	if isBootstrap(k) && len(v.declarations(k)) == 0 {
 		return sourceSpec{}, v.own, nil
 	}
@@ -152,13 +152,13 @@ func (v *view) openGit(ctx context.Context, k key, above []key) (*artifact, erro
 	return v.composed(k, copies)
 }
 
-func (r *reading) filtered(repository *gitops.Repository, spec sourceSpec) *artifact {
+func (r *reading) filtered(repository *repo.Repository, spec sourceSpec) *artifact {
 	id, name := digestOf(repository.Root, spec.Ignore, spec.SparseCheckout), "this repository"
 	if repository != r.own {
-		name = gitops.Redacted(spec.URL)
+		name = repo.Redacted(spec.URL)
 	}
 	a, _ := r.artifacts.Get(id, func() (*artifact, error) {
-		return &artifact{repository: repository, files: newUnignored(repository.FS(), spec), id: id, name: name}, nil
+		return &artifact{repository: repository, files: newUnignored(repository, spec), id: id, name: name}, nil
 	})
 	return a
 }

@@ -16,7 +16,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
-	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 )
 
 // variables are those of a Kustomization's postBuild.
@@ -26,9 +25,6 @@ type variables struct {
 	values map[string]variable
 	// unknown tells of the ConfigMaps and Secrets that cannot be read, any of which may set any variable.
 	unknown taint
-	// digest stands for all of this.
-	digest string
-	shared *gitops.Shared
 }
 
 type variable struct {
@@ -63,7 +59,6 @@ func (v *view) variables(ctx context.Context, k *kustomization) (variables, erro
 		}
 	}
 	all.active = len(all.values) > 0 || len(all.unknown.unchecked) > 0 || post.SubstituteStrategy == "Always"
-	all.digest, all.shared = digestOf(all.values, all.unknown), v.Repositories.Shared()
 	return all, failure
 }
 
@@ -78,7 +73,7 @@ func (vs *variables) addUnknown(d data) {
 }
 
 func isVariableName(name string) bool {
-	return name != "" && consistsOf(name[:1], letters+"_") && consistsOf(name, letters+"_0123456789")
+	return regexp.MustCompile(`^[A-Za-z_]\w*$`).MatchString(name)
 }
 
 // substitute returns the object with its variables replaced, and adds to the taint what they bring.
@@ -90,19 +85,6 @@ func (vs variables) substitute(fields map[string]any, t *taint) (map[string]any,
 	if !slices.Contains(encoded, '$') {
 		return fields, nil
 	}
-	type outcome struct {
-		fields map[string]any
-		taint
-	}
-	result, err := gitops.Once(vs.shared, "substitution", digestOf(vs.digest, string(encoded)), func() (result outcome, err error) {
-		result.fields, err = vs.replace(fields, encoded, &result.taint)
-		return result, err
-	})
-	t.add(result.taint)
-	return result.fields, err
-}
-
-func (vs variables) replace(fields map[string]any, encoded []byte, t *taint) (map[string]any, error) {
 	var unset []string
 	result, err := replaceIn(fields, func(name string) (string, bool) {
 		set, isSet := vs.values[name]
@@ -119,9 +101,6 @@ func (vs variables) replace(fields map[string]any, encoded []byte, t *taint) (ma
 		}
 		return "", true
 	})
-	// The words are visited in any order.
-	slices.Sort(unset)
-	t.sort()
 	if err != nil {
 		result = fields
 	} else if len(unset) > 0 {
@@ -135,13 +114,6 @@ func (vs variables) replace(fields map[string]any, encoded []byte, t *taint) (ma
 
 // replaceIn works on the text that Flux writes of the object, so the quotes of the repository's file are gone.
 func replaceIn(fields map[string]any, lookUp func(string) (string, bool)) (map[string]any, error) {
-	if result, isSimple := replaceInWords(fields, lookUp); isSimple {
-		return fieldpath.Get[map[string]any](result), nil
-	}
-	return replaceInText(fields, lookUp)
-}
-
-func replaceInText(fields map[string]any, lookUp func(string) (string, bool)) (map[string]any, error) {
 	text, err := yaml.Marshal(fields)
 	if err != nil {
 		return nil, err

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
+	"github.com/helm-diff2/helm-diff2/internal/repo"
 	"github.com/helm-diff2/helm-diff2/internal/repo/chartdir"
 	"github.com/helm-diff2/helm-diff2/internal/support/textfile"
 )
@@ -54,22 +55,22 @@ func (r *Repositories) Chart(url, name, version string) (Located, error) {
 }
 
 func (r *Repositories) locate(url, name, version string) (Located, error) {
-	in, rest, _ := r.shared.standIns.find(url + "/" + name)
+	in, rest := r.shared.StandIn(url + "/" + name)
 	switch {
 	case !filepath.IsLocal(name) || strings.Contains(rest, "/.."):
 		return Located{}, fmt.Errorf("%q is no name of a chart", name)
-	case in.path != "":
-		return r.inFolder(r.at.Base.Path(in.path), rest, url, path.Base(name), version)
-	case in.url != "" && rest == "" && strings.HasPrefix(in.url, "oci://"):
-		return Located{Source: helm.Source{Chart: in.url, Version: version}}, nil
-	case in.url != "":
-		url = in.url + strings.TrimSuffix(rest, "/"+strings.ToLower(name))
+	case in.Path != "":
+		return r.inFolder(r.Base.Path(in.Path), rest, url, path.Base(name), version)
+	case in.URL != "" && rest == "" && strings.HasPrefix(in.URL, "oci://"):
+		return Located{Source: helm.Source{Chart: in.URL, Version: version}}, nil
+	case in.URL != "":
+		url = in.URL + strings.TrimSuffix(rest, "/"+strings.ToLower(name))
 	}
 	switch helm.Scheme(url) {
 	case "oci":
 		return Located{Source: helm.Source{Chart: url + "/" + name, Version: version}}, nil
 	case "file", "":
-		return Located{}, fmt.Errorf("refused the chart repository %s, which is no URL of a server; to read it, pass --source %[1]s=PATH", Redacted(url))
+		return Located{}, fmt.Errorf("refused the chart repository %s, which is no URL of a server; to read it, pass --source %[1]s=PATH", repo.Redacted(url))
 	}
 	return Located{Source: r.shared.withLogin(helm.Source{Chart: name, Repo: url, Version: version})}, nil
 }
@@ -80,14 +81,14 @@ func (r *Repositories) inFolder(dir, rest, url, name, version string) (Located, 
 	versions := slices.Sorted(maps.Keys(found))
 	picked := version
 	if found[picked] == "" {
-		picked = highest(versions, cmp.Or(version, "*"))
+		picked = repo.Highest(versions, cmp.Or(version, "*"))
 	}
 	var located Located
 	switch {
 	case len(found) == 0:
-		return located, fmt.Errorf("the --source for %s holds no chart %s; put it there as %[2]s/ or %[2]s-VERSION.tgz", Redacted(url), name)
+		return located, fmt.Errorf("the --source for %s holds no chart %s; put it there as %[2]s/ or %[2]s-VERSION.tgz", repo.Redacted(url), name)
 	case found[picked] == "" && len(found) > 1:
-		return located, fmt.Errorf("the --source for %s has %s in the versions %s, and not %s", Redacted(url), name, strings.Join(versions, ", "), version)
+		return located, fmt.Errorf("the --source for %s has %s in the versions %s, and not %s", repo.Redacted(url), name, strings.Join(versions, ", "), version)
 	case found[picked] == "":
 		picked = versions[0]
 		located.Unchecked = []Unchecked{{
@@ -95,7 +96,7 @@ func (r *Repositories) inFolder(dir, rest, url, name, version string) (Located, 
 			Fix:     fmt.Sprintf("Put that version there as %s-VERSION.tgz.", name),
 		}}
 	}
-	chart, err := chartdir.Open(r.Own.guard, found[picked], "")
+	chart, err := chartdir.Open(r.Own.Guard(), found[picked], "")
 	if err != nil {
 		return located, err
 	}
@@ -124,7 +125,7 @@ func chartsIn(dir, rest, name string) map[string]string {
 			if !isNamed {
 				continue
 			}
-			if version, isArchive := strings.CutSuffix(strings.TrimPrefix(suffix, "-"), ".tgz"); isArchive && highest([]string{version}, ">=0.0.0-0") != "" {
+			if version, isArchive := strings.CutSuffix(strings.TrimPrefix(suffix, "-"), ".tgz"); isArchive && repo.Highest([]string{version}, ">=0.0.0-0") != "" {
 				found[version] = at
 			} else if chart, version := describe(at); chart == name {
 				found[version] = at
@@ -143,41 +144,23 @@ func describe(dir string) (name, version string) {
 }
 
 // ChartIn locates a chart that is a folder or an archive of a repository. Its subcharts are to be fetched if they are missing.
-func (r *Repositories) ChartIn(repository *Repository, name string) (Located, error) {
+func (r *Repositories) ChartIn(repository *repo.Repository, name string) (Located, error) {
 	at, err := repository.Path(name)
 	if err != nil {
 		return Located{}, err
 	}
 	return r.charts.Get([3]string{at, repository.Root}, func() (Located, error) {
-		if located, same := r.unchangedChart(repository, at); same {
-			return r.withSubchartInputs(located), nil
-		}
-		chart, err := chartdir.Open(repository.guard, repository.inPlace(at), repository.Root)
+		chart, err := chartdir.Open(repository.Guard(), at, repository.Root)
 		if err != nil {
-			return Located{}, named(err, name)
+			return Located{}, repo.Named(err, name)
 		}
 		for _, folder := range chart.Folders() {
-			repository.reads(folder)
+			repository.MarkRead(folder)
 		}
 		digest, err := chart.Digest()
 		located := Located{Source: onDisk(chart), Inputs: fmt.Sprintf("%x", digest), Files: chart}
 		return r.withSubchartInputs(located), cmp.Or(err, chart.CheckTracked(), chart.CheckDependencies())
 	})
-}
-
-// unchangedChart locates a chart for both sides at once, if git knows that they have the same. Its path then stands for its content.
-func (r *Repositories) unchangedChart(repository *Repository, at string) (Located, bool) {
-	if _, same := repository.guard.Base.Unchanged(at); !same {
-		return Located{}, false
-	}
-	located, _ := Once(r.Shared(), "unchanged chart", at, func() (Located, error) {
-		chart, err := chartdir.OpenUnchanged(repository.guard, at, r.working)
-		if err != nil || !chart.Unchanged() || chart.CheckDependencies() != nil {
-			return Located{}, nil //nolint:nilerr // Each side then tells what is wrong with its own.
-		}
-		return Located{Source: onDisk(chart), Inputs: "unchanged " + strings.TrimPrefix(at, r.working), Files: chart}, nil
-	})
-	return located, located.Files != nil
 }
 
 func onDisk(chart *chartdir.Chart) helm.Source {

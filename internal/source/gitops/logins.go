@@ -17,7 +17,7 @@ type savedRepository struct {
 }
 
 func (r *Remotes) saved() []savedRepository {
-	saved, _ := Once(&r.work, "saved repositories", "", func() ([]savedRepository, error) {
+	saved, _ := r.logins.Get(r.RepositoryConfig, func() ([]savedRepository, error) {
 		var file struct{ Repositories []savedRepository }
 		// With no such file there are none.
 		text, _ := textfile.Read(r.RepositoryConfig)

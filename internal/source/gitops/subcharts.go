@@ -12,6 +12,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 	"sigs.k8s.io/yaml"
 
+	"github.com/helm-diff2/helm-diff2/internal/repo"
 	"github.com/helm-diff2/helm-diff2/internal/repo/chartdir"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/support/textfile"
@@ -34,7 +35,7 @@ func (r *Repositories) needsDownloads(located Located) bool {
 		return false
 	}
 	missing := r.missing(located.Files)
-	return slices.ContainsFunc(missing, func(d chartdir.Dependency) bool { return isRemote(d.Repository) }) &&
+	return slices.ContainsFunc(missing, func(d chartdir.Dependency) bool { return repo.IsRemote(d.Repository) }) &&
 		!slices.ContainsFunc(missing, func(d chartdir.Dependency) bool { return !strings.Contains(d.Repository, "://") })
 }
 
@@ -71,7 +72,7 @@ func (r *Repositories) withSubchartInputs(located Located) Located {
 
 // isUnpackaged reports whether a stand-in lacks subcharts of its own, which the package that it stands for holds.
 func isUnpackaged(dependency chartdir.Dependency, subchart Located) bool {
-	return isRemote(dependency.Repository) && subchart.Files != nil && len(subchart.Files.Missing()) > 0
+	return repo.IsRemote(dependency.Repository) && subchart.Files != nil && len(subchart.Files.Missing()) > 0
 }
 
 // complete is given the paths of the charts that depend on this one.
@@ -79,7 +80,7 @@ func (r *Repositories) complete(chart *chartdir.Chart, above []string) (whole Lo
 	if slices.Contains(above, chart.Path) {
 		return whole, errors.New("it depends on itself")
 	}
-	private, err := r.shared.newFolder()
+	private, err := r.shared.NewFolder()
 	if err != nil {
 		return whole, err
 	}
@@ -119,7 +120,7 @@ func ResolvedTo(what string, located Located, dir string) []string {
 
 func (r *Repositories) subchart(parent string, dependency chartdir.Dependency) (Located, error) {
 	if dir, isLocal := strings.CutPrefix(dependency.Repository, "file://"); isLocal {
-		chart, err := chartdir.Open(r.Own.guard, filepath.Join(parent, dir), parent)
+		chart, err := chartdir.Open(r.Own.Guard(), filepath.Join(parent, dir), parent)
 		if err != nil {
 			return Located{}, err
 		}
@@ -130,7 +131,7 @@ func (r *Repositories) subchart(parent string, dependency chartdir.Dependency) (
 		text, _ := textfile.Read(filepath.Join(parent, lock)) // Most charts have one of the two at most.
 		_ = yaml.Unmarshal([]byte(text), &locked)
 		for _, d := range locked.Dependencies {
-			if d.Name == dependency.Name && highest([]string{d.Version}, dependency.Version) != "" {
+			if d.Name == dependency.Name && repo.Highest([]string{d.Version}, dependency.Version) != "" {
 				dependency.Version = d.Version
 			}
 		}
@@ -143,8 +144,8 @@ func (r *Repositories) copyChart(located Located, to string) error {
 	if err != nil {
 		return err
 	}
-	chart, err := chartdir.Open(unpacked.guard, unpacked.Root, "")
-	private, folderErr := r.shared.newFolder()
+	chart, err := chartdir.Open(unpacked.Guard(), unpacked.Root, "")
+	private, folderErr := r.shared.NewFolder()
 	if err = cmp.Or(err, folderErr, os.MkdirAll(filepath.Dir(to), 0o700)); err != nil {
 		return err
 	}
@@ -168,7 +169,7 @@ func acceptAnyVersion(dir string) error {
 		changed := false
 		for _, item := range fieldpath.Get[[]any](fields, "dependencies") {
 			dependency, _ := item.(map[string]any)
-			if had := versions[fieldpath.Get[string](item, "name")]; len(had) > 0 && highest(had, fmt.Sprint(dependency["version"])) == "" {
+			if had := versions[fieldpath.Get[string](item, "name")]; len(had) > 0 && repo.Highest(had, fmt.Sprint(dependency["version"])) == "" {
 				dependency["version"], changed = had[0], true
 			}
 		}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	v4 "github.com/helm-diff2/helm-diff2/internal/render/helm/v4"
-	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
+	"github.com/helm-diff2/helm-diff2/internal/repo"
 )
 
 // Pinned returns a chart of a registry by its digest, if its version is one, or is a tag such as latest.
@@ -22,11 +22,11 @@ func (r *Repositories) Pinned(source helm.Source) (helm.Source, error) {
 	digest, isDigest := strings.CutPrefix(source.Version, "sha256:")
 	if !isDigest {
 		var err error
-		digest, err = Once(r.Shared(), "digest of "+source.Chart, source.Version, func() (string, error) {
+		digest, err = r.shared.digests.Get(source, func() (string, error) {
 			return v4.New(helm.Settings{}).Digest(source, source.Version)
 		})
 		if err != nil {
-			return source, fmt.Errorf("cannot find the tag %s of %s: %s", source.Version, Redacted(source.Chart), Redacted(err.Error()))
+			return source, fmt.Errorf("cannot find the tag %s of %s: %s", source.Version, repo.Redacted(source.Chart), repo.Redacted(err.Error()))
 		}
 	}
 	source.Chart, source.Version = source.Chart+"@sha256:"+digest, ""
@@ -34,18 +34,18 @@ func (r *Repositories) Pinned(source helm.Source) (helm.Source, error) {
 }
 
 // Unpacked returns the files of a chart, which it downloads if need be.
-func (r *Repositories) Unpacked(located Located) (*Repository, error) {
+func (r *Repositories) Unpacked(located Located) (*repo.Repository, error) {
 	source := located.Source
 	if info, err := os.Stat(source.Chart); located.Files != nil && err == nil && info.IsDir() {
-		return &Repository{Root: checkout.Physical(source.Chart), guard: &checkout.Guard{}}, nil
+		return repo.Folder(source.Chart), nil
 	}
-	return r.shared.unpacked.Get(source, func() (*Repository, error) {
+	return r.shared.unpacked.Get(source, func() (*repo.Repository, error) {
 		archive, err := v4.New(helm.Settings{RepositoryConfig: r.shared.RepositoryConfig}).Locate(source)
 		if err != nil {
 			return nil, fmt.Errorf("cannot download the chart %s: %s\nIf you have a copy, pass --source %s=PATH",
-				Redacted(source.Chart), Redacted(err.Error()), Redacted(cmp.Or(source.Repo, source.Chart)))
+				repo.Redacted(source.Chart), repo.Redacted(err.Error()), repo.Redacted(cmp.Or(source.Repo, source.Chart)))
 		}
-		private, err := r.shared.newFolder()
+		private, err := r.shared.NewFolder()
 		if err != nil {
 			return nil, err
 		}
@@ -54,8 +54,8 @@ func (r *Repositories) Unpacked(located Located) (*Repository, error) {
 		}
 		entries, err := os.ReadDir(private)
 		if err != nil || len(entries) == 0 {
-			return nil, cmp.Or(err, fmt.Errorf("the chart %s is empty", Redacted(source.Chart)))
+			return nil, cmp.Or(err, fmt.Errorf("the chart %s is empty", repo.Redacted(source.Chart)))
 		}
-		return &Repository{Root: checkout.Physical(filepath.Join(private, entries[0].Name())), guard: &checkout.Guard{}}, nil
+		return repo.Folder(filepath.Join(private, entries[0].Name())), nil
 	})
 }

@@ -1,32 +1,15 @@
 package gitops
 
 import (
+	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/helm-diff2/helm-diff2/internal/repo"
 	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
 	"github.com/helm-diff2/helm-diff2/internal/support/textfile"
 )
-
-// reads notes a file, or a chart's folder, that an entry is made from.
-func (r *Repository) reads(at string) {
-	if base := r.guard.Base; base != nil && r.shared != nil {
-		if _, same := base.Unchanged(at); !same {
-			r.shared.read.Store(base.Working(at), true)
-		}
-	}
-}
-
-func (s *Shared) hasRead(path string) bool {
-	for ; filepath.Dir(path) != path; path = filepath.Dir(path) {
-		if _, found := s.read.Load(path); found {
-			return true
-		}
-	}
-	return false
-}
 
 // DoubtUnsearched adds one doubt to the head's entries, if the pull request changes a manifest that nothing is known to
 // read, while a chart that is not downloaded could declare an entry that does.
@@ -47,27 +30,31 @@ func (r *Remotes) DoubtUnsearched(base *checkout.Base, head, old []Entry) {
 	if first == nil {
 		return
 	}
-	for _, path := range base.Differing() {
-		name := filepath.ToSlash(base.Plain(path))
-		if textfile.IsManifest(name) && !strings.HasPrefix(name, ".") && !r.work.hasRead(path) {
-			const shown = 3
-			if len(names) > shown {
-				names = append(names[:shown], fmt.Sprintf("%d more", len(names)-shown))
-			}
-			first.Doubts = append(first.Doubts, Unchecked{
-				Message: fmt.Sprintf("%s has changed, and no entry reads it. These have charts that were not downloaded, and so not searched for more entries: %s.",
-					name, strings.Join(names, ", ")),
-				Fix: first.Unsearched,
-			})
-			return
-		}
+	isUnreadManifest := func(name string) bool {
+		return textfile.IsManifest(name) && !strings.HasPrefix(name, ".") && !r.WasRead(name)
 	}
+	unread, err := base.Changed(context.Background(), isUnreadManifest)
+	if err != nil {
+		first.Doubts = append(first.Doubts, Unchecked{Message: fmt.Sprintf("The files that have changed cannot be listed: %v.", err), Fix: first.Unsearched})
+	}
+	if len(unread) == 0 {
+		return
+	}
+	const shown = 3
+	if len(names) > shown {
+		names = append(names[:shown], fmt.Sprintf("%d more", len(names)-shown))
+	}
+	first.Doubts = append(first.Doubts, Unchecked{
+		Message: fmt.Sprintf("%s has changed, and no entry reads it. These have charts that were not downloaded, and so not searched for more entries: %s.",
+			unread[0], strings.Join(names, ", ")),
+		Fix: first.Unsearched,
+	})
 }
 
 // MentionsOwn reports whether a text has the URL of the checkout, or that of a stand-in which is the checkout.
 func (r *Repositories) MentionsOwn(text string) bool {
 	isOutsideURL := func(c rune) bool { return strings.ContainsRune(" \t\r\n\"',{}[]\\", c) }
 	return slices.ContainsFunc(strings.FieldsFunc(text, isOutsideURL), func(word string) bool {
-		return strings.Contains(word, ":") && isRemote(word) && r.IsOwn(word)
+		return strings.Contains(word, ":") && repo.IsRemote(word) && r.IsOwn(word)
 	})
 }

@@ -1,4 +1,4 @@
-package gitops
+package kustomize
 
 import (
 	"cmp"
@@ -8,8 +8,8 @@ import (
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-// AsKustomizeReads returns the objects of a stream as kustomize takes them: with lists and aliases expanded, and none twice.
-func AsKustomizeReads(stream string) (Built, error) {
+// Parse returns the objects of a stream as kustomize takes them: with lists and aliases expanded, and none twice.
+func Parse(stream string) (Built, error) {
 	if err := checkAliases([]byte(stream)); err != nil {
 		return Built{}, err
 	}
@@ -17,7 +17,7 @@ func AsKustomizeReads(stream string) (Built, error) {
 	if err = cmp.Or(err, checkUnique(nodes)); err != nil {
 		return Built{}, withoutContent(err)
 	}
-	objects, err := decodeNodes(nodes, false)
+	objects, err := decodeNodes(nodes)
 	return Built{Objects: objects}, withoutContent(err)
 }
 

@@ -1,4 +1,5 @@
-package gitops
+// Package kustomize builds a folder with kustomize's own library, and records the files that the build reads.
+package kustomize
 
 import (
 	"context"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/types"
@@ -17,8 +19,8 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// Kustomization is a folder to build with kustomize. Nothing is written, and no plugin or program is run.
-type Kustomization struct {
+// Options name the folder to build, and what the build may reach.
+type Options struct {
 	// Files is the repository, and Dir a folder of it.
 	Files fs.FS
 	Dir   string
@@ -33,16 +35,14 @@ type Kustomization struct {
 	// Download gets a resource that is one file with a URL. Without it, such a file is left out.
 	Download func(ctx context.Context, url string) (string, error)
 	// Inflate renders one of helmCharts. Without it, these are left out.
-	Inflate func(context.Context, KustomizeChart) (manifests string, _ error)
-	// Shared, if it is set, spares the other side most of the work. The objects that are built must then not be changed.
-	Shared *Shared
+	Inflate func(context.Context, Chart) (manifests string, _ error)
 }
 
 // Built is what kustomize has made, in the order of the kustomization.
 type Built struct {
 	Objects []map[string]any
-	// Inputs is a digest of the names and contents of the files that were read. A build that fails has one too.
-	Inputs string
+	// Read is there for a build that fails too.
+	Read Record
 }
 
 // NotBuiltError names the parts of a kustomization that were left out. It comes with the objects of the rest, if they
@@ -64,8 +64,8 @@ func (b Built) Manifests() string {
 	return stream.String()
 }
 
-// KustomizationFile returns the path of a folder's kustomization, or nothing if it has none.
-func KustomizationFile(files fs.FS, dir string) string {
+// File returns the path of a folder's kustomization, or nothing if it has none.
+func File(files fs.FS, dir string) string {
 	for _, name := range konfig.RecognizedKustomizationFileNames() {
 		if info, err := fs.Stat(files, path.Join(dir, name)); err == nil && !info.IsDir() {
 			return path.Join(dir, name)
@@ -74,24 +74,26 @@ func KustomizationFile(files fs.FS, dir string) string {
 	return ""
 }
 
-// Kustomize builds a folder.
-func Kustomize(ctx context.Context, k Kustomization) (Built, error) {
-	files := newKustomizeFiles(ctx, k)
+// Build builds a folder. Nothing is written, and no plugin or program is run.
+func Build(ctx context.Context, options Options) (Built, error) {
+	files := newFileSystem(ctx, options)
 	objects, err := files.build()
-	built := Built{Objects: objects, Inputs: files.digest()}
-	switch {
+	switch err = withoutContent(err); {
 	case files.refusal != nil:
-		return Built{Inputs: built.Inputs}, files.refusal
+		objects, err = nil, files.refusal
 	case len(files.leftOut) > 0:
-		return built, errors.Join(&NotBuiltError{Parts: files.leftOut}, withoutContent(err))
+		err = errors.Join(&NotBuiltError{Parts: files.leftOut}, err)
 	}
-	return built, withoutContent(err)
+	if err != nil {
+		files.readTheRest()
+	}
+	return Built{Objects: objects, Read: files.record}, err
 }
 
 // Kustomize keeps its schemas in variables of its own, which a build may replace.
 var kustomizeTurn sync.Mutex //nolint:gochecknoglobals // It guards a library's globals.
 
-func (f *kustomizeFiles) build() (objects []map[string]any, err error) {
+func (f *fileSystem) build() (objects []map[string]any, err error) {
 	defer func() {
 		if recover() != nil {
 			objects, err = nil, errors.New("kustomize crashed on these files; run `kustomize build` on the folder to see where")
@@ -100,32 +102,28 @@ func (f *kustomizeFiles) build() (objects []map[string]any, err error) {
 	if err := f.editTop(); err != nil {
 		return nil, err
 	}
-	objects, errLinear := f.buildLinear()
-	if errLinear == nil || f.refusal != nil {
-		return objects, nil
-	}
-	f.reads, f.bytes = 0, 0
 	nodes, err := f.run()
-	// Kustomize names a file without its folder.
-	if _, isFile := errors.AsType[*unreadError](errLinear); isFile && err != nil {
-		return nil, errLinear
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
-	return decodeNodes(nodes, true)
+	return decodeNodes(nodes)
 }
 
-func decodeNodes(nodes []*kyaml.RNode, isPatched bool) (objects []map[string]any, err error) {
-	objects = make([]map[string]any, len(nodes))
+func decodeNodes(nodes []*kyaml.RNode) ([]map[string]any, error) {
+	objects := make([]map[string]any, len(nodes))
 	for i, node := range nodes {
-		if objects[i], err = decodeNode(node, isPatched); err != nil {
+		encoded, err := node.MarshalJSON()
+		if err == nil {
+			err = utiljson.Unmarshal(encoded, &objects[i])
+		}
+		if err != nil {
 			return nil, fmt.Errorf("%s %s: %w", node.GetKind(), node.GetName(), err)
 		}
 	}
 	return objects, nil
 }
 
-func (f *kustomizeFiles) run() ([]*kyaml.RNode, error) {
+func (f *fileSystem) run() ([]*kyaml.RNode, error) {
 	kustomizeTurn.Lock()
 	defer kustomizeTurn.Unlock()
 	defer func() {

@@ -1,4 +1,4 @@
-package gitops
+package kustomize
 
 import (
 	"cmp"
@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing/fstest"
+
+	"github.com/helm-diff2/helm-diff2/internal/repo"
 )
 
 const maxRemoteBases = 64
@@ -29,20 +31,20 @@ func isRemoteResource(name string) bool {
 }
 
 // localBases returns the resources of a kustomization, with a mounted folder for each remote one that can be had.
-func (f *kustomizeFiles) localBases(kustomization string, resources []string) (local []string) {
+func (f *fileSystem) localBases(kustomization string, resources []string) (local []string) {
 	for _, resource := range resources {
 		if !isRemoteResource(resource) {
 			local = append(local, resource)
 		} else if folder, err := f.mount(resource); err == nil {
 			local = append(local, strings.Repeat("../", strings.Count(path.Dir(kustomization), "/"))+folder)
 		} else {
-			f.leaveOut(kustomization, fmt.Sprintf("%s (%v)", Redacted(resource), err))
+			f.leaveOut(kustomization, fmt.Sprintf("%s (%v)", repo.Redacted(resource), err))
 		}
 	}
 	return local
 }
 
-func (f *kustomizeFiles) mount(resource string) (string, error) {
+func (f *fileSystem) mount(resource string) (string, error) {
 	repository, folder, ref := splitRemote(resource)
 	switch {
 	case len(f.mounts) > maxRemoteBases:
@@ -63,7 +65,7 @@ func (f *kustomizeFiles) mount(resource string) (string, error) {
 	return path.Join(mount, path.Join("/", folder)), nil
 }
 
-func (f *kustomizeFiles) mountDownload(address string) (string, error) {
+func (f *fileSystem) mountDownload(address string) (string, error) {
 	// Kustomize would read no file outside the kustomization's folder.
 	if f.Download == nil || !f.AnyFile {
 		return "", errors.New("a file to download; commit a copy of it")

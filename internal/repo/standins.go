@@ -1,4 +1,4 @@
-package gitops
+package repo
 
 import (
 	"fmt"
@@ -9,11 +9,11 @@ import (
 	"sync"
 )
 
-// standIn is what --source puts in the place of a repository: a URL, or else the absolute path of a folder or an archive.
-type standIn struct{ url, path string }
+// StandIn is what --source puts in the place of a repository: a URL, or else the absolute path of a folder or an archive.
+type StandIn struct{ URL, Path string }
 
 // standIns are kept by the address of what they stand for.
-type standIns map[string]standIn
+type standIns map[string]StandIn
 
 func parseStandIns(flags []string) (standIns, error) {
 	all := standIns{}
@@ -23,8 +23,8 @@ func parseStandIns(flags []string) (standIns, error) {
 			return nil, fmt.Errorf("--source %s: write URL=PATH_OR_URL", Redacted(flag))
 		}
 		to = strings.TrimPrefix(to, "file://")
-		if isRemote(to) {
-			all[address(from)] = standIn{url: strings.TrimRight(to, "/")}
+		if IsRemote(to) {
+			all[address(from)] = StandIn{URL: strings.TrimRight(to, "/")}
 			continue
 		}
 		path, err := filepath.Abs(to)
@@ -34,13 +34,18 @@ func parseStandIns(flags []string) (standIns, error) {
 		if err != nil {
 			return nil, fmt.Errorf("--source %s: %w", Redacted(flag), err)
 		}
-		all[address(from)] = standIn{path: path}
+		all[address(from)] = StandIn{Path: path}
 	}
 	return all, nil
 }
 
-// find returns the stand-in for a URL, or for the longest start of it, with the rest of the URL.
-func (s standIns) find(url string) (_ standIn, rest string, found bool) {
+// StandIn returns the one for a URL, or for the longest start of it, with the rest of the URL. With none it is the zero value.
+func (r *Remotes) StandIn(url string) (_ StandIn, rest string) {
+	in, rest, _ := r.standIns.find(url)
+	return in, rest
+}
+
+func (s standIns) find(url string) (_ StandIn, rest string, found bool) {
 	whole := address(url)
 	for start := whole; len(s) > 0; {
 		if in, found := s[start]; found {
@@ -52,7 +57,7 @@ func (s standIns) find(url string) (_ standIn, rest string, found bool) {
 		}
 		start = start[:end]
 	}
-	return standIn{}, "", false
+	return StandIn{}, "", false
 }
 
 //nolint:gochecknoglobals // They never change.
@@ -63,7 +68,8 @@ var (
 	scpForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w.-]*@([\w.-]+):(.*)$`) })
 )
 
-func isRemote(url string) bool {
+// IsRemote reports whether a URL names a server, and no folder of this machine.
+func IsRemote(url string) bool {
 	hasServer := urlForm().MatchString(url) && !strings.HasPrefix(strings.ToLower(url), "file:")
 	return hasServer || scpForm().MatchString(url)
 }

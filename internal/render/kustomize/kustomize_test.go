@@ -1,4 +1,4 @@
-package gitops
+package kustomize
 
 import (
 	"context"
@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/helm-diff2/helm-diff2/internal/source"
+	"github.com/helm-diff2/helm-diff2/internal/repo"
 )
 
 const aConfigMap = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n"
@@ -34,10 +34,13 @@ func TestKustomizeRunsAndFetchesNothingItself(t *testing.T) {
 		"resources: [URL/a.yaml]", "bases: [URL/a/b//c]", "components: [URL/a/b]", "patches: [{path: URL}]", "patchesStrategicMerge: [URL]", "crds: [URL]",
 		"configMapGenerator: [{name: b, files: [key=URL]}]", "secretGenerator: [{name: b, env: URL}]", "openapi: {path: URL}", "replacements: [{path: URL}]",
 		"transformers: [URL]", "transformers: [patch.yaml]", "transformers: ['" + patchFrom + "']", "generators: [exec.yaml]", "helmCharts: [{name: a, repo: URL}]",
+		"transformers: [gathers]", "transformers: [patches]",
 	} {
 		withURL := strings.NewReplacer("URL", server.URL).Replace
-		_, err := Kustomize(t.Context(), Kustomization{Dir: ".", Files: inMemory(map[string]string{
+		_, err := Build(t.Context(), Options{Dir: ".", Files: inMemory(map[string]string{
 			"kustomization.yaml": withURL(kustomization), "patch.yaml": withURL(patchFrom),
+			"gathers/kustomization.yaml": "resources: [patch.yaml]", "gathers/patch.yaml": withURL(patchFrom),
+			"patches/kustomization.yaml": withURL("resources: [patch.yaml]\npatches: [{patch: '" + patchFrom + "'}]"), "patches/patch.yaml": patchFrom,
 			"exec.yaml": "{apiVersion: example.com/v1, kind: Run, metadata: {name: a, annotations: {config.kubernetes.io/function: 'exec: {path: ./run}'}}}",
 		})})
 		assert.ErrorAs(t, err, new(*NotBuiltError), kustomization)
@@ -49,12 +52,12 @@ func TestKustomizeTakesWhatIsRemoteFromTheCaller(t *testing.T) {
 		fmt.Fprint(w, strings.Replace(aConfigMap, "name: a", "name: "+strings.Trim(r.URL.Path, "/"), 1))
 	}))
 	defer server.Close()
-	remotes, err := NewRemotes([]string{"https://files.example.com=" + server.URL}, nil)
+	remotes, err := repo.NewRemotes([]string{"https://files.example.com=" + server.URL}, nil)
 	require.NoError(t, err)
-	repositories, err := remotes.Side(t.Context(), source.Checkout{}, t.TempDir())
+	repositories, err := remotes.Side(t.Context(), nil, nil, t.TempDir())
 	require.NoError(t, err)
 	var opened []string
-	built, err := Kustomize(t.Context(), Kustomization{
+	built, err := Build(t.Context(), Options{
 		Dir: "top", AnyFile: true, Download: repositories.Download,
 		Files: inMemory(map[string]string{"top/kustomization.yaml": "namePrefix: x-\nresources: ['github.com/a/b/deep?ref=v1', 'https://files.example.com/B.yaml', '" + server.URL + "/c.yaml']"}),
 		Remote: func(_ context.Context, url, ref string) (fs.FS, error) {
@@ -92,7 +95,7 @@ func TestKustomizeRefuses(t *testing.T) {
 		"contain themselves":    {"kustomization.yaml": "resources: [a.yaml]", "a.yaml": aConfigMap + "a: &a [*a]"},
 		"leaves the repository": {"kustomization.yaml": "configMapGenerator: [{name: a, files: [/elsewhere/file]}]"},
 	} {
-		_, err := Kustomize(t.Context(), Kustomization{Dir: ".", AnyFile: true, Files: inMemory(files)})
+		_, err := Build(t.Context(), Options{Dir: ".", AnyFile: true, Files: inMemory(files)})
 		assert.ErrorContains(t, err, want)
 	}
 }
@@ -111,10 +114,40 @@ func TestKustomizeQuotesNoContent(t *testing.T) {
 		{"resources: [a.yaml]\n" + `patches: [{target: {name: a}, patch: '[{"op": "add", "path": "/a/b", "value": "hunter2"}]'}]`, named},
 		{"resources: [a.yaml]\n" + `patches: [{patch: '{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: [hunter2]}'}]`, named},
 	} {
-		_, err := Kustomize(t.Context(), Kustomization{Dir: ".", Files: inMemory(map[string]string{"kustomization.yaml": files[0], "a.yaml": files[1]})})
+		_, err := Build(t.Context(), Options{Dir: ".", Files: inMemory(map[string]string{"kustomization.yaml": files[0], "a.yaml": files[1]})})
 		if assert.Error(t, err, files) {
 			t.Log(err)
 			assert.NotContains(t, err.Error(), "hunter2")
 		}
+	}
+}
+
+func TestTransformersInAFolder(t *testing.T) {
+	built, err := Build(t.Context(), Options{Dir: "top", Files: inMemory(map[string]string{
+		"top/kustomization.yaml": "resources: [a.yaml]\ntransformers: [../shared]", "top/a.yaml": aConfigMap,
+		"shared/kustomization.yaml": "resources: [prefix.yaml]",
+		"shared/prefix.yaml":        "{apiVersion: builtin, kind: PrefixTransformer, metadata: {name: a}, prefix: x-, fieldSpecs: [{path: metadata/name}]}",
+	})})
+	require.NoError(t, err)
+	assert.Contains(t, built.Manifests(), "name: x-a\n")
+	assert.Contains(t, built.Read.Files, "shared/prefix.yaml")
+}
+
+func TestWhatIsNotBuiltIsStillRead(t *testing.T) {
+	for _, kustomization := range []string{
+		"resources: [gone.yaml, base]", "resources: [base]\ncrds: ['https://files.example.com/a']", "transformers: [base]", "generators: [exec.yaml]",
+	} {
+		digest := func(edited string) string {
+			files := map[string]string{
+				"kustomization.yaml": kustomization, "base/kustomization.yaml": "patches: [{path: a.yaml}]", "base/a.yaml": aConfigMap,
+				"exec.yaml": "{apiVersion: example.com/v1, kind: Decrypt, metadata: {name: a}, files: [base/a.yaml]}",
+			}
+			files[edited] += "# edited"
+			built, err := Build(t.Context(), Options{Dir: ".", Files: inMemory(files)})
+			require.Error(t, err, kustomization)
+			return built.Read.Digest()
+		}
+		assert.NotEqual(t, digest("README.md"), digest("base/a.yaml"), kustomization)
+		assert.Equal(t, digest("README.md"), digest("base/unused.yaml"), kustomization)
 	}
 }

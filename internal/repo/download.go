@@ -1,4 +1,4 @@
-package gitops
+package repo
 
 import (
 	"context"
@@ -15,23 +15,23 @@ import (
 
 // Download returns a file that a kustomization names by its URL, once for both sides. A pull request may have written the
 // URL, so it must be https: the services of a job's own machine and cloud answer plain http.
-func (r *Repositories) Download(ctx context.Context, address string) (string, error) {
-	in, rest, _ := r.shared.standIns.find(address)
-	if in.path != "" {
-		at := r.at.Base.Path(in.path)
+func (s *Side) Download(ctx context.Context, address string) (string, error) {
+	in, rest, _ := s.Remotes.standIns.find(address)
+	if in.Path != "" {
+		at := s.Base.Path(in.Path)
 		if info, err := os.Stat(at); err == nil && !info.IsDir() {
 			return textfile.ReadUpTo(at, maxFileMiB)
 		}
-		return r.folder(in.path).Text(endOf(address, rest))
+		return s.folder(in.Path).Text(endOf(address, rest))
 	}
-	if in.url == "" && !strings.HasPrefix(address, "https://") {
+	if in.URL == "" && !strings.HasPrefix(address, "https://") {
 		return "", fmt.Errorf("only https is downloaded; pass --source %s=PATH", Redacted(address))
 	}
 	from := address
-	if in.url != "" {
-		from = in.url + endOf(address, rest)
+	if in.URL != "" {
+		from = in.URL + endOf(address, rest)
 	}
-	text, err := Once(r.Shared(), "download", from, func() (string, error) { return get(ctx, from) })
+	text, err := s.Remotes.downloads.Get(from, func() (string, error) { return get(ctx, from) })
 	if err != nil {
 		return "", fmt.Errorf("%w; if you have a copy, pass --source %s=PATH", err, Redacted(address))
 	}

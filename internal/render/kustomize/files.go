@@ -1,21 +1,17 @@
-package gitops
+package kustomize
 
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
-	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 )
 
@@ -24,24 +20,23 @@ const (
 	ownMount = "@repository"
 
 	// Bases that include each other twice over double the work at each level.
-	maxKustomizeReads = 20_000
-	maxKustomizeMiB   = 128
+	maxReads = 20_000
+	maxMiB   = 128
 )
 
-var errNoFile = errors.New("is not a file")
-
-// kustomizeFiles is the file system of one build. Kustomize only reads, so what else it could ask for goes to an empty
+// fileSystem is the file system of one build. Kustomize only reads, so what else it could ask for goes to an empty
 // one in memory.
-type kustomizeFiles struct {
+type fileSystem struct {
 	filesys.FileSystem
-	Kustomization
+	Options
 	ctx context.Context //nolint:containedctx // Kustomize's interface has none.
 
 	mounts map[string]fs.FS
-	// edited holds the files that stand in for the repository's, and sums a digest of each that was read.
-	edited       map[string][]byte
-	parsed       map[string]*types.Kustomization
-	sums         map[string][sha256.Size]byte
+	// edited holds the files that stand in for the repository's.
+	edited map[string][]byte
+	record Record
+	// named holds the paths that the kustomizations name, whether or not kustomize has come to them.
+	named        []string
 	reads, bytes int
 
 	// refusal is kept here, as kustomize takes a file that it cannot read for a folder, or for one that is missing.
@@ -51,23 +46,22 @@ type kustomizeFiles struct {
 	namespaces chartNamespaces
 }
 
-func newKustomizeFiles(ctx context.Context, k Kustomization) *kustomizeFiles {
-	return &kustomizeFiles{
-		FileSystem: filesys.MakeFsInMemory(), Kustomization: k, ctx: ctx,
-		mounts: map[string]fs.FS{ownMount: k.Files}, edited: map[string][]byte{}, parsed: map[string]*types.Kustomization{},
-		sums: map[string][sha256.Size]byte{},
+func newFileSystem(ctx context.Context, options Options) *fileSystem {
+	return &fileSystem{
+		FileSystem: filesys.MakeFsInMemory(), Options: options, ctx: ctx,
+		mounts: map[string]fs.FS{ownMount: options.Files}, edited: map[string][]byte{}, record: Record{Files: map[string]string{}},
 	}
 }
 
-func (f *kustomizeFiles) top() string { return path.Join("/", ownMount, f.Dir) }
+func (f *fileSystem) top() string { return path.Join("/", ownMount, f.Dir) }
 
-func (f *kustomizeFiles) refuse(err error) error {
+func (f *fileSystem) refuse(err error) error {
 	f.refusal = cmp.Or(f.refusal, err)
 	return err
 }
 
 // locate returns the repository that holds one of kustomize's paths, and the path in it.
-func (f *kustomizeFiles) locate(name string) (fs.FS, string, error) {
+func (f *fileSystem) locate(name string) (fs.FS, string, error) {
 	mount, rest, _ := strings.Cut(strings.TrimPrefix(path.Clean(filepath.ToSlash(name)), "/"), "/")
 	if f.mounts[mount] == nil {
 		return nil, "", f.refuse(fmt.Errorf("refused a kustomization's path to %s, which leaves the repository", path.Join(mount, rest)))
@@ -75,7 +69,7 @@ func (f *kustomizeFiles) locate(name string) (fs.FS, string, error) {
 	return f.mounts[mount], cmp.Or(rest, "."), nil
 }
 
-func (f *kustomizeFiles) stat(name string) (fs.FileInfo, error) {
+func (f *fileSystem) stat(name string) (fs.FileInfo, error) {
 	files, inside, err := f.locate(name)
 	if err != nil {
 		return nil, err
@@ -89,17 +83,17 @@ func (f *kustomizeFiles) stat(name string) (fs.FileInfo, error) {
 	return info, nil
 }
 
-func (f *kustomizeFiles) Exists(name string) bool {
+func (f *fileSystem) Exists(name string) bool {
 	_, err := f.stat(name)
 	return err == nil
 }
 
-func (f *kustomizeFiles) IsDir(name string) bool {
+func (f *fileSystem) IsDir(name string) bool {
 	info, err := f.stat(name)
 	return err == nil && info.IsDir()
 }
 
-func (f *kustomizeFiles) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
+func (f *fileSystem) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
 	name = filepath.Clean(name)
 	if f.edited[filepath.ToSlash(name)] == nil {
 		if info, err := f.stat(name); err != nil || info.IsDir() {
@@ -109,13 +103,10 @@ func (f *kustomizeFiles) CleanedAbs(name string) (filesys.ConfirmedDir, string, 
 	return filesys.ConfirmedDir(filepath.Dir(name)), filepath.Base(name), nil
 }
 
-func (f *kustomizeFiles) ReadFile(name string) ([]byte, error) {
+func (f *fileSystem) ReadFile(name string) ([]byte, error) {
 	name = path.Clean(filepath.ToSlash(name))
-	if f.reads++; f.reads > maxKustomizeReads {
-		return nil, f.refuse(fmt.Errorf("the build reads more than the limit of %d files; look for bases that are included over and over", maxKustomizeReads))
-	}
 	if content := f.edited[name]; content != nil {
-		return content, nil
+		return content, f.countRead()
 	}
 	content, err := f.read(name)
 	if err != nil || !slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(name)) {
@@ -124,9 +115,16 @@ func (f *kustomizeFiles) ReadFile(name string) ([]byte, error) {
 	return f.confined(name, content)
 }
 
+func (f *fileSystem) countRead() error {
+	if f.reads++; f.reads > maxReads {
+		return f.refuse(fmt.Errorf("the build reads more than the limit of %d files; look for bases that are included over and over", maxReads))
+	}
+	return nil
+}
+
 // read returns a file as the repository has it.
-func (f *kustomizeFiles) read(name string) ([]byte, error) {
-	if err := cmp.Or(context.Cause(f.ctx), f.refusal); err != nil {
+func (f *fileSystem) read(name string) ([]byte, error) {
+	if err := cmp.Or(context.Cause(f.ctx), f.refusal, f.countRead()); err != nil {
 		return nil, f.refuse(err)
 	}
 	info, err := f.stat(name)
@@ -134,29 +132,21 @@ func (f *kustomizeFiles) read(name string) ([]byte, error) {
 		return nil, err
 	}
 	if !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s %w", name, errNoFile)
+		return nil, fmt.Errorf("%s is not a file", name)
 	}
-	if f.bytes += int(info.Size()); f.bytes > maxKustomizeMiB<<20 {
-		return nil, f.refuse(fmt.Errorf("with %s, the build reads more than the limit of %d MiB", shown(name), maxKustomizeMiB))
+	if f.bytes += int(info.Size()); f.bytes > maxMiB<<20 {
+		return nil, f.refuse(fmt.Errorf("with %s, the build reads more than the limit of %d MiB", shown(name), maxMiB))
 	}
 	files, inside, _ := f.locate(name)
 	content, err := fs.ReadFile(files, inside)
 	if err != nil {
 		return nil, f.refuse(err)
 	}
-	f.sums[name] = sha256.Sum256(content)
+	f.record.Files[shown(name)] = string(content)
 	if err := cmp.Or(checkAliases(content), checkSeparators(name, content)); err != nil {
 		return nil, f.refuse(fmt.Errorf("%s: %w", shown(name), err))
 	}
 	return content, nil
-}
-
-func (f *kustomizeFiles) digest() string {
-	digest := sha256.New()
-	for _, name := range slices.Sorted(maps.Keys(f.sums)) {
-		fmt.Fprintf(digest, "%q %x\n", name, f.sums[name])
-	}
-	return hex.EncodeToString(digest.Sum(nil))
 }
 
 // shown spells kustomize's paths in a text as they count from the top of the repository.

@@ -1,4 +1,4 @@
-package gitops
+package repo
 
 import (
 	"cmp"
@@ -114,15 +114,15 @@ func highestTag(refs map[string]string, prefix, versions string) (commit, tag st
 			tags = append(tags, tag)
 		}
 	}
-	if tag = highest(tags, versions); tag == "" {
+	if tag = Highest(tags, versions); tag == "" {
 		return "", ""
 	}
 	tag = prefix + tag
 	return refs["refs/tags/"+tag], tag
 }
 
-// highest returns the highest of the versions that lie in a range, or nothing.
-func highest(versions []string, within string) string {
+// Highest returns the highest of the versions that lie in a range, or nothing.
+func Highest(versions []string, within string) string {
 	constraint, err := semver.NewConstraint(within)
 	if err != nil {
 		return ""
@@ -158,7 +158,7 @@ func (r *Remotes) clone(ctx context.Context, url string, ref Ref) (*Repository, 
 		return nil, err
 	}
 	return r.clones.Get(cloneKey{url, commit, tag, ref.Submodules}, func() (*Repository, error) {
-		dir, err := r.newFolder()
+		dir, err := r.NewFolder()
 		if err == nil {
 			commit, err = checkout.Clone(ctx, url, commit, dir, ref.Submodules)
 		}
@@ -166,7 +166,8 @@ func (r *Remotes) clone(ctx context.Context, url string, ref Ref) (*Repository, 
 	})
 }
 
-func (r *Remotes) newFolder() (string, error) {
+// NewFolder makes an empty private one, which lasts as long as the run.
+func (r *Remotes) NewFolder() (string, error) {
 	private, err := r.private()
 	if err != nil {
 		return "", fmt.Errorf("cannot make a private folder: %w", err)

@@ -1,4 +1,5 @@
-package gitops
+// Package repo gives the working tree, the base, or a commit of any git repository as files, and records which were read.
+package repo
 
 import (
 	"cmp"
@@ -25,21 +26,25 @@ type Repository struct {
 	// Commit is that of a clone or of the base, and empty for the working tree. Tag is the one that a range has picked.
 	Commit, Tag string
 
-	guard   *checkout.Guard
-	shared  *Shared
+	guard *checkout.Guard
+	// remotes has the record of what is read. It is nil but for a folder of a side.
+	remotes *Remotes
 	folders memo.Map[string, string]
 	digests memo.Map[string, string]
 	head    memo.Map[string, string]
 }
 
-// Path returns the absolute path of a name, with its links followed. It need not exist. What the base has as the
-// working tree does is read there, and a folder of the base is whole only through List.
+// Folder returns one that the run itself has made or downloaded as a repository.
+func Folder(dir string) *Repository {
+	return &Repository{Root: checkout.Physical(dir), guard: &checkout.Guard{}}
+}
+
+// Guard judges the paths and links of those who read below Root by themselves.
+func (r *Repository) Guard() *checkout.Guard { return r.guard }
+
+// Path returns the absolute path of a name, with its links followed. It need not exist.
 func (r *Repository) Path(name string) (string, error) {
-	name = path.Clean(strings.TrimLeft(name, "/"))
-	if at, same := r.guard.Base.Unchanged(filepath.Join(r.Root, name)); same && filepath.IsLocal(name) {
-		return at, nil
-	}
-	return r.resolve(name)
+	return r.resolve(path.Clean(strings.TrimLeft(name, "/")))
 }
 
 func (r *Repository) resolve(name string) (string, error) {
@@ -71,7 +76,7 @@ func (r *Repository) resolve(name string) (string, error) {
 	case missing == nil && info.IsDir():
 		// It may be a submodule that is not there.
 		return at, r.guard.Base.LackingAt(at)
-	case missing != nil || r.counts(at):
+	case missing != nil || r.mayRead(at):
 		return at, nil //nolint:nilerr // Whoever reads the file tells of one that is missing.
 	default:
 		refused.Reason = checkout.Untracked
@@ -79,22 +84,11 @@ func (r *Repository) resolve(name string) (string, error) {
 	return "", refused
 }
 
-// inPlace returns a path of Path in the repository's own folder, for those who go on from there by themselves.
-func (r *Repository) inPlace(at string) string {
-	if r.guard.Base.Holds(r.Root) {
-		return r.guard.Base.Path(at)
-	}
-	return at
-}
-
 func isGit(name string) bool { return strings.EqualFold(name, ".git") }
 
-// counts reports whether a file may be read, where only those that git tracks may.
-func (r *Repository) counts(path string) bool {
+// mayRead reports whether a file may be read, where only those that git tracks may.
+func (r *Repository) mayRead(path string) bool {
 	if !r.guard.TrackedOnly {
-		return true
-	}
-	if _, same := r.guard.Base.Unchanged(path); same {
 		return true
 	}
 	if tracked, err := r.guard.Tracks(path); err == nil && tracked {
@@ -111,7 +105,7 @@ func (r *Repository) Stat(name string) (fs.FileInfo, error) {
 		return nil, err
 	}
 	info, err := os.Stat(at)
-	return info, named(err, name)
+	return info, Named(err, name)
 }
 
 // The largest files of manifests, those of CRDs, have a few MiB.
@@ -123,21 +117,12 @@ func (r *Repository) Text(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	r.reads(at)
-	text, err := r.read(at)
+	r.MarkRead(at)
+	text, err := textfile.ReadUpTo(at, maxFileMiB)
 	if strings.HasPrefix(text, "version https://git-lfs") {
 		err = cmp.Or(err, r.guard.RefusePointer(at))
 	}
-	return text, named(err, name)
-}
-
-// read takes a file that both sides have once.
-func (r *Repository) read(at string) (string, error) {
-	shared := r.shared
-	if _, same := r.guard.Base.Unchanged(at); !same {
-		shared = nil
-	}
-	return Once(shared, "read", at, func() (string, error) { return textfile.ReadUpTo(at, maxFileMiB) })
+	return text, Named(err, name)
 }
 
 // List returns what a folder holds, in the order of the names, without .git and what may not be read as git does not
@@ -147,15 +132,11 @@ func (r *Repository) List(name string) ([]fs.DirEntry, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, same := r.guard.Base.Unchanged(at); same {
-		entries, err := Once(r.shared, "list", at, func() ([]fs.DirEntry, error) { return os.ReadDir(at) })
-		return slices.DeleteFunc(slices.Clone(entries), func(entry fs.DirEntry) bool { return isGit(entry.Name()) }), named(err, name)
-	}
-	entries, err := r.guard.Base.ReadDir(at)
+	entries, err := os.ReadDir(at)
 	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
-		isUntracked := !entry.IsDir() && !r.counts(filepath.Join(at, entry.Name()))
+		isUntracked := !entry.IsDir() && !r.mayRead(filepath.Join(at, entry.Name()))
 		return isUntracked || isGit(entry.Name())
-	}), named(err, name)
+	}), Named(err, name)
 }
 
 // Files returns the names of all files and links below a folder, as they count from the top, in the order of a walk.
@@ -185,12 +166,12 @@ func (r *Repository) digest(name string, above []string) (string, error) {
 	case errors.Is(err, fs.ErrNotExist):
 		return "missing", nil
 	case err != nil:
-		return "", named(err, name)
+		return "", Named(err, name)
 	case !info.IsDir():
-		r.reads(at)
+		r.MarkRead(at)
 		return r.digests.Get(at, func() (string, error) {
 			data, err := os.ReadFile(at)
-			return fmt.Sprintf("%x", sha256.Sum256(data)), named(err, name)
+			return fmt.Sprintf("%x", sha256.Sum256(data)), Named(err, name)
 		})
 	case slices.Contains(above, at):
 		return "", fmt.Errorf("the link %s leads in a circle", name)
@@ -205,8 +186,8 @@ func (r *Repository) digest(name string, above []string) (string, error) {
 	return fmt.Sprintf("%x", hash.Sum(nil)), err
 }
 
-// named puts a file's name in the place of its path, which differs between the sides.
-func named(err error, name string) error {
+// Named puts a file's name in the place of its path, which differs between the sides.
+func Named(err error, name string) error {
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return fmt.Errorf("%s: %w", name, failure.Err)
 	}

@@ -1,4 +1,4 @@
-package gitops
+package kustomize
 
 import (
 	"cmp"
@@ -6,23 +6,16 @@ import (
 	"path"
 
 	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/helm-diff2/helm-diff2/internal/repo"
 )
 
-// KustomizeChart is one of a kustomization's helmCharts.
-type KustomizeChart struct {
+// Chart is one of a kustomization's helmCharts.
+type Chart struct {
 	types.HelmChart
 	// Repository and Dir hold the kustomization. Home is the folder, as it counts from there, of charts that need no download.
-	Repository *Repository
+	Repository *repo.Repository
 	Dir, Home  string
-}
-
-// ChartsOf returns those of a kustomization, whose old fields have been fixed.
-func ChartsOf(k *types.Kustomization, repository *Repository, dir string) (charts []KustomizeChart) {
-	home := cmp.Or(cmp.Or(k.HelmGlobals, &types.HelmGlobals{}).ChartHome, types.HelmDefaultHome)
-	for _, chart := range k.HelmCharts {
-		charts = append(charts, KustomizeChart{HelmChart: chart, Repository: repository, Dir: dir, Home: home})
-	}
-	return charts
 }
 
 // chartNamespaces follows how kustomize hands a namespace down to the charts of its bases.
@@ -49,14 +42,16 @@ func (n *chartNamespaces) handDown(dir string, k *types.Kustomization) {
 }
 
 // inflate puts the objects of each chart among the kustomization's resources, where kustomize would run helm.
-func (f *kustomizeFiles) inflate(name string, k *types.Kustomization) error {
+func (f *fileSystem) inflate(name string, k *types.Kustomization) error {
 	dir := path.Dir(name)
 	mount, inside, _ := f.locate(dir)
-	holder, isRepository := mount.(files)
+	repository, isRepository := mount.(*repo.Repository)
 	if f.Inflate != nil {
 		f.namespaces.handDown(dir, k)
 	}
-	for i, chart := range ChartsOf(k, holder.Repository, inside) {
+	home := cmp.Or(cmp.Or(k.HelmGlobals, &types.HelmGlobals{}).ChartHome, types.HelmDefaultHome)
+	for i, listed := range k.HelmCharts {
+		chart := Chart{HelmChart: listed, Repository: repository, Dir: inside, Home: home}
 		what := "the chart " + chart.Name + " of helmCharts"
 		if f.Inflate == nil || !isRepository {
 			f.leaveOut(name, what)
@@ -71,8 +66,6 @@ func (f *kustomizeFiles) inflate(name string, k *types.Kustomization) error {
 		}
 		file := fmt.Sprintf("helmCharts-%d.yaml@", i)
 		f.edited[path.Join(dir, file)], k.Resources = []byte("---\n"+manifests), append(k.Resources, file)
-		// It leaves the build to kustomize itself, which treats a chart's objects apart.
-		k.HelmGlobals = &types.HelmGlobals{}
 	}
 	k.HelmCharts = nil
 	if f.namespaces.isAmbiguous && f.namespaces.heir != "" {

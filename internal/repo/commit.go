@@ -1,4 +1,4 @@
-package gitops
+package repo
 
 import (
 	"context"
@@ -27,17 +27,13 @@ func (r *Repository) Committable(ctx context.Context) ([]string, error) {
 	var files []string
 	for i := 0; err == nil && i < len(listed); i++ {
 		at := filepath.Join(r.Root, listed[i])
-		if _, same := r.guard.Base.Unchanged(at); same {
-			files = append(files, listed[i])
-			continue
-		}
 		switch info, deleted := os.Lstat(at); {
 		case deleted != nil:
 		case info.IsDir():
 			// A submodule that is not there stops only those who read from it.
 			below, _ := r.Files(listed[i])
 			files = append(files, below...)
-		case r.counts(at):
+		case r.mayRead(at):
 			files = append(files, listed[i])
 		}
 	}

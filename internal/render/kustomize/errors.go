@@ -1,4 +1,4 @@
-package gitops
+package kustomize
 
 import (
 	"bytes"
@@ -14,7 +14,12 @@ func withoutContent(err error) error {
 	if err == nil {
 		return nil
 	}
+	const baseOnTheWay = `recursed accumulation of path '([^']*)': `
 	text := shown(err.Error())
+	// Kustomize names a file without its folder, which is the last of the bases on the way to it.
+	if bases := regexp.MustCompile(baseOnTheWay).FindAllStringSubmatch(text, -1); len(bases) > 0 {
+		text = "in " + bases[len(bases)-1][1] + ": " + text
+	}
 	for _, quotation := range []string{
 		"(?s) with config: `.*`", `(?s) in object \{.*`, `(?s)map\[(?:string|interface ?\{\})\]interface ?\{\}\{.*`, `(?s) ?\[patch: ".*"\]`,
 		`(?s)(literal source)s? .*`, `(unknown anchor) '.*' referenced`, `: must build at directory: .*`, `(?s)(one of patch and path|set at the same time).*`, `(?s)\{".*\}`, "(?s) ?`[^`]*`", `(?s)\n(?:apiVersion|data|stringData|kind):.*`, `(?s):? ?node contents:.*`,

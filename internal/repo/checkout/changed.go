@@ -1,0 +1,33 @@
+package checkout
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// Changed returns the wanted files that the pull request adds, removes or edits, sorted. Their names count from the top.
+func (b *Base) Changed(ctx context.Context, isWanted func(name string) bool) ([]string, error) {
+	old, oldErr := Committable(ctx, b.root)
+	next, err := Committable(ctx, b.working)
+	names := slices.Compact(slices.Sorted(slices.Values(slices.Concat(old, next))))
+	return slices.DeleteFunc(names, func(name string) bool { return !isWanted(name) || !b.Differs(filepath.Join(b.working, name)) }), cmp.Or(oldErr, err)
+}
+
+// Differs reports whether a regular file of the working tree has other content at the base, or is on one side only.
+func (b *Base) Differs(path string) bool {
+	old, wasThere := regularFile(b.Path(path))
+	next, isThere := regularFile(path)
+	return wasThere != isThere || !bytes.Equal(old, next)
+}
+
+func regularFile(path string) (content []byte, found bool) {
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return nil, false
+	}
+	content, err := os.ReadFile(path)
+	return content, err == nil
+}
