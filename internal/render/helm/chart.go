@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/helm-diff2/helm-diff2/internal/render/valuereads"
@@ -62,10 +63,13 @@ type Chart struct {
 	files   []File
 	outline valuereads.Chart
 	edition Edition
+
+	probedGroups func() []string
 }
 
 func newChart(first Copy) *Chart {
 	c := &Chart{reload: first.Reloader(), crds: first.CRDs(), files: first.Files(), outline: first.Outline(), edition: first.Defaults().Edition}
+	c.probedGroups = sync.OnceValue(func() []string { return probedGroups(c.files) })
 	c.unused.Store(&first)
 	return c
 }

@@ -75,8 +75,6 @@ type Request struct {
 	Lookup *rest.Config
 	// Later sets the templates' clock ahead, to show whether it matters.
 	Later bool
-	// Throwaway says that the render only shows what differs, so that its keys need not be of the kind asked for.
-	Throwaway bool
 	// Pins, if it is set, gives the random and clock values.
 	Pins *Pins
 	// PostRendering is told what a failed post-renderer was given, as its error may quote that.

@@ -2,81 +2,73 @@ package helm
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
+	"path"
 	"reflect"
 	"slices"
+	"strings"
 	"text/template"
-	"time"
-
-	"github.com/Masterminds/sprig/v3"
 
 	"github.com/helm-diff2/helm-diff2/internal/support/memo"
 )
 
-// Pins makes random and clock values repeat: in all renders that share them, a function gives one result for the
-// same arguments. Two renders then differ only where their templates or their inputs do.
+// Pins makes random and clock values repeat from one render to another, so that two renders differ only where their
+// templates or their inputs do. Each value comes from Helm's own function, and each call in a render gets its own.
 type Pins struct {
-	results *memo.Map[string, []reflect.Value]
-	// numbered gives each repeat of a call within one render a result of its own.
-	numbered bool
+	results memo.Map[numberedCall, []reflect.Value]
 }
 
 // NewPins returns pins that have no result yet.
-func NewPins() *Pins { return &Pins{results: &memo.Map[string, []reflect.Value]{}} }
+func NewPins() *Pins { return &Pins{} }
 
-// Numbered returns the pins for a chart that needs its random values to differ, as it makes names of them.
-// There, a call that is added moves the results of the later ones.
-func (p *Pins) Numbered() *Pins { return &Pins{results: p.results, numbered: true} }
+// call is a function with its arguments, called while Helm renders one template file of one release.
+type call struct{ release, file, function, arguments string }
 
-// Moves every field of a date, so that any format of it differs.
-const aWhile = 400*24*time.Hour + time.Hour + time.Minute + time.Second
-
-// Functions returns the volatile template functions for one render.
-func (r Request) Functions() template.FuncMap {
-	functions := r.Pins.functions()
-	if r.Throwaway && r.Pins == nil {
-		maps.Copy(functions, quickKeys())
-	}
-	if r.Later {
-		functions["now"] = func() time.Time { return time.Now().Add(aWhile) }
-	}
-	return functions
+// numberedCall tells equal calls apart by how many came before. As each file counts its own, a call that is added
+// to one leaves the values of the others as they are.
+type numberedCall struct {
+	call
+	number int
 }
 
-// functions gives the real ones for nil pins.
-func (p *Pins) functions() template.FuncMap {
-	originals, functions, calls := sprig.TxtFuncMap(), template.FuncMap{}, map[string]int{}
-	maps.Copy(originals, certificatesOfOneKey(originals))
-	for _, name := range VolatileFunctions() {
-		functions[name] = originals[name]
-		if p == nil {
-			continue
-		}
-		functions[name] = Intercepted(originals[name], func(arguments []reflect.Value, call func() []reflect.Value) []reflect.Value {
-			key := callKey(name, arguments)
-			repeat := calls[key]
-			if p.numbered {
-				calls[key]++
-			}
-			results, _ := p.results.Get(fmt.Sprint(repeat, key), func() ([]reflect.Value, error) { return call(), nil })
+// functions returns the volatile functions for one render, and the one that a FileMarker calls.
+func (p *Pins) functions(release string) template.FuncMap {
+	functions, counts, file := VolatileFunctions(), map[call]int{}, ""
+	for name, function := range functions {
+		functions[name] = Intercepted(function, func(arguments []reflect.Value, original func() []reflect.Value) []reflect.Value {
+			this := call{release: release, file: file, function: name, arguments: asJSON(arguments)}
+			counts[this]++
+			results, _ := p.results.Get(numberedCall{this, counts[this]}, func() ([]reflect.Value, error) { return original(), nil })
 			return results
 		})
 	}
-	if p != nil {
-		// Templates sort these lists in place, so renders cannot share them.
-		functions["keys"], functions["values"] = sortedKeys, sortedValues
+	// Any order is one that Helm may give. Renders cannot share these lists, as templates sort them in place.
+	functions["keys"], functions["values"] = sortedKeys, sortedValues
+	functions[StartFile] = func(name string) string {
+		// The path starts with the chart's name, which may differ between the sides.
+		_, file, _ = strings.Cut(name, "/")
+		return ""
 	}
 	return functions
 }
 
-func callKey(name string, arguments []reflect.Value) string {
-	given := []any{name}
+// StartFile is the name of the template function that tells Pins which file is rendered next.
+const StartFile = "diff2StartFile"
+
+// FileMarker returns a template that prints nothing, and that Helm renders just before the one at this path, as it
+// goes through a folder in reverse order of the names. Helm does not render a partial, so that has no marker.
+func FileMarker(templatePath string) (marker File, needed bool) {
+	isPartial := strings.HasPrefix(path.Base(templatePath), "_")
+	return File{Path: templatePath + " marker", Data: []byte("{{ " + StartFile + " .Template.Name }}")}, !isPartial
+}
+
+func asJSON(arguments []reflect.Value) string {
+	var given []any
 	for _, argument := range arguments {
 		given = append(given, argument.Interface())
 	}
-	key, _ := json.Marshal(given) // These functions take texts, numbers, times and certificates.
-	return string(key)
+	text, _ := json.Marshal(given) // The functions take texts, numbers, times and certificates.
+	return string(text)
 }
 
 func sortedKeys(tables ...map[string]any) []string {
@@ -93,16 +85,4 @@ func sortedValues(table map[string]any) []any {
 		values = append(values, table[key])
 	}
 	return values
-}
-
-// Intercepted returns a function of the same type, whose calls go through around.
-func Intercepted(function any, around func(arguments []reflect.Value, call func() []reflect.Value) []reflect.Value) any {
-	original := reflect.ValueOf(function)
-	call := original.Call
-	if original.Type().IsVariadic() {
-		call = original.CallSlice
-	}
-	return reflect.MakeFunc(original.Type(), func(arguments []reflect.Value) []reflect.Value {
-		return around(arguments, func() []reflect.Value { return call(arguments) })
-	}).Interface()
 }

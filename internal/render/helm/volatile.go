@@ -1,57 +1,51 @@
 package helm
 
 import (
+	"maps"
+	"reflect"
 	"slices"
-	"strings"
+	"text/template"
+	"time"
+
+	"github.com/Masterminds/sprig/v3"
 )
 
 // VolatileFunctions returns the template functions whose result differs from call to call.
 // keys and values follow the random order of a map.
-func VolatileFunctions() []string {
-	return []string{
+func VolatileFunctions() template.FuncMap {
+	names := []string{
 		"now", "ago", "randAlpha", "randAlphaNum", "randAscii", "randNumeric", "randBytes", "randInt", "shuffle", "uuidv4",
 		"bcrypt", "htpasswd", "encryptAES", "genPrivateKey", "genCA", "genCAWithKey", "genSelfSignedCert",
 		"genSelfSignedCertWithKey", "genSignedCert", "genSignedCertWithKey", "keys", "values",
 	}
+	functions := sprig.TxtFuncMap()
+	maps.DeleteFunc(functions, func(name string, _ any) bool { return !slices.Contains(names, name) })
+	return functions
 }
 
-// Calls collects the volatile functions that template text names, for an SDK that cannot watch them run.
-type Calls map[string]bool
+// aWhile moves every field of a date, so that any format of it differs.
+const aWhile = 400*24*time.Hour + time.Hour + time.Minute + time.Second
 
-// Scan reads the actions of a template, or of any text that may be given to tpl.
-func (c Calls) Scan(text string) {
-	functions := VolatileFunctions()
-	for {
-		_, rest, found := strings.Cut(text, "{{")
-		if !found {
-			return
-		}
-		var action string
-		action, text, _ = strings.Cut(rest, "}}")
-		if strings.HasPrefix(strings.TrimLeft(action, "- "), "/*") {
-			continue
-		}
-		for _, word := range strings.FieldsFunc(action, func(r rune) bool { return strings.ContainsRune(" \t\r\n()|=", r) }) {
-			// A field may follow, as in now.Unix.
-			if name, _, _ := strings.Cut(word, "."); slices.Contains(functions, name) {
-				c[name] = true
-			}
-		}
+// ReplacedFunctions returns the template functions that one render takes in place of Helm's. An ordinary render has none.
+func (r Request) ReplacedFunctions() template.FuncMap {
+	functions := template.FuncMap{}
+	if r.Pins != nil {
+		functions = r.Pins.functions(r.Namespace + "/" + r.Name)
 	}
+	if r.Later {
+		functions["now"] = func() time.Time { return time.Now().Add(aWhile) }
+	}
+	return functions
 }
 
-// ScanValues reads every string in the values.
-func (c Calls) ScanValues(value any) {
-	switch value := value.(type) {
-	case string:
-		c.Scan(value)
-	case []any:
-		for _, item := range value {
-			c.ScanValues(item)
-		}
-	case map[string]any:
-		for _, item := range value {
-			c.ScanValues(item)
-		}
+// Intercepted returns a function of the same type, whose calls go through around.
+func Intercepted(function any, around func(arguments []reflect.Value, call func() []reflect.Value) []reflect.Value) any {
+	original := reflect.ValueOf(function)
+	call := original.Call
+	if original.Type().IsVariadic() {
+		call = original.CallSlice
 	}
+	return reflect.MakeFunc(original.Type(), func(arguments []reflect.Value) []reflect.Value {
+		return around(arguments, func() []reflect.Value { return call(arguments) })
+	}).Interface()
 }

@@ -77,10 +77,6 @@ func renderChart(ctx context.Context, loaded Loaded, release Release, env Env) (
 		lookups = lookups.Assuming(r.deployed(release.Lookup.Deployed))
 	}
 	rendered, err := r.render(ctx, lookups)
-	if err == nil && r.pinsCollide(rendered) {
-		r.request.Pins = release.Pins.Numbered()
-		rendered, err = r.render(ctx, lookups)
-	}
 	if err != nil {
 		// The error may quote a default password, and no Secret has been rendered that would make it known.
 		for _, defaults := range loaded.Chart.DefaultValues() {

@@ -15,7 +15,7 @@ type Rendering struct {
 	WithValues func(ctx context.Context, values map[string]any) ([]*manifest.Object, error)
 	// WithAPIs renders it once more, as for a cluster of its version that serves just these built-in APIs.
 	WithAPIs func(ctx context.Context, builtIn []string) ([]*manifest.Object, error)
-	// Later renders it once more with the clock set ahead. It is nil if the chart calls nothing random and reads no clock.
+	// Later renders it once more with the clock set ahead. It is nil if the chart is known to call nothing random and read no clock.
 	Later func(ctx context.Context) ([]*manifest.Object, error)
 }
 
@@ -43,6 +43,6 @@ func (r renderer) rendering(lookups *cluster.Lookups, s *Side, volatile bool) *R
 
 // later returns the renderer of a later day, with random values of its own.
 func (r renderer) later() renderer {
-	r.request.Later, r.request.Throwaway, r.request.Pins = true, true, nil
+	r.request.Later, r.request.Pins = true, nil
 	return r
 }

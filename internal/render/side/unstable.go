@@ -8,7 +8,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
 	"github.com/helm-diff2/helm-diff2/manifest"
@@ -16,7 +15,6 @@ import (
 
 // unstable returns the positions of the objects that every upgrade will change.
 func (r renderer) unstable(ctx context.Context, lookups *cluster.Lookups, objects []*manifest.Object) ([]int, error) {
-	r.request.Throwaway = true
 	settled := objects
 	if lookups.Missed() {
 		// A chart that keeps a generated value with lookup settles once its objects exist, so the two
@@ -64,22 +62,6 @@ func (r renderer) settled(ctx context.Context, lookups *cluster.Lookups, objects
 		return objects
 	}
 	return again
-}
-
-// pinsCollide reports whether two objects may have one name only because their random values are pinned.
-func (r renderer) pinsCollide(rendered *helm.Rendered) bool {
-	if r.request.Pins == nil || !rendered.Volatile {
-		return false
-	}
-	objects, _ := r.objects(rendered, nil) // Render tells of what does not parse.
-	named := map[manifest.ID]bool{}
-	for _, object := range objects {
-		if named[object.ID()] && object.Name != "" {
-			return true
-		}
-		named[object.ID()] = true
-	}
-	return false
 }
 
 func (r renderer) renderAgain(ctx context.Context, lookups *cluster.Lookups, alike []*manifest.Object) ([]*manifest.Object, error) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"time"
 
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/chart"
@@ -15,39 +14,44 @@ import (
 	"helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/storage"
 	"helm.sh/helm/v3/pkg/storage/driver"
+	"k8s.io/client-go/rest"
 
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 func (c chartCopy) Render(ctx context.Context, request helm.Request) (*helm.Rendered, error) {
-	calls, inText := volatileCalls(c.chart, request)
-	pins, setsClock := request.Pins != nil && len(calls) > 0, request.Later && calls["now"]
-	skipsKeys := request.Throwaway && calls.MakeKeys()
-	if !pins && !setsClock && !skipsKeys {
-		return c.render(ctx, request, calls)
+	if request.Pins == nil && !request.Later {
+		return c.render(ctx, request)
 	}
-	reload, withPins := c.Reloader(), request
-	pinTemplates(c.chart, inText)
-	withPins.Lookup = servingPins(request.Lookup, request.Functions())
-	if rendered, err := c.render(ctx, withPins, calls); err == nil {
-		return rendered, nil
+	reload, server, served := c.Reloader(), newFunctionServer(request), request
+	served.Lookup = rest.CopyConfig(request.Lookup)
+	served.Lookup.Transport = server
+	restoreTemplates := server.rewriteChart(c.chart)
+	rendered, servedErr := c.render(ctx, served)
+	restoreTemplates()
+	if servedErr == nil {
+		rendered.Volatile = server.sawVolatile || request.PostRenderer != ""
+		if request.Pins == nil || !server.calledVolatile {
+			return rendered, nil
+		}
 	}
-	// An error must quote the templates as they were written.
+	// Only the templates as they were written can tell whether Helm fails, and in which words. The server
+	// takes arguments that Helm refuses, such as a float for an int.
 	untouched, err := reload()
 	if err != nil {
 		return nil, err
 	}
-	if setsClock {
-		// The commonest formats count seconds.
-		time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
+	request.Pins, request.Later = nil, false
+	if plain, err := untouched.Render(ctx, request); err != nil || servedErr != nil {
+		return plain, err
 	}
-	request.Pins, request.Later, request.Throwaway = nil, false, false
-	return untouched.Render(ctx, request)
+	return rendered, nil
 }
 
-func (c chartCopy) render(ctx context.Context, request helm.Request, calls helm.Calls) (_ *helm.Rendered, err error) {
-	rendered := &helm.Rendered{Defaults: defaultsOf(c.chart), Parsed: request.PostRenderer == "", Volatile: len(calls) > 0}
+func (c chartCopy) render(ctx context.Context, request helm.Request) (_ *helm.Rendered, err error) {
+	// The SDK does not tell which functions it has called, so only a second render can show that none is volatile.
+	rendered := &helm.Rendered{Defaults: defaultsOf(c.chart), Parsed: request.PostRenderer == "", Volatile: true}
 	config := &action.Configuration{
 		RESTClientGetter: helm.Getter{Config: request.Lookup}, KubeClient: &fake.PrintingKubeClient{Out: io.Discard},
 		Releases: storage.Init(driver.NewMemory()), Log: func(string, ...any) {},
@@ -61,7 +65,7 @@ func (c chartCopy) render(ctx context.Context, request helm.Request, calls helm.
 		if _, err := c.sdk.PostRenderer(request.PostRenderer, request.PostRendererArgs); err != nil {
 			return nil, err
 		}
-		postRenderer, rendered.Volatile = request.Watched(), true
+		postRenderer = request.Watched()
 	}
 	run := upgrade
 	if request.Previous == nil {

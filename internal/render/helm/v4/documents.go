@@ -60,8 +60,7 @@ func (c chartCopy) renderFiles(ctx context.Context, record *release.Release, req
 		return nil, err
 	}
 	renderer := engine.New(request.Lookup)
-	request.Throwaway = true
-	renderer.EnableDNS, renderer.CustomTemplateFuncs = request.EnableDNS, request.Functions()
+	renderer.EnableDNS, renderer.CustomTemplateFuncs = request.EnableDNS, request.ReplacedFunctions()
 	return renderer.RenderWithContext(ctx, c.chart, values)
 }
 

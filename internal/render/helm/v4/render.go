@@ -30,6 +30,10 @@ func (c chartCopy) Render(ctx context.Context, request helm.Request) (_ *helm.Re
 		version, _, _ := strings.Cut(c.chart.Metadata.Version, "+")
 		c.chart.Metadata.Version = version + "+" + request.BuildMetadata
 	}
+	if request.Pins != nil {
+		removeMarkers := addFileMarkers(c.chart)
+		defer removeMarkers()
+	}
 	rendered := &helm.Rendered{Defaults: defaultsOf(c.chart), Parsed: true}
 	caller := request.Capabilities.Helm
 	config := action.NewConfiguration()
