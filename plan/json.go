@@ -7,12 +7,12 @@ import (
 	"io"
 	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	kjson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/helm-diff2/helm-diff2/internal/support/textfile"
 )
 
-const maxSavedSize = 512 << 20
+const maxSavedMiB = 512
 
 // ErrDamaged is wrapped by Read when the input is not a whole plan.
 var ErrDamaged = errors.New("not a whole plan; save it again with --output plan")
@@ -42,14 +42,11 @@ func (p Plan) Write(w io.Writer) error {
 
 // Read reads what Write wrote, up to 512 MiB. Fields that it does not know are passed over.
 func Read(r io.Reader) (Plan, error) {
-	text := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-	data, err := io.ReadAll(io.LimitReader(text, maxSavedSize+1))
+	text, err := textfile.From(r, "the plan", maxSavedMiB)
 	if err != nil {
 		return Plan{}, err
 	}
-	if len(data) > maxSavedSize {
-		return Plan{}, fmt.Errorf("the plan is larger than the limit of %d MiB", maxSavedSize>>20)
-	}
+	data := []byte(text)
 	// The version is read alone, as the rest of a later plan may have another shape.
 	var head struct {
 		SchemaVersion int `json:"schemaVersion"`

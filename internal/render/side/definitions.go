@@ -14,21 +14,14 @@ import (
 // DefinitionsIn returns the CRDs that --crds-from names: a YAML file, a folder of them, or a chart. The chart
 // is loaded only if it is one, and is rendered with its defaults.
 func DefinitionsIn(path string, load func() (*helm.Chart, error), capabilities helm.Capabilities) (crd.Set, error) {
-	texts, err := crd.ReadFiles(path)
+	objects, err := crd.ReadFiles(path)
 	if errors.Is(err, crd.ErrChart) {
-		texts, err = renderDefaults(load, capabilities)
+		objects, err = renderDefaults(load, capabilities)
 	}
 	if err != nil {
 		return nil, err
 	}
-	var set crd.Set
-	for _, text := range texts {
-		objects, err := manifest.Parse(text, manifest.Options{NoHooks: true})
-		if err != nil {
-			return nil, err
-		}
-		set = append(set, crd.Among(objects, crd.Elsewhere, secrets.WithoutURLPasswords(path))...)
-	}
+	set := crd.Among(objects, crd.Elsewhere, secrets.WithoutURLPasswords(path))
 	if len(set) == 0 {
 		return nil, errors.New("there is no CustomResourceDefinition in it; if it is a chart that needs values for them, give the output of `helm template`")
 	}
@@ -37,7 +30,7 @@ func DefinitionsIn(path string, load func() (*helm.Chart, error), capabilities h
 
 // renderDefaults serves every release that has these capabilities, so it takes neither the context nor the
 // namespace of one.
-func renderDefaults(load func() (*helm.Chart, error), capabilities helm.Capabilities) ([]string, error) {
+func renderDefaults(load func() (*helm.Chart, error), capabilities helm.Capabilities) ([]*manifest.Object, error) {
 	chart, err := load()
 	if err != nil {
 		return nil, err
@@ -48,5 +41,5 @@ func renderDefaults(load func() (*helm.Chart, error), capabilities helm.Capabili
 	if err != nil {
 		return nil, err
 	}
-	return []string{helm.Stream(rendered.CRDs), rendered.Manifest, rendered.Hooks}, nil
+	return manifest.Parse(helm.Stream(rendered.CRDs)+rendered.Manifest+"\n"+rendered.Hooks, manifest.Options{NoHooks: true})
 }

@@ -23,7 +23,7 @@ func Files(name string, manifests []Manifest, kubeVersion string, env Env) (Side
 	s.ResetsValues = true
 	var hooks []*manifest.Object
 	for _, file := range manifests {
-		objects, err := manifest.Parse(withLF(file.Text), manifest.Options{Namespace: env.Namespace})
+		objects, err := manifest.ParseFile(file.Text, manifest.Options{Namespace: env.Namespace})
 		if err != nil {
 			return Side{}, fmt.Errorf("cannot read the manifests in %s: %w", file.Name, err)
 		}
@@ -38,14 +38,6 @@ func Files(name string, manifests []Manifest, kubeVersion string, env Env) (Side
 	}
 	s.Objects = append(s.Objects, hooks...)
 	return s, nil
-}
-
-// withLF undoes an editor's or a shell's CRLF. Where only some lines have it, they are a template's, as in a render.
-func withLF(text string) string {
-	if strings.Count(text, "\r\n") != strings.Count(text, "\n") {
-		return text
-	}
-	return strings.ReplaceAll(text, "\r\n", "\n")
 }
 
 // ManifestFiles returns the path if it is a file, or else the YAML and JSON files below it.

@@ -2,11 +2,13 @@ package crd
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/support/textfile"
+	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
 // A cloud provider's CRDs in one file come to tens of MiB.
@@ -23,8 +25,8 @@ func IsChart(path string) bool {
 	return noChartFile == nil || isReference || strings.HasSuffix(path, ".tgz")
 }
 
-// ReadFiles returns the YAML or JSON file at path, or all such files below a folder, as streams.
-func ReadFiles(path string) ([]string, error) {
+// ReadFiles returns the objects in the YAML or JSON file at path, or in all such files below a folder.
+func ReadFiles(path string) ([]*manifest.Object, error) {
 	if IsChart(path) {
 		return nil, ErrChart
 	}
@@ -32,16 +34,21 @@ func ReadFiles(path string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	var streams []string
+	var objects []*manifest.Object
 	for _, file := range files {
 		text, err := textfile.ReadUpTo(file, maxFileMiB)
 		if err != nil {
 			return nil, err
 		}
 		// A folder may hold other YAML, a kustomization for one.
-		if file == path || strings.Contains(text, "CustomResourceDefinition") {
-			streams = append(streams, "# Source: "+file+"\n"+text)
+		if file != path && !strings.Contains(text, "CustomResourceDefinition") {
+			continue
 		}
+		found, err := manifest.ParseFile(text, manifest.Options{NoHooks: true})
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+		objects = append(objects, found...)
 	}
-	return streams, nil
+	return objects, nil
 }

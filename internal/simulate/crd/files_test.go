@@ -22,9 +22,10 @@ func TestReadFilesAsSaved(t *testing.T) {
 		file := filepath.Join(dir, "crds.yaml")
 		require.NoError(t, os.WriteFile(file, []byte(saved), 0o600))
 		for _, path := range []string{file, dir} {
-			streams, err := crd.ReadFiles(path)
+			objects, err := crd.ReadFiles(path)
 			require.NoError(t, err, name)
-			assert.Equal(t, []string{"# Source: " + file + "\n" + definition}, streams, name)
+			require.Len(t, objects, 1, name)
+			assert.Equal(t, "gadgets.example.com", objects[0].Name, name)
 		}
 	}
 }

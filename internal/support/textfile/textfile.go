@@ -2,7 +2,6 @@
 package textfile
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -11,7 +10,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Read returns the text of a file of up to 8 MiB, without a byte order mark. Lines that all end in CR alone end in LF.
+// Read returns the text of a file of up to 8 MiB, in UTF-8 and without a byte order mark.
 func Read(path string) (string, error) { return ReadUpTo(path, 8) }
 
 // ReadUpTo is Read with another limit.
@@ -29,10 +28,6 @@ func From(stream io.Reader, name string, mib int) (string, error) {
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(stream, unicode.BOMOverride(transform.Nop)), int64(mib)<<20+1))
 	if err == nil && len(text) > mib<<20 {
 		err = fmt.Errorf("%s is larger than the limit of %d MiB", name, mib)
-	}
-	// YAML takes a lone CR for a line's end, but Helm's way to cut a stream into documents does not, and would lose all but the first.
-	if !bytes.ContainsRune(text, '\n') {
-		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
 	return string(text), err
 }

@@ -12,7 +12,6 @@ func TestTextAsItIsSaved(t *testing.T) {
 	for saved, want := range map[string]string{
 		"\ufeffa: b\n":        "a: b\n",
 		"\xff\xfea\x00\n\x00": "a\n",
-		"a: b\r---\rc: d\r":   "a: b\n---\nc: d\n",
 		"a: b\r\nc: \r d\r\n": "a: b\r\nc: \r d\r\n",
 	} {
 		text, err := From(strings.NewReader(saved), "the file", 1)
