@@ -3,6 +3,7 @@ package digest
 import (
 	"reflect"
 
+	"github.com/helm-diff2/helm-diff2/internal/simulate/crd/crdschema"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
@@ -10,7 +11,7 @@ import (
 // schemasDiffer reports whether the change is of a CRD that has a summary.
 func (c *Change) schemasDiffer() bool {
 	hasBothSides := c.Before != nil && c.After != nil
-	return c.Kind == crdKind && hasBothSides && !reflect.DeepEqual(servedSchemas(c.Before), servedSchemas(c.After))
+	return c.Kind == crdKind && hasBothSides && !reflect.DeepEqual(crdschema.Served(c.Before), crdschema.Served(c.After))
 }
 
 // withoutSchemas leaves of each CRD what its summary does not tell, if there is any such thing.
@@ -46,7 +47,7 @@ func Schemas(release plan.Release, suppressedKinds []string) []Change {
 	var schemas []Change
 	for _, change := range Changes(release, suppressedKinds) {
 		if change.schemasDiffer() {
-			schemas = append(schemas, change.with(servedSchemas(change.Before), servedSchemas(change.After)))
+			schemas = append(schemas, change.with(crdschema.Served(change.Before), crdschema.Served(change.After)))
 		}
 	}
 	return schemas

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-diff2/helm-diff2/internal/simulate/crd/crdschema"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 )
 
@@ -18,14 +19,14 @@ func Breaks(before, after map[string]any) (breaks []string) {
 	if was, is := fieldpath.Get[string](before, "spec", "scope"), fieldpath.Get[string](after, "spec", "scope"); was != is {
 		breaks = append(breaks, "its scope becomes "+is)
 	}
-	was, is := servedSchemas(before), servedSchemas(after)
+	was, is := crdschema.Served(before), crdschema.Served(after)
 	for _, version := range slices.Sorted(maps.Keys(was)) {
 		schema, served := is[version]
 		if !served {
 			breaks = append(breaks, version+" is no longer served")
 			continue
 		}
-		for _, narrowing := range narrowings("", was[version], schema) {
+		for _, narrowing := range narrowings(was[version], schema) {
 			if len(was) > 1 {
 				narrowing += " in " + version
 			}
@@ -35,48 +36,43 @@ func Breaks(before, after map[string]any) (breaks []string) {
 	return breaks
 }
 
-func servedSchemas(definition map[string]any) map[string]map[string]any {
-	schemas := map[string]map[string]any{}
-	for _, version := range fieldpath.Get[[]any](definition, "spec", "versions") {
-		if fieldpath.Get[bool](version, "served") {
-			schemas[fieldpath.Get[string](version, "name")] = fieldpath.Get[map[string]any](version, "schema", "openAPIV3Schema")
-		}
-	}
-	return schemas
-}
-
 // narrowings looks only where both schemas describe a field. The status is left out, as the operator that comes
 // with the definition writes it.
-func narrowings(path string, before, after map[string]any) (found []string) {
-	if before == nil || after == nil || path == "status" {
-		return nil
-	}
-	child := func(name string) string { return strings.TrimPrefix(path+"."+name, ".") }
-	if was, is := before["type"], after["type"]; was != nil && is != nil && was != is {
-		if was == "integer" && is == "number" {
-			return nil
+func narrowings(before, after any) (found []string) {
+	crdschema.Walk(before, after, func(f crdschema.Field) bool {
+		if !f.InBoth() || f.Path == "status" {
+			return false
 		}
-		return []string{fmt.Sprintf("%s changes from %v to %v", path, was, is)}
-	}
-	properties := fieldpath.Get[map[string]any](after, "properties")
-	for _, name := range onlyIn(after["required"], before["required"]) {
-		if fieldpath.Get[any](properties, name, "default") == nil {
-			found = append(found, child(name)+" becomes required")
+		if was, is := f.Before["type"], f.After["type"]; was != nil && is != nil && was != is {
+			if widens := was == "integer" && is == "number"; !widens {
+				found = append(found, fmt.Sprintf("%s changes from %v to %v", f.Path, was, is))
+			}
+			return false
 		}
-	}
-	if lost := onlyIn(before["enum"], after["enum"]); after["enum"] != nil && len(lost) > 0 {
-		found = append(found, path+" no longer takes "+strings.Join(lost, " or "))
-	} else if before["enum"] == nil && after["enum"] != nil {
-		found = append(found, path+" takes only listed values")
-	}
-	found = append(found, tighterBounds(path, before, after)...)
-	for _, name := range slices.Sorted(maps.Keys(properties)) {
-		found = append(found, narrowings(child(name), fieldpath.Get[map[string]any](before, "properties", name), fieldpath.Get[map[string]any](properties, name))...)
-	}
-	for _, inner := range []string{"items", "additionalProperties"} {
-		found = append(found, narrowings(path+"[]", fieldpath.Get[map[string]any](before, inner), fieldpath.Get[map[string]any](after, inner))...)
+		found = append(found, slices.Concat(newlyRequired(f), lostValues(f), tighterBounds(f))...)
+		return true
+	})
+	return found
+}
+
+func newlyRequired(f crdschema.Field) (found []string) {
+	for _, name := range onlyIn(f.After["required"], f.Before["required"]) {
+		if fieldpath.Get[any](f.After, "properties", name, "default") == nil {
+			found = append(found, f.PathOf(name)+" becomes required")
+		}
 	}
 	return found
+}
+
+func lostValues(f crdschema.Field) []string {
+	switch lost := onlyIn(f.Before["enum"], f.After["enum"]); {
+	case f.After["enum"] == nil:
+	case f.Before["enum"] == nil:
+		return []string{f.Path + " takes only listed values"}
+	case len(lost) > 0:
+		return []string{f.Path + " no longer takes " + strings.Join(lost, " or ")}
+	}
+	return nil
 }
 
 func onlyIn(list, other any) (only []string) {
@@ -88,17 +84,17 @@ func onlyIn(list, other any) (only []string) {
 	return only
 }
 
-func tighterBounds(path string, before, after map[string]any) (found []string) {
+func tighterBounds(f crdschema.Field) (found []string) {
 	for _, bound := range []string{"minimum", "minLength", "minItems", "minProperties", "maximum", "maxLength", "maxItems", "maxProperties"} {
-		is, bounded := number(after[bound])
-		was, wasBounded := number(before[bound])
+		is, bounded := number(f.After[bound])
+		was, wasBounded := number(f.Before[bound])
 		tighter := is < was || !wasBounded
 		if strings.HasPrefix(bound, "min") {
 			// No length is less than 0.
 			tighter = is > was || bound == "minimum" && !wasBounded
 		}
 		if bounded && tighter {
-			found = append(found, fmt.Sprintf("%s gets the %s %v", path, bound, after[bound]))
+			found = append(found, fmt.Sprintf("%s gets the %s %v", f.Path, bound, f.After[bound]))
 		}
 	}
 	return found

@@ -4,14 +4,13 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
-	"github.com/Masterminds/semver/v3"
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/version"
 
+	"github.com/helm-diff2/helm-diff2/internal/simulate/crd/crdschema"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 )
 
@@ -23,79 +22,46 @@ const (
 	Same Age = iota
 	// Other is newer, or not known to be older.
 	Other
+	// Older would take a version or fields away from the cluster.
 	Older
 )
 
-// CompareStamps compares the versions that generators and charts leave in the annotations of a CRD's metadata.
-func CompareStamps(written, live any) Age {
-	age := Same
-	stamps := fieldpath.Get[map[string]any](written, "annotations")
-	for _, key := range slices.Sorted(maps.Keys(stamps)) {
-		ours, theirs := fieldpath.Get[string](stamps, key), fieldpath.Get[string](live, "annotations", key)
-		if !strings.HasSuffix(key, "version") || theirs == "" || theirs == ours {
-			continue
-		}
-		age = max(age, Other)
-		oursParsed, oursErr := semver.NewVersion(ours)
-		theirsParsed, theirsErr := semver.NewVersion(theirs)
-		if oursErr == nil && theirsErr == nil && oursParsed.LessThan(theirsParsed) {
-			age = Older
-		}
-	}
-	return age
-}
-
-// Compare goes by content. A definition is older if the live one has a higher version; or the same highest, and
-// all the fields that this one has and more.
+// Compare goes by content. A definition is older if the live one serves all its versions and a higher one; or if the
+// live one has more fields, and this one brings no version, field or value that a chart could need.
 func Compare(written, live map[string]any) (Age, error) {
-	ours, theirs := fieldsDefined(written), fieldsDefined(live)
-	if maps.EqualFunc(ours, theirs, slices.Equal) {
-		if differs, err := Differs(written, live); !differs {
-			return Same, err
-		}
+	if differs, err := Differs(written, live); !differs {
+		return Same, err
 	}
-	highest, liveHighest := highestVersion(ours), highestVersion(theirs)
-	addsField := slices.ContainsFunc(ours[highest], func(field string) bool {
-		_, found := slices.BinarySearch(theirs[highest], field)
-		return !found
-	})
-	lacksFields := !addsField && len(ours[highest]) < len(theirs[highest])
-	order := version.CompareKubeAwareVersionStrings(highest, liveHighest)
-	onlyLacksFields := order == 0 && lacksFields
-	if order < 0 || onlyLacksFields {
+	ours, theirs := crdschema.Served(written), crdschema.Served(live)
+	var lacksField, bringsMore bool
+	for name := range ours {
+		if _, served := theirs[name]; !served {
+			return Other, nil
+		}
+		crdschema.Walk(ours[name], theirs[name], func(f crdschema.Field) bool {
+			lacksField = lacksField || f.Before == nil
+			bringsMore = bringsMore || f.After == nil || f.InBoth() && takesOtherValues(f)
+			return f.InBoth()
+		})
+	}
+	lacksHigherVersion := len(ours) > 0 && highestVersion(ours) != highestVersion(theirs)
+	if lacksHigherVersion || lacksField && !bringsMore {
 		return Older, nil
 	}
 	return Other, nil
 }
 
-func highestVersion(defined map[string][]string) string {
-	if len(defined) == 0 {
-		return ""
-	}
-	return slices.MaxFunc(slices.Collect(maps.Keys(defined)), version.CompareKubeAwareVersionStrings)
+// takesOtherValues reports whether the first schema of a field has another type than the second, lists a value that
+// the second does not, or alone keeps unknown fields. Bounds and patterns tell nothing: new editions move them both ways.
+func takesOtherValues(f crdschema.Field) bool {
+	const keepsUnknown = "x-kubernetes-preserve-unknown-fields"
+	listsMore := f.After["enum"] != nil && len(onlyIn(f.Before["enum"], f.After["enum"])) > 0
+	keepsMore := fieldpath.Get[bool](f.Before, keepsUnknown) && !fieldpath.Get[bool](f.After, keepsUnknown)
+	return slices.Contains(f.ChangedKeywords(), "type") || listsMore || keepsMore
 }
 
-// fieldsDefined holds the sorted paths of each version's fields.
-func fieldsDefined(definition map[string]any) map[string][]string {
-	defined := map[string][]string{}
-	for _, served := range fieldpath.Get[[]any](definition, "spec", "versions") {
-		paths := fieldsBelow("", fieldpath.Get[map[string]any](served, "schema", "openAPIV3Schema"))
-		defined[fieldpath.Get[string](served, "name")] = slices.Sorted(slices.Values(paths))
-	}
-	return defined
-}
-
-func fieldsBelow(path string, schema map[string]any) []string {
-	paths := []string{path}
-	for name, property := range fieldpath.Get[map[string]any](schema, "properties") {
-		paths = append(paths, fieldsBelow(path+"."+name, fieldpath.Get[map[string]any](property))...)
-	}
-	for _, inner := range []string{"items", "additionalProperties"} {
-		if nested := fieldpath.Get[map[string]any](schema, inner); nested != nil {
-			paths = append(paths, fieldsBelow(path+"[]", nested)...)
-		}
-	}
-	return paths
+func highestVersion(schemas map[string]any) string {
+	return slices.MaxFunc(slices.Collect(maps.Keys(schemas)), version.CompareKubeAwareVersionStrings)
 }
 
 // Differs reports whether the live definition has other names, another scope or other versions.
