@@ -118,7 +118,15 @@ func TestPinsLeaveNoTraceInTheRecord(t *testing.T) {
 	underBothSDKs(t, func(t *testing.T, s sdk) {
 		templates := func(request helm.Request) (record struct {
 			Chart struct{ Templates []struct{ Name, Data string } }
-		}) { rendered, err := s.render(t, chart, request); require.NoError(t, err); text, err := json.Marshal(rendered.Record); require.NoError(t, err); require.NoError(t, json.Unmarshal(text, &record)); require.NotEmpty(t, record.Chart.Templates); return record }
+		}) {
+			rendered, err := s.render(t, chart, request)
+			require.NoError(t, err)
+			text, err := json.Marshal(rendered.Record)
+			require.NoError(t, err)
+			require.NoError(t, json.Unmarshal(text, &record))
+			require.NotEmpty(t, record.Chart.Templates)
+			return record
+		}
 		assert.Equal(t, templates(helm.Request{}), templates(helm.Request{Pins: helm.NewPins()}))
 	})
 }

@@ -26,7 +26,7 @@ const (
 	Older
 )
 
-// Compare goes by content. A definition is older if the live one serves all its versions and a higher one; or if the
+// Compare goes by content. A definition is older if the live one serves all its versions and has a higher one; or if the
 // live one has more fields, and this one brings no version, field or value that a chart could need.
 func Compare(written, live map[string]any) (Age, error) {
 	if differs, err := Differs(written, live); !differs {
@@ -44,7 +44,7 @@ func Compare(written, live map[string]any) (Age, error) {
 			return f.InBoth()
 		})
 	}
-	lacksHigherVersion := len(ours) > 0 && highestVersion(ours) != highestVersion(theirs)
+	lacksHigherVersion := version.CompareKubeAwareVersionStrings(highestVersion(written), highestVersion(live)) < 0
 	if lacksHigherVersion || lacksField && !bringsMore {
 		return Older, nil
 	}
@@ -60,8 +60,13 @@ func takesOtherValues(f crdschema.Field) bool {
 	return slices.Contains(f.ChangedKeywords(), "type") || listsMore || keepsMore
 }
 
-func highestVersion(schemas map[string]any) string {
-	return slices.MaxFunc(slices.Collect(maps.Keys(schemas)), version.CompareKubeAwareVersionStrings)
+func highestVersion(definition map[string]any) (highest string) {
+	for _, one := range fieldpath.Get[[]any](definition, "spec", "versions") {
+		if name := fieldpath.Get[string](one, "name"); highest == "" || version.CompareKubeAwareVersionStrings(name, highest) > 0 {
+			highest = name
+		}
+	}
+	return highest
 }
 
 // Differs reports whether the live definition has other names, another scope or other versions.
