@@ -148,15 +148,15 @@ func TestWhichPlanCounts(t *testing.T) {
 	earlier := here
 	earlier.From = &plan.Chart{Revision: 1}
 	for want, reviewed := range map[string][]plan.Release{
-		"^$":                       {staging, here},
-		`^\z`:                      {release("r", "ci", &plan.Binding{Server: publicDigest("address")})},
-		"The cluster is another":   {staging},
-		"reviewed at revision 1":   {staging, earlier},
-		"^not-checked: .* earlier": {release("r", "prod", nil)},
-		`context "staging"`:        {release("r", "staging", nil)},
-		"No reviewed plan":         {release("other", "prod", nil)},
-		"incomplete":               {here, {Name: "batch", Status: plan.Failed}},
-		"a run that failed":        {{Name: "r", Namespace: "ns", Status: plan.Failed}},
+		"^$":                     {staging, here},
+		`^\z`:                    {release("r", "ci", &plan.Binding{Server: publicDigest("address")})},
+		"The cluster is another": {staging},
+		"reviewed at revision 1": {staging, earlier},
+		"binds nothing":          {release("r", "prod", nil)},
+		`context "staging"`:      {release("r", "staging", staging.Binding)},
+		"No reviewed plan":       {release("other", "prod", nil)},
+		"incomplete":             {here, {Name: "batch", Status: plan.Failed}},
+		"a run that failed":      {{Name: "r", Namespace: "ns", Status: plan.Failed}},
 	} {
 		assert.Regexp(t, want, told(Reviewed{plan.New(reviewed...)}.Check(t.Context(), run, "")))
 	}

@@ -20,10 +20,16 @@ func (r Reviewed) Check(ctx context.Context, run Run, key Key) plan.Release {
 	}
 	// One release may have plans for several clusters and commands. The nearest is the one to tell of.
 	var nearest *comparison
+	var bindsNothing bool
 	now, excuses := inputs(run, key), newExcuses(ctx, run)
 	for _, saved := range r {
 		for _, reviewed := range saved.Releases {
 			if !sameRelease(reviewed, run.Release) {
+				continue
+			}
+			// The plan of a run that failed has no binding either, and the comparison tells of that.
+			if reviewed.Binding == nil && reviewed.Status != plan.Failed {
+				bindsNothing = true
 				continue
 			}
 			c := &comparison{run: run, excuses: excuses, markers: newMarkers(), reviewed: reviewed}
@@ -33,6 +39,8 @@ func (r Reviewed) Check(ctx context.Context, run Run, key Key) plan.Release {
 		}
 	}
 	switch {
+	case nearest == nil && bindsNothing:
+		return blocked(run.Release, difference{message: "The reviewed plan binds nothing: it has no record of the cluster, the chart's files or the values."})
 	case nearest == nil:
 		return blocked(run.Release, difference{message: "No reviewed plan has this release."})
 	case len(nearest.differences) > 0:
@@ -82,18 +90,14 @@ func (c *comparison) distance(now plan.Binding) int {
 }
 
 func (c *comparison) limits() []plan.Finding {
-	note := plan.Finding{Code: plan.NotChecked, Severity: plan.Note}
-	switch {
-	case c.reviewed.Binding == nil:
-		note.Message = "The reviewed plan is an earlier helm-diff2's, so the chart's files, the values and secrets are not bound to it; its context, revision, versions and changes are."
-		note.Fix = "# Save the plan again, with HELM_DIFF_PLAN_KEY set."
-	case c.unbound:
-		note.Message = "Secret values are not bound to the reviewed plan, which has no keyed digests: values count by their keys, and changes as far as it shows them."
-		note.Fix = "# Set HELM_DIFF_PLAN_KEY to the same long random text where the plan is saved and where it is expected."
-	default:
+	if !c.unbound {
 		return nil
 	}
-	return []plan.Finding{note}
+	return []plan.Finding{{
+		Code: plan.NotChecked, Severity: plan.Note,
+		Message: "Secret values are not bound to the reviewed plan, which has no keyed digests: values count by their keys, and changes as far as it shows them.",
+		Fix:     "# Set HELM_DIFF_PLAN_KEY to the same long random text where the plan is saved and where it is expected.",
+	}}
 }
 
 func blocked(release plan.Release, differences ...difference) plan.Release {
