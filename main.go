@@ -6,7 +6,6 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/cmd"
 	"github.com/helm-diff2/helm-diff2/exitcode"
-	_ "github.com/helm-diff2/helm-diff2/internal/support/headroom"
 )
 
 func main() {

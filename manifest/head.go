@@ -3,7 +3,7 @@ package manifest
 import "strings"
 
 // decodeHead decodes only the apiVersion, kind and metadata of a document, which is all that comparing its text
-// needs. Decoding every document whole makes the plan of a large chart about a third slower.
+// needs. docs/performance.md says what that gains, and FuzzParse holds it against decoding the whole.
 // It returns nil where only the whole document can tell.
 func decodeHead(text string) map[string]any {
 	// decode ends the last line itself, and a block scalar may keep every line end that follows it.

@@ -69,13 +69,6 @@ func (d *Definition) inGroup(group string) bool {
 
 // ClusterScoped reports whether one of the definitions makes the kind so.
 func (s Set) ClusterScoped(group, kind string) bool {
-	// Decoding a group's definitions can take as long as rendering their chart, and most say this plainly.
-	inDoubt := slices.ContainsFunc(s, func(d Definition) bool {
-		return d.inGroup(group) && !strings.Contains(d.Object.Text, "\n  scope: Namespaced")
-	})
-	if !inDoubt {
-		return false
-	}
 	definition := s.Kind(group, kind)
 	return definition != nil && definition.spec("scope") == "Cluster"
 }

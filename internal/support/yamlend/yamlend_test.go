@@ -1,6 +1,7 @@
 package yamlend
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -21,5 +22,21 @@ func TestTrim(t *testing.T) {
 		" \n":                        "",
 	} {
 		assert.Equal(t, want, Trim(document), "%q", document)
+	}
+}
+
+func TestTrimAgreesWithDecodingEveryDocument(t *testing.T) {
+	values := []string{"b", "b +", "'b'", "|", "|-", "|+", ">", ">+", "|2+", "|+2", "&x |+", "!!str >+", "|+ # note", "|+\t# note", "| # a +"}
+	for _, key := range []string{"a: ", "- ", "a:\n  ", `"a #": `, "z: 1 # |\na: "} {
+		for _, value := range values {
+			for _, body := range []string{"", "\n    x", "\n    x\n# note"} {
+				for _, end := range []string{"", " ", "\t", "\n", "\n\n", "\n      ", "\n \n", "\u00a0"} {
+					for _, lineEnd := range []string{"\n", "\r\n"} {
+						document := strings.ReplaceAll(key+value+body+end, "\n", lineEnd)
+						assert.Equal(t, trimUnlessDecodedOtherwise(document, strings.TrimSpace(document)), Trim(document), "%q", document)
+					}
+				}
+			}
+		}
 	}
 }
