@@ -6,11 +6,11 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
-	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/support/deadline"
 )
 
@@ -36,28 +36,16 @@ func (b *baseFlag) Set(ref string) error {
 // rendersAll is for tests, which hold the plans of --base against those that no shortcut has a part in.
 func rendersAll() bool { return os.Getenv("HELM_DIFF_TEST_RENDER_ALL") == "true" }
 
-// baseOpener is checkout.Open.
-type baseOpener func(ctx context.Context, named, ref, into string) (*checkout.Base, error)
-
 // open checks out the base of the repository that holds a path, and returns the guard of both sides.
-func (b *baseFlag) open(ctx context.Context, open baseOpener, named string, private *privateFolder, flags *planFlags, out *output) (*checkout.Guard, error) {
-	if rendersAll() {
-		open = checkout.Open
-	}
+func (b *baseFlag) open(ctx context.Context, named string, private *privateFolder, timeout time.Duration, out *output) (*checkout.Guard, error) {
 	dir, err := private.make()
 	if err != nil {
 		return nil, err
 	}
-	base, err := deadline.Within(ctx, flags.helm.timeout, func(ctx context.Context) (*checkout.Base, error) {
-		return open(ctx, named, b.ref, filepath.Join(dir, "base"))
+	base, err := deadline.Within(ctx, timeout, func(ctx context.Context) (*checkout.Base, error) {
+		return checkout.Open(ctx, named, b.ref, filepath.Join(dir, "base"))
 	})
 	return &checkout.Guard{Base: base, TrackedOnly: out.comments}, err
-}
-
-// withoutCluster returns the flags as they hold under --base.
-func withoutCluster(flags simulate.Flags) simulate.Flags {
-	flags.DryRun, flags.ThreeWay = simulate.DryRunClient, false
-	return flags
 }
 
 // privateFolder is where a run keeps what only its user may read. It is made only if it is asked for, as most runs

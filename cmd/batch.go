@@ -1,17 +1,17 @@
 package cmd
 
 import (
-	"context"
+	"cmp"
 	"fmt"
 	"os"
-	"sync"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
 	"github.com/helm-diff2/helm-diff2/internal/run"
 	"github.com/helm-diff2/helm-diff2/internal/source"
-	"github.com/helm-diff2/helm-diff2/internal/support/deadline"
+	"github.com/helm-diff2/helm-diff2/internal/source/cmdline"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -27,7 +27,7 @@ type batchFlags struct {
 func (a *app) batchCommand() *cobra.Command {
 	var flags batchFlags
 	// Each release reads these flags for itself.
-	var mode modeFlags
+	var mode cmdline.Mode
 	sources := batchSources()
 	command := newCommand(&cobra.Command{
 		Use:   "batch (FILE | --helmfile PATH | --flux PATH | --argocd PATH)",
@@ -41,79 +41,82 @@ cluster. With --base no cluster is read: the releases of that commit stand for w
   helm diff2 batch --flux clusters/prod --base origin/main`,
 		Args: arguments(0, 1, "one FILE"),
 		RunE: func(command *cobra.Command, args []string) error {
-			from, err := chooseSource(sources, args)
+			chosen, err := chosenSources(sources, args)
+			if len(chosen) != 1 {
+				return usageError(command, "give exactly one of a FILE, --helmfile, --flux and --argocd")
+			}
 			if err != nil {
 				return usageError(command, err.Error())
 			}
 			if flags.concurrency < 1 {
 				return usageError(command, "--concurrency must be at least 1")
 			}
-			asksCluster := mode.dryRun == "server" || mode.dryRun == "none"
+			asksCluster := mode.DryRun == "server" || mode.DryRun == "none"
 			if flags.base.ref != "" && asksCluster && os.Getenv("HELM_DIFF_USE_UPGRADE_DRY_RUN") != "true" {
-				return usageError(command, "--base reads no cluster, so it does not go with --dry-run="+mode.dryRun)
+				return usageError(command, "--base reads no cluster, so it does not go with --dry-run="+mode.DryRun)
 			}
-			return a.runBatch(command, &flags, from, args)
+			return a.runBatch(command, &flags, chosen[0], args)
 		},
-	}, upgradeVariables(), &flags, &flags.base, &mode, assumptionFlags{&mode.spec})
+	}, upgradeVariables(), &flags, &flags.base, registers(mode.Register))
 	f := command.Flags()
+	cmdline.RegisterAssumptions(f, &mode.Spec)
 	for _, s := range sources {
-		s.register(f)
+		s.Register(f)
 	}
 	f.IntVar(&flags.concurrency, "concurrency", defaultConcurrency, "releases to plan at the same time")
 	return a.savesPlans(command, &flags.planFlags, func(args []string) subject {
 		about := subject{list: true, operation: plan.Upgrade}
-		for _, s := range sources {
-			about.details = append(about.details, s.names(args)...)
+		chosen, _ := chosenSources(sources, args) // The command tells of a misuse.
+		for _, s := range chosen {
+			about.details = append(about.details, s.Names...)
 		}
 		return about
 	})
 }
 
-func (a *app) runBatch(command *cobra.Command, flags *batchFlags, from batchSource, args []string) error {
+func (a *app) runBatch(command *cobra.Command, flags *batchFlags, from chosenSource, args []string) error {
 	ctx := command.Context()
 	_, out, err := flags.start(a, "")
 	if err != nil {
 		return err
 	}
 	out.many = true
-	private := newPrivateFolder()
+	reader := cmdline.Reader{
+		Given: cmdline.Values(command.Flags()), Report: describeReportFlags(), Output: out.asked(),
+		IgnoreUnknown: ignoreUnknownFlags(), Offline: flags.base.ref != "",
+	}
+	private, guard := newPrivateFolder(), out.guard()
 	defer private.remove()
-	reader := memberReader{batch: command.Flags(), out: out, guard: out.guard(), reading: &sync.Mutex{}}
-	results, err := from.plan(ctx, batchRun{batchFlags: flags, args: args, reader: reader, private: private, progress: a.progress})
+	request := source.Request{Args: args, Like: reader.Unit(source.Release{}, source.Checkout{Guard: guard})}
+	if request.Like.Err != nil {
+		return request.Like.Err
+	}
+	if flags.base.ref != "" {
+		if guard, err = flags.base.open(ctx, from.Names[0], private, request.Like.Timeout, out); err != nil {
+			return err
+		}
+		request.Base = &source.Checkout{Guard: guard, Private: private.make, Base: guard.Base}
+	} else if from.Guarded {
+		guard = cmp.Or(guard, &checkout.Guard{})
+	}
+	request.Tools, request.Head = newTools(guard), source.Checkout{Guard: guard, Private: private.make}
+	batch, err := from.Read(ctx, request, reader)
 	if err != nil {
 		return err
 	}
-	return out.deliver(ctx, results...)
-}
-
-// batchRun is what a source plans with.
-type batchRun struct {
-	*batchFlags
-	args     []string
-	reader   memberReader
-	private  *privateFolder
-	progress func(total int) func(plan.Release)
-}
-
-func (batch batchRun) openBase(ctx context.Context, open baseOpener, from batchSource) (*checkout.Guard, error) {
-	return batch.base.open(ctx, open, from.names(batch.args)[0], batch.private, &batch.planFlags, batch.reader.out)
-}
-
-func (batch batchRun) planReleases(ctx context.Context, from releaseSource) ([]run.Result, error) {
-	if batch.base.ref != "" {
-		return batch.planChange(ctx, from)
-	}
-	releases, err := deadline.Within(ctx, batch.helm.timeout, func(ctx context.Context) ([]source.Release, error) {
-		return from.releases(ctx, batch.args, source.Checkout{Guard: batch.reader.guard, Private: batch.private.make})
-	})
+	options := run.BatchOptions{Concurrency: flags.concurrency, Done: a.progress(len(batch.Head.Units)), RenderAll: rendersAll()}
+	results, err := run.New(request.Tools).Batch(ctx, batch, options)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	all, err := batch.reader.members(releases)
-	if err != nil {
-		return nil, err
-	}
-	return guardedPlanner(batch.reader.guard).Batch(ctx, all, !from.selects(), batch.concurrency, batch.progress(len(all)))
+	return out.deliver(ctx, out.adopt(results)...)
+}
+
+func describeReportFlags() (all []*pflag.Flag) {
+	f := pflag.NewFlagSet("", pflag.ContinueOnError)
+	new(reportFlags).register(f)
+	f.VisitAll(func(flag *pflag.Flag) { all = append(all, flag) })
+	return all
 }
 
 // progress counts finished releases on one line of a terminal, and clears it after the last.

@@ -10,19 +10,20 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/helm-diff2/helm-diff2/internal/run"
+	"github.com/helm-diff2/helm-diff2/internal/source/cmdline"
 )
 
 // planFlags are those of every command that makes a plan.
 type planFlags struct {
 	helm    helmFlags
-	compare compareFlags
+	compare cmdline.Compare
 	report  reportFlags
 	expect  string
 }
 
 func (p *planFlags) register(f *pflag.FlagSet) {
-	p.helm.register(f)
-	p.compare.register(f)
+	p.helm.Register(f)
+	p.compare.Register(f)
 	p.report.register(f)
 	f.StringVar(&p.expect, "expect", "", "exit with 3 unless the plan is the one that was reviewed, in this file or folder")
 }
@@ -42,21 +43,24 @@ func (p *planFlags) start(a *app, name string) (run.Target, *output, error) {
 	if os.Getenv("HELM_DIFF_PLAN_DIR") != "" && a.planDir == nil {
 		fmt.Fprintln(a.stderr, "Note: HELM_DIFF_PLAN_DIR holds the reviewed plans, so this run saves none.")
 	}
-	target, err := p.target(name, out)
-	out.debug, out.options.RedactedSecrets = p.helm.debugging(), out.options.Suppresses("Secret")
+	target, err := p.compare.Applied(p.helm.Target(name), out.asked())
+	out.rules = slices.Concat(target.Diff.Ignore, target.Diff.Mask)
+	out.debug, out.options.RedactedSecrets = p.helm.Debugging(), out.options.Suppresses("Secret")
 	out.options.FindRenames = target.Diff.FindRenames > 0
 	return target, out, err
-}
-
-func (p *planFlags) target(name string, out *output) (target run.Target, err error) {
-	target = p.helm.target(name)
-	target.IncludeTests, target.Explain = p.compare.includeTests, out.passesOn()
-	target.Diff, err = p.compare.diffOptions(out)
-	out.rules = slices.Concat(out.rules, target.Diff.Ignore, target.Diff.Mask)
-	return target, err
 }
 
 // plan plans one release, and reports it.
 func (*planFlags) plan(ctx context.Context, request run.Request, out *output) error {
 	return out.deliver(ctx, out.planner().Plan(ctx, request))
 }
+
+// helmFlags are Helm's global flags, by which a command also completes its arguments.
+type helmFlags struct{ cmdline.Helm }
+
+func (h *helmFlags) target(name string) run.Target { return h.Target(name) }
+
+// registers is the flagGroup for flags of cmdline.
+type registers func(*pflag.FlagSet)
+
+func (r registers) register(f *pflag.FlagSet) { r(f) }

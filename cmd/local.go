@@ -7,12 +7,16 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
+	"github.com/helm-diff2/helm-diff2/internal/render/load"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
 	"github.com/helm-diff2/helm-diff2/internal/run"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/source"
+	"github.com/helm-diff2/helm-diff2/internal/source/cmdline"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -57,8 +61,7 @@ an oci:// reference, or rendered manifests: a file, a folder with no Chart.yaml,
 			return flags.plan(command.Context(), request, out)
 		},
 	}, append(planVariables(), policyVariable(), variable{"HELM_DIFF_CRDS_FROM", "crds-from", strings.TrimSpace}),
-		&flags, &flags.base, &flags.old, &flags.next, renderFlags{&flags.spec}, sourceFlags{&flags.spec.Source}, crdsFromFlag{&flags.spec},
-		admissionFlags{&flags.operation.Admission})
+		&flags, &flags.base, &flags.old, &flags.next, registers(flags.registerShared))
 	command.Flags().StringVar(&flags.name, "release", "release", "name of the release to render")
 	command.Flags().BoolVar(&flags.operation.IncludeCRDs, "include-crds", false, "compare the charts' crds/ too")
 	command.Flags().BoolVar(&flags.operation.NoHooks, "no-hooks", false, "leave out hooks")
@@ -67,11 +70,19 @@ an oci:// reference, or rendered manifests: a file, a folder with no Chart.yaml,
 	})
 }
 
+// registerShared adds the flags that hold for both sides.
+func (l *localFlags) registerShared(f *pflag.FlagSet) {
+	cmdline.RegisterRender(f, &l.spec)
+	cmdline.RegisterChart(f, &l.spec.Source)
+	cmdline.RegisterCRDsFrom(f, &l.spec)
+	cmdline.RegisterAdmission(f, &l.operation.Admission)
+}
+
 // planChange plans the chart as a batch of one.
 func (l *localFlags) planChange(ctx context.Context, request run.Local, out *output) error {
 	private, path := newPrivateFolder(), request.New.Source.Chart
 	defer private.remove()
-	guard, err := l.base.open(ctx, checkout.Open, path, private, &l.planFlags, out)
+	guard, err := l.base.open(ctx, path, private, request.Timeout, out)
 	if err != nil {
 		return err
 	}
@@ -89,16 +100,18 @@ func (l *localFlags) planChange(ctx context.Context, request run.Local, out *out
 		}
 		return out.deliver(ctx, guardedPlanner(guard).Plan(ctx, request))
 	}
-	listing := func(one run.LocalSide) run.Listing {
-		upgrade := run.Upgrade{Target: request.Target, Spec: one.Spec, Flags: withoutCluster(request.Flags)}
-		upgrade.Flags.AllowUnreleased = true
-		return run.Listing{Entries: []run.Entry{{Member: run.Member{Upgrade: upgrade}}}}
+	listOf := func(one run.LocalSide, commit *checkout.Base) source.List {
+		unit := source.Unit{Target: request.Target, Deployer: deployed.CommandLine{}, Flags: cmdline.WithoutCluster(request.Flags)}
+		unit.Input, unit.Fingerprint = load.Input{Spec: one.Spec, Origin: load.Origin{Base: commit}}, cmdline.FlagsAndFiles
+		unit.Flags.AllowUnreleased = true
+		return source.List{Units: []source.Unit{unit}}
 	}
-	var base run.Listing
+	var base source.List
 	if !isNew {
-		base = listing(request.Old)
+		base = listOf(request.Old, guard.Base)
 	}
-	results, err := guardedPlanner(guard).Change(ctx, base, listing(request.New), 1, func(plan.Release) {})
+	batch := source.Batch{Head: listOf(request.New, nil), Base: &base}
+	results, err := guardedPlanner(guard).Batch(ctx, batch, run.BatchOptions{Concurrency: 1, RenderAll: rendersAll()})
 	if err != nil {
 		return err
 	}

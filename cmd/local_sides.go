@@ -17,6 +17,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/run"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
+	"github.com/helm-diff2/helm-diff2/internal/source/cmdline"
 )
 
 // sideFlags come on top of the shared ones, for one side of `local`.
@@ -35,7 +36,7 @@ func (l *localFlags) request(target run.Target, old, next string) (request run.L
 	request = run.Local{Target: target, Flags: l.operation}
 	// Each side has all its values, and takes over none.
 	l.spec.Options.ResetValues = true
-	l.spec.Source.Keyring = cmp.Or(l.spec.Source.Keyring, defaultKeyring())
+	l.spec.Source.Keyring = cmp.Or(l.spec.Source.Keyring, cmdline.DefaultKeyring())
 	if request.Old, err = l.old.side(l.spec, old); err != nil {
 		return request, err
 	}
@@ -96,12 +97,6 @@ func isGzip(path string) bool {
 	return err == nil
 }
 
-// defaultKeyring is GnuPG's, as in Helm.
-func defaultKeyring() string {
-	home, _ := os.UserHomeDir()
-	return filepath.Join(cmp.Or(os.Getenv("GNUPGHOME"), filepath.Join(home, ".gnupg")), "pubring.gpg")
-}
-
 // isMistypedPath reports whether a chart that is not on disk is no URL, and hardly repo/chart either.
 func isMistypedPath(name string) bool {
 	if name == "-" || fileExists(name) || helm.Scheme(name) != "" {
@@ -109,4 +104,9 @@ func isMistypedPath(name string) bool {
 	}
 	neighbours, _ := filepath.Glob(filepath.Join(filepath.Dir(name), "*", "Chart.yaml"))
 	return strings.Count(name, "/") != 1 || len(neighbours) > 0
+}
+
+func fileExists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

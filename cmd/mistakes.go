@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
+	"github.com/helm-diff2/helm-diff2/internal/source/cmdline"
 	"github.com/helm-diff2/helm-diff2/internal/support/suggest"
 )
 
@@ -21,35 +20,12 @@ func flagError(command *cobra.Command, err error) error {
 	if !command.HasParent() {
 		hint = commandHint(command, command.Flags().Args())
 	}
-	return usageError(command, flagProblem(err)+cmp.Or(hint, otherCommandsHint(err, command), flagHint(err, command.Flags())))
-}
-
-// unknownFlag is empty for other errors, and where more than a name was given.
-func unknownFlag(err error) string {
-	unknown, isUnknown := errors.AsType[*pflag.NotExistError](err)
-	if !isUnknown {
-		return ""
-	}
-	// A long name after one dash reads as many short ones.
-	name, _, _ := strings.Cut(cmp.Or(unknown.GetSpecifiedShortnames(), unknown.GetSpecifiedName()), "=")
-	if strings.ContainsFunc(strings.ToLower(name), notInFlagName) {
-		return ""
-	}
-	return name
-}
-
-func flagHint(err error, flags *pflag.FlagSet) string {
-	var names []string
-	flags.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
-	if nearest := suggest.Nearest(unknownFlag(err), names); nearest != "" {
-		return " (did you mean --" + nearest + "?)"
-	}
-	return ""
+	return usageError(command, cmdline.Problem(err)+cmp.Or(hint, otherCommandsHint(err, command), cmdline.Hint(err, command.Flags())))
 }
 
 func otherCommandsHint(err error, command *cobra.Command) string {
 	var others []string
-	name := unknownFlag(err)
+	name := cmdline.UnknownFlag(err)
 	if command.Flags().Lookup(name) != nil {
 		return ""
 	}

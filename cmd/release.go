@@ -26,7 +26,7 @@ func (a *app) releaseCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			request, err := contexts.request(target, args, flags.helm.namespace != "")
+			request, err := contexts.request(target, args, flags.helm.Namespace != "")
 			if err != nil {
 				return err
 			}

@@ -6,11 +6,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/helm-diff2/helm-diff2/internal/run"
+	"github.com/helm-diff2/helm-diff2/internal/source/cmdline"
 )
 
 func (a *app) rollbackCommand() *cobra.Command {
 	var flags planFlags
-	var operation operationFlags
+	var operation cmdline.Operation
 	command := newCommand(&cobra.Command{
 		Use:   "rollback RELEASE [REVISION]",
 		Short: "Show what helm rollback would change, and whether it would work",
@@ -28,11 +29,11 @@ func (a *app) rollbackCommand() *cobra.Command {
 				return err
 			}
 			// To `helm rollback`, 0 or none is the revision before the latest.
-			request := run.Rollback{Target: target, Flags: operation.options(out), Revision: cmp.Or(revision, run.Previous)}
+			request := run.Rollback{Target: target, Flags: operation.Options(out.asked()), Revision: cmp.Or(revision, run.Previous)}
 			return flags.plan(command.Context(), request, out)
 		},
-	}, operationVariables(), &flags, &operation)
-	operation.registerWriting(command.Flags())
-	addHidden(command.Flags(), idleFlags("cleanup-on-fail", "recreate-pods", "wait-for-jobs"))
+	}, operationVariables(), &flags, registers(operation.Register))
+	operation.RegisterWriting(command.Flags())
+	cmdline.AddHidden(command.Flags(), cmdline.Idle("cleanup-on-fail", "recreate-pods", "wait-for-jobs"))
 	return a.savesPlans(command, &flags, ofRevisions)
 }

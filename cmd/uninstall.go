@@ -4,12 +4,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/helm-diff2/helm-diff2/internal/run"
+	"github.com/helm-diff2/helm-diff2/internal/source/cmdline"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 func (a *app) uninstallCommand() *cobra.Command {
 	var flags planFlags
-	var operation operationFlags
+	var operation cmdline.Operation
 	var ignoreNotFound bool
 	command := newCommand(&cobra.Command{
 		Use:               "uninstall RELEASE",
@@ -22,14 +23,14 @@ func (a *app) uninstallCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return flags.plan(command.Context(), run.Uninstall{Target: target, Flags: operation.options(out), IgnoreNotFound: ignoreNotFound}, out)
+			return flags.plan(command.Context(), run.Uninstall{Target: target, Flags: operation.Options(out.asked()), IgnoreNotFound: ignoreNotFound}, out)
 		},
-	}, operationVariables(), &flags, &operation)
+	}, operationVariables(), &flags, registers(operation.Register))
 	f := command.Flags()
 	f.Lookup("no-hooks").Usage = "the delete hooks do not run"
 	f.BoolVar(&ignoreNotFound, "ignore-not-found", false, "a release that does not exist is no error")
-	f.BoolVar(&operation.flags.KeepHistory, "keep-history", false, "Helm keeps the release's records")
-	f.StringVar(&operation.flags.Cascade, "cascade", "background", "with orphan, what the objects own is not deleted with them")
-	addHidden(f, idleFlags())
+	f.BoolVar(&operation.Flags.KeepHistory, "keep-history", false, "Helm keeps the release's records")
+	f.StringVar(&operation.Flags.Cascade, "cascade", "background", "with orphan, what the objects own is not deleted with them")
+	cmdline.AddHidden(f, cmdline.Idle())
 	return a.savesPlans(command, &flags, ofRelease(plan.Uninstall))
 }

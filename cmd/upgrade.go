@@ -1,44 +1,16 @@
 package cmd
 
 import (
-	"cmp"
-
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/helm-diff2/helm-diff2/internal/run"
+	"github.com/helm-diff2/helm-diff2/internal/source/cmdline"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-// upgradeFlags are all the flags of one upgrade.
-type upgradeFlags struct {
-	planFlags
-	modeFlags
-}
-
-func (u *upgradeFlags) register(f *pflag.FlagSet) {
-	for _, group := range []flagGroup{&u.planFlags, &u.modeFlags, renderFlags{&u.spec}, sourceFlags{&u.spec.Source}, deployFlags{&u.flags}} {
-		group.register(f)
-	}
-}
-
-func (u *upgradeFlags) request(target run.Target, chart string, out *output) run.Upgrade {
-	upgrade := run.Upgrade{Target: target, Spec: u.spec, Flags: u.options(out), AsHelmDiff: installedAsDiff()}
-	upgrade.Spec.Source.Chart, upgrade.Spec.Options.Labels = chart, upgrade.Flags.Labels
-	// Scripts that were written for helm-diff give --create-namespace to the upgrade alone.
-	if upgrade.AsHelmDiff && upgrade.Flags.Install {
-		upgrade.Flags.AllowUnreleased = true
-	}
-	// lookup must read what it read for the review, which may have run under the other name.
-	if binding := out.reviewed.BindingOf(target.Namespace, target.Name); binding != nil {
-		upgrade.AsHelmDiff = binding.AsHelmDiff
-	}
-	upgrade.Spec.Source.Keyring = cmp.Or(upgrade.Spec.Source.Keyring, defaultKeyring())
-	return upgrade
-}
-
 func (a *app) upgradeCommand() *cobra.Command {
-	var flags upgradeFlags
+	var flags planFlags
+	var upgrade cmdline.Upgrade
 	command := newCommand(&cobra.Command{
 		Use:   "upgrade RELEASE CHART",
 		Short: "Show what helm upgrade would change, and whether it would work",
@@ -57,8 +29,8 @@ the plan, such as --atomic and --wait, are accepted and not listed here.`,
 			if err != nil {
 				return err
 			}
-			return flags.plan(command.Context(), flags.request(target, args[1], out), out)
+			return flags.plan(command.Context(), run.Upgrade{Unit: upgrade.Unit(target, args[1], out.asked())}, out)
 		},
-	}, upgradeVariables(), &flags)
-	return a.savesPlans(command, &flags.planFlags, ofRelease(plan.Upgrade))
+	}, upgradeVariables(), &flags, registers(upgrade.Register))
+	return a.savesPlans(command, &flags, ofRelease(plan.Upgrade))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/render/helm/store"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
+	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/internal/support/deadline"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
@@ -20,8 +21,9 @@ type Result struct {
 	Secrets *secrets.Set
 	// UsedRules holds the ignore and mask rules that selected something.
 	UsedRules map[string]bool
-	// Target is what was asked for. In a batch, Member is its position among the members.
+	// Target is what was asked for.
 	Target Target
+	// Member is left to the caller, to find what it keeps for a unit of a batch.
 	Member int
 	// Kinds holds those of the release's objects, and those that its cluster serves.
 	Kinds []string
@@ -46,6 +48,15 @@ func newAttempt(target Target, operation plan.Operation, passwords ...string) at
 	return a
 }
 
+// attemptOf is newAttempt for a unit, whose secrets may be known from its other side too.
+func attemptOf(unit source.Unit, known *secrets.Set) attempt {
+	known.Add(unit.Input.Source.Password, unit.Cluster.Token)
+	if unit.Absent {
+		return attempt{Target: unit.Target, operation: plan.Uninstall, secrets: known}
+	}
+	return attempt{Target: unit.Target, operation: plan.Upgrade, secrets: known}
+}
+
 // run returns the work's plan, or the plan that says why there is none.
 func (a attempt) run(ctx context.Context, work func(context.Context) (Result, error)) Result {
 	result, err := deadline.Within(ctx, a.Timeout, work)
@@ -56,10 +67,17 @@ func (a attempt) run(ctx context.Context, work func(context.Context) (Result, er
 }
 
 func (a attempt) failed(err error) Result {
-	missing, _ := errors.AsType[*store.NotFoundError](err)
-	return Result{Target: a.Target, Secrets: a.secrets, missing: missing, Release: plan.Release{
-		Name: a.Name, Namespace: a.Namespace, KubeContext: a.Cluster.Context, Environment: a.Environment, DeclaredBy: a.DeclaredBy, Operation: a.operation,
-		Status: plan.Failed, Error: shortened(a.secrets.Scrubber()(err.Error())),
+	result := a.result(plan.Failed)
+	result.Release.Error = shortened(a.secrets.Scrubber()(err.Error()))
+	result.missing, _ = errors.AsType[*store.NotFoundError](err)
+	return result
+}
+
+// result returns a plan that only names the release.
+func (a attempt) result(status plan.Status) Result {
+	return Result{Target: a.Target, Secrets: a.secrets, Release: plan.Release{
+		Name: a.Name, Namespace: a.Namespace, KubeContext: a.Cluster.Context, Environment: a.Environment, DeclaredBy: a.DeclaredBy,
+		Operation: a.operation, Status: status,
 	}}
 }
 

@@ -2,108 +2,125 @@ package run
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
+	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/internal/support/deadline"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-// Member is one release of a batch.
-type Member struct {
-	Upgrade
-	// Absent says that the release is to be uninstalled if it is there.
-	Absent bool
-	// Needs holds the positions of the members that are deployed before this one.
-	Needs []int
+// BatchOptions say how a batch is worked through.
+type BatchOptions struct {
+	// Concurrency is the most units that are planned at a time.
+	Concurrency int
+	// Done, if it is set, is called as each unit ends, and never twice at once.
+	Done func(plan.Release)
+	// RenderAll skips no unit for having the same inputs at the base.
+	RenderAll bool
 }
 
-// preparation is a member with its two sides, or with the reason why it has none.
+// deployment is what a batch takes to be deployed: that of the clusters, or that of the base of a pull request.
+type deployment interface {
+	// prepare returns the sides of each unit.
+	prepare(ctx context.Context) []preparation
+	// standing returns the objects that stay although no unit has them, by the number of their cluster.
+	standing() map[int][]simulate.Effects
+	// unlisted tells of what is deployed and is no unit of the batch: by remarks on the units, and by plans of its own.
+	unlisted(ctx context.Context, prepared []preparation) ([]remark, []Result)
+}
+
+// Batch plans the units. The results are in the order of deployment: that of the list, as far as needs allows. They end
+// with the releases that only the base lists.
+func (p *Planner) Batch(ctx context.Context, batch source.Batch, options BatchOptions) ([]Result, error) {
+	s, err := p.schedule(batch.Head.Units, options.Concurrency)
+	if err != nil {
+		return nil, err
+	}
+	var old deployment = clusters{planner: p, schedule: s, whole: batch.Whole}
+	if batch.Base != nil {
+		old = p.base(s, batch, options.RenderAll)
+	}
+	prepared := old.prepare(ctx)
+	results := s.predict(ctx, prepared, old.standing(), options.Done)
+	remarks, departed := old.unlisted(ctx, prepared)
+	results = s.sparingTakenOver(prepared, remarked(results, slices.Concat(s.moves(results), remarks)))
+	return p.withPlainPaths(slices.Concat(s.selected(results), departed)), nil
+}
+
+// preparation is a unit with its two sides, or with the reason why it has none.
 type preparation struct {
 	attempt attempt
 	sides   sides
 	// brings holds the CRDs that it gives to the others.
 	brings crd.Set
-	// sameInputs says that there is nothing to compare.
-	sameInputs bool
-	err        error
+	// skipped is its plan if there is nothing to compare.
+	skipped *Result
+	err     error
 }
 
-func (m Member) request(earlier crd.Set) Request {
-	if m.Absent && m.Declared != nil {
-		return removal{m.Upgrade}
-	}
-	if m.Absent {
-		return Uninstall{Target: m.Target, Flags: m.Flags, IgnoreNotFound: true, offline: m.Flags.DryRun == simulate.DryRunClient}
-	}
-	m.earlier = earlier
-	return m.Upgrade
-}
-
-// Batch plans the members, at most concurrency at a time, and calls done as each ends. The results are
-// in the order of deployment: that of the list, as far as needs allows. whole says that no selector has left any out.
-func (p *Planner) Batch(ctx context.Context, members []Member, whole bool, concurrency int, done func(plan.Release)) ([]Result, error) {
-	b, err := newBatch(p, members, concurrency)
+func (d *draft) prepare(ctx context.Context, old oldSide, earlier crd.Set) preparation {
+	a := d.attempt()
+	s, err := deadline.Within(ctx, d.Timeout, func(ctx context.Context) (sides, error) { return d.sides(ctx, old, earlier) })
 	if err != nil {
-		return nil, err
+		return preparation{attempt: a, err: err}
 	}
-	p.updateFolders(ctx, b)
-	// A render needs the CRDs of the releases before it. A prediction needs those of all, to tell a kind
-	// that comes too late from one that never comes.
-	prepared := b.prepareAll(func(i int, earlier crd.Set) preparation { return prepare(ctx, p, members[i].request(earlier)) })
-	results := b.results(ctx, prepared, nil, done)
-	if whole {
-		p.compareWithInstalled(ctx, b, prepared, results)
-	}
-	return b.listed.arrange(results), nil
+	return preparation{attempt: a, sides: s, brings: s.brings()}
 }
 
-// prepareAll gives each member the CRDs of those that it follows.
-func (b batch) prepareAll(prepare func(i int, earlier crd.Set) preparation) []preparation {
+// prepareEach gives each unit the CRDs of those that it follows, which a render needs. A prediction needs those of
+// all, to tell a kind that comes too late from one that never comes, and so none is predicted until all are prepared.
+func (s schedule) prepareEach(prepare func(i int, earlier crd.Set) preparation) []preparation {
 	var brought broughtCRDs
-	return inOrder(b, func(i int) preparation {
-		prepared := prepare(i, brought.by(func(place int) bool { return b.follows(i, b.order[place]) }))
-		brought.add(b.places[i], prepared.brings)
+	return inOrder(s, func(i int) preparation {
+		prepared := prepare(i, brought.by(func(place int) bool { return s.follows(i, s.order[place]) }))
+		brought.add(s.places[i], prepared.brings)
 		return prepared
 	})
 }
 
-func prepare(ctx context.Context, p *Planner, request Request) preparation {
-	a := request.attempt()
-	s, err := deadline.Within(ctx, a.Timeout, func(ctx context.Context) (sides, error) { return request.sides(ctx, p, a.secrets) })
-	if err != nil {
-		return preparation{attempt: a, err: err}
-	}
-	return preparation{attempt: a, sides: s, brings: s.operation.Brings(s.from, s.to, s.cluster.api)}
-}
-
-// results predicts each member after those that it needs. standing has, by the number of a cluster, the objects of other
-// releases that are known to be deployed there.
-func (b batch) results(ctx context.Context, prepared []preparation, standing map[int][]simulate.Effects, done func(plan.Release)) []Result {
-	n := b.neighbourhood(prepared, standing)
+// predict takes each unit through the stages, after those that it follows.
+func (s schedule) predict(ctx context.Context, prepared []preparation, standing map[int][]simulate.Effects, done func(plan.Release)) []Result {
+	n := s.neighbourhood(prepared, standing)
 	var reporting sync.Mutex
-	results := inOrder(b, func(i int) Result {
-		result := b.finish(ctx, i, prepared[i], n)
-		result.Member = i
+	return inOrder(s, func(i int) Result {
+		result := prepared[i].finish(ctx, func() (sides, simulate.Surroundings) { return n.sides[i], n.around(i) })
 		n.record(i, result.effects)
-		reporting.Lock()
-		defer reporting.Unlock()
-		done(result.Release)
+		if done != nil {
+			reporting.Lock()
+			defer reporting.Unlock()
+			done(result.Release)
+		}
 		return result
 	})
-	b.warnOfMoves(results)
-	b.spareTakenOver(prepared, results)
+}
+
+func (p preparation) finish(ctx context.Context, among func() (sides, simulate.Surroundings)) Result {
+	switch {
+	case p.err != nil:
+		return p.attempt.failed(p.err)
+	case p.skipped != nil:
+		return *p.skipped
+	}
+	s, around := among()
+	return p.attempt.run(ctx, func(ctx context.Context) (Result, error) { return p.attempt.stages(ctx, s, around) })
+}
+
+// withPlainPaths takes the folders of the two checkouts out of the errors.
+func (p *Planner) withPlainPaths(results []Result) []Result {
+	results = slices.Clone(results)
+	for i := range results {
+		results[i].Release.Error = p.plain(results[i].Release.Error)
+	}
 	return results
 }
 
-func (b batch) finish(ctx context.Context, i int, prepared preparation, n *neighbourhood) Result {
-	a := prepared.attempt
-	if prepared.err != nil {
-		return a.failed(prepared.err)
+// plain returns a text with its paths as they count from the top of the repository, under --base.
+func (p *Planner) plain(text string) string {
+	if commit := p.tools.Loader.Base(); commit != nil && text != "" {
+		return commit.Plain(text)
 	}
-	if prepared.sameInputs {
-		return a.sameInputs(b.members[i].Declared)
-	}
-	return a.run(ctx, func(ctx context.Context) (Result, error) { return a.stages(ctx, n.sides[i], n.around(i)) })
+	return text
 }

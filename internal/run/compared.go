@@ -33,7 +33,8 @@ func Runs(ctx context.Context, results []Result) []expect.Run {
 			continue
 		}
 		runs[i].To, runs[i].Ignore, runs[i].Changes = c.sides.to, c.options.Ignore, sync.OnceValue(c.unhidden)
-		if client := c.sides.cluster.client; client != nil {
+		if connected := c.sides.cluster.Cluster; connected != nil {
+			client := connected.Client
 			runs[i].Server = secrets.WithoutURLPasswords(client.Host())
 			runs[i].ClusterUID, _ = identities.Get(client, func() (string, error) { return identityOf(ctx, client, result.Target), nil })
 		}

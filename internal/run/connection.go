@@ -2,22 +2,20 @@ package run
 
 import (
 	"context"
-	"fmt"
 
-	"github.com/helm-diff2/helm-diff2/internal/render/helm/store"
-	"github.com/helm-diff2/helm-diff2/internal/render/side"
+	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
-	"github.com/helm-diff2/helm-diff2/internal/support/deadline"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
 	"github.com/helm-diff2/helm-diff2/internal/support/memo"
 	"github.com/helm-diff2/helm-diff2/internal/support/parallel"
+	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
 // connection is a cluster and its release records. The zero value is no cluster.
 type connection struct {
-	client  *cluster.Client
-	records *store.Store
+	*deployed.Cluster
 	// api is nil where only the records are read.
 	api *cluster.API
 	// metadata holds what was read for one release.
@@ -25,43 +23,23 @@ type connection struct {
 }
 
 func (p *Planner) connect(settings cluster.Settings) (connection, error) {
-	client, err := p.clients.Get(fmt.Sprintf("%#v", settings), func() (*cluster.Client, error) { return cluster.Connect(settings) })
-	if err != nil {
-		return connection{}, err
-	}
-	records, err := store.Open(p.environment.Store, client)
-	return connection{client: client, records: records, metadata: &memo.RetryMap[cluster.Address, map[string]any]{}}, err
-}
-
-// open reads what the cluster serves, the release's history and the version of Helm, all at once.
-func (p *Planner) open(ctx context.Context, target Target, flags simulate.Flags) (connection, simulate.Deployment, error) {
-	deployment := simulate.Deployment{Release: target.release(), Flags: flags}
-	if err := checkNamespace(target.Namespace); err != nil {
-		return connection{}, deployment, err
-	}
-	c, err := p.connect(target.Cluster)
-	if err != nil {
-		return c, deployment, err
-	}
-	err = parallel.All(
-		func() (err error) { c.api, err = c.client.API(); return err },
-		func() (err error) {
-			deployment.History, err = c.records.History(ctx, target.Namespace, target.Name)
-			return err
-		},
-		func() (err error) { deployment.Helm, err = p.loader.Caller(ctx); return err })
-	return c, deployment, err
+	connected, err := p.tools.Clusters.Connect(settings)
+	return connection{Cluster: connected, metadata: &memo.RetryMap[cluster.Address, map[string]any]{}}, err
 }
 
 func (c connection) context() string {
-	if c.client == nil {
+	if c.Cluster == nil {
 		return ""
 	}
-	return c.client.Context
+	return c.Client.Context
 }
 
-func (c connection) env(target Target, known *secrets.Set) side.Env {
-	return side.Env{Namespace: target.Namespace, API: c.api, IncludeTests: target.IncludeTests, Secrets: known}
+// asFarAs returns the connection for a command that reads the records whatever its --dry-run.
+func (c connection) asFarAs(mode simulate.DryRun) connection {
+	if mode == simulate.DryRunClient {
+		c.api = nil
+	}
+	return c
 }
 
 // watched returns the cluster for a prediction, or nil if there is none to ask.
@@ -69,7 +47,7 @@ func (c connection) watched(known *secrets.Set) simulate.Cluster {
 	if c.api == nil {
 		return nil
 	}
-	return watchedCluster{Client: c.client, connection: c, known: known}
+	return watchedCluster{Client: c.Client, connection: c, known: known}
 }
 
 // watchedCluster learns the value of each Secret that is read.
@@ -91,20 +69,21 @@ func (w watchedCluster) Get(ctx context.Context, at cluster.Address) (map[string
 	return object, err
 }
 
-// Installed lists the releases in a namespace, or in all if it is empty.
-func (p *Planner) Installed(ctx context.Context, target Target) ([]store.Name, error) {
-	return deadline.Within(ctx, target.Timeout, func(ctx context.Context) ([]store.Name, error) {
-		c, err := p.connect(target.Cluster)
-		if err != nil {
-			return nil, err
+// prefetchCRDs reads the metadata of the live definitions of a chart's crds/, which the prediction of an upgrade will
+// ask for. The server is slow to serve large ones, and idle while the chart renders. A failure comes up again if it matters.
+func (c connection) prefetchCRDs(ctx context.Context, render deployed.Render) {
+	if c.api == nil || render.Release.History.Baseline() == nil {
+		return
+	}
+	_, _ = parallel.Map(ctx, render.Loaded.EveryCRD(render.Env), func(ctx context.Context, object *manifest.Object) (map[string]any, error) {
+		resource, served := c.api.Resource(object.APIVersion, object.Kind)
+		if !served || !crd.Is(object) || object.Name == "" {
+			return nil, nil
 		}
-		names, err := c.records.Installed(ctx, target.Namespace)
-		foundNone := err == nil && len(names) == 0
-		if foundNone && target.Namespace != "" {
-			err = c.requireNamespace(ctx, target.Namespace)
-		}
-		return names, err
+		return c.getMetadata(ctx, cluster.Address{Resource: resource, Name: object.Name})
 	})
 }
 
-func (t Target) notFound() error { return &store.NotFoundError{Name: t.Name, Namespace: t.Namespace} }
+func (c connection) getMetadata(ctx context.Context, at cluster.Address) (map[string]any, error) {
+	return c.metadata.Get(ctx, at, func() (map[string]any, error) { return c.Client.GetMetadata(ctx, at) })
+}

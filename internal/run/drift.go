@@ -6,7 +6,7 @@ import (
 
 	"github.com/sourcegraph/conc/iter"
 
-	"github.com/helm-diff2/helm-diff2/internal/render/side"
+	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
 	"github.com/helm-diff2/helm-diff2/internal/review/check"
 	"github.com/helm-diff2/helm-diff2/internal/review/compare"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
@@ -17,29 +17,23 @@ import (
 func (p *Planner) Drift(ctx context.Context, target Target) Result {
 	a := newAttempt(target, plan.Compare)
 	return a.run(ctx, func(ctx context.Context) (Result, error) {
-		c, deployment, err := p.open(ctx, target, simulate.Flags{})
+		d := p.draft(byHelm(target, simulate.Flags{}), a.secrets)
+		from, err := d.readCluster(ctx)
 		if err != nil {
 			return Result{}, err
 		}
-		if deployment.History.Baseline() == nil {
-			return Result{}, target.notFound()
+		if from.History.Baseline() == nil {
+			return Result{}, notFound(target)
 		}
-		nextUpgrade, err := simulate.Upgrade(deployment)
+		job, err := d.job(ctx, from.cluster)
 		if err != nil {
 			return Result{}, err
 		}
-		env := c.env(target, a.secrets)
-		env.NoHooks = true
-		stored, err := side.Stored(deployment.History.Baseline(), env)
+		stored, drifts, err := deployed.Drifts(ctx, from.cluster.watched(a.secrets), job, from.State)
 		if err != nil {
 			return Result{}, err
 		}
-		drifts, err := simulate.Drifts(ctx, c.watched(a.secrets), nextUpgrade, stored)
-		if err != nil {
-			return Result{}, err
-		}
-		s := sides{operation: simulate.Comparison(target.release()), from: stored, to: stored, cluster: c}
-		result := a.present(s, compare.Drifts(drifts), check.Drifts(drifts))
+		result := a.present(comparing(target, stored, stored, from.cluster), compare.Drifts(drifts), check.Drifts(drifts))
 		result.Release.Findings = stillChanged(result.Release)
 		return result, nil
 	})

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
@@ -31,15 +32,16 @@ type LocalSide struct {
 func (l Local) attempt() attempt { return newAttempt(l.Target, plan.Compare, l.New.Source.Password) }
 
 func (l Local) sides(ctx context.Context, p *Planner, known *secrets.Set) (s sides, err error) {
-	env := connection{}.env(l.Target, known)
-	env.NoHooks, env.IncludeCRDs = l.Flags.NoHooks, l.Flags.IncludeCRDs
-	if env.Helm, err = p.loader.Caller(ctx); err != nil {
+	d := l.draft(p, l.New, known)
+	job, err := d.job(ctx, connection{})
+	if err != nil {
 		return s, err
 	}
-	s.operation = simulate.Offline(simulate.Deployment{Release: l.release(), Helm: env.Helm, Flags: l.Flags}, true)
-	if s.pending, err = p.loader.Definitions(l.helm(env.Helm), l.New.CRDsFrom, l.New.Capabilities(env, nil)); err != nil {
+	if s.pending, err = d.pending(job, nil); err != nil {
 		return s, err
 	}
+	s.operation = deployed.BetweenTemplates(job)
+	env := job.RenderEnv()
 	from, to, err := l.load(ctx, p, known)
 	if err != nil {
 		return s, err
@@ -48,6 +50,12 @@ func (l Local) sides(ctx context.Context, p *Planner, known *secrets.Set) (s sid
 		func() (err error) { s.from, err = l.side(ctx, p, from, s.pending, env, true); return err },
 		func() (err error) { s.to, err = l.side(ctx, p, to, s.pending, env, false); return err })
 	return s, err
+}
+
+func (l Local) draft(p *Planner, one LocalSide, known *secrets.Set) *draft {
+	unit := byHelm(l.Target, l.Flags)
+	unit.Input.Spec = one.Spec
+	return p.draft(unit, known)
 }
 
 // load reads values that both sides share once, as a getter may ask for a passphrase.
@@ -61,7 +69,7 @@ func (l Local) load(ctx context.Context, p *Planner, known *secrets.Set) (from, 
 		if one.Rendered {
 			return side.Loaded{Spec: one.Spec}, nil
 		}
-		return p.loadOf(ctx, Upgrade{Target: l.Target, Spec: one.Spec}, known)
+		return l.draft(p, one, known).load(ctx)
 	}
 	err = parallel.All(
 		func() (err error) { from, err = load(old); return err },
@@ -74,10 +82,10 @@ func (l Local) load(ctx context.Context, p *Planner, known *secrets.Set) (from, 
 
 func (l Local) side(ctx context.Context, p *Planner, loaded side.Loaded, pending crd.Set, env side.Env, isOld bool) (side.Side, error) {
 	if loaded.Chart == nil {
-		return p.loader.Manifests(loaded.Spec, env)
+		return p.tools.Loader.Manifests(loaded.Spec, env)
 	}
 	lookup := side.Lookup{Cure: "To let it read a cluster, use `upgrade` in place of `local`."}
-	rendered, err := side.Render(ctx, loaded, side.Release{Name: l.Name, Lookup: lookup, Pending: pending, Pins: p.pins, RenderOnce: isOld}, env)
+	rendered, err := side.Render(ctx, loaded, side.Release{Name: l.Name, Lookup: lookup, Pending: pending, Pins: p.tools.Pins, RenderOnce: isOld}, env)
 	if err != nil {
 		return side.Side{}, err
 	}

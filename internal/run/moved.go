@@ -1,65 +1,68 @@
 package run
 
 import (
-	"strings"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/helm-diff2/helm-diff2/internal/review/check"
 	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-// warnOfMoves finds the entries of Flux that stay in the repository, and that another entry deletes. Kustomizations do not
-// wait for each other to prune.
-func (b batch) warnOfMoves(results []Result) {
-	deletedBy := map[plan.Object]plan.Object{}
-	for i := range results {
+// moves warns of each unit that stays, while another than its parent deletes the object that declares it.
+func (s schedule) moves(results []Result) (remarks []remark) {
+	deletedBy := map[manifest.ID]plan.Object{}
+	for i, unit := range s.units {
 		for _, object := range results[i].effects.Deleted() {
-			if by := b.members[i].DeclaredBy; by != nil && strings.HasSuffix(object.Group(), ".toolkit.fluxcd.io") {
-				deletedBy[versionlessOf(object)] = *by
+			if unit.DeclaredBy != nil {
+				deletedBy[object.ID()] = *unit.DeclaredBy
 			}
 		}
 	}
-	for i, member := range b.members {
-		entry := member.Declared
-		if entry == nil || member.Absent || entry.Parent == nil || !entry.Rules.Cascades {
+	for i, unit := range s.units {
+		if unit.Absent || unit.Parent == nil {
 			continue
 		}
-		if from, isDeleted := deletedBy[versionless(entry.Object)]; isDeleted && from != *entry.Parent {
-			results[i].add(check.MovedDeployer(entry.Object, from, *entry.Parent))
+		if from, isDeleted := deletedBy[idOf(*unit.DeclaredBy)]; isDeleted && from != *unit.Parent {
+			remarks = append(remarks, remark{unit: i, finding: check.MovedDeployer(*unit.DeclaredBy, from, *unit.Parent)})
 		}
 	}
+	return remarks
 }
 
-// spareTakenOver takes the command to delete an orphan out of its finding if another member has the object.
-func (b batch) spareTakenOver(prepared []preparation, results []Result) {
+func idOf(object plan.Object) manifest.ID {
+	group := schema.FromAPIVersionAndKind(object.APIVersion, "").Group
+	return manifest.ID{Group: group, Kind: object.Kind, Namespace: object.Namespace, Name: object.Name}
+}
+
+// sparingTakenOver returns the results without the command to delete an orphan that another unit deploys.
+func (s schedule) sparingTakenOver(prepared []preparation, results []Result) []Result {
 	type located struct {
-		cluster int
-		object  plan.Object
+		cluster               int
+		kind, namespace, name string
 	}
-	type orphan struct {
-		member  int
-		finding *plan.Finding
-	}
+	type orphan struct{ unit, finding int }
 	orphans := map[located][]orphan{}
-	for i := range results {
-		for j, finding := range results[i].Release.Findings {
-			if finding.Code == plan.Orphaned && finding.Object != nil {
-				at := located{cluster: b.clusters[i], object: versionless(*finding.Object)}
-				orphans[at] = append(orphans[at], orphan{member: i, finding: &results[i].Release.Findings[j]})
+	for i, result := range results {
+		for j, finding := range result.Release.Findings {
+			if object := finding.Object; finding.Code == plan.Orphaned && object != nil {
+				at := located{s.clusters[i], object.Kind, object.Namespace, object.Name}
+				orphans[at] = append(orphans[at], orphan{unit: i, finding: j})
 			}
 		}
 	}
-	for i, member := range b.members {
+	results = slices.Clone(results)
+	for i, unit := range s.units {
 		for _, object := range prepared[i].sides.to.Objects {
-			for _, left := range orphans[located{cluster: b.clusters[i], object: versionlessOf(object)}] {
-				if left.member != i {
-					left.finding.Fix = check.KeepFor(member.release().String())
+			for _, left := range orphans[located{s.clusters[i], object.Kind, object.Namespace, object.Name}] {
+				if left.unit != i {
+					release := &results[left.unit].Release
+					release.Findings = slices.Clone(release.Findings)
+					release.Findings[left.finding].Fix = check.KeepFor(unit.Release().String())
 				}
 			}
 		}
 	}
-}
-
-func versionlessOf(object *manifest.Object) plan.Object {
-	return plan.Object{Kind: object.Kind, Namespace: object.Namespace, Name: object.Name}
+	return results
 }

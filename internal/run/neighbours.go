@@ -1,124 +1,91 @@
 package run
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
-	"github.com/sourcegraph/conc/iter"
-
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
-	"github.com/helm-diff2/helm-diff2/internal/simulate/admission"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
 )
 
-// batch says which members bear on which.
-type batch struct {
-	members     []Member
-	listed      ordering
-	concurrency int
-	// order starts with the releases that are to go, as those are uninstalled before any is upgraded. places is its inverse.
-	order, places []int
-	// waits holds what each member waits for, beside those that are to go.
-	waits [][]int
-	// clusters has for each member the number of its destination.
-	clusters []int
-	numbers  map[[2]string]int
-	policies []admission.OwnPolicies
+// broughtCRDs holds those that units give to the others, in the order of deployment. It is safe for concurrent use.
+type broughtCRDs struct {
+	mutex sync.Mutex
+	gifts []gift
 }
 
-func newBatch(p *Planner, members []Member, concurrency int) (batch, error) {
-	listed, err := deploymentOrder(members)
-	if err != nil {
-		return batch{}, err
-	}
-	b := batch{members: members, listed: listed, concurrency: concurrency, places: make([]int, len(members)), waits: nearestThatStay(members, listed.order)}
-	b.numbers = map[[2]string]int{}
-	for _, member := range members {
-		policies, err := p.policiesIn(member.Flags.Admission.PolicyPaths)
-		if err != nil {
-			return batch{}, err
-		}
-		cluster := p.destination(member)
-		if _, known := b.numbers[cluster]; !known {
-			b.numbers[cluster] = len(b.numbers)
-		}
-		b.policies, b.clusters = append(b.policies, policies), append(b.clusters, b.numbers[cluster])
-	}
-	stays := func(i int) bool { return !members[i].Absent }
-	goes := func(i int) bool { return members[i].Absent }
-	b.order = slices.Concat(slices.DeleteFunc(slices.Clone(listed.order), stays), slices.DeleteFunc(slices.Clone(listed.order), goes))
-	for place, i := range b.order {
-		b.places[i] = place
-	}
-	return b, nil
+type gift struct {
+	place       int
+	definitions crd.Set
 }
 
-// destination keeps environments apart, as each is deployed by itself and none can count on another.
-func (p *Planner) destination(member Member) [2]string {
-	return [2]string{p.clusterOf(member), member.Environment}
+func (b *broughtCRDs) add(place int, definitions crd.Set) {
+	if len(definitions) == 0 {
+		return
+	}
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	at, _ := slices.BinarySearchFunc(b.gifts, place, func(g gift, place int) int { return cmp.Compare(g.place, place) })
+	b.gifts = slices.Insert(b.gifts, at, gift{place: place, definitions: definitions})
 }
 
-// clusterOf tells clusters apart by their address, as two contexts may name one.
-func (p *Planner) clusterOf(member Member) string {
-	if member.Flags.DryRun != simulate.DryRunClient {
-		// The member's own plan reports a failure to connect.
-		if c, err := p.connect(member.Cluster); err == nil {
-			return c.client.Host()
+func (b *broughtCRDs) by(counts func(place int) bool) (definitions crd.Set) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	for _, g := range b.gifts {
+		if counts(g.place) {
+			definitions = append(definitions, g.definitions...)
 		}
 	}
-	return member.Cluster.Context
+	return definitions
 }
 
-// follows reports whether the other member is sure to be done before member i, in the same cluster.
-func (b batch) follows(i, other int) bool {
-	if b.members[i].Absent || b.clusters[other] != b.clusters[i] {
-		return false
-	}
-	return b.members[other].Absent || b.listed.needs(i, other)
+// neighbourhood is what the units of a batch know of each other while they are predicted.
+type neighbourhood struct {
+	schedule
+	brought broughtCRDs
+	// sides has each unit's, with their identities final.
+	sides []sides
+	// intended has what the sides tell of all units' effects, and done what has been predicted, by the number of a cluster.
+	intended, done []simulate.Journal
 }
 
-// isBeside reports whether the other member goes to the cluster of member i, which does not wait for it.
-func (b batch) isBeside(i, other int) bool {
-	return other != i && b.clusters[other] == b.clusters[i] && !b.follows(i, other)
-}
+// beforeAll is the place of what stands in a cluster before the batch.
+const beforeAll = -1
 
-// inOrder does the work for each member once that of all which it follows is done.
-func inOrder[Result any](b batch, work func(i int) Result) []Result {
-	results, finished := make([]Result, len(b.members)), make([]chan struct{}, len(b.members))
-	var going sync.WaitGroup
-	for i, member := range b.members {
-		if finished[i] = make(chan struct{}); member.Absent {
-			going.Add(1)
+func (s schedule) neighbourhood(prepared []preparation, standing map[int][]simulate.Effects) *neighbourhood {
+	n := &neighbourhood{schedule: s, sides: make([]sides, len(prepared))}
+	n.intended, n.done = make([]simulate.Journal, len(s.numbers)), make([]simulate.Journal, len(s.numbers))
+	for cluster, releases := range standing {
+		for _, effects := range releases {
+			n.done[cluster].Add(beforeAll, effects)
 		}
 	}
-	// Work starts in the order of deployment, so none waits for one that has no place to run.
-	iter.Iterator[int]{MaxGoroutines: b.concurrency}.ForEach(b.order, func(i *int) {
-		defer close(finished[*i])
-		if b.members[*i].Absent {
-			defer going.Done()
-		} else {
-			going.Wait()
-			for _, other := range b.waits[*i] {
-				<-finished[other]
-			}
-		}
-		results[*i] = work(*i)
-	})
-	return results
+	for place, i := range s.order {
+		n.brought.add(place, prepared[i].brings)
+	}
+	for place, i := range s.order {
+		n.sides[i] = prepared[i].sides.scoped(n.late(i))
+		n.intended[s.clusters[i]].Add(place, simulate.Intended(prepared[i].attempt.Release(), n.sides[i].from, n.sides[i].to))
+	}
+	return n
 }
 
-// nearestThatStay returns for each member those that it needs directly, or through members that are to go.
-func nearestThatStay(members []Member, order []int) [][]int {
-	nearest := make([][]int, len(members))
-	for _, i := range order {
-		for _, need := range members[i].Needs {
-			if members[need].Absent {
-				nearest[i] = append(nearest[i], nearest[need]...)
-			} else {
-				nearest[i] = append(nearest[i], need)
-			}
-		}
-		slices.Sort(nearest[i])
-		nearest[i] = slices.Compact(nearest[i])
+// late returns the CRDs that a unit does not wait for.
+func (n *neighbourhood) late(i int) crd.Set {
+	return n.brought.by(func(place int) bool { return n.isBeside(i, n.order[place]) })
+}
+
+func (n *neighbourhood) record(i int, effects simulate.Effects) {
+	n.done[n.clusters[i]].Add(n.places[i], effects)
+}
+
+func (n *neighbourhood) around(i int) simulate.Surroundings {
+	cluster, own := n.clusters[i], n.places[i]
+	return simulate.Surroundings{
+		Late: n.late(i), Policies: n.policies[i],
+		Earlier:   n.done[cluster].Before(own, func(place int) bool { return place == beforeAll || n.follows(i, n.order[place]) }),
+		Unordered: n.intended[cluster].Before(own, func(place int) bool { return n.isBeside(i, n.order[place]) }),
 	}
-	return nearest
 }

@@ -4,6 +4,8 @@ import (
 	"math/big"
 	"slices"
 	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/source"
 )
 
 // CycleError says that releases need each other.
@@ -13,27 +15,19 @@ func (e *CycleError) Error() string {
 	return "needs has a cycle: " + strings.Join(e.Releases, " needs ") + "; take one of these out"
 }
 
-// ordering is the members in the order of deployment.
+// ordering is the units in the order of deployment.
 type ordering struct {
 	order []int
-	// needed has, for each member, a bit for each that it needs.
+	// needed has, for each unit, a bit for each that it needs.
 	needed []big.Int
 }
 
-// needs reports whether one member needs the other, directly or not.
+// needs reports whether one unit needs the other, directly or not.
 func (o ordering) needs(i, other int) bool { return o.needed[i].Bit(other) == 1 }
 
-func (o ordering) arrange(results []Result) []Result {
-	ordered := make([]Result, len(results))
-	for position, i := range o.order {
-		ordered[position] = results[i]
-	}
-	return ordered
-}
-
-func deploymentOrder(members []Member) (ordering, error) {
-	o := ordering{needed: make([]big.Int, len(members))}
-	begun, placed := make([]bool, len(members)), make([]bool, len(members))
+func deploymentOrder(units []source.Unit) (ordering, error) {
+	o := ordering{needed: make([]big.Int, len(units))}
+	begun, placed := make([]bool, len(units)), make([]bool, len(units))
 	var path []int
 	var place func(i int) error
 	place = func(i int) error {
@@ -41,11 +35,11 @@ func deploymentOrder(members []Member) (ordering, error) {
 			return nil
 		}
 		if begun[i] {
-			return cycleOf(members, append(path[slices.Index(path, i):], i))
+			return cycleOf(units, append(path[slices.Index(path, i):], i))
 		}
 		begun[i], path = true, append(path, i)
 		needed := &o.needed[i]
-		for _, need := range members[i].Needs {
+		for _, need := range units[i].Needs {
 			if err := place(need); err != nil {
 				return err
 			}
@@ -54,7 +48,7 @@ func deploymentOrder(members []Member) (ordering, error) {
 		placed[i], path, o.order = true, path[:len(path)-1], append(o.order, i)
 		return nil
 	}
-	for i := range members {
+	for i := range units {
 		if err := place(i); err != nil {
 			return ordering{}, err
 		}
@@ -62,10 +56,10 @@ func deploymentOrder(members []Member) (ordering, error) {
 	return o, nil
 }
 
-func cycleOf(members []Member, path []int) error {
+func cycleOf(units []source.Unit, path []int) error {
 	cycle := &CycleError{}
 	for _, i := range path {
-		cycle.Releases = append(cycle.Releases, members[i].Namespace+"/"+members[i].Name)
+		cycle.Releases = append(cycle.Releases, units[i].Namespace+"/"+units[i].Name)
 	}
 	return cycle
 }

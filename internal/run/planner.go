@@ -1,42 +1,30 @@
-// Package run runs the stages from two sides to a plan, for one release and for a batch in order.
+// Package run takes one release, or a batch in its order, through the stages from two sides to a plan.
 package run
 
 import (
 	"context"
-	"time"
+	"fmt"
 
-	"github.com/helm-diff2/helm-diff2/diff"
-	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/review/check"
 	"github.com/helm-diff2/helm-diff2/internal/review/compare"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
-	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
-	"github.com/helm-diff2/helm-diff2/internal/simulate/merge"
-	"github.com/helm-diff2/helm-diff2/plan"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/admission"
+	"github.com/helm-diff2/helm-diff2/internal/source"
+	"github.com/helm-diff2/helm-diff2/internal/support/memo"
 )
 
-// Target names a release, and says how to compare.
-type Target struct {
-	Name, Namespace string
-	// Environment is the helmfile's, if one was named.
-	Environment string
-	// DeclaredBy is set for an entry of Flux or Argo CD.
-	DeclaredBy   *plan.Object
-	Cluster      cluster.Settings
-	Repositories helm.Settings
-	// Dir is the absolute path of the folder in which Helm would run, or empty for the working folder.
-	Dir string
-	// Timeout bounds each stage of a plan; 0 sets no bound.
-	Timeout time.Duration
+// Target names a release, and says where it is and how to compare it.
+type Target = source.Target
 
-	Diff         diff.Options
-	IncludeTests bool
-	// Explain says that the report tells why the release changes, which may take further renders.
-	Explain bool
+// Planner makes plans. Connections, discovery and charts are shared among them. It is safe for concurrent use.
+type Planner struct {
+	tools    source.Tools
+	policies memo.Map[string, admission.OwnPolicies]
 }
 
-func (t Target) release() merge.Release { return merge.Release{Namespace: t.Namespace, Name: t.Name} }
+// New returns a planner. It does nothing until it is asked for a plan.
+func New(tools source.Tools) *Planner { return &Planner{tools: tools} }
 
 // Request is a command's part in a plan: it chooses the two sides and the operation.
 type Request interface {
@@ -53,7 +41,7 @@ func (p *Planner) Plan(ctx context.Context, request Request) Result {
 		if err != nil {
 			return Result{}, err
 		}
-		policies, err := p.policiesIn(s.operation.Flags.Admission.PolicyPaths)
+		policies, err := p.policiesIn(s.policyPaths())
 		if err != nil {
 			return Result{}, err
 		}
@@ -70,9 +58,23 @@ func (a attempt) stages(ctx context.Context, s sides, around simulate.Surroundin
 	}
 	comparison := compare.Of(prediction, s.from, s.lastDeployed)
 	findings := check.Run(check.Input{From: s.from, To: s.to, Prediction: prediction, Wording: a.wording(s)})
-	s.operation.ChangesRecord = prediction.Operation.ChangesRecord
-	result := a.present(s, comparison, findings)
+	result := a.present(s.as(prediction), comparison, findings)
 	result.Release = a.explained(ctx, s, result.Release)
 	result.Release.Hooks, result.effects = prediction.Hooks(), prediction.Effects()
 	return result, nil
+}
+
+// policiesIn reads and compiles those of --policy, once for all releases.
+func (p *Planner) policiesIn(paths []string) (admission.OwnPolicies, error) {
+	if len(paths) == 0 {
+		return admission.OwnPolicies{}, nil
+	}
+	return p.policies.Get(fmt.Sprintf("%q", paths), func() (admission.OwnPolicies, error) {
+		for _, path := range paths {
+			if err := p.tools.Loader.Guard().CheckAll(path, ""); err != nil {
+				return admission.OwnPolicies{}, err
+			}
+		}
+		return admission.ReadPolicies(paths)
+	})
 }

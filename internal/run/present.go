@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/helm-diff2/helm-diff2/diff"
 	"github.com/helm-diff2/helm-diff2/internal/review/check"
 	"github.com/helm-diff2/helm-diff2/internal/review/compare"
@@ -29,22 +27,19 @@ func (a attempt) present(s sides, comparison compare.Comparison, findings []plan
 	}
 	shown := diff.Objects(before, after, options)
 	release := plan.Release{
-		Name: a.Name, Namespace: a.Namespace, KubeContext: s.cluster.context(), Operation: s.operation.Name, From: s.from.Chart, To: s.to.Chart,
+		Name: a.Name, Namespace: a.Namespace, KubeContext: s.cluster.context(), Operation: s.name(), From: s.from.Chart, To: s.to.Chart,
 		Changes: annotated(shown.Changes, comparison), Ignored: shown.Ignored, Findings: findings, Status: plan.Unchanged, Environment: a.Environment, DeclaredBy: a.DeclaredBy,
 	}
-	if target := s.operation.RollbackTo; target != nil {
-		release.RollbackTo = target.Chart.Revision
-	}
+	release.RollbackTo = s.rollbackTo()
 	switch {
 	case slices.ContainsFunc(findings, func(f plan.Finding) bool { return f.Severity == plan.Blocker }):
 		release.Status = plan.Blocked
-	case len(release.Changes) > 0 || s.operation.ChangesRecord:
+	case len(release.Changes) > 0 || s.changesRecord():
 		release.Status = plan.Changed
 	}
 	result := Result{Release: release, Target: a.Target, Secrets: a.secrets, UsedRules: shown.Used, Kinds: s.kinds()}
-	// Only a format that has the fields can mask them.
+	s.publish(a.secrets)
 	if !options.TextOnly {
-		s.publish(a.secrets)
 		result.compared = &compared{sides: s, before: before, after: after, options: options}
 	}
 	return result
@@ -65,8 +60,8 @@ func annotated(changes []plan.Change, comparison compare.Comparison) []plan.Chan
 	passing := map[plan.Object]bool{}
 	for i := range changes {
 		change := &changes[i]
-		group := schema.FromAPIVersionAndKind(change.APIVersion, "").Group
-		id := manifest.ID{Group: group, Kind: change.Kind, Namespace: change.Namespace, Name: change.Name, Hook: change.Hook}
+		id := idOf(change.Object)
+		id.Hook = change.Hook
 		change.Owner, change.Transient = comparison.Owners[id], comparison.Transient[id]
 		passing[change.Object] = passing[change.Object] || change.Transient
 	}

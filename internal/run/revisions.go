@@ -8,7 +8,6 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/review/compare"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
-	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/support/parallel"
 	"github.com/helm-diff2/helm-diff2/plan"
@@ -40,17 +39,17 @@ func (r Revisions) clusterOf(revision Revision) cluster.Settings {
 	return *cmp.Or(revision.Cluster, &r.Cluster)
 }
 
-func (r Revisions) sides(ctx context.Context, p *Planner, known *secrets.Set) (s sides, err error) {
-	s.operation = simulate.Comparison(r.release())
-	if s.cluster, err = p.connect(r.Cluster); err != nil {
-		return s, err
+func (r Revisions) sides(ctx context.Context, p *Planner, known *secrets.Set) (sides, error) {
+	c, err := p.connect(r.Cluster)
+	if err != nil {
+		return sides{}, err
 	}
 	read := func(revision Revision) (side.Side, error) {
 		holder, err := p.connect(r.clusterOf(revision))
 		if err != nil {
 			return side.Side{}, err
 		}
-		release, err := holder.records.Revision(ctx, revision.Namespace, revision.Name, revision.Number)
+		release, err := holder.Records.Revision(ctx, revision.Namespace, revision.Name, revision.Number)
 		if err != nil && r.From.Cluster != nil {
 			return side.Side{}, fmt.Errorf("in the context %s: %w", holder.context(), err)
 		} else if err != nil {
@@ -58,10 +57,11 @@ func (r Revisions) sides(ctx context.Context, p *Planner, known *secrets.Set) (s
 		}
 		return side.Stored(release, side.Env{Namespace: revision.Namespace, NoHooks: true, Secrets: known})
 	}
+	var from, to side.Side
 	err = parallel.All(
-		func() (err error) { s.from, err = read(r.From); return err },
-		func() (err error) { s.to, err = read(r.To); return err })
-	return s, err
+		func() (err error) { from, err = read(r.From); return err },
+		func() (err error) { to, err = read(r.To); return err })
+	return comparing(r.Target, from, to, c), err
 }
 
 // Releases compares revisions of two releases of one chart, template by template. One does not become the

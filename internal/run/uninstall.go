@@ -3,9 +3,11 @@ package run
 import (
 	"context"
 
-	"github.com/helm-diff2/helm-diff2/internal/render/side"
+	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm/store"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
+	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -15,38 +17,25 @@ type Uninstall struct {
 	Flags simulate.Flags
 	// IgnoreNotFound makes a release that is not installed unchanged.
 	IgnoreNotFound bool
-
-	// offline says that not even the records are read, so that nothing is installed.
-	offline bool
 }
 
 func (u Uninstall) attempt() attempt { return newAttempt(u.Target, plan.Uninstall) }
 
-func (u Uninstall) sides(ctx context.Context, p *Planner, known *secrets.Set) (s sides, err error) {
-	if err := checkNamespace(u.Namespace); err != nil {
-		return s, err
-	}
-	deployment := simulate.Deployment{Release: u.release()}
-	if !u.offline {
-		if s.cluster, deployment, err = p.open(ctx, u.Target, u.Flags); err != nil {
-			return s, err
+func (u Uninstall) sides(ctx context.Context, p *Planner, known *secrets.Set) (sides, error) {
+	d := p.draft(byHelm(u.Target, u.Flags), known)
+	return d.removal(ctx, func(ctx context.Context) (start, error) {
+		from, err := d.readCluster(ctx)
+		if err == nil && from.History.Baseline() == nil && !u.IgnoreNotFound {
+			err = notFound(u.Target)
 		}
-	}
-	if u.Flags.DryRun == simulate.DryRunClient {
-		s.cluster.api = nil
-	}
-	s.operation = simulate.Uninstall(deployment)
-	if deployment.History.Baseline() == nil {
-		if u.IgnoreNotFound {
-			return s, nil
-		}
-		return s, u.notFound()
-	}
-	// Hooks stay in the cluster whether or not the user asks to see or to run them.
-	env := s.cluster.env(u.Target, known)
-	env.IncludeTests = true
-	if s.from, err = side.Stored(deployment.History.Last, env); err == nil {
-		s.from, err = s.from.WithStoredCRDs(deployment.History.Last, env)
-	}
-	return s, err
+		from.cluster = from.cluster.asFarAs(u.Flags.DryRun)
+		return from, err
+	})
 }
+
+// byHelm returns the unit for a command of Helm that takes no chart.
+func byHelm(target Target, flags simulate.Flags) source.Unit {
+	return source.Unit{Target: target, Flags: flags, Deployer: deployed.CommandLine{}}
+}
+
+func notFound(t Target) error { return &store.NotFoundError{Name: t.Name, Namespace: t.Namespace} }

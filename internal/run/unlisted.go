@@ -8,88 +8,65 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/render/helm/store"
 	"github.com/helm-diff2/helm-diff2/internal/review/check"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/merge"
+	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/internal/support/deadline"
 	"github.com/helm-diff2/helm-diff2/internal/support/parallel"
-	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-// compareWithInstalled tells of the releases that a cluster has and the batch does not list. It only adds to plans that
-// stand without it, so what cannot be read is passed over.
-func (p *Planner) compareWithInstalled(ctx context.Context, b batch, prepared []preparation, results []Result) {
-	byCluster := map[string][]int{}
-	for _, i := range b.order {
-		if client := prepared[i].sides.cluster.client; client != nil && !prepared[i].sides.operation.Syncs() {
-			byCluster[client.Host()] = append(byCluster[client.Host()], i)
-		}
-	}
-	for host, positions := range byCluster {
-		in := inventory{Planner: p, batch: b, prepared: prepared, results: results, positions: positions, listed: map[store.Name]bool{}}
-		for _, member := range b.members {
-			// Environments may share a cluster, and a member that failed is listed all the same.
-			if p.clusterOf(member) == host {
-				recorded := member.recorded()
-				in.listed[store.Name{Namespace: recorded.Namespace, Name: recorded.Name}] = true
-			}
-		}
-		in.warnOfRenames(ctx, in.noteUnlisted(ctx))
-	}
-}
-
-// inventory is the members of a batch that go to one cluster.
+// inventory is the Helm releases of a batch that go to one cluster.
 type inventory struct {
-	*Planner
-	batch     batch
-	prepared  []preparation
-	results   []Result
+	units    []source.Unit
+	prepared []preparation
+	// positions are theirs among the units, in the order of deployment.
 	positions []int
 	listed    map[store.Name]bool
 }
 
-// unlisted returns what a member's credentials find in a namespace, or in all.
+// unlisted returns what a unit's credentials find in a namespace, or in all.
 func (in inventory) unlisted(ctx context.Context, position int, namespace string) []store.Name {
-	names, _ := deadline.Within(ctx, in.batch.members[position].Timeout, func(ctx context.Context) ([]store.Name, error) {
-		return in.prepared[position].sides.cluster.records.Installed(ctx, namespace)
+	names, _ := deadline.Within(ctx, in.units[position].Timeout, func(ctx context.Context) ([]store.Name, error) {
+		return in.prepared[position].sides.cluster.Records.Installed(ctx, namespace)
 	})
 	return slices.DeleteFunc(names, func(name store.Name) bool { return in.listed[name] })
 }
 
-// noteUnlisted gives the note to the first member of each namespace, and returns the releases of all.
-func (in inventory) noteUnlisted(ctx context.Context) []store.Name {
+// notes tells the first unit of each namespace of the unlisted releases there, and returns those of all namespaces.
+func (in inventory) notes(ctx context.Context) (notes []remark, unlisted []store.Name) {
 	seen := map[string]bool{}
 	first := slices.DeleteFunc(slices.Clone(in.positions), func(i int) bool {
-		repeats := seen[in.batch.members[i].Namespace]
-		seen[in.batch.members[i].Namespace] = true
+		repeats := seen[in.units[i].Namespace]
+		seen[in.units[i].Namespace] = true
 		return repeats
 	})
 	found, _ := parallel.Map(ctx, first, func(ctx context.Context, i int) ([]store.Name, error) {
-		names, member := in.unlisted(ctx, i, in.batch.members[i].Namespace), in.batch.members[i]
-		if len(names) > 0 {
-			in.results[i].add(check.Unlisted(member.Cluster.Context, names))
-		}
-		return names, nil
+		return in.unlisted(ctx, i, in.units[i].Namespace), nil
 	})
-	return slices.Concat(found...)
+	for j, i := range first {
+		if len(found[j]) > 0 {
+			notes = append(notes, remark{unit: i, finding: check.Unlisted(in.units[i].Cluster.Context, found[j])})
+		}
+	}
+	return notes, slices.Concat(found...)
 }
 
-// warnOfRenames reads the records of the unlisted releases, if the batch installs any.
-func (in inventory) warnOfRenames(ctx context.Context, unlisted []store.Name) {
+// renames reads the records of the unlisted releases, if the batch installs any.
+func (in inventory) renames(ctx context.Context, unlisted []store.Name) []remark {
 	var newcomers []newcomer
 	var gone []check.Instance
-	reader := 0
 	for _, i := range in.positions {
-		s, member := in.prepared[i].sides, in.batch.members[i]
-		switch {
-		case s.operation.Name == plan.Install:
-			newcomers, reader = append(newcomers, newcomer{instance(member.Target, s.to), &in.results[i]}), i
-		case member.Absent && s.from.Chart != nil:
-			old := instance(member.Target, s.from)
+		switch s, unit := in.prepared[i].sides, in.units[i]; {
+		case s.installs():
+			newcomers = append(newcomers, newcomer{instance(unit.Target, s.to), i})
+		case unit.Absent && s.from.Chart != nil:
+			old := instance(unit.Target, s.from)
 			old.Uninstalled = true
 			gone = append(gone, old)
 		}
 	}
 	if len(newcomers) == 0 {
-		return
+		return nil
 	}
+	reader := newcomers[len(newcomers)-1].unit
 	// A release that has moved may have left a namespace in which the batch has nothing.
 	for _, name := range in.unlisted(ctx, reader, "") {
 		hasNamesake := slices.ContainsFunc(newcomers, func(n newcomer) bool { return n.Release.Name == name.Name })
@@ -97,7 +74,7 @@ func (in inventory) warnOfRenames(ctx context.Context, unlisted []store.Name) {
 			unlisted = append(unlisted, name)
 		}
 	}
-	target, records := in.batch.members[reader].Target, in.prepared[reader].sides.cluster.records
+	target, records := in.units[reader].Target, in.prepared[reader].sides.cluster.Records
 	others, _ := parallel.Map(ctx, unlisted, func(ctx context.Context, name store.Name) (check.Instance, error) {
 		other := check.Instance{KubeContext: target.Cluster.Context, Release: merge.Release{Namespace: name.Namespace, Name: name.Name}, Unrelated: true}
 		last, err := deadline.Within(ctx, target.Timeout, func(ctx context.Context) (*helm.Release, error) {
@@ -108,5 +85,5 @@ func (in inventory) warnOfRenames(ctx context.Context, unlisted []store.Name) {
 		}
 		return other, nil
 	})
-	warnOfRenames(newcomers, append(gone, others...))
+	return renames(newcomers, append(gone, others...))
 }

@@ -1,0 +1,96 @@
+// Package deployed holds all in which the deployers differ for a run: where they keep what they have deployed, which
+// Helm renders for them, what its templates see, and which operation an upgrade or a removal is.
+package deployed
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm/store"
+	"github.com/helm-diff2/helm-diff2/internal/render/side"
+	"github.com/helm-diff2/helm-diff2/internal/simulate"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/merge"
+)
+
+// Deployer is Helm's command line, a HelmRelease of Flux, or a sync.
+type Deployer interface {
+	// Helm returns the version that renders its charts.
+	Helm(ctx context.Context, caller Caller) (helm.Version, error)
+	// Records names the Helm release whose records tell what is deployed, if it keeps any.
+	Records(release merge.Release) (name store.Name, kept bool)
+	// Read returns what it has deployed in a cluster.
+	Read(ctx context.Context, in *Cluster, release merge.Release) (State, error)
+	// Upgrade returns what it does to get from that state to what is loaded. That is an install if nothing is deployed.
+	Upgrade(job Job, from State, to side.Loaded) (Upgrade, error)
+	// Remove returns what it does to a release that is to go, and the side that it starts from.
+	Remove(job Job, from State) (simulate.Operation, side.Side, error)
+}
+
+// Caller returns the version of the Helm that has called the plugin.
+type Caller func(context.Context) (helm.Version, error)
+
+// Job is the release that a deployer is asked about, and the user's word on it.
+type Job struct {
+	Release merge.Release
+	Flags   simulate.Flags
+	// Helm is the deployer's.
+	Helm helm.Version
+	// Env says where the objects live. It leaves open how they are rendered.
+	Env side.Env
+	// Pending holds the CRDs that others put into the cluster first.
+	Pending crd.Set
+}
+
+// RenderEnv returns Env with the Helm and the flags of the job.
+func (j Job) RenderEnv() side.Env {
+	env := j.Env
+	env.Helm, env.NoHooks, env.IncludeCRDs = j.Helm, j.Flags.NoHooks, j.Flags.IncludeCRDs
+	return env
+}
+
+func (j Job) deployment(history store.History, rules *deploy.Rules) simulate.Deployment {
+	return simulate.Deployment{Release: j.Release, History: history, Helm: j.Helm, Flags: j.Flags, Deployer: rules}
+}
+
+// State is what is deployed of one release. In the zero value, nothing is.
+type State struct {
+	// History is that of a Helm release, and client is what its templates may look up.
+	History store.History
+	client  *cluster.Client
+	// tracked holds the live objects of a sync.
+	tracked side.Side
+	// Assumed is set where no cluster is asked, and a render stands for what is deployed.
+	Assumed *Assumed
+}
+
+// Upgrade is an operation, and the way to its two sides.
+type Upgrade struct {
+	Operation simulate.Operation
+	// Pending holds the CRDs that reach the cluster before the objects: the job's, and the chart's own.
+	Pending crd.Set
+	// Old returns the side that the deployer starts from, and the one that was last deployed if that is another.
+	// It may be called while New renders.
+	Old func() (from, lastDeployed side.Side, err error)
+	New Render
+}
+
+// installingCRDs returns the upgrade with the chart's crds/ as something that is written before the chart is rendered.
+func (u Upgrade) installingCRDs() (Upgrade, error) {
+	loaded, env := u.New.Loaded, u.New.Env
+	folder, err := side.CRDsToInstall(loaded.Chart, loaded.Merged, env)
+	if err != nil {
+		return Upgrade{}, fmt.Errorf("cannot read the crds/ of the chart %s: %w", loaded.Source.Chart, err)
+	}
+	u.Pending = slices.Concat(u.Pending, u.Operation.InstalledDefinitions(folder.Objects, env.API))
+	u.New.Release.InstalledCRDs, u.New.Release.Pending = folder, u.Pending
+	return u, nil
+}
+
+func known(from side.Side) func() (_, _ side.Side, _ error) {
+	return func() (_, _ side.Side, _ error) { return from, side.Side{}, nil }
+}

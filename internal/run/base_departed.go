@@ -1,0 +1,70 @@
+package run
+
+import (
+	"context"
+
+	"github.com/helm-diff2/helm-diff2/internal/render/side"
+	"github.com/helm-diff2/helm-diff2/internal/review/check"
+	"github.com/helm-diff2/helm-diff2/internal/review/compare"
+	"github.com/helm-diff2/helm-diff2/internal/simulate"
+	"github.com/helm-diff2/helm-diff2/manifest"
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+// departed returns the pairs that only the base lists. Nothing uninstalls them.
+func (b *base) departed() []*pair { return b.pairs[len(b.head.Units):] }
+
+func (b *base) standing() map[int][]simulate.Effects {
+	standing := map[int][]simulate.Effects{}
+	for _, r := range b.departed() {
+		if cluster, isUsed := b.schedule.numbers[b.planner.destinationOf(r.old.Unit)]; isUsed {
+			standing[cluster] = append(standing[cluster], simulate.Intended(r.old.Release(), side.Side{}, r.from.side))
+		}
+	}
+	return standing
+}
+
+func (b *base) unlisted(context.Context, []preparation) (_ []remark, departed []Result) {
+	for _, r := range b.departed() {
+		if r.planned {
+			departed = append(departed, r.old.attempt().abandoned(r.from.side, b.limits(r)))
+		}
+	}
+	return b.renames(), departed
+}
+
+// abandoned returns the plan for a release whose objects are all left as orphans.
+func (a attempt) abandoned(from side.Side, limits []side.Unchecked) Result {
+	s := abandoning(a.Target, from).scoped(nil)
+	comparison := compare.Comparison{Actions: map[manifest.ID]plan.Action{}}
+	for _, object := range s.from.Objects {
+		if object.Hook == nil {
+			comparison.Before, comparison.Actions[object.ID()] = append(comparison.Before, object), plan.Orphan
+		}
+	}
+	in := check.Input{To: side.Side{Unchecked: limits}, Prediction: s.withoutWrites(), Wording: a.wording(s)}
+	return a.present(s, comparison, check.Abandoned(in))
+}
+
+// renames tells each release that is new to the list of the one that it seems to replace.
+func (b *base) renames() (remarks []remark) {
+	gone, fresh := map[string][]check.Instance{}, map[string][]newcomer{}
+	for _, r := range b.pairs {
+		unit := r.latest()
+		// A deployer that keeps no records installs nothing: it takes over the objects that are there.
+		_, keepsRecords := unit.Deployer.Records(unit.Release())
+		switch {
+		case !r.planned || !keepsRecords:
+		case !r.stays() && r.from.side.Chart != nil:
+			old := instance(r.old.Target, r.from.side)
+			old.Uninstalled = r.next != nil
+			gone[unit.Environment] = append(gone[unit.Environment], old)
+		case r.stays() && !r.wasInstalled() && r.to.side.Chart != nil:
+			fresh[unit.Environment] = append(fresh[unit.Environment], newcomer{instance(unit.Target, r.to.side), r.position})
+		}
+	}
+	for environment, newcomers := range fresh {
+		remarks = append(remarks, renames(newcomers, gone[environment])...)
+	}
+	return remarks
+}

@@ -1,0 +1,106 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/sourcegraph/conc/iter"
+
+	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
+	"github.com/helm-diff2/helm-diff2/internal/render/side"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
+)
+
+// renderBase renders the old sides that are wanted. It takes two passes, as the first finds the CRDs that the second may depend on.
+func (b *base) renderBase(ctx context.Context) {
+	pairs := b.those(func(r *pair) bool { return r.wasInstalled() && r.read() })
+	for range 2 {
+		b.findDefiners()
+		renderings := iter.Mapper[*pair, rendering]{MaxGoroutines: b.schedule.concurrency}.Map(pairs, func(r **pair) rendering {
+			return b.renderOld(ctx, *r)
+		})
+		for i, r := range pairs {
+			r.from = renderings[i]
+		}
+	}
+}
+
+// renderOld renders the base's unit as a first install, beside the CRDs of the others. The head's flags say which of
+// its objects count, so that a change of flags is no change of objects.
+func (b *base) renderOld(ctx context.Context, r *pair) rendering {
+	job, named, err := r.headJob(ctx)
+	if err != nil {
+		return rendering{err: err}
+	}
+	loaded, err := r.old.load(ctx)
+	if err != nil {
+		return rendering{err: err}
+	}
+	// Flux and Argo CD may have deployed it under another name, or in another namespace.
+	env := job.RenderEnv()
+	env.Namespace = r.old.Namespace
+	own := side.Side{CRDs: loaded.EveryCRD(env)}.Definitions()
+	release := side.Release{
+		Name: r.old.Name, Pending: slices.Concat(b.deployedBeside(r, r), named, own),
+		Pins: b.planner.tools.Pins, Lookup: deployed.OfflineLookup(), RenderOnce: true, Settled: true,
+	}
+	rendered, err := r.old.render(ctx, deployed.Unrecorded(loaded, release, env))
+	return rendering{loaded: loaded, side: rendered, err: err}
+}
+
+// headJob returns the job of the latest unit, and the CRDs of its --crds-from if it is the head's.
+func (r *pair) headJob(ctx context.Context) (job deployed.Job, named crd.Set, err error) {
+	if job, err = r.latest().job(ctx, connection{}); err == nil && r.next != nil {
+		named, err = r.next.pending(job, nil)
+	}
+	return job, named, cmp.Or(err, checkNamespace(r.latest().Namespace))
+}
+
+// prepareHead makes the sides of each unit of the head that is planned.
+func (b *base) prepareHead(ctx context.Context) []preparation {
+	prepared := b.schedule.prepareEach(func(i int, earlier crd.Set) preparation {
+		r := b.pairs[i]
+		if !r.planned {
+			return r.next.skip()
+		}
+		one, old := r.next.prepare(ctx, b.oldSide(r), earlier), r.from.side.Definitions()
+		// The others see the base's CRDs as deployed already.
+		one.brings = slices.DeleteFunc(one.brings, func(d crd.Definition) bool { return holds(old, d) })
+		return one
+	})
+	for i, one := range prepared {
+		r := b.pairs[i]
+		r.to = rendering{side: one.sides.to, err: one.err}
+		if r.planned && r.stays() {
+			r.to.loaded, _ = r.next.load(ctx) // Its preparation has the error.
+		}
+	}
+	return prepared
+}
+
+// oldSide returns what the base has rendered of a pair so far.
+func (b *base) oldSide(r *pair) oldSide {
+	assumed := deployed.Assumed{Side: r.from.side, CRDs: b.deployedBeside(r, nil), Pins: b.planner.tools.Pins}
+	if r.wasInstalled() {
+		assumed.By, assumed.Release = r.old.Deployer, r.old.Release()
+	}
+	limits := b.limits(r)
+	return func(ctx context.Context) (start, error) {
+		_, named, err := r.headJob(ctx)
+		if r.next.Absent {
+			// Nothing is pending for a removal, but these tell which of its objects have no namespace.
+			assumed.CRDs = slices.Concat(assumed.CRDs, named)
+		}
+		return start{State: deployed.State{Assumed: &assumed}, limits: limits}, err
+	}
+}
+
+// limits says so if the base does not render, which must not stand in the way of its repair.
+func (b *base) limits(r *pair) []side.Unchecked {
+	if r.from.err == nil {
+		return nil
+	}
+	cause := shortened(b.planner.plain(r.latest().known.Scrubber()(r.from.err.Error())))
+	return []side.Unchecked{{Message: "The base does not render, so nothing is compared with it: " + cause}}
+}

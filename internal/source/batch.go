@@ -1,0 +1,56 @@
+package source
+
+import (
+	"context"
+
+	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm"
+	"github.com/helm-diff2/helm-diff2/internal/render/load"
+)
+
+// Choice is what a command line asks of a source.
+type Choice struct {
+	// Names tell what is asked for from all else that the source could be asked for. The first is its absolute path.
+	// There are none if the command line does not name this source.
+	Names []string
+	// Guarded says that the source reads its files through a guard even where no report is posted.
+	Guarded bool
+}
+
+// Tools are what the sources and the plans of a run share.
+type Tools struct {
+	Loader   *load.Loader
+	Clusters *deployed.Clusters
+	// Pins give both sides of a comparison the same random and clock values.
+	Pins *helm.Pins
+}
+
+// Request is what a source is read with.
+type Request struct {
+	Tools
+	// Args are those of the command line.
+	Args []string
+	// Like is a unit with the flags of the batch, and no more. Its Timeout bounds each reading too.
+	Like Unit
+	// Head is the working tree. Base is nil without --base.
+	Head Checkout
+	Base *Checkout
+}
+
+// Batch is what is to be deployed.
+type Batch struct {
+	Head List
+	// Base stands for what is deployed. If it is nil, the clusters are asked.
+	Base *List
+	// Whole says that Head has all Helm releases that its clusters are meant to have, so that any other is worth a note.
+	Whole bool
+}
+
+// List is the units of one commit, or of the working tree.
+type List struct {
+	Units []Unit
+	// Complete returns the outlines at these positions as whole units. So a source does costly work only for those that change.
+	Complete func(ctx context.Context, positions []int) []Unit
+	// Broken says, by environment, why the base could not be listed.
+	Broken map[string]error
+}

@@ -1,0 +1,52 @@
+package cmdline
+
+import (
+	"os"
+
+	"github.com/spf13/pflag"
+
+	v4 "github.com/helm-diff2/helm-diff2/internal/render/helm/v4"
+	"github.com/helm-diff2/helm-diff2/internal/simulate"
+)
+
+// Operation is the flags that say how Helm will run, and how closely to look. Each command registers those that it has.
+type Operation struct {
+	Flags simulate.Flags
+	// DryRun is the word that was given, or empty.
+	DryRun string
+}
+
+// Register adds those that upgrade, rollback and uninstall share.
+func (o *Operation) Register(f *pflag.FlagSet) {
+	f.VarPF(NewChoice(&o.DryRun, "", "client", "none", "server").WithBool("client", "none"), "dry-run", "",
+		"client: ask no cluster; none: only read; server: also use lookup and dry-run writes").NoOptDefVal = "client"
+	f.BoolVar(&o.Flags.ThreeWay, "three-way-merge", false, "compare the live objects with what they will be")
+	f.BoolVar(&o.Flags.CheckPermissions, "check-permissions", false, "these credentials will deploy: list the rights that they lack")
+	f.BoolVar(&o.Flags.NoHooks, "no-hooks", false, "leave out hooks")
+	RegisterAdmission(f, &o.Flags.Admission)
+}
+
+// RegisterWriting adds those of upgrade and rollback.
+func (o *Operation) RegisterWriting(f *pflag.FlagSet) {
+	f.Var(NewChoice(&o.Flags.ServerSide, "auto", "true", "false", "auto"), "server-side", "whether Helm 4 applies on the server: true, false, auto")
+	f.BoolVar(&o.Flags.ForceConflicts, "force-conflicts", false, "Helm 4 takes fields from other managers")
+	f.BoolVar(&o.Flags.ForceReplace, "force-replace", false, "Helm replaces objects and does not patch them")
+	f.BoolVar(&o.Flags.ForceReplace, "force", false, "the same as --force-replace")
+	f.IntVar(&o.Flags.HistoryMax, "history-max", v4.Environment().MaxHistory, "revisions that Helm keeps; 0 keeps all")
+}
+
+// Options returns what the flags and the variables come to.
+func (o *Operation) Options(out Output) simulate.Flags {
+	flags := o.Flags
+	flags.DryRun = map[string]simulate.DryRun{"client": simulate.DryRunClient, "none": simulate.DryRunNone, "server": simulate.DryRunServer}[o.DryRun]
+	flags.ThreeWay = flags.ThreeWay || flags.TakeOwnership
+	flags.ServerChecks = out.FailOn != ""
+	flags.ForceConflictsIfServerSide = os.Getenv("HELM_DIFF_FORCE_CONFLICTS") == "true"
+	return flags
+}
+
+// RegisterAdmission adds the flags that name rules which a write must pass besides those of the cluster as it is.
+func RegisterAdmission(f *pflag.FlagSet, rules *simulate.Admission) {
+	f.StringArrayVar(&rules.PolicyPaths, "policy", nil, "a file or folder of ValidatingAdmissionPolicies that each write must pass (repeatable)")
+	f.StringVar(&rules.TargetKubeVersion, "target-kube-version", "", "warn of the APIs that this Kubernetes no longer serves")
+}

@@ -1,0 +1,124 @@
+// Package entries is the source for repositories of Flux and Argo CD: it turns what they declare into units.
+package entries
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	v4 "github.com/helm-diff2/helm-diff2/internal/render/helm/v4"
+	"github.com/helm-diff2/helm-diff2/internal/source"
+	"github.com/helm-diff2/helm-diff2/internal/source/argocd"
+	"github.com/helm-diff2/helm-diff2/internal/source/cmdline"
+	"github.com/helm-diff2/helm-diff2/internal/source/flux"
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/internal/support/deadline"
+	"github.com/helm-diff2/helm-diff2/internal/support/parallel"
+)
+
+// Source is --flux and --argocd.
+type Source struct {
+	flux, argocd string
+	standIns     []string
+}
+
+// Register adds its flags.
+func (s *Source) Register(f *pflag.FlagSet) {
+	f.StringVar(&s.flux, "flux", "", "plan what Flux deploys from this folder of a cluster")
+	f.StringVar(&s.argocd, "argocd", "", "plan the Applications and ApplicationSets of Argo CD in this file or folder")
+	f.StringArrayVar(&s.standIns, "source", nil, "read a git or chart repository from elsewhere: URL=PATH_OR_URL (repeatable)")
+}
+
+func (s *Source) path() string { return cmp.Or(s.flux, s.argocd) }
+
+// Choose says what its flags ask for.
+func (s *Source) Choose([]string) (source.Choice, error) {
+	choice := source.Choice{Names: []string{source.Release{}.Path(s.path())}, Guarded: true}
+	switch {
+	case s.flux != "" && s.argocd != "":
+		return choice, errors.New("give either --flux or --argocd")
+	case s.path() != "":
+		return choice, nil
+	case len(s.standIns) > 0:
+		return source.Choice{}, errors.New("--source needs --flux or --argocd")
+	}
+	return source.Choice{}, nil
+}
+
+// Read returns a unit for each entry. The repository says all about them but how closely to look, and how to show them.
+func (s *Source) Read(ctx context.Context, request source.Request, _ cmdline.Reader) (source.Batch, error) {
+	head, base, err := s.entries(ctx, request)
+	if err != nil {
+		return source.Batch{}, err
+	}
+	like := request.Like
+	// What the deployer takes from a Secret may stand anywhere, so every format masks it.
+	if slices.ContainsFunc(slices.Concat(head, base), func(entry gitops.Entry) bool { return len(entry.Secrets) > 0 }) {
+		like.Rules.MaskSecrets = true
+	}
+	if request.Base != nil {
+		return bothSides(like, request.Base.Base, base, head), nil
+	}
+	// Argo CD makes no Helm releases, so it has no word on those of its cluster.
+	batch := source.Batch{Whole: s.flux != ""}
+	for _, entry := range head {
+		batch.Head.Units = append(batch.Head.Units, unitOf(entry, like, nil))
+	}
+	return batch, nil
+}
+
+// entries returns those of the working tree, and those of the base if there is one.
+func (s *Source) entries(ctx context.Context, request source.Request) (head, base []gitops.Entry, err error) {
+	remotes, err := gitops.NewRemotes(s.standIns, request.Head.Private)
+	if err != nil {
+		return nil, nil, err
+	}
+	remotes.RepositoryConfig = cmp.Or(request.Like.Repositories.RepositoryConfig, v4.Environment().RepositoryConfig)
+	var baseErr error
+	err = parallel.All(
+		func() (err error) {
+			head, err = s.entriesAt(ctx, request.Head, remotes, request)
+			if _, missing := os.Stat(s.path()); err != nil && errors.Is(missing, fs.ErrNotExist) {
+				return fmt.Errorf("%w; give --flux or --argocd a path of the repository, from the current folder", err)
+			}
+			return err
+		},
+		func() error {
+			if request.Base != nil && !request.Base.Lacks(s.path()) {
+				base, baseErr = s.entriesAt(ctx, *request.Base, remotes, request)
+			}
+			return nil
+		})
+	if err == nil && len(head)+len(base) == 0 {
+		err = fmt.Errorf("%s declares nothing to deploy; check the path", s.path())
+	}
+	remotes.DoubtUnsearched(request.Loader.Base(), head, base)
+	if baseErr != nil {
+		// A base that cannot be read must not stand in the way of its repair.
+		for _, entry := range head {
+			entry.Inputs, entry.Unrenderable = "", baseErr
+			base = append(base, entry)
+		}
+	}
+	return head, base, err
+}
+
+func (s *Source) entriesAt(ctx context.Context, at source.Checkout, remotes *gitops.Remotes, request source.Request) ([]gitops.Entry, error) {
+	read := argocd.Read
+	if s.flux != "" {
+		read = flux.Read
+	}
+	return deadline.Within(ctx, request.Like.Timeout, func(ctx context.Context) ([]gitops.Entry, error) {
+		repositories, err := remotes.Side(ctx, at, s.path())
+		if err != nil {
+			return nil, err
+		}
+		return read(ctx, readerOf(repositories, request, at.Base), repositories.Start)
+	})
+}

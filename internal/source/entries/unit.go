@@ -1,0 +1,46 @@
+package entries
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
+	"github.com/helm-diff2/helm-diff2/internal/render/load"
+	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
+	"github.com/helm-diff2/helm-diff2/internal/source"
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+)
+
+// unitOf returns the unit for an entry of a commit, which is nil for the working tree. All that the entry does not
+// say is as in like.
+func unitOf(entry gitops.Entry, like source.Unit, commit *checkout.Base) source.Unit {
+	unit, release := like, entry.Rules.Release
+	unit.Name, unit.Namespace, unit.DeclaredBy = entry.Name, cmp.Or(entry.Namespace, "default"), &entry.Object
+	unit.Needs, unit.Absent = entry.Needs, entry.Absent
+	unit.Listed = source.Listed{Fingerprint: entry.Inputs, Doubts: entry.Doubts}
+	// Both deployers write each object anew, so its spelling is no change.
+	unit.Diff.Normalize, unit.Diff.Ignore = true, slices.Concat(like.Diff.Ignore, entry.Ignore)
+	if entry.Cluster != "" {
+		unit.Cluster.Context = entry.Cluster
+		unit.ClusterHint = fmt.Sprintf("It is deployed to the cluster %s, which needs a context of that name in the kubeconfig; or plan with --base", entry.Cluster)
+	}
+	// Kustomizations do not wait for each other to prune.
+	if entry.Rules.Cascades && strings.Contains(entry.Object.APIVersion, ".toolkit.fluxcd.io/") {
+		unit.Parent = entry.Parent
+	}
+	declared := &load.Declared{
+		Parts: entry.Parts, Unrenderable: entry.Unrenderable, Arrange: entry.Arrange,
+		Secrets: entry.Secrets, Unchecked: entry.Unchecked, Resolved: entry.Notes,
+	}
+	unit.Deployer = deployed.Sync{Rules: entry.Rules}
+	if release != nil {
+		unit.Deployer = deployed.HelmRelease{Rules: entry.Rules, Live: entry.Deployed}
+		declared.AsRelease, declared.ReuseValues = true, release.PreserveValues
+		skipsHooks := release.Install.NoHooks && release.Upgrade.NoHooks
+		unit.Flags.NoHooks = like.Flags.NoHooks || skipsHooks
+	}
+	unit.Input.Declared, unit.Input.Origin.Base = declared, commit
+	return unit
+}
