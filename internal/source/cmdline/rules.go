@@ -76,7 +76,7 @@ func (r *ruleFlags) own(given *pflag.FlagSet, batch Output) (own source.Rules, e
 
 // output returns that of the batch as these flags change it for one release.
 func (r *ruleFlags) output(batch Output, own source.Rules) Output {
-	rulesNeedFields := own.Saved.ExpandEmbedded || len(own.SuppressLines) > 0
+	rulesNeedFields := own.MaskSecrets || own.Saved.ExpandEmbedded || len(own.SuppressLines) > 0
 	batch.NeedsFields = batch.NeedsFields || rulesNeedFields
 	batch.FailOn, batch.Suppress = r.failOn, r.suppressed()
 	return batch

@@ -60,7 +60,7 @@ func (s *Source) Read(ctx context.Context, request source.Request, _ cmdline.Rea
 	like := request.Like
 	// What the deployer takes from a Secret may stand anywhere, so every format masks it.
 	if slices.ContainsFunc(slices.Concat(head, base), func(entry gitops.Entry) bool { return len(entry.Secrets) > 0 }) {
-		like.Rules.MaskSecrets = true
+		like.Rules.MaskSecrets, like.Diff.TextOnly = true, false
 	}
 	if request.Base != nil {
 		return bothSides(like, request.Base.Base, base, head), nil
