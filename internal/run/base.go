@@ -13,7 +13,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/support/parallel"
 )
 
-// base is the deployment that the base of a pull request lists. No cluster is asked. It renders no more of either side
+// base is the oldSides that the base of a pull request lists. No cluster is asked. It renders no more of either side
 // than it must, and so keeps track of what it has rendered.
 type base struct {
 	planner    *Planner

@@ -22,8 +22,8 @@ type BatchOptions struct {
 	RenderAll bool
 }
 
-// deployment is what a batch takes to be deployed: that of the clusters, or that of the base of a pull request.
-type deployment interface {
+// oldSides is what a batch takes to be deployed: that of the clusters, or that of the base of a pull request.
+type oldSides interface {
 	// prepare returns the sides of each unit.
 	prepare(ctx context.Context) []preparation
 	// standing returns the objects that stay although no unit has them, by the number of their cluster.
@@ -39,7 +39,7 @@ func (p *Planner) Batch(ctx context.Context, batch source.Batch, options BatchOp
 	if err != nil {
 		return nil, err
 	}
-	var old deployment = clusters{planner: p, schedule: s, whole: batch.Whole}
+	var old oldSides = clusters{planner: p, schedule: s, whole: batch.Whole}
 	if batch.Base != nil {
 		old = p.base(s, batch, options.RenderAll)
 	}
@@ -86,7 +86,7 @@ func (s schedule) predict(ctx context.Context, prepared []preparation, standing 
 	n := s.neighbourhood(prepared, standing)
 	var reporting sync.Mutex
 	return inOrder(s, func(i int) Result {
-		result := prepared[i].finish(ctx, func() (sides, simulate.Surroundings) { return n.sides[i], n.around(i) })
+		result := n.finish(ctx, i, prepared[i])
 		n.record(i, result.effects)
 		if done != nil {
 			reporting.Lock()
@@ -97,15 +97,14 @@ func (s schedule) predict(ctx context.Context, prepared []preparation, standing 
 	})
 }
 
-func (p preparation) finish(ctx context.Context, among func() (sides, simulate.Surroundings)) Result {
+func (n *neighbourhood) finish(ctx context.Context, i int, p preparation) Result {
 	switch {
 	case p.err != nil:
 		return p.attempt.failed(p.err)
 	case p.skipped != nil:
 		return *p.skipped
 	}
-	s, around := among()
-	return p.attempt.run(ctx, func(ctx context.Context) (Result, error) { return p.attempt.stages(ctx, s, around) })
+	return p.attempt.run(ctx, func(ctx context.Context) (Result, error) { return p.attempt.stages(ctx, n.sides[i], n.around(i)) })
 }
 
 // withPlainPaths takes the folders of the two checkouts out of the errors.

@@ -11,7 +11,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/support/deadline"
 )
 
-// clusters is the deployment that the units' clusters tell of.
+// clusters is the oldSides that the units' clusters hold.
 type clusters struct {
 	planner  *Planner
 	schedule schedule

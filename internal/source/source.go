@@ -1,5 +1,4 @@
-// Package source says what a batch takes from wherever its releases are written down. Each such place has
-// a folder here.
+// Package source says what is to be deployed, as units. Each place in which that can be written down has a folder here.
 package source
 
 import (
@@ -14,7 +13,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
 )
 
-// Release is one release of a batch, as the arguments of `upgrade`.
+// Release is one of a list or a helmfile, as the arguments of `upgrade`. The package cmdline makes a Unit of it.
 type Release struct {
 	Name, Chart string
 	// Args are flags. Their paths, and the chart's, count from Dir.
@@ -28,7 +27,7 @@ type Release struct {
 	Needs []int
 
 	// Fetched says that the source has downloaded or made the chart. BuildsDependencies says that it has left
-	// `helm dependency build` to the planner.
+	// `helm dependency build` to the loader.
 	Fetched, BuildsDependencies bool
 
 	// The rest is for a Listing. An Outline has no Args but those that name it, and a Chart only if that is on disk.
