@@ -68,6 +68,10 @@ func TestPullRequests(t *testing.T) {
 			[]listed{crds, {name: "app", template: widgetIfServed, needs: []int{0}}, web},
 			[]string{"crds: upgrade changed add=widgets.example.com", "app: upgrade changed add=one !crd-pending", "web: upgrade unchanged skipped"},
 		},
+		"CRDs that are uninstalled may bear on any release": {
+			[]listed{crds, web}, []listed{{name: "crds", absent: true}, web},
+			[]string{"crds: uninstall changed remove=widgets.example.com !data-loss", "web: upgrade unchanged"},
+		},
 		"a chart sees the CRDs of a release that is skipped": {
 			[]listed{crds, {name: "app"}}, []listed{crds, {name: "app", template: widgetIfAsked}},
 			[]string{"crds: upgrade unchanged skipped", "app: upgrade changed add=one"},

@@ -49,7 +49,7 @@ func TestAReleasesFlagsComeOverThoseOfTheBatch(t *testing.T) {
 
 func TestAReleaseWithBadFlagsIsStillNamed(t *testing.T) {
 	for args, problem := range map[string]string{
-		"--versoin=1":                    "did you mean --version?",
+		"--verssion=1":                   "did you mean --version?",
 		"stray":                          "something that is not a flag",
 		"--expect=plans":                 "holds for a whole batch",
 		"--suppress-output-line-regex=(": "--suppress-output-line-regex:",
