@@ -100,6 +100,7 @@ func (a *app) runBatch(command *cobra.Command, flags *batchFlags, from chosenSou
 		guard = cmp.Or(guard, &checkout.Guard{})
 	}
 	request.Tools, request.Head = newTools(guard), source.Checkout{Guard: guard, Private: private.make}
+	request.Secrets = &a.secrets
 	batch, err := from.Read(ctx, request, reader)
 	if err != nil {
 		return err
@@ -109,7 +110,8 @@ func (a *app) runBatch(command *cobra.Command, flags *batchFlags, from chosenSou
 	if err != nil {
 		return err
 	}
-	return out.deliver(ctx, out.adopt(results)...)
+	out.adopt(results)
+	return out.deliver(ctx, results...)
 }
 
 func describeReportFlags() (all []*pflag.Flag) {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/internal/output/forge"
 	"github.com/helm-diff2/helm-diff2/internal/output/report"
+	"github.com/helm-diff2/helm-diff2/internal/source/cmdline"
 )
 
 // reportFlags say how a plan is printed, and what exit status it gives.
@@ -36,13 +36,13 @@ func (r *reportFlags) register(f *pflag.FlagSet) {
 	f.StringArrayVar(&r.options.Suppress, "suppress", nil, "leave out the content of this kind, or with * of all; its changes still count (repeatable)")
 	f.BoolVarP(&r.suppressSecrets, "suppress-secrets", "q", false, "the same as --suppress Secret")
 	f.StringArrayVar(&r.suppressLines, "suppress-output-line-regex", nil, "leave out lines that match; their changes still count (repeatable)")
-	f.BoolVar(&r.maskSecrets, "mask-secrets", false, "mask passwords outside Secrets in every format, as markdown, html and plan always do")
+	f.BoolVar(&r.maskSecrets, "mask-secrets", true, "mask secrets outside Secrets too; with =false, only review, markdown, html and plan do")
 	f.BoolVar(&r.options.ExpandEmbedded, "expand-embedded", false, "show JSON and YAML inside strings line by line")
 	r.comment.register(f)
 	f.BoolVar(&r.detailedExitCode, "detailed-exitcode", false, "exit with 2 if something would change")
 	r.gate.register(f)
 	f.BoolVar(&r.noColor, "no-color", false, "never use colour")
-	color := newChoice(&r.color, "auto", "always", "never", "auto").withBool("always", "never")
+	color := cmdline.NewChoice(&r.color, "auto", "always", "never", "auto").WithBool("always", "never")
 	f.VarPF(color, "color", "", "use colour: always, never, auto").NoOptDefVal = "always"
 	alias := f.VarPF(color, "colour", "", "")
 	alias.NoOptDefVal, alias.Hidden = "always", true
@@ -127,19 +127,13 @@ func (r *reportFlags) formatFor(stdout *os.File) string {
 }
 
 // suppression returns the options with all that is to be left out.
-func (r *reportFlags) suppression() (report.Options, error) {
-	options := r.options
+func (r *reportFlags) suppression() (options report.Options, err error) {
+	options = r.options
 	if r.suppressSecrets {
 		options.Suppress = append(slices.Clip(options.Suppress), "Secret")
 	}
-	for _, text := range r.suppressLines {
-		pattern, err := regexp.Compile(text)
-		if err != nil {
-			return options, fmt.Errorf("--suppress-output-line-regex: %w", err)
-		}
-		options.SuppressLines = append(options.SuppressLines, pattern)
-	}
-	return options, nil
+	options.SuppressLines, err = cmdline.LinePatterns(r.suppressLines)
+	return options, err
 }
 
 func (r *reportFlags) colorFor(file *os.File) bool {

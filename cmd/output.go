@@ -41,10 +41,6 @@ type output struct {
 	// reviewed is nil without --expect.
 	reviewed expect.Reviewed
 
-	// own holds the rules of each member of a batch. ownFields says that those of one need its fields.
-	own       []ownRules
-	ownFields bool
-
 	detailedExitCode bool
 	failOn           gate.FailOn
 	allowed          gate.Allowed
@@ -65,7 +61,7 @@ func (o *output) passesOn() bool {
 }
 
 func (o *output) needsFields() bool {
-	asked := o.maskSecrets || o.options.ExpandEmbedded || o.ownFields || o.reviewed != nil
+	asked := o.options.ExpandEmbedded || o.reviewed != nil
 	return asked || o.passesOn() || o.uses(func(f report.Format) bool { return f.Fields })
 }
 
@@ -115,12 +111,12 @@ func (o *output) forFiles() report.Options {
 // noteIdleRules names the rules that hide nothing.
 func (o *output) noteIdleRules(results []run.Result) {
 	used := map[string]bool{}
-	var kinds []string
+	var kinds, suppressed []string
 	for _, result := range results {
 		maps.Copy(used, result.UsedRules)
-		kinds = append(kinds, result.Kinds...)
+		kinds, suppressed = append(kinds, result.Kinds...), append(suppressed, result.Target.Rules.Suppress...)
 	}
-	o.warnOfUnknownKinds(kinds)
+	o.warnOfUnknownKinds(kinds, suppressed...)
 	for _, rule := range o.rules {
 		if o.debug && !used[rule.String()] {
 			fmt.Fprintf(o.app.stderr, "Debug: the rule %q matches nothing that changes.\n", rule)
@@ -156,7 +152,7 @@ func (o *output) print(plain, shared plan.Plan) error {
 			return fmt.Errorf("cannot write the %s report: %w", file.format.Name, err)
 		}
 	}
-	if _, err := io.Copy(o.app.stdout, bytes.NewReader(text)); err != nil {
+	if _, err := io.Copy(o.app.stdout, bytes.NewReader(forLog(text))); err != nil {
 		return fmt.Errorf("cannot write the report: %w", err)
 	}
 	options.Color = o.colorRemarks
@@ -165,7 +161,7 @@ func (o *output) print(plain, shared plan.Plan) error {
 	if o.saved {
 		summary = report.SavedSummary
 	}
-	fmt.Fprintf(o.app.stderr, "%s%s", remarks, summary(plain, o.debug || isTerminal(o.app.stderr)))
+	fmt.Fprintf(o.app.stderr, "%s%s", forLog(remarks), summary(plain, o.debug || isTerminal(o.app.stderr)))
 	return nil
 }
 

@@ -1,8 +1,11 @@
 package cmd
 
 import (
+	"cmp"
 	"fmt"
+	"os"
 	"slices"
+	"sync"
 
 	"github.com/helm-diff2/helm-diff2/diff"
 	"github.com/helm-diff2/helm-diff2/internal/output/report"
@@ -15,53 +18,61 @@ import (
 // plans returns what helm-diff's formats may show of the results, and what may be passed on.
 func (o *output) plans(results []run.Result) (plain, shared plan.Plan) {
 	plain, shared = plan.New(), plan.New()
-	var masker *secrets.Masker
+	masker := sync.OnceValue(func() *secrets.Masker { return o.app.maskerOf(results) })
 	for _, result := range results {
-		own := o.rulesOf(result)
-		release := slices.Concat(o.allowed, own.allowed).Accept(result.Release)
-		release.Rules = own.saved
-		// Masking comes first, as a suppressed line may be the one that names a credential.
-		masked := release
-		needsMasks := o.passesOn() || own.maskSecrets
-		if needsMasks && result.Target.Diff.Secrets == diff.Redact {
-			if masker == nil {
-				masker = maskerOf(results, o.app.tokens)
-			}
-			masked = masker.Release(release)
+		own := result.Target.Rules
+		release := slices.Concat(o.allowed, own.Allowed).Accept(result.Release)
+		release.Rules = own.Saved
+		if release.Error != "" {
+			release.Error = o.app.secrets.Scrubber()(release.Error)
 		}
-		if own.maskSecrets {
+		// Masking comes first, as a suppressed line may be the one that names a credential.
+		masked, masksAll := release, *cmp.Or(own.MaskSecrets, &o.maskSecrets)
+		if needsMasks := masksAll || o.passesOn(); needsMasks && result.Target.Diff.Secrets == diff.Redact {
+			masked = masker().Release(release, result.Secrets)
+		}
+		if masksAll {
 			release = masked
 		}
-		plain.Releases = append(plain.Releases, own.suppression.Suppressed(release))
-		shared.Releases = append(shared.Releases, own.suppression.Suppressed(masked))
+		suppression := report.Options{Suppress: own.Suppress, SuppressLines: own.SuppressLines}
+		plain.Releases = append(plain.Releases, suppression.Suppressed(release))
+		shared.Releases = append(shared.Releases, suppression.Suppressed(masked))
 	}
 	return plain, shared
 }
 
-func (o *output) rulesOf(result run.Result) ownRules {
-	if o.own == nil {
-		return ownRules{maskSecrets: o.maskSecrets}
-	}
-	return o.own[result.Member]
-}
-
 // maskerOf knows the secrets of all releases, as one release may be given another's password.
-func maskerOf(results []run.Result, tokens []string) *secrets.Masker {
+func (a *app) maskerOf(results []run.Result) *secrets.Masker {
 	releases, sets := make([]plan.Release, len(results)), make([]*secrets.Set, len(results))
 	for i, result := range results {
 		releases[i], sets[i] = result.Release, result.Secrets
 	}
 	job := &secrets.Set{}
-	job.Add(tokens...)
-	return secrets.NewMasker(releases, append(sets, job)...)
+	job.Add(a.tokens...)
+	return secrets.NewMasker(releases, append(sets, job, &a.secrets)...)
 }
 
-// warnOfUnknownKinds names each value of --suppress that can hide nothing. kinds are those that the run has met.
-func (o *output) warnOfUnknownKinds(kinds []string) {
-	names := slices.Clone(o.options.Suppress)
-	for _, own := range o.own {
-		names = append(names, own.suppression.Suppress...)
+// errorText returns the message of an error that ends the run, without its secrets.
+func (a *app) errorText(err error) string {
+	return a.secrets.Scrubber()(string(a.withoutTokens([]byte(err.Error()))))
+}
+
+func (a *app) logError(message string) {
+	fmt.Fprintf(a.stderr, "%s\n", forLog([]byte("Error: "+report.Printable(message))))
+}
+
+// forLog keeps the runner of a job from taking any of the text for a command.
+func forLog(text []byte) []byte {
+	if os.Getenv("GITHUB_ACTIONS") == "" && os.Getenv("TF_BUILD") == "" {
+		return text
 	}
+	return report.WithoutRunnerCommands(text)
+}
+
+// warnOfUnknownKinds names each value of --suppress that can hide nothing. kinds are those that the run has met, and
+// ofReleases the values that the releases of a batch have for themselves.
+func (o *output) warnOfUnknownKinds(kinds []string, ofReleases ...string) {
+	names := slices.Concat(o.options.Suppress, ofReleases)
 	if len(names) == 0 {
 		return
 	}

@@ -13,7 +13,6 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/helm-diff2/helm-diff2/exitcode"
-	"github.com/helm-diff2/helm-diff2/internal/output/report"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/load"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
@@ -33,6 +32,8 @@ type app struct {
 	// tokens are those of a run that comments, and its plan key. commented says that it has tried to.
 	tokens    []string
 	commented bool
+	// secrets are those that the run meets outside any one release.
+	secrets secrets.Set
 }
 
 // Main runs the command line in os.Args.
@@ -59,11 +60,11 @@ func Main(ctx context.Context) exitcode.Outcome {
 	}
 	// After a signal, or past a limit, exitcode has the last word.
 	if ctx.Err() == nil {
-		message := new(secrets.Set).Scrubber()(string(a.withoutTokens([]byte(err.Error()))))
-		fmt.Fprintln(a.stderr, "Error:", report.Printable(message))
+		message := a.errorText(err)
+		a.logError(message)
 		for _, err := range []error{a.saveFailure(command, message), a.commentFailure(ctx, command, message)} {
 			if err != nil {
-				fmt.Fprintln(a.stderr, "Error:", report.Printable(err.Error()))
+				a.logError(a.errorText(err))
 			}
 		}
 	}

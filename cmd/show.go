@@ -42,7 +42,7 @@ func (a *app) showCommand() *cobra.Command {
 			if out.maskSecrets {
 				masker := secrets.NewMasker(merged.Releases)
 				for i, release := range merged.Releases {
-					merged.Releases[i] = masker.Release(release)
+					merged.Releases[i] = masker.Release(release, nil)
 				}
 			}
 			if err := out.print(merged, merged); err != nil {

@@ -23,8 +23,6 @@ type Result struct {
 	UsedRules map[string]bool
 	// Target is what was asked for.
 	Target Target
-	// Member is left to the caller, to find what it keeps for a unit of a batch.
-	Member int
 	// Kinds holds those of the release's objects, and those that its cluster serves.
 	Kinds []string
 

@@ -6,6 +6,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/load"
+	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
 )
 
 // Choice is what a command line asks of a source.
@@ -23,6 +24,8 @@ type Tools struct {
 	Clusters *deployed.Clusters
 	// Pins give both sides of a comparison the same random and clock values.
 	Pins *helm.Pins
+	// Secrets learns those that a source meets, and that belong to no one unit.
+	Secrets *secrets.Set
 }
 
 // Request is what a source is read with.

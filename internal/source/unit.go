@@ -67,8 +67,9 @@ type Rules struct {
 	// Suppress and SuppressLines are applied to its plan before any format sees that.
 	Suppress      []string
 	SuppressLines []*regexp.Regexp
-	MaskSecrets   bool
-	Allowed       gate.Allowed
+	// MaskSecrets is nil where the word of the batch holds.
+	MaskSecrets *bool
+	Allowed     gate.Allowed
 	// Debug asks for a note on each of Hiding, the user's ignore and mask rules, that matches nothing.
 	Debug  bool
 	Hiding []diff.Rule

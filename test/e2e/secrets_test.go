@@ -26,6 +26,7 @@ func TestSecretsNeverShow(t *testing.T) {
 				"# " + value + "\n" + secret("text", "stringData:\n  a: |\n    first line\n    "+value),
 				secret("hook", "  annotations: {helm.sh/hook: 'pre-install,pre-upgrade'}\nstringData: {a: "+value+"}"),
 				secret("applied", `  annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"data":{"a":"`+encoded+`"}}'}`),
+				"apiVersion: v1\nkind: ConfigMap\nmetadata: {name: loose}\ndata:\n  PASSWORD_ADMIN: " + value + "-named # " + value + "-named\n  run: mysql -p" + value + "-flag",
 				"{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: Secret, metadata: {name: listed}, data: {a: " + encoded + "}}]}",
 			}
 		}

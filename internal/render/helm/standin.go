@@ -9,6 +9,10 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/helm-diff2/helm-diff2/internal/support/complaint"
 )
 
 // StandInArgument makes this program stand in for the calling Helm, and do one job that may start a plugin.
@@ -47,26 +51,35 @@ type answer struct {
 // standIn has the job done by a process that has this Helm's name and folder, and these variables more.
 func (in Invocation) standIn(j job, variables []string) (answer, error) {
 	j.Major, j.Settings = in.Major, in.Settings
-	var request, reply bytes.Buffer
+	var request, reply, said bytes.Buffer
 	self, err := os.Executable()
 	if err = cmp.Or(err, gob.NewEncoder(&request).Encode(j)); err != nil {
 		return answer{}, err
 	}
 	child := exec.Cmd{
 		Path: self, Args: []string{in.program(), StandInArgument}, Dir: in.Dir, Env: in.environment(variables),
-		Stdin: &request, Stdout: &reply, Stderr: os.Stderr,
+		Stdin: &request, Stdout: &reply, Stderr: &said,
+		// A plugin may leave an agent running that keeps its stderr open.
+		WaitDelay: time.Second / 2,
 	}
-	if err := child.Run(); err != nil {
-		return answer{}, fmt.Errorf("the process that stands in for Helm failed: %w", err)
+	if err := child.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		return answer{}, fmt.Errorf("the process that stands in for Helm failed: %w%s", err, retold(said.String()))
 	}
 	var a answer
 	if err := gob.NewDecoder(&reply).Decode(&a); err != nil {
 		return answer{}, fmt.Errorf("the process that stands in for Helm gave no answer: %w", err)
 	}
 	if a.Error != "" {
-		return answer{}, errors.New(a.Error)
+		// Helm 3 puts a post-renderer's stderr into its error.
+		problem, quoted, _ := strings.Cut(a.Error, ". error output:\n")
+		return answer{}, errors.New(problem + retold(quoted+said.String()))
 	}
 	return a, nil
+}
+
+// retold is for what a getter or a post-renderer has written to stderr. That of one that succeeds is dropped.
+func retold(said string) string {
+	return complaint.Retold(said, "run `helm template` with the same flags")
 }
 
 // StandIn is the whole work of this program under StandInArgument.

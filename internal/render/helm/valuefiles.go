@@ -1,8 +1,10 @@
 package helm
 
 import (
+	"cmp"
 	"errors"
 	"net/url"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -23,6 +25,8 @@ type Disk struct {
 	Read FileReader
 	// Admit is asked about each path in a URL before a getter plugin gets that.
 	Admit func(path string) error
+	// Decrypted hears of each file that was encrypted, and of its content on disk if that can be read.
+	Decrypted func(plain, stored []byte)
 }
 
 // Files returns the reader of one release's values files.
@@ -38,7 +42,7 @@ func (in Invocation) Files(disk Disk) FileReader {
 			return disk.Stdin()
 		}
 		if Scheme(name) == "" {
-			return disk.Read(name)
+			return disk.plainFile(name)
 		}
 		for _, path := range PathsIn(name) {
 			if err := disk.Admit(path); err != nil {
@@ -46,8 +50,30 @@ func (in Invocation) Files(disk Disk) FileReader {
 			}
 		}
 		fetched, err := in.standIn(job{Fetch: name}, in.Variables)
+		if err == nil && decrypts(Scheme(name)) {
+			// helm-secrets takes the file last, after any key. One that is not on disk has no part in the clear.
+			paths := PathsIn(name)
+			stored, _ := disk.Read(paths[len(paths)-1])
+			disk.Decrypted(fetched.Data, stored)
+		}
 		return fetched.Data, err
 	}
+}
+
+// decrypts reports whether the scheme is one of helm-secrets, such as secrets+age-import, or of a getter for SOPS.
+func decrypts(scheme string) bool {
+	plugin, _, _ := strings.Cut(scheme, "+")
+	return plugin == "secrets" || plugin == "secret" || plugin == "sops"
+}
+
+// plainFile also knows the copy that `helm secrets diff …` decrypts beside a file before it starts Helm.
+func (disk Disk) plainFile(name string) ([]byte, error) {
+	data, err := disk.Read(name)
+	if original, isCopy := strings.CutSuffix(name, cmp.Or(os.Getenv("HELM_SECRETS_DEC_SUFFIX"), ".dec")); isCopy && err == nil {
+		stored, _ := disk.Read(original) // It may have been decrypted into another folder.
+		disk.Decrypted(data, stored)
+	}
+	return data, err
 }
 
 // IsStdin reports whether a values file is what was piped in.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"os"
-	"slices"
 
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/repo/chartdir"
@@ -36,8 +35,7 @@ func (l *Loader) guardedChart(in helm.Invocation, source helm.Source, origin Ori
 	if err != nil {
 		return nil, err
 	}
-	// Values may hold text for tpl, and so reach the files too.
-	if folder != nil && slices.ContainsFunc([]string{"Files", "tpl"}, chart.Mentions) {
+	if folder != nil {
 		err = folder.CheckTracked()
 	}
 	writtenIn := cmp.Or(origin.WrittenIn, path, ".")

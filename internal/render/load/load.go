@@ -87,7 +87,8 @@ func (l *Loader) Load(ctx context.Context, by Helm, input Input, known *secrets.
 		in, loaded.Spec = files.atBase(in, input.Spec)
 	}
 	loaded.Options.Invocation = in
-	loaded.Merged, err = input.Values.Merge(l.sdk(in), in.Files(helm.Disk{Stdin: l.stdin, Read: files.read, Admit: files.admitIfThere}))
+	disk := helm.Disk{Stdin: l.stdin, Read: files.read, Admit: files.admitIfThere, Decrypted: known.AddDecrypted}
+	loaded.Merged, err = input.Values.Merge(l.sdk(in), in.Files(disk))
 	known.AddCredentials(loaded.Merged)
 	if err != nil {
 		return side.Loaded{}, err

@@ -12,7 +12,7 @@ func Stored(release *helm.Release, env Env) (Side, error) {
 	if release == nil {
 		return Side{}, nil
 	}
-	env.Secrets.AddCredentials(release.Values)
+	env.Secrets.AddStored(release.Values)
 	text := streams{manifest: release.Manifest, hooks: release.Hooks, valid: true}
 	if env.Helm.Major() >= 4 {
 		// Before 4.3, Helm leaves the second of two separators in a row inside the document. The linked SDK does not.

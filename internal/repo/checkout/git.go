@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/support/complaint"
 )
 
 // git runs the git program in a folder. It starts no hook, and with an index of its own it writes none of the user's.
@@ -33,7 +35,7 @@ func (g git) run(ctx context.Context, arguments ...string) (string, error) {
 	}
 	output, err := command.Output()
 	if exit, failed := errors.AsType[*exec.ExitError](err); failed {
-		return "", &gitError{status: exit.ExitCode(), message: strings.TrimSpace(string(exit.Stderr))}
+		return "", &gitError{status: exit.ExitCode(), message: complaint.Retold(string(exit.Stderr), "run `git "+subcommand(arguments)+"`")}
 	}
 	if err != nil {
 		return "", fmt.Errorf("cannot run git, which --base and --comment need: %w", err)
@@ -53,7 +55,14 @@ type gitError struct {
 }
 
 func (e *gitError) Error() string {
-	return fmt.Sprintf("git ended with status %d: %s", e.status, e.message)
+	return fmt.Sprintf("git ended with status %d%s", e.status, e.message)
+}
+
+func subcommand(arguments []string) string {
+	for len(arguments) > 2 && arguments[0] == "-c" {
+		arguments = arguments[2:]
+	}
+	return arguments[0]
 }
 
 // saysNo tells git's answer that there is no such thing from its failure.

@@ -37,12 +37,12 @@ func (c *comparison) differ(format string, arguments ...any) {
 // compare stops where the rest would only say the same in many words.
 func (c *comparison) compare(ctx context.Context, now plan.Binding, key Key) {
 	was, is := c.reviewed, c.run.Release
-	if was.Binding != nil {
-		c.binding = *was.Binding
-	}
-	switch {
-	case was.Status == plan.Failed:
+	if was.Status == plan.Failed {
 		c.differ("The reviewed plan is that of a run that failed.")
+		return
+	}
+	c.binding = *was.Binding
+	switch {
 	case !c.sameCluster(now) && was.KubeContext == is.KubeContext:
 		c.differ("The cluster is another than the reviewed plan's, under the same name of a context.")
 	case !c.sameCluster(now):
@@ -66,10 +66,7 @@ func (c *comparison) compare(ctx context.Context, now plan.Binding, key Key) {
 
 // sameCluster goes by the best that both runs know. Two jobs may reach one cluster by other names and addresses.
 func (c *comparison) sameCluster(now plan.Binding) bool {
-	switch {
-	case c.reviewed.Binding == nil:
-		return c.reviewed.KubeContext == c.run.Release.KubeContext
-	case c.binding.Cluster != "" && now.Cluster != "":
+	if c.binding.Cluster != "" && now.Cluster != "" {
 		return c.binding.Cluster == now.Cluster
 	}
 	return c.binding.Server == now.Server
@@ -109,7 +106,7 @@ func chartOf(chart plan.Chart) string { return strings.TrimSpace(chart.Name + " 
 
 func (c *comparison) chart(now plan.Binding) {
 	was, is := sideOf(c.reviewed.To), sideOf(c.run.Release.To)
-	sameFiles := c.reviewed.Binding == nil || c.binding.Chart == now.Chart
+	sameFiles := c.binding.Chart == now.Chart
 	if c.key != "" {
 		sameFiles = c.binding.WholeChart == now.WholeChart
 	}
@@ -122,9 +119,6 @@ func (c *comparison) chart(now plan.Binding) {
 }
 
 func (c *comparison) values(ctx context.Context, now plan.Binding) {
-	if c.reviewed.Binding == nil {
-		return
-	}
 	// Each key that is tried costs a render.
 	const mostTried = 10
 	var keys []string

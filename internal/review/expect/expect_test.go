@@ -70,7 +70,7 @@ func (tr trial) saved(t *testing.T, key Key) Reviewed {
 	run := tr.run(t, tr.reviewed, tr.mode)
 	release := run.Release
 	if tr.mode == diff.Redact {
-		release = secrets.NewMasker([]plan.Release{release}).Release(release)
+		release = secrets.NewMasker([]plan.Release{release}).Release(release, nil)
 	}
 	release = tr.suppression.Suppressed(release)
 	release.Binding = Bind(run, release.Changes, key)

@@ -2,7 +2,9 @@ package secrets
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 )
@@ -11,12 +13,19 @@ import (
 type recognizer struct {
 	names                         map[string]bool
 	reference, objectName, random *regexp.Regexp
+	setting, mixed                *regexp.Regexp
 	syntax
+	commands
+	tokens
 }
 
 func newRecognizer(names []string) recognizer {
 	r := recognizer{
-		names: map[string]bool{}, syntax: newSyntax(),
+		names: map[string]bool{}, syntax: newSyntax(), commands: newCommands(), tokens: newTokens(),
+		// A small number, a duration, a size, a sentence or a file.
+		setting: regexp.MustCompile(`^(\d{1,5}|\d+\.\d+|(\d+(ms|[smhdw]|[KMG]i?B?))+|/[a-z0-9_./-]*|(?s:.*\s.*))$`),
+		// Digits among letters again and again, a long run of them, or a case that keeps changing.
+		mixed:      regexp.MustCompile(`([A-Za-z]+[0-9]+[^0-9]*?){3}|[0-9]{6}|([a-z]{1,2}[A-Z]+){4}`),
 		objectName: regexp.MustCompile(`^([a-z0-9-]+/)?[a-z0-9][a-z0-9.-]*$`),
 		random:     regexp.MustCompile(`[a-z0-9]{24}|([a-z]+[0-9]+){3}|[0-9]{6}`),
 		reference: regexp.MustCompile(`^(?:` + strings.Join([]string{
@@ -39,9 +48,34 @@ func newRecognizer(names []string) recognizer {
 
 // holdsValue reports whether the text is a value, and not a mask or a word on where to find one.
 func (r recognizer) holdsValue(value string) bool {
-	masked := strings.HasPrefix(value, Unchanged) || strings.HasPrefix(value, Old) || strings.HasPrefix(value, New)
-	return !masked && !r.reference.MatchString(value)
+	return !startsWithMarker(value) && !r.reference.MatchString(value)
 }
+
+func (r recognizer) readsAsName(value string) bool {
+	return r.objectName.MatchString(value) && !r.random.MatchString(value)
+}
+
+// looksRandom reports whether the text is one long word that nobody has chosen for its meaning.
+func (r recognizer) looksRandom(value string) bool {
+	const shortest = 12
+	isOneWord := !strings.ContainsAny(value, " \t\n:") && strings.ContainsFunc(value, unicode.IsLetter)
+	return len(value) >= shortest && isOneWord && r.mixed.MatchString(value)
+}
+
+// holdsAddress reports whether the text is a URL with more than a host, and with no variable or mask for its secret part.
+func (r recognizer) holdsAddress(value string) bool {
+	isURL := (strings.HasPrefix(value, "https://") || strings.HasPrefix(value, "http://")) && !strings.ContainsAny(value, " \n")
+	hasGap := strings.ContainsAny(value, "${<") || holdsMarker(value)
+	return isURL && !hasGap && pathOf(value) != ""
+}
+
+func pathOf(address string) string {
+	_, rest, _ := strings.Cut(address, "://")
+	_, path, _ := strings.Cut(rest, "/")
+	return path
+}
+
+func isURLSeparator(r rune) bool { return strings.ContainsRune("/?&=", r) }
 
 func (r recognizer) isCredential(key, value string) bool {
 	value = strings.TrimSpace(value)
@@ -51,8 +85,17 @@ func (r recognizer) isCredential(key, value string) bool {
 	case mostlyCredential:
 		return r.holdsValue(value) && !r.names[value]
 	case mostlyName:
-		readsAsName := r.objectName.MatchString(value) && !r.random.MatchString(value)
-		return r.holdsValue(value) && !r.names[value] && !readsAsName
+		return r.holdsValue(value) && !r.names[value] && !r.readsAsName(value)
+	case qualified:
+		return r.holdsValue(value) && !r.names[value] && !r.setting.MatchString(value)
+	case qualifiedVaguely:
+		return r.holdsValue(value) && !r.names[value] && !r.setting.MatchString(value) && !r.readsAsName(value)
+	case credentialIfRandom:
+		return r.holdsValue(value) && !r.names[value] && r.looksRandom(value)
+	case secretAddress:
+		return r.holdsAddress(value)
+	case webhookAddress:
+		return r.holdsAddress(value) && slices.ContainsFunc(strings.FieldsFunc(pathOf(value), isURLSeparator), r.looksRandom)
 	case header:
 		scheme, rest, _ := strings.Cut(value, " ")
 		return oneOf(strings.ToLower(scheme), "basic bearer token apikey") && r.holdsValue(rest)
@@ -105,18 +148,21 @@ func inReference(document map[string]any, path fieldpath.Path) bool {
 	return holdsReferences(key) || holder["remoteRef"] != nil || hasSecretName && picksKey
 }
 
+// byPlace returns the part of a value that its key, or the arguments before it, make a credential.
+func (r recognizer) byPlace(document map[string]any, path fieldpath.Path, value string) []span {
+	if r.isCredentialAt(document, path, value) {
+		return whole(value)
+	}
+	return r.inArgumentList(document, path)
+}
+
 // credentialsIn returns the credentials among the fields of a document and inside their text.
 func (r recognizer) credentialsIn(document map[string]any) []string {
 	var found []string
-	fieldpath.Rewrite(document, nil, func(path fieldpath.Path, value, _ any) (any, fieldpath.Edit) {
-		switch written, isScalar := scalar(value); {
-		case !isScalar:
-		case r.isCredentialAt(document, path, written):
-			found = append(found, written)
-		default:
-			found = append(found, r.credentialsInText(written)...)
+	eachScalar(document, func(path fieldpath.Path, written string) {
+		for _, s := range append(r.byPlace(document, path, written), r.settings(written)...) {
+			found = append(found, s.of(written))
 		}
-		return nil, fieldpath.Descend
 	})
 	return found
 }

@@ -28,7 +28,7 @@ func (m *Masker) why(why plan.Why) plan.Why {
 	return withDefaults(why, func(document map[string]any, path fieldpath.Path, written string) bool {
 		isSecret := m.values[written] && m.keys.holdsValue(written)
 		holdsSecret := len(m.known.find(written)) > 0 || len(m.keys.settings(written)) > 0
-		return isSecret || holdsSecret || m.keys.isCredentialAt(document, path, written)
+		return isSecret || holdsSecret || len(m.keys.byPlace(document, path, written)) > 0
 	})
 }
 

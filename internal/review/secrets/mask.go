@@ -4,49 +4,94 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sourcegraph/conc/iter"
+
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
-	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-// A shorter value would match ordinary words, such as "admin", so only its key gives it away.
-const shortestInChanges = 8
-
-// Masker hides, in all the releases of a run, the values of their Secrets and whatever is a credential by its key.
-// It is not safe for concurrent use.
+// Masker hides, in all the releases of a run, the values of their Secrets, what was decrypted for them, and whatever is
+// a credential by its key or its form. It is not safe for concurrent use.
 type Masker struct {
-	keys   recognizer
-	known  finder
-	public publicText
-	// values also has those that are too short to be searched for.
-	values map[string]bool
-	// found holds the secrets of each text that was searched, as most texts stand on both sides.
-	found map[string][]span
+	keys    recognizer
+	digests digests
+	known   finder
+	public  publicText
+	// values holds every secret, and short those that are too short to be searched for.
+	values, short map[string]bool
+	// former holds, by the old text of a field, the parts whose place a secret takes.
+	former map[string][]span
+
+	// documents holds the texts of the changes, and found the secrets of each value, as most stand on both sides.
+	documents map[string]*document
+	found     map[string][]span
+	settings  map[string][]span
 }
 
-// NewMasker returns the masker for these releases, whose changes must have their Before and After.
+// NewMasker returns the masker for these releases. It takes the set of each, and any more that the run has.
 func NewMasker(releases []plan.Release, sets ...*Set) *Masker {
 	n := notesOf(sets...)
-	keys := newRecognizer(n.names)
-	values := keys.secretsOf(n)
-	for _, release := range releases {
-		for _, change := range release.Changes {
-			if holdsSettings(change) {
-				values = append(append(values, keys.credentialsIn(change.Before)...), keys.credentialsIn(change.After)...)
-			}
+	m := &Masker{
+		keys: newRecognizer(n.names), digests: newDigests(), public: newPublicText(n), documents: documentsOf(releases),
+		values: map[string]bool{}, short: map[string]bool{}, former: map[string][]span{}, settings: map[string][]span{},
+	}
+	values := m.keys.secretsOf(n)
+	if len(n.decrypted) > 0 {
+		decrypted := map[string]bool{}
+		for _, value := range n.decrypted {
+			decrypted[strings.TrimSpace(value)] = true
+		}
+		for _, set := range sets {
+			values = append(values, m.keys.formerlyDecrypted(notesOf(set), decrypted)...)
 		}
 	}
-	m := &Masker{keys: keys, known: newFinder(values, shortestInChanges), public: newPublicText(n), values: map[string]bool{}, found: map[string][]span{}}
-	for _, value := range values {
-		m.values[value] = true
+	for _, d := range m.documents {
+		values = append(values, m.credentialsOf(d)...)
+	}
+	m.learn(values)
+	if former := m.findFormer(releases); len(former) > 0 {
+		m.learn(append(values, former...))
 	}
 	return m
 }
 
+func (m *Masker) learn(values []string) {
+	m.known, m.found = newFinder(values, shortestInChanges), map[string][]span{}
+	for _, value := range values {
+		m.values[value] = true
+		if value = strings.TrimSpace(value); len(value) < shortestInChanges && !isSwitchOrNumber(value) {
+			m.short[value] = true
+		}
+	}
+}
+
+// documentsOf leaves out the texts that are no YAML.
+func documentsOf(releases []plan.Release) map[string]*document {
+	var texts []string
+	for _, release := range releases {
+		for _, change := range release.Changes {
+			if holdsSettings(change) {
+				texts = append(texts, change.BeforeText, change.AfterText)
+			}
+		}
+	}
+	slices.Sort(texts)
+	documents := map[string]*document{}
+	for _, d := range iter.Map(slices.Compact(texts), func(text *string) *document { d, _ := parseDocument(*text); return d }) {
+		if d != nil {
+			documents[d.text] = d
+		}
+	}
+	return documents
+}
+
+// A CRD only describes keys.
+func holdsSettings(change plan.Change) bool { return change.Kind != "CustomResourceDefinition" }
+
 // secretsOf returns the noted values, and the credentials within them: a Secret often holds a whole URL or file.
 func (r recognizer) secretsOf(n notes) []string {
-	values := slices.Clone(n.values)
-	for _, value := range n.values {
+	values := slices.Concat(n.values, slices.DeleteFunc(slices.Clone(n.decrypted), isSwitchOrNumber))
+	for _, value := range values {
 		values = append(values, r.credentialsInText(value)...)
 	}
 	for _, tree := range n.chartValues {
@@ -55,14 +100,75 @@ func (r recognizer) secretsOf(n notes) []string {
 	return values
 }
 
-// A CRD only describes keys.
-func holdsSettings(change plan.Change) bool { return change.Kind != "CustomResourceDefinition" }
+func (m *Masker) credentialsOf(d *document) []string {
+	var found []string
+	for _, s := range d.scalars {
+		if s.isKey || NamesObject(s.path) {
+			continue
+		}
+		for _, credential := range slices.Concat(m.keys.byPlace(d.tree, s.path, s.value), m.settingsIn(s.value)) {
+			found = append(found, credential.of(s.value))
+		}
+	}
+	return found
+}
 
-// Release returns the release with its changes and messages masked.
-func (m *Masker) Release(release plan.Release) plan.Release {
+// findFormer returns the old values of the fields whose new values are secret. Nothing else tells that they were: a Secret
+// that lookup reads has been rotated, or an encrypted file edited.
+func (m *Masker) findFormer(releases []plan.Release) []string {
+	var values []string
+	for _, release := range releases {
+		for _, change := range release.Changes {
+			before, after := m.documents[change.BeforeText], m.documents[change.AfterText]
+			if before == nil || after == nil || before.tree == nil {
+				continue
+			}
+			for _, s := range after.scalars {
+				if s.isKey || NamesObject(s.path) {
+					continue
+				}
+				if old := after.counterpart(s, before); old != "" && old != s.value && !after.holdsBeside(s, old) {
+					values = append(values, m.formerOf(old, s)...)
+				}
+			}
+		}
+	}
+	return values
+}
+
+func (m *Masker) formerOf(old string, current scalarNode) []string {
+	secrets := m.knownAt(current.path, current.value)
+	// Where the old text has as many, each had a known secret in its place.
+	if len(m.knownAt(current.path, old)) >= len(secrets) {
+		return nil
+	}
+	var values []string
+	for _, secret := range secrets {
+		// What is a credential by its key is one in the old text too.
+		isSetting := slices.ContainsFunc(m.settingsIn(current.value), func(s span) bool { return s.start <= secret.start && secret.end <= s.end })
+		if isSetting || strings.Contains(old, secret.of(current.value)) {
+			continue
+		}
+		for _, former := range formerIn(old, current.value, secret) {
+			if value := former.of(old); m.isWorthHiding(value) {
+				m.former[old], values = append(m.former[old], former), append(values, value)
+			}
+		}
+	}
+	return values
+}
+
+func (m *Masker) isWorthHiding(value string) bool {
+	isVariable := strings.HasPrefix(value, "$(") || strings.HasPrefix(value, "${")
+	return !isVariable && !isSwitchOrNumber(value) && !startsWithMarker(value) && !m.public.has(value)
+}
+
+// Release returns the release with its changes and messages masked. own is its set, if it has one.
+func (m *Masker) Release(release plan.Release, own *Set) plan.Release {
+	rules := m.rulesFor(release, notesOf(own))
 	release.Changes, release.Findings = slices.Clone(release.Changes), slices.Clone(release.Findings)
 	for i, change := range release.Changes {
-		release.Changes[i] = m.change(change)
+		release.Changes[i] = rules.change(change)
 	}
 	for i, finding := range release.Findings {
 		release.Findings[i].Message, release.Findings[i].Fix = m.message(finding.Message), m.message(finding.Fix)
@@ -72,109 +178,37 @@ func (m *Masker) Release(release plan.Release) plan.Release {
 }
 
 func (m *Masker) message(text string) string {
-	return replaced(text, m.knownIn(text), func(int) string { return Unchanged })
+	spans := slices.Concat(m.knownIn(text), m.shortInMessage(text), m.keys.inMessage(text))
+	return replaced(text, merged(spans), func(int) string { return Unchanged })
 }
 
-func (m *Masker) change(c plan.Change) plan.Change {
-	search := m.knownIn
-	if holdsSettings(c) {
-		search = m.secretsIn
+// knownAt returns the known secrets in a value, the short ones too.
+func (m *Masker) knownAt(path fieldpath.Path, value string) []span {
+	if takesKeyword(path) {
+		return m.knownIn(value)
 	}
-	mask := func(fields, other map[string]any, changed string) (map[string]any, bool) {
-		return sideMasker{keys: m.keys, search: search, byKey: holdsSettings(c), fields: fields, other: other, changed: changed}.masked()
-	}
-	before, beforeMasked := mask(c.Before, c.After, Old)
-	after, afterMasked := mask(c.After, c.Before, New)
-	// A value may also stand in a comment, which the rewritten text no longer has.
-	needsRewriting := beforeMasked || afterMasked || inComment(c.BeforeText, search) || inComment(c.AfterText, search)
-	if !needsRewriting {
-		return c
-	}
-	if before != nil {
-		c.Before, c.BeforeText = before, SourceLine(c.BeforeText)+manifest.Format(before)
-	}
-	if after != nil {
-		c.After, c.AfterText = after, SourceLine(c.AfterText)+manifest.Format(after)
-	}
-	return c
+	return merged(slices.Concat(m.knownIn(value), m.shortIn(value)))
 }
 
 func (m *Masker) knownIn(text string) []span {
-	var spans []span
+	spans, searched := m.found[text]
+	if searched {
+		return spans
+	}
 	for _, h := range m.known.find(text) {
 		if !m.public.shows(h, text) {
 			spans = append(spans, h.span)
 		}
 	}
-	return merged(spans)
+	m.found[text] = merged(spans)
+	return m.found[text]
 }
 
-func (m *Masker) secretsIn(text string) []span {
-	spans, searched := m.found[text]
+func (m *Masker) settingsIn(text string) []span {
+	spans, searched := m.settings[text]
 	if !searched {
-		spans = merged(append(m.knownIn(text), m.keys.settings(text)...))
-		m.found[text] = spans
+		spans = m.keys.settings(text)
+		m.settings[text] = spans
 	}
 	return spans
-}
-
-func inComment(text string, search func(string) []span) bool {
-	for line := range strings.Lines(strings.TrimPrefix(text, SourceLine(text))) {
-		if _, comment, found := strings.Cut(line, "#"); found && len(search(comment)) > 0 {
-			return true
-		}
-	}
-	return false
-}
-
-// sideMasker masks one side of a change.
-type sideMasker struct {
-	keys          recognizer
-	search        func(text string) []span
-	byKey         bool
-	fields, other map[string]any
-	changed       string
-}
-
-func (s sideMasker) masked() (map[string]any, bool) {
-	return fieldpath.Rewrite(s.fields, s.other, func(path fieldpath.Path, value, other any) (any, fieldpath.Edit) {
-		written, isScalar := scalar(value)
-		if !isScalar || NamesObject(path) {
-			return nil, fieldpath.Descend
-		}
-		if s.byKey && s.keys.isCredentialAt(s.fields, path, written) {
-			return Marker(written == s.counterpart(path, value, other), s.changed), fieldpath.Replace
-		}
-		spans := s.search(written)
-		if len(spans) == 0 {
-			return nil, fieldpath.Descend
-		}
-		return s.marked(written, spans, s.counterpart(path, value, other)), fieldpath.Replace
-	})
-}
-
-// counterpart returns the text of the same field on the other side. An argument has only moved if its list has
-// grown or shrunk and still holds it.
-func (s sideMasker) counterpart(path fieldpath.Path, value, other any) string {
-	if above := path[:len(path)-1]; path[len(path)-1].InList {
-		list, _ := above.Get(s.fields).([]any)
-		otherList, _ := above.Get(s.other).([]any)
-		if len(list) != len(otherList) && slices.Contains(otherList, value) {
-			other = value
-		}
-	}
-	written, _ := scalar(other)
-	return written
-}
-
-// marked pairs the secrets of two texts by position if it can, so that two that swap places show as changed.
-func (s sideMasker) marked(text string, spans []span, other string) string {
-	others := s.search(other)
-	return replaced(text, spans, func(i int) string {
-		candidates := others
-		if len(others) == len(spans) {
-			candidates = others[i : i+1]
-		}
-		return Marker(slices.ContainsFunc(candidates, func(o span) bool { return o.of(other) == spans[i].of(text) }), s.changed)
-	})
 }

@@ -2,6 +2,7 @@ package secrets
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
@@ -22,16 +23,16 @@ func (s *Set) Scrubber() func(message string) string {
 }
 
 func scrubber(n notes) func(string) string {
-	values := newRecognizer(n.names).secretsOf(n)
+	keys := newRecognizer(n.names)
+	values := keys.secretsOf(n)
 	for _, tree := range n.chartValues {
 		values = append(values, suspectedIn(tree)...)
 	}
 	known, public := newFinder(values, shortestInMessages), newPublicText(n)
-	quoted := regexp.MustCompile("(?s)(unknown anchor |invalid map key: |unsupported map key of type|cannot (?:decode|unmarshal) !!\\w+ `).*")
-	// helmfile lists the arguments of a command that fails, one a line.
-	argument := regexp.MustCompile(`(--(?:password|kube-token)(?:=| \(\d+ bytes\)\s+\d+: | +))[^\s"]+`)
+	quoted := regexp.MustCompile("(?s)(unknown anchor |invalid map key: |invalid (?i:yaml) document separator: |unsupported map key of type|cannot (?:decode|unmarshal) !!\\w+ `).*")
+	argument := regexp.MustCompile(`(--(?:password|kube-token)(?:=| +))[^\s"]+`)
 	return func(message string) string {
-		var spans []span
+		spans := keys.inMessage(message)
 		for _, h := range known.find(message) {
 			// A message may quote a Secret that is written out in a template, so public text goes too, but not from within a name.
 			if !withinName(message, h.span) || !public.shows(h, message) {
@@ -44,16 +45,25 @@ func scrubber(n notes) func(string) string {
 	}
 }
 
+// inMessage finds the credentials that need no key. The rules for keys would take prose for settings.
+func (r recognizer) inMessage(message string) []span {
+	return slices.Concat(r.wellKnownTokens(message), r.inCommandLines(message), r.inStatements(message), groups(r.privateKey, message))
+}
+
 // suspectedIn gives the values no benefit of the doubt, as a message loses little by a needless mask.
 func suspectedIn(values map[string]any) []string {
 	var found []string
 	fieldpath.Rewrite(values, nil, func(path fieldpath.Path, value, _ any) (any, fieldpath.Edit) {
-		if written, isText := value.(string); isText && meaningOf(path[len(path)-1].Key) != ordinary {
+		if written, isText := value.(string); isText && namesCredential(path[len(path)-1].Key) {
 			found = append(found, written)
 		}
 		return nil, fieldpath.Descend
 	})
 	return found
+}
+
+func namesCredential(key string) bool {
+	return slices.Contains([]meaning{credential, mostlyCredential, mostlyName, header, qualified}, meaningOf(key))
 }
 
 func withinName(text string, s span) bool {

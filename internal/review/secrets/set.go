@@ -3,14 +3,13 @@ package secrets
 import (
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 )
 
 // Set holds what a run has met: secret values, and text that is public. It only takes notes, as most
-// runs mask nothing. It is safe for concurrent use; the zero value is empty.
+// releases of a run have nothing to show. It is safe for concurrent use; the zero value is empty.
 type Set struct {
 	mutex sync.Mutex
 	notes notes
@@ -20,16 +19,22 @@ type Set struct {
 
 type notes struct {
 	values []string
-	// chartValues are searched for credentials when they are needed.
-	chartValues []map[string]any
-	public      [][]byte
+	// decrypted are values too, and those that a program or a store has given up.
+	decrypted []string
+	// chartValues are searched for credentials when they are needed. stored are those among them that Helm has stored.
+	chartValues, stored []map[string]any
+	public              [][]byte
+	defaults            []storedDefaults
 	// names are those of objects and of the keys of Secrets.
 	names []string
 }
 
+type storedDefaults struct{ defaults, given map[string]any }
+
 func (n notes) with(more notes) notes {
 	return notes{
 		values: append(n.values, more.values...), chartValues: append(n.chartValues, more.chartValues...),
+		decrypted: append(n.decrypted, more.decrypted...), stored: append(n.stored, more.stored...), defaults: append(n.defaults, more.defaults...),
 		public: append(n.public, more.public...), names: append(n.names, more.names...),
 	}
 }
@@ -43,6 +48,9 @@ func (s *Set) note(more notes) {
 func notesOf(sets ...*Set) notes {
 	var all notes
 	for _, s := range sets {
+		if s == nil {
+			continue
+		}
 		s.mutex.Lock()
 		all = all.with(s.notes)
 		s.mutex.Unlock()
@@ -71,6 +79,11 @@ func (s *Set) AddCredentials(values map[string]any) {
 	s.note(notes{chartValues: []map[string]any{values}})
 }
 
+// AddStored is AddCredentials for the values of a stored revision, which does not tell which of them were decrypted.
+func (s *Set) AddStored(values map[string]any) {
+	s.note(notes{chartValues: []map[string]any{values}, stored: []map[string]any{values}})
+}
+
 // AddPublic notes the content of a chart's own files.
 func (s *Set) AddPublic(texts ...[]byte) { s.note(notes{public: texts}) }
 
@@ -80,14 +93,18 @@ func (s *Set) AddNames(names ...string) { s.note(notes{names: names}) }
 // AddDefaults notes a stored chart's default values as public. It leaves out the keys that the user has
 // set, as under --reuse-values Helm stores the user's values among the defaults.
 func (s *Set) AddDefaults(defaults, given map[string]any) {
-	var public strings.Builder
-	fieldpath.Rewrite(defaults, given, func(path fieldpath.Path, value, givenValue any) (any, fieldpath.Edit) {
+	s.note(notes{defaults: []storedDefaults{{defaults: defaults, given: given}}})
+}
+
+func (d storedDefaults) text() []byte {
+	var public []byte
+	fieldpath.Rewrite(d.defaults, d.given, func(path fieldpath.Path, value, givenValue any) (any, fieldpath.Edit) {
 		if _, isMap := value.(map[string]any); !isMap && givenValue != nil {
 			return nil, fieldpath.Delete
 		}
 		written, _ := value.(string)
-		public.WriteString(path[len(path)-1].Key + "\n" + written + "\n")
+		public = append(public, path[len(path)-1].Key+"\n"+written+"\n"...)
 		return nil, fieldpath.Descend
 	})
-	s.AddPublic([]byte(public.String()))
+	return public
 }

@@ -10,7 +10,7 @@ import (
 type syntax struct {
 	assignment, flag, directive, element, variable *regexp.Regexp
 	userInfo, tokenInfo, port, privateKey          *regexp.Regexp
-	blockHeader                                    *regexp.Regexp
+	blockHeader, statement, bearer                 *regexp.Regexp
 }
 
 func newSyntax() syntax {
@@ -23,17 +23,20 @@ func newSyntax() syntax {
 		userInfo:    regexp.MustCompile(`://[^/\s:"']*:([^\s/"]+|[^\s"@]+)@|[\w.-]+:([^\s/"]+)@(?:tcp|unix)\(`),
 		tokenInfo:   regexp.MustCompile(`https?://([\w-]{20,})@`),
 		port:        regexp.MustCompile(`^\d+[/?,;#]`),
-		privateKey:  regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY-----\s*([^-]{40,}?)\s*-----END`),
+		privateKey:  regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----\s*([^-]{40,}?)\s*-----END`),
+		statement:   regexp.MustCompile(`(?i)\b(?:identified (?:with \w+ )?by|(?:user|role) [^;\n]*?\bpassword) '([^'\n]+)'`),
+		bearer:      regexp.MustCompile(`\bBearer ([\w.~+/=-]+)`),
 		blockHeader: regexp.MustCompile(`^[|>][-+\d]*$`),
 	}
 }
 
 // settings finds the credentials that a text gives to keys, or holds in URLs.
 func (r recognizer) settings(text string) []span {
+	found := append(r.wellKnownTokens(text), r.inCommandLines(text)...)
 	if !mayHoldSetting(text) {
-		return nil
+		return found
 	}
-	found := slices.Concat(r.variables(text), groups(r.privateKey, text))
+	found = slices.Concat(found, r.variables(text), groups(r.privateKey, text), r.inStatements(text))
 	start := 0
 	for line := range strings.Lines(text) {
 		at := span{start, start + len(line)}
@@ -47,8 +50,25 @@ func (r recognizer) settings(text string) []span {
 // mayHoldSetting spares nearly all text the regular expressions.
 func mayHoldSetting(text string) bool {
 	lower := strings.ToLower(text)
-	return slices.ContainsFunc([]string{"pass", "pw", "secret", "token", "key", "credential", "auth", "@"},
-		func(hint string) bool { return strings.Contains(lower, hint) })
+	return mentionsCredential(lower) ||
+		containsOneOf(lower, "pat", "psk", "dsn", "cookie", "salt", "pepper", "bearer", "jwt", "creds", "hook", "slack", "discord", "teams", "chat", "mattermost", "identified")
+}
+
+func mentionsCredential(lower string) bool {
+	return containsOneOf(lower, "pass", "pw", "secret", "token", "key", "credential", "auth", "@")
+}
+
+func containsOneOf(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+// inStatements finds the passwords of SQL, and what follows Bearer under whatever header.
+func (r recognizer) inStatements(text string) []span {
+	if !containsOneOf(strings.ToLower(text), "password '", "identified ", "bearer ") {
+		return nil
+	}
+	found := slices.DeleteFunc(groups(r.statement, text), func(s span) bool { return !r.holdsValue(s.of(text)) })
+	return append(found, slices.DeleteFunc(groups(r.bearer, text), func(s span) bool { return !r.looksRandom(s.of(text)) })...)
 }
 
 // variables finds lists of names and values, as in kubectl's copy of a pod.

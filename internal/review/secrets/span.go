@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // span is a part of a text, in bytes.
@@ -37,6 +38,28 @@ func merged(spans []span) []span {
 		}
 	}
 	return joined
+}
+
+// trimmed returns the spans without the white space at their ends, and none that is then empty.
+func trimmed(text string, spans []span) []span {
+	var kept []span
+	for _, s := range spans {
+		s.start = s.end - len(strings.TrimLeftFunc(s.of(text), unicode.IsSpace))
+		s.end = s.start + len(strings.TrimRightFunc(s.of(text), unicode.IsSpace))
+		if s.start < s.end {
+			kept = append(kept, s)
+		}
+	}
+	return kept
+}
+
+func whole(text string) []span { return trimmed(text, []span{{0, len(text)}}) }
+
+func shifted(spans []span, by int) []span {
+	for i, s := range spans {
+		spans[i] = span{s.start + by, s.end + by}
+	}
+	return spans
 }
 
 // replaced puts a marker in the place of each of the merged spans.

@@ -23,12 +23,7 @@ func Stripper(objects []*manifest.Object, userValues map[string]any) func(file s
 		}
 	}
 	given := map[string]bool{}
-	fieldpath.Rewrite(userValues, nil, func(_ fieldpath.Path, value, _ any) (any, fieldpath.Edit) {
-		if written, isScalar := scalar(value); isScalar {
-			given[written] = true
-		}
-		return nil, fieldpath.Descend
-	})
+	eachScalar(userValues, func(_ fieldpath.Path, written string) { given[written] = true })
 	var spellings []string
 	for _, value := range keys.secretsOf(notesOf(held)) {
 		if !given[value] {
@@ -51,7 +46,7 @@ func withoutSuspectProse(file string) string {
 	var kept strings.Builder
 	for line := range strings.Lines(file) {
 		isProse := strings.HasPrefix(strings.TrimSpace(line), "#") || strings.HasPrefix(line, "|")
-		if !isProse || !mayHoldSetting(line) {
+		if !isProse || !mentionsCredential(strings.ToLower(line)) {
 			kept.WriteString(line)
 		}
 	}

@@ -3,6 +3,7 @@ package secrets
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"strconv"
@@ -27,6 +28,14 @@ func Marker(unchanged bool, side string) string {
 		return Unchanged
 	}
 	return side
+}
+
+func startsWithMarker(text string) bool {
+	return strings.HasPrefix(text, Unchanged) || strings.HasPrefix(text, Old) || strings.HasPrefix(text, New)
+}
+
+func holdsMarker(text string) bool {
+	return strings.Contains(text, Unchanged) || strings.Contains(text, Old) || strings.Contains(text, New)
 }
 
 // Values returns the plain values of a Secret by key; stringData wins over data, as on the server.
@@ -57,12 +66,26 @@ func scalar(value any) (string, bool) {
 	switch typed := value.(type) {
 	case string:
 		return typed, true
+	case json.Number:
+		return typed.String(), true
+	case int:
+		return strconv.Itoa(typed), true
 	case int64:
 		return strconv.FormatInt(typed, 10), true
 	case float64:
 		return strconv.FormatFloat(typed, 'f', -1, 64), true
 	}
 	return "", false
+}
+
+// eachScalar visits the strings and numbers of a tree.
+func eachScalar(tree map[string]any, visit func(path fieldpath.Path, written string)) {
+	fieldpath.Rewrite(tree, nil, func(path fieldpath.Path, value, _ any) (any, fieldpath.Edit) {
+		if written, isScalar := scalar(value); isScalar {
+			visit(path, written)
+		}
+		return nil, fieldpath.Descend
+	})
 }
 
 // SourceLine returns Helm's "# Source:" comment if the text starts with one, with its line end.

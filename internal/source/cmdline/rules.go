@@ -30,7 +30,7 @@ func (r *ruleFlags) register(f *pflag.FlagSet) {
 	f.StringArrayVar(&r.suppress, "suppress", nil, "")
 	f.BoolVarP(&r.suppressSecrets, "suppress-secrets", "q", false, "")
 	f.StringArrayVar(&r.suppressLines, "suppress-output-line-regex", nil, "")
-	f.BoolVar(&r.maskSecrets, "mask-secrets", false, "")
+	f.BoolVar(&r.maskSecrets, "mask-secrets", true, "")
 	f.BoolVar(&r.expandEmbedded, "expand-embedded", false, "")
 	f.BoolVar(&r.detailedExitCode, "detailed-exitcode", false, "")
 	f.String("expect", "", "")
@@ -67,7 +67,9 @@ func (r *ruleFlags) own(given *pflag.FlagSet, batch Output) (own source.Rules, e
 	if given.Changed("context") {
 		own.Saved.Context = &r.context
 	}
-	own.MaskSecrets = r.maskSecrets
+	if given.Changed("mask-secrets") {
+		own.MaskSecrets = &r.maskSecrets
+	}
 	own.Saved.DetailedExitCode = given.Changed("detailed-exitcode") && r.detailedExitCode
 	own.Saved.ExpandEmbedded = given.Changed("expand-embedded") && r.expandEmbedded
 	own.Unheeded = slices.DeleteFunc([]string{"output", "output-file", "max-size", "marker", "comment"}, func(name string) bool { return !given.Changed(name) })
@@ -76,7 +78,7 @@ func (r *ruleFlags) own(given *pflag.FlagSet, batch Output) (own source.Rules, e
 
 // output returns that of the batch as these flags change it for one release.
 func (r *ruleFlags) output(batch Output, own source.Rules) Output {
-	rulesNeedFields := own.MaskSecrets || own.Saved.ExpandEmbedded || len(own.SuppressLines) > 0
+	rulesNeedFields := own.Saved.ExpandEmbedded || len(own.SuppressLines) > 0
 	batch.NeedsFields = batch.NeedsFields || rulesNeedFields
 	batch.FailOn, batch.Suppress = r.failOn, r.suppressed()
 	return batch

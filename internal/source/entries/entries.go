@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -58,10 +57,6 @@ func (s *Source) Read(ctx context.Context, request source.Request, _ cmdline.Rea
 		return source.Batch{}, err
 	}
 	like := request.Like
-	// What the deployer takes from a Secret may stand anywhere, so every format masks it.
-	if slices.ContainsFunc(slices.Concat(head, base), func(entry gitops.Entry) bool { return len(entry.Secrets) > 0 }) {
-		like.Rules.MaskSecrets, like.Diff.TextOnly = true, false
-	}
 	if request.Base != nil {
 		return bothSides(like, request.Base.Base, base, head), nil
 	}

@@ -90,6 +90,7 @@ func (o Options) diffTogether(ctx context.Context, wanted []outline) ([]source.R
 			return nil, err
 		}
 		releases[i].Environment, releases[i].Inputs = release.environment, fmt.Sprint(release.repositories(release.state))
+		o.noteResolved(release.state, release.release, releases[i].Args)
 		if o.addsRepository(release) {
 			releases[i].Args = append(releases[i].Args, ownRepositories...)
 		}

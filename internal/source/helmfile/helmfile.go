@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 )
 
@@ -24,6 +25,8 @@ type Options struct {
 	Helm, Plugins string
 	// HelmVersion, if it is known, saves each run of helmfile a start of Helm.
 	HelmVersion string
+	// Secrets learns what helmfile decrypts, and what it takes from a store.
+	Secrets *secrets.Set
 	// Checkout's private folders keep the releases' values, which may be decrypted secrets.
 	source.Checkout
 }
@@ -97,5 +100,5 @@ func (o Options) releasesOf(ctx context.Context, environment string) ([]source.R
 	if err != nil {
 		return nil, err
 	}
-	return join(states, calls, len(o.Selectors) > 0)
+	return o.join(states, calls, len(o.Selectors) > 0)
 }

@@ -10,8 +10,12 @@ import (
 
 // join gives each release the call that helmfile made for it. With selectors, a release may need one
 // that is left out.
-func join(states []state, calls []call, selected bool) ([]source.Release, error) {
-	releases, err := withNeeds(states, selected, func(s state, r release) (source.Release, bool, error) { return r.join(s, calls) })
+func (o Options) join(states []state, calls []call, selected bool) ([]source.Release, error) {
+	releases, err := withNeeds(states, selected, func(s state, r release) (source.Release, bool, error) {
+		joined, planned, err := r.join(s, calls)
+		o.noteResolved(s, r, joined.Args)
+		return joined, planned, err
+	})
 	// A release that helmfile diffs and this list lacks would be a change that nobody hears of.
 	if i := slices.IndexFunc(calls, func(c call) bool { return !c.joined }); i >= 0 && err == nil {
 		return nil, fmt.Errorf("helmfile diffs the release %s, but `helmfile build` does not list it", calls[i].Name)

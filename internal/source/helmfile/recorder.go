@@ -108,6 +108,9 @@ func RunRecorder(ctx context.Context, argv []string) error {
 	}
 	helm := exec.CommandContext(ctx, actual.Helm, arguments...)
 	helm.Env, helm.Stdin, helm.Stdout, helm.Stderr = append(os.Environ(), "HELM_PLUGINS="+actual.Plugins), os.Stdin, os.Stdout, os.Stderr
+	if file, decrypts := fileToDecrypt(arguments[start:]); decrypts {
+		return recordDecrypted(private, file, helm)
+	}
 	return helm.Run()
 }
 

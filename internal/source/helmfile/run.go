@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/helm-diff2/helm-diff2/internal/source"
+	"github.com/helm-diff2/helm-diff2/internal/support/complaint"
 )
 
 // run is one start of the helmfile program.
@@ -42,6 +43,8 @@ func (r run) build(ctx context.Context, flags ...string) ([]state, error) {
 	states, err := parseStates(built, cmp.Or(r.environment, os.Getenv("HELMFILE_ENVIRONMENT"), "default"))
 	for _, s := range states {
 		err = cmp.Or(err, s.checkPaths(r.Guard))
+		// A template may hand the environment's password to a chart under any key.
+		r.Secrets.AddCredentials(s.Values)
 	}
 	return states, err
 }
@@ -78,16 +81,30 @@ func (r run) start(ctx context.Context, subcommand []string) (output []byte, pri
 		// helmfile itself asks the cluster for its version.
 		command.Env = append(command.Env, "KUBECONFIG="+filepath.Join(private, "no-cluster"), "KUBERNETES_SERVICE_HOST=")
 	}
-	var complaint strings.Builder
-	command.Stderr, command.WaitDelay = &complaint, time.Second/2
+	var said strings.Builder
+	command.Stderr, command.WaitDelay = &said, time.Second/2
 	output, err = command.Output()
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, "", errors.New("--helmfile needs the helmfile program on PATH")
 	}
 	if err != nil {
-		return nil, "", fmt.Errorf("helmfile %s failed: %w\n%s", subcommand[0], err, strings.TrimSpace(complaint.String()))
+		return nil, "", r.failure(subcommand[0], err, strings.ReplaceAll(said.String(), recorder, "helm"))
 	}
-	return output, private, nil
+	return output, private, r.noteDecrypted(private)
+}
+
+// failure tells what is safe of helmfile's error, which quotes values, rendered files and the arguments of hooks.
+func (r run) failure(subcommand string, err error, said string) error {
+	again := "helmfile"
+	if r.environment != "" {
+		again += " -e " + r.environment
+	}
+	// Unlike diff, template needs no cluster and no plugin.
+	again += " " + strings.Replace(subcommand, "diff", "template", 1)
+	if retold := complaint.Retold(said, "run `"+again+"`"); retold != "" {
+		return fmt.Errorf("helmfile %s failed%s", subcommand, retold)
+	}
+	return fmt.Errorf("helmfile %s failed: %w", subcommand, err)
 }
 
 func (r run) arguments() []string {

@@ -57,6 +57,9 @@ func (o Options) simple(r outline) (_ source.Release, isSimple bool) {
 		// --values is a list in CSV.
 		release.Args, isSimple = append(release.Args, "--values", path), path != "" && !strings.ContainsAny(path, `,"`)
 	}
+	if isSimple {
+		o.noteResolved(r.state, r.release, release.Args)
+	}
 	return release, isSimple
 }
 

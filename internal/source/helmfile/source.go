@@ -61,6 +61,7 @@ func (s *Source) Choose([]string) (none source.Choice, _ error) {
 
 // Read returns the releases of the helmfile. Under --base they are outlines.
 func (s *Source) Read(ctx context.Context, request source.Request, flags cmdline.Reader) (source.Batch, error) {
+	s.options.Secrets = request.Secrets
 	if request.Base != nil {
 		return flags.BothSides(ctx, request, func(ctx context.Context) (head, base source.Listing) {
 			return s.withHelm(ctx).List(ctx, request.Head, *request.Base)

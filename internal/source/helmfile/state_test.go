@@ -25,7 +25,7 @@ releases:
 renderedvalues: {a: {enabled: false, b: {enabled: true}}, c: {enabled: "true"}}
 `), "prod")
 	require.NoError(t, err)
-	releases, err := join(states, nil, false)
+	releases, err := Options{}.join(states, nil, false)
 	require.NoError(t, err)
 	uninstall := func(name, context, pattern string, more ...string) source.Release {
 		args := []string{"--kube-context", context, "--suppress-output-line-regex", pattern, "--fail-on", "warning"}
