@@ -93,6 +93,9 @@ func (l *Loader) Load(ctx context.Context, by Helm, input Input, known *secrets.
 	if err != nil {
 		return side.Loaded{}, err
 	}
+	if input.Origin.WrittenIn == "" {
+		noteDecryptedByHelmfile(input.Values.Files, known)
+	}
 	if loaded.Chart, err = l.chart(in, loaded.Source, input.Origin); err != nil {
 		return side.Loaded{}, err
 	}

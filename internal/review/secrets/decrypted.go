@@ -3,6 +3,7 @@ package secrets
 import (
 	"encoding/json"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,6 +29,27 @@ func (s *Set) AddDecrypted(plain, stored []byte) {
 	}
 	// --set-file takes all of it as one value.
 	s.AddResolved(append(slices.Collect(maps.Values(values)), string(plain))...)
+}
+
+// AddIfDecrypted is AddDecrypted for a file that may have come from any of the encrypted ones, or from none. SOPS leaves keys in the
+// clear, so it has come from one that has all its keys.
+func (s *Set) AddIfDecrypted(plain []byte, encrypted [][]byte) {
+	// SOPS keeps a comment in a list as one more item.
+	position := regexp.MustCompile(`\[(\d+|name=[^\]]*)\]`)
+	keysOf := func(file []byte) map[string]bool {
+		keys := map[string]bool{}
+		for path := range scalarsOf(file) {
+			keys[position.ReplaceAllString(path, "")] = true
+		}
+		return keys
+	}
+	wanted := slices.Collect(maps.Keys(keysOf(plain)))
+	for _, stored := range encrypted {
+		has := keysOf(stored)
+		if len(wanted) > 0 && !slices.ContainsFunc(wanted, func(key string) bool { return !has[key] }) {
+			s.AddDecrypted(plain, stored)
+		}
+	}
 }
 
 // scalarsOf returns the strings and numbers of each document, by their paths.

@@ -210,7 +210,11 @@ func (s sideMasker) inComments(text source, inValues []mask) ([]mask, error) {
 		// People note the password before it beside a password.
 		lineStart := strings.LastIndexByte(text.text[:comment.start], '\n')
 		if slices.ContainsFunc(inValues, func(m mask) bool { return lineStart < m.end && m.end <= comment.start }) {
-			found = append(found, slices.DeleteFunc(fields(written, "# \t\r"), func(word span) bool { return !s.keys.looksRandom(word.of(written)) })...)
+			for _, word := range fields(written, "# \t\r") {
+				if value := word.of(written); s.keys.looksRandom(value) || s.values[value] && !isSwitchOrNumber(value) {
+					found = append(found, word)
+				}
+			}
 		}
 		for _, secret := range trimmed(written, merged(found)) {
 			stays := strings.Contains(s.other.text, written)
