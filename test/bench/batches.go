@@ -38,14 +38,7 @@ func (l *lab) batchCells(b batch) ([]string, error) {
 		return nil, err
 	}
 	ours, other := measured[0], measured[1]
-	return []string{ours.withCPU(), b.against, other.withCPU(), ratio(ours.Seconds, other.Seconds), ratio(ours.CPU, other.CPU)}, nil
-}
-
-func (s sample) withCPU() string {
-	if s == (sample{}) {
-		return ""
-	}
-	return fmt.Sprintf("%.2f s, %.2f s of CPU, %.0f MiB", s.Seconds, s.CPU, s.MiB)
+	return []string{ours.String(), b.against, other.String(), ratio(ours.Seconds, other.Seconds), ratio(ours.CPU, other.CPU)}, nil
 }
 
 // installedList installs releases of the small chart, and writes a list of them that is both a batch file and a helmfile.

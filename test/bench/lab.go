@@ -36,7 +36,9 @@ func newLab(o options) (l *lab, err error) {
 	if l.dir, err = os.MkdirTemp("", "diff2-bench-"); err != nil {
 		return nil, err
 	}
-	l.plane.ControlPlane.GetAPIServer().Configure().Set("service-cluster-ip-range", "10.96.0.0/16")
+	l.plane.ControlPlane.GetAPIServer().Configure().Set("service-cluster-ip-range", "10.96.0.0/16").
+		// Otherwise the API server does not start on a machine that has only loopback.
+		Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
 	config, err := l.plane.Start()
 	if err != nil {
 		return nil, err

@@ -15,6 +15,14 @@ import (
 // sample is the wall time of a command, the CPU time of all its processes, and the peak memory of the largest.
 type sample struct{ Seconds, CPU, MiB float64 }
 
+// String is empty for a command that was not run.
+func (s sample) String() string {
+	if s == (sample{}) {
+		return ""
+	}
+	return fmt.Sprintf("%.2f s, %.2f s of CPU, %.0f MiB", s.Seconds, s.CPU, s.MiB)
+}
+
 // measure runs one command and prints its sample. It is a process of its own because Linux starts a
 // child's peak memory at its parent's, and the parent here holds a proxy.
 func measure(words []string) error {

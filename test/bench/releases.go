@@ -9,16 +9,14 @@ import (
 )
 
 func releaseColumns() []string {
-	return []string{
-		"workload", "helm-diff2", "helm-diff", "floor", "times helm-diff's speed", "times its memory", "times the floor", "beyond start-up", "API server",
-	}
+	return []string{"workload", "helm-diff2", "helm-diff", "`helm template`", "times helm-diff's CPU", "times `helm template`'s CPU", "API server"}
 }
 
 // release is a plan of one release, by both plugins.
 type release struct {
-	prepare           func() error
-	ours, peer, floor command
-	by                route
+	prepare              func() error
+	ours, peer, template command
+	by                   route
 }
 
 func (l *lab) releaseRows() []row {
@@ -70,14 +68,14 @@ func (l *lab) install(name, chart string) error {
 }
 
 func (l *lab) upgrade(name string, c charts, flags ...string) release {
-	r := release{floor: command{"helm", "template", name, c.next, "-n", name}}
+	r := release{template: command{"helm", "template", name, c.next, "-n", name}}
 	r.prepare = func() error { return errors.Join(c.write(), l.install(name, c.old)) }
 	r.ours, r.peer = both(append([]string{"upgrade", name, c.next, "-n", name}, flags...)...)
 	return r
 }
 
 func local(c charts, flags ...string) release {
-	r := release{prepare: c.write, floor: command{"helm", "template", c.next}}
+	r := release{prepare: c.write, template: command{"helm", "template", c.next}}
 	r.ours, r.peer = both(append([]string{"local", c.old, c.next}, flags...)...)
 	return r
 }
@@ -90,17 +88,13 @@ func (l *lab) releaseRow(name string, r release) row {
 		if err := r.prepare(); err != nil {
 			return nil, err
 		}
-		measured, err := l.medians(l.runs, r.by, r.ours, r.peer, r.floor, command{"helm", "diff2", "version"}, command{"helm", "version"})
+		measured, err := l.medians(l.runs, r.by, r.ours, r.peer, r.template)
 		if err != nil {
 			return nil, err
 		}
-		ours, peer, floor := measured[0], measured[1], measured[2]
-		startUp := measured[3].Seconds - measured[4].Seconds
+		ours, peer, template := measured[0], measured[1], measured[2]
 		server, err := l.serverCell(r)
-		return []string{
-			ours.timeAndMemory(), peer.timeAndMemory(), floor.timeAndMemory(), ratio(peer.Seconds, ours.Seconds), ratio(ours.MiB, peer.MiB),
-			ratio(ours.Seconds, floor.Seconds), ratio(ours.Seconds-startUp, floor.Seconds), server,
-		}, err
+		return []string{ours.String(), peer.String(), template.String(), ratio(ours.CPU, peer.CPU), ratio(ours.CPU, template.CPU), server}, err
 	}}
 }
 
@@ -115,13 +109,6 @@ func (l *lab) serverCell(r release) (string, error) {
 	}
 	slices.SortFunc(runs, func(a, b traffic) int { return int(a.waited - b.waited) })
 	return fmt.Sprintf("%.3f s, %d requests", runs[1].waited.Seconds(), runs[1].requests), nil
-}
-
-func (s sample) timeAndMemory() string {
-	if s == (sample{}) {
-		return ""
-	}
-	return fmt.Sprintf("%.3f s, %.0f MiB", s.Seconds, s.MiB)
 }
 
 // ratio is empty where one of the two was not measured.
