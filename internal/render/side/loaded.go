@@ -1,8 +1,6 @@
 package side
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
@@ -42,13 +40,6 @@ func (l Loaded) charts() (charts []Loaded) {
 		}
 	}
 	return charts
-}
-
-// Mentions reports whether a chart or its values hold the word.
-func (l Loaded) Mentions(word string) bool {
-	return slices.ContainsFunc(l.charts(), func(one Loaded) bool {
-		return one.Chart.Mentions(word) || strings.Contains(fmt.Sprint(one.Merged), word)
-	})
 }
 
 // ProbedGroups returns the API groups that its charts ask the cluster for.
