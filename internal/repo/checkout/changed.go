@@ -19,7 +19,11 @@ func (b *Base) Changed(ctx context.Context, isWanted func(name string) bool) ([]
 
 // Differs reports whether a regular file of the working tree has other content at the base, or is on one side only.
 func (b *Base) Differs(path string) bool {
-	old, wasThere := regularFile(b.Path(path))
+	atBase := b.Path(path)
+	if atBase == path {
+		return false
+	}
+	old, wasThere := regularFile(atBase)
 	next, isThere := regularFile(path)
 	return wasThere != isThere || !bytes.Equal(old, next)
 }

@@ -61,7 +61,7 @@ func (o Options) diff(ctx context.Context, wanted []outline) []source.Release {
 
 func (o Options) diffTogether(ctx context.Context, wanted []outline) ([]source.Release, error) {
 	o.Selectors = selectors(wanted)
-	r := run{Options: o, environment: wanted[0].environment, offline: &offline{}}
+	r := run{Options: o, environment: wanted[0].environment, offline: &offline{}, variables: o.variablesAtBase()}
 	for _, release := range wanted {
 		r.offline.Registries = r.offline.Registries || strings.HasPrefix(release.Chart, "oci://")
 		for _, repo := range release.repositories(release.state) {
@@ -77,7 +77,7 @@ func (o Options) diffTogether(ctx context.Context, wanted []outline) ([]source.R
 		}
 		o.Guard.Own(dir)
 		config := filepath.Join(dir, "repositories.yaml")
-		r.variables = []string{"HELM_REPOSITORY_CONFIG=" + config, "HELM_REPOSITORY_CACHE=" + dir}
+		r.variables = append(r.variables, "HELM_REPOSITORY_CONFIG="+config, "HELM_REPOSITORY_CACHE="+dir)
 		ownRepositories = []string{"--repository-config", config, "--repository-cache", dir}
 	}
 	calls, err := r.diff(ctx)

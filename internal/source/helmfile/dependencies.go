@@ -1,12 +1,10 @@
 package helmfile
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/helm-diff2/helm-diff2/internal/support/textfile"
+	"github.com/helm-diff2/helm-diff2/internal/repo/chartdir"
 )
 
 // hasNothingToBuild reports whether `helm dependency build` would pass and do nothing. helmfile starts that for each release
@@ -16,18 +14,7 @@ func hasNothingToBuild(dir string) bool {
 	if slices.ContainsFunc([]string{"Chart.lock", "requirements.yaml", "requirements.lock"}, has) {
 		return false
 	}
-	return has("Chart.yaml") && !strings.Contains(chartFiles(dir), "dependencies")
-}
-
-// chartFiles returns the text of those that may list subcharts.
-func chartFiles(dir string) (listed string) {
-	for _, name := range []string{"Chart.yaml", "requirements.yaml"} {
-		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Mode().IsRegular() {
-			text, _ := textfile.Read(filepath.Join(dir, name)) // The planner tells of that.
-			listed += text
-		}
-	}
-	return listed
+	return has("Chart.yaml") && len(chartdir.DependenciesOf(dir)) == 0
 }
 
 // mayFetch is false only where --skip-deps makes no difference.

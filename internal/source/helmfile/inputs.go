@@ -15,8 +15,8 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// digest stands for the settings and the files that helmfile makes a release from, but for a chart on disk. It is empty
-// if only a diff can tell.
+// digest stands for the settings and the files that helmfile makes a release from, but for a chart on disk and for what
+// its templates read. It is empty if only a diff can tell.
 func (r release) digest(s state, plain func(string) string) string {
 	if r.runsPrograms(s) || slices.ContainsFunc(r.otherFiles(s), isTemplate) {
 		return ""
@@ -36,12 +36,24 @@ func (r release) digest(s state, plain func(string) string) string {
 		}
 		text += fmt.Sprintf("\n%t %d %s", missing, len(data), data)
 	}
-	// These references of vals lead to files of the repository.
-	refersToFile := func(kind string) bool { return strings.Contains(text, "ref+"+kind+"://") }
-	if err != nil || slices.ContainsFunc([]string{"file", "sops", "tfstate", "exec"}, refersToFile) {
+	if err != nil || mayReferToFiles(text) {
 		return ""
 	}
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))
+}
+
+// mayReferToFiles reports whether a text has a reference of vals whose value may come from the repository. One to a
+// server or a variable gives both sides the same, and resolving it would take logins that the job may lack.
+func mayReferToFiles(text string) bool {
+	outside := []string{
+		"awskms", "awssecrets", "awsssm", "azurekeyvault", "bw", "conjur", "doppler", "echo", "envsubst", "gcpsecrets", "gcs", "gitlab", "gkms",
+		"hcpvaultsecrets", "httpjson", "infisical", "k8s", "onepasswordconnect", "op", "openbao", "pulumistateapi", "s3", "scw", "tfstateazurerm",
+		"tfstategs", "tfstateremote", "tfstates3", "tss", "vault", "yclockbox",
+	}
+	return slices.ContainsFunc(strings.Split(text, "ref+")[1:], func(reference string) bool {
+		backend, _, _ := strings.Cut(reference, "://")
+		return !slices.Contains(outside, backend)
+	})
 }
 
 func without(table map[string]any, keys ...string) map[string]any {

@@ -23,14 +23,13 @@ type outline struct {
 
 // sideListing is one environment on one side of a pull request. Its two lists go side by side.
 type sideListing struct {
-	Options
 	releases []source.Release
 	outlines []outline
 	err      error
 }
 
-// List returns the releases of both sides in outline. Most often that takes one run of helmfile for each side of an
-// environment, and none of Helm for a release.
+// List returns the releases of both sides in outline. That takes one run of helmfile for each side of an environment,
+// another if values are templates, and none of Helm for a release.
 func (o Options) List(ctx context.Context, head, base source.Checkout) (headListing, baseListing source.Listing) {
 	environments := o.environments()
 	heads, bases := make([]sideListing, len(environments)), make([]sideListing, len(environments))
@@ -38,7 +37,6 @@ func (o Options) List(ctx context.Context, head, base source.Checkout) (headList
 		_ = parallel.All(
 			func() error { heads[i] = o.at(head).listSide(ctx, *environment); return nil },
 			func() error { bases[i] = o.at(base).listSide(ctx, *environment); return nil })
-		settleTemplates(ctx, &heads[i], &bases[i])
 	})
 	return o.at(head).joined(heads), o.at(base).joined(bases)
 }
@@ -87,7 +85,7 @@ func (o Options) listSide(ctx context.Context, environment string) sideListing {
 	if len(o.Selectors) == 0 {
 		selected = all
 	}
-	isSelected := byID(selected)
+	isSelected := idsOf(selected)
 	var outlines []outline
 	releases, err := withNeeds(all, false, func(s state, r release) (source.Release, bool, error) {
 		if !r.enabled(s) {
@@ -95,8 +93,8 @@ func (o Options) listSide(ctx context.Context, environment string) sideListing {
 		}
 		outlines = append(outlines, outline{release: r, state: s, environment: environment})
 		named := r.named(s)
-		named.Outline, named.Unselected, named.Chart = !r.absent(), isSelected[r.id()] == nil, r.localChart(s)
-		if named.Err = r.checkPaths(s, o.Guard); named.Err == nil && named.Outline {
+		named.Outline, named.Unselected, named.Chart = !r.absent(), !isSelected[r.id()], r.localChart(s)
+		if named.Err = cmp.Or(r.checkPaths(s, o.Guard), o.checkReadsTheBase(s, r)); named.Err == nil && named.Outline {
 			named.Inputs = r.digest(s, o.Guard.Base.Plain)
 		}
 		return named, true, nil
@@ -104,7 +102,8 @@ func (o Options) listSide(ctx context.Context, environment string) sideListing {
 	if err != nil {
 		return sideListing{err: err}
 	}
-	return sideListing{Options: o, releases: releases, outlines: outlines}
+	o.addEvaluatedValues(ctx, releases, outlines)
+	return sideListing{releases: releases, outlines: outlines}
 }
 
 // states runs `helmfile build` with a cache of its own, as the charts that it seems to pull are not the real ones.
@@ -115,18 +114,19 @@ func (o Options) states(ctx context.Context, environment string, selectors []str
 	}
 	o.Guard.Own(cache)
 	o.Selectors = selectors
-	r := run{Options: o, environment: environment, offline: &offline{Listing: true, Cache: cache}, variables: []string{"HELMFILE_CACHE_HOME=" + cache}}
+	r := run{Options: o, environment: environment, offline: &offline{Listing: true, Cache: cache}}
+	r.variables = append(o.variablesAtBase(), "HELMFILE_CACHE_HOME="+cache)
 	return r.build(ctx, flags...)
 }
 
-func byID(states []state) map[string]*release {
-	releases := map[string]*release{}
+func idsOf(states []state) map[string]bool {
+	ids := map[string]bool{}
 	for _, s := range states {
 		for _, r := range s.Releases {
-			releases[r.id()] = &r
+			ids[r.id()] = true
 		}
 	}
-	return releases
+	return ids
 }
 
 // selectors returns those that pick these releases, or none if a label cannot be written in one.

@@ -84,9 +84,13 @@ func (r release) otherFiles(s state) []string {
 	return paths
 }
 
-func (s state) checkPaths(guard *checkout.Guard) error {
+func (s state) environmentFiles() []string {
 	environment := s.Environments[s.environment]
-	return cmp.Or(guard.Check(s.file, ""), s.check(guard, s.files("", slices.Concat(environment.Values, environment.Secrets))))
+	return s.files("", slices.Concat(environment.Values, environment.Secrets))
+}
+
+func (s state) checkPaths(guard *checkout.Guard) error {
+	return cmp.Or(guard.Check(s.file, ""), s.check(guard, s.environmentFiles()))
 }
 
 // checkPaths judges the files that helmfile reads for the release, as Helm gets only copies of them.

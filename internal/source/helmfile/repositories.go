@@ -4,6 +4,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/repo/chartdir"
 )
 
 type repository struct {
@@ -23,15 +25,20 @@ func (r repository) open() bool {
 	return !r.OCI && len(r.Others) == 0 && os.Getenv(variable) == ""
 }
 
+// serves reports whether a subchart names the repository. That of a registry has no scheme, and may be only its host.
+func (r repository) serves(subchart chartdir.Dependency) bool {
+	named := subchart.Repository
+	return named == "@"+r.Name || named == "alias:"+r.Name || strings.Contains(named, strings.TrimSuffix(r.URL, "/"))
+}
+
 // repositories returns those of the state that the release's chart or subcharts may come from.
 func (r release) repositories(s state) []repository {
-	var listed string
+	var subcharts []chartdir.Dependency
 	if chart := r.localChart(s); chart != "" {
-		listed = chartFiles(chart)
+		subcharts = chartdir.DependenciesOf(chart)
 	}
 	return slices.DeleteFunc(slices.Clone(s.Repositories), func(repo repository) bool {
-		isListed := slices.ContainsFunc([]string{strings.TrimSuffix(repo.URL, "/"), "@" + repo.Name, "alias:" + repo.Name},
-			func(word string) bool { return strings.Contains(listed, word) })
+		isListed := slices.ContainsFunc(subcharts, repo.serves)
 		return !isListed && len(r.Dependencies) == 0 && !strings.HasPrefix(r.Chart, repo.Name+"/")
 	})
 }

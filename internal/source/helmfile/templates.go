@@ -4,81 +4,54 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"maps"
-	"os"
-	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/helm-diff2/helm-diff2/internal/support/parallel"
+	"github.com/helm-diff2/helm-diff2/internal/source"
 )
 
-func isTemplate(path string) bool { return strings.HasSuffix(path, ".gotmpl") }
-
-// templated reports whether helmfile evaluates some of the release's values.
-func (r release) templated() bool {
-	return slices.ContainsFunc(r.Values, func(entry any) bool { name, _ := entry.(string); return isTemplate(name) })
+// isTemplate is also for a URL, which may end in a query.
+func isTemplate(name string) bool {
+	name, _, _ = strings.Cut(name, "?")
+	return strings.HasSuffix(name, ".gotmpl")
 }
 
-// mayEvaluateOtherwise reports whether the same templates may give other values on the other side.
-func (r outline) mayEvaluateOtherwise(other outline) bool {
-	templates := slices.DeleteFunc(r.valuesFiles(r.state), func(path string) bool { return !isTemplate(path) })
-	if len(templates) == 0 && !r.templated() {
-		return false
+// hasTemplates reports whether helmfile evaluates some of the release's values.
+func (r outline) hasTemplates() bool {
+	namesOne := func(entry any) bool { name, _ := entry.(string); return isTemplate(name) }
+	return slices.ContainsFunc(r.Values, namesOne) || slices.ContainsFunc(r.valuesFiles(r.state), isTemplate)
+}
+
+// addEvaluatedValues adds to the inputs of the releases what their templates come to. A template can read any file and
+// run any program, so its text proves nothing. Where helmfile fails, they have no inputs, and the diff of each tells why.
+func (o Options) addEvaluatedValues(ctx context.Context, releases []source.Release, outlines []outline) {
+	var positions []int
+	var wanted []outline
+	for i, r := range outlines {
+		if releases[i].Inputs != "" && !releases[i].Unselected && r.hasTemplates() {
+			positions, wanted = append(positions, i), append(wanted, r)
+		}
 	}
-	sameData := reflect.DeepEqual(r.state.Values, other.state.Values) && maps.Equal(r.Labels, other.Labels)
-	return !sameData || r.hasRemoteValues() || slices.ContainsFunc(templates, readsMore)
-}
-
-func (r release) hasRemoteValues() bool {
-	return slices.ContainsFunc(r.Values, func(entry any) bool { name, _ := entry.(string); return isRemote(name) })
-}
-
-// readsMore reports whether a template may read other files, or run a program.
-func readsMore(path string) bool {
-	text, err := os.ReadFile(path)
-	reader := regexp.MustCompile(`\b(exec|envExec|isFile|isDir|readFile|readDir\w*|tpl|include|template|fetchSecretValue|expandSecretRefs)\b`)
-	// Outside actions such words are keys of Kubernetes.
-	inActions := regexp.MustCompile(`(?s)\{\{(?:"(?:[^"\\]|\\.)*"|.)*?\}\}`).FindAll(text, -1)
-	return err != nil || slices.ContainsFunc(inActions, reader.Match)
-}
-
-// settleTemplates has helmfile evaluate the values of the releases that only those could tell apart.
-func settleTemplates(ctx context.Context, head, base *sideListing) {
-	var inHead, inBase []int
-	for i, next := range head.outlines {
-		j := slices.IndexFunc(base.outlines, func(old outline) bool { return old.id() == next.id() })
-		if j < 0 || head.releases[i].Unselected {
+	if len(wanted) == 0 {
+		return
+	}
+	states, err := o.states(ctx, wanted[0].environment, selectors(wanted), "--embed-values")
+	// Two files may each have a release of one name, for two clusters. Both then count for either.
+	evaluated := map[string][][]any{}
+	for _, s := range states {
+		for _, r := range s.Releases {
+			evaluated[r.id()] = append(evaluated[r.id()], r.Values)
+		}
+	}
+	for _, i := range positions {
+		values, found := evaluated[outlines[i].id()]
+		if err != nil || !found {
+			releases[i].Inputs = ""
 			continue
 		}
-		inputs := head.releases[i].Inputs
-		if inputs != "" && inputs == base.releases[j].Inputs && next.mayEvaluateOtherwise(base.outlines[j]) {
-			inHead, inBase = append(inHead, i), append(inBase, j)
-		}
+		text, _ := yaml.Marshal(values) // They were decoded from YAML.
+		releases[i].Inputs += fmt.Sprintf(" %x", sha256.Sum256([]byte(o.Guard.Base.Plain(string(text)))))
 	}
-	if len(inHead) > 0 {
-		_ = parallel.All(func() error { return head.embed(ctx, inHead) }, func() error { return base.embed(ctx, inBase) })
-	}
-}
-
-// embed adds the evaluated values to the inputs of some releases. If that fails, the diff of each tells why.
-func (l *sideListing) embed(ctx context.Context, positions []int) error {
-	wanted := make([]outline, len(positions))
-	for i, position := range positions {
-		wanted[i] = l.outlines[position]
-	}
-	states, err := l.states(ctx, wanted[0].environment, selectors(wanted), "--embed-values")
-	evaluated := byID(states)
-	for _, position := range positions {
-		if found := evaluated[l.outlines[position].id()]; found != nil {
-			values, _ := yaml.Marshal(found.Values) // They were decoded from YAML.
-			l.releases[position].Inputs += fmt.Sprintf(" %x", sha256.Sum256(values))
-		} else {
-			l.releases[position].Inputs = ""
-		}
-	}
-	return err
 }
