@@ -3,7 +3,6 @@
 package chartdir
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"io/fs"
@@ -17,6 +16,7 @@ import (
 
 	v4 "github.com/helm-diff2/helm-diff2/internal/render/helm/v4"
 	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
+	"github.com/helm-diff2/helm-diff2/internal/support/textfile"
 )
 
 // Chart is a chart's folder or archive.
@@ -70,46 +70,51 @@ func Open(guard *checkout.Guard, dir, writtenIn string) (*Chart, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.Dependencies = listedIn(dir, "Chart.yaml", "requirements.yaml")
+	c.Dependencies = DependenciesOf(dir)
 	return c, nil
 }
 
 func (c *Chart) file(name string) string { return filepath.Join(c.Path, filepath.FromSlash(name)) }
 
-// listedIn leaves a file that does not parse for Helm to refuse.
-func listedIn(dir string, names ...string) []Dependency {
+// DependenciesOf returns those that a chart's folder lists. A file that does not parse is left for Helm to refuse.
+func DependenciesOf(dir string) []Dependency {
 	var listed struct{ Dependencies []Dependency }
-	for _, name := range names {
-		if data, err := readInto(&bytes.Buffer{}, filepath.Join(dir, name)); err == nil && mayList(data) {
-			_ = yaml.Unmarshal(data, &listed)
+	for _, name := range []string{"Chart.yaml", "requirements.yaml"} {
+		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Mode().IsRegular() {
+			text, _ := textfile.Read(filepath.Join(dir, name))
+			_ = yaml.Unmarshal([]byte(text), &listed)
 		}
 	}
 	return listed.Dependencies
 }
 
-// mayList spares most charts a parse. An escape or UTF-16 could hide the word.
-func mayList(data []byte) bool {
-	return bytes.Contains(data, []byte("dependencies")) || bytes.ContainsAny(data, "\\\x00")
+// localDependencies opens the folders that the chart names with file://, and those that these name in turn.
+func (c *Chart) localDependencies() ([]*Chart, error) {
+	charts := []*Chart{c}
+	for i := 0; i < len(charts); i++ {
+		for _, dependency := range charts[i].Dependencies {
+			if !dependency.local() {
+				continue
+			}
+			chart, err := charts[i].openLocal(dependency)
+			// Helm packs a dependency as it is, so the folders that this names need not be there.
+			if err != nil && i == 0 {
+				return nil, err
+			}
+			if err == nil && !slices.ContainsFunc(charts, func(known *Chart) bool { return known.Path == chart.Path }) {
+				charts = append(charts, chart)
+			}
+		}
+	}
+	return charts[1:], nil
 }
 
-// localDependencies opens the folders that the chart names with file://.
-func (c *Chart) localDependencies() ([]*Chart, error) {
-	var charts []*Chart
-	for _, dependency := range c.Dependencies {
-		dir, isLocal := strings.CutPrefix(dependency.Repository, "file://")
-		if !isLocal {
-			continue
-		}
-		if !filepath.IsAbs(dir) {
-			dir = c.file(dir)
-		}
-		chart, err := Open(c.guard, dir, c.Path)
-		if err != nil {
-			return nil, err
-		}
-		charts = append(charts, chart)
+func (c *Chart) openLocal(dependency Dependency) (*Chart, error) {
+	dir := strings.TrimPrefix(dependency.Repository, "file://")
+	if !filepath.IsAbs(dir) {
+		dir = c.file(dir)
 	}
-	return charts, nil
+	return Open(c.guard, dir, c.Path)
 }
 
 // CheckDependencies judges the folders that a fetch of the subcharts would pack.

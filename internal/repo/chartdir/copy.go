@@ -33,9 +33,52 @@ func (c *Chart) Copy(into string, afresh bool) (string, error) {
 func (c *Chart) CopyDependencies(into string) error {
 	charts, err := c.localDependencies()
 	for _, chart := range charts {
-		err = cmp.Or(err, chart.copyFiles(chart.files, chart.mirror(into)))
+		err = cmp.Or(err, chart.copyAsBuilt(chart.mirror(into), nil))
 	}
 	return err
+}
+
+// copyAsBuilt gives a dependency of the base's chart the subcharts that the job has built into the working tree's, as
+// Helm fetches none for a dependency. above holds the paths of the charts that are being made of this one.
+func (c *Chart) copyAsBuilt(to string, above []string) error {
+	if err := c.copyFiles(c.files, to); err != nil || c.guard.Base == nil || slices.Contains(above, c.Path) {
+		return err
+	}
+	head, unreadable := Open(c.guard, c.guard.Base.Working(c.Path), "")
+	if unreadable != nil || head.Path == c.Path {
+		return nil //nolint:nilerr // The head's own plan tells of what is wrong with it.
+	}
+	for _, dependency := range c.Missing() {
+		if !dependency.local() || !slices.ContainsFunc(head.files, dependency.holds) {
+			continue
+		}
+		inner, err := c.openLocal(dependency)
+		if err == nil {
+			err = inner.copyAsBuilt(filepath.Join(to, "charts", dependency.Name), append(above, c.Path))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return head.Lend(c, to, false)
+}
+
+// HasAny reports whether the test holds for the path of a file of the chart, or of a folder that it depends on.
+func (c *Chart) HasAny(test func(path string) bool) bool {
+	charts, _ := c.localDependencies() // Whoever loads the chart tells of that.
+	return slices.ContainsFunc(append(charts, c), func(chart *Chart) bool {
+		return slices.ContainsFunc(chart.files, func(name string) bool { return test(chart.file(name)) })
+	})
+}
+
+// CopyWithout is Copy and CopyDependencies, without some files.
+func (c *Chart) CopyWithout(into string, isLeftOut func(path string) bool) (string, error) {
+	charts, err := c.localDependencies()
+	for _, chart := range append(charts, c) {
+		kept := slices.DeleteFunc(slices.Clone(chart.files), func(name string) bool { return isLeftOut(chart.file(name)) })
+		err = cmp.Or(err, os.MkdirAll(chart.mirror(into), 0o700), chart.copyFiles(kept, chart.mirror(into)))
+	}
+	return c.mirror(into), err
 }
 
 // Lend gives a copy of the base's chart the subcharts that the job has downloaded for this one, if both ask for

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
@@ -137,7 +139,7 @@ func (v *view) inArtifact(ctx context.Context, source key, spec chartSpec) (char
 	if err != nil {
 		return chart{}, err
 	}
-	found, err := v.Repositories.ChartIn(a.repository, fromTop(spec.Chart))
+	found, err := v.chartOf(a, fromTop(spec.Chart))
 	v.inputs = append(v.inputs, found.Inputs)
 	if err != nil {
 		return chart{}, fmt.Errorf("cannot read the chart %s of %s: %w", spec.Chart, a.name, err)
@@ -160,4 +162,36 @@ func (v *view) inArtifact(ctx context.Context, source key, spec chartSpec) (char
 		c.BuildMetadata = a.commit[:commitDigits]
 	}
 	return c, nil
+}
+
+// chartOf returns a chart as Flux finds it in an artifact: a private copy, if the source leaves out some of its files.
+func (r *reading) chartOf(a *artifact, name string) (gitops.Located, error) {
+	return a.charts.Get(name, func() (gitops.Located, error) {
+		found, err := r.Repositories.ChartIn(a.repository, name)
+		files, isFiltered := a.files.(*unignored)
+		if err != nil || !isFiltered {
+			return found, err
+		}
+		isLeftOut := func(path string) bool {
+			name, _ := filepath.Rel(a.repository.Root, path) // Both are absolute.
+			return files.hides(filepath.ToSlash(name))
+		}
+		if !found.Files.HasAny(isLeftOut) {
+			return found, nil
+		}
+		for _, needed := range []string{name, path.Join(name, "Chart.yaml")} {
+			if _, err := files.Stat(needed); err != nil {
+				return gitops.Located{}, err
+			}
+		}
+		scratch, err := r.Repositories.Scratch()
+		if err != nil {
+			return found, err
+		}
+		copied, err := found.Files.CopyWithout(scratch.Root, isLeftOut)
+		if err != nil {
+			return found, err
+		}
+		return r.Repositories.ChartIn(scratch, filepath.ToSlash(strings.TrimPrefix(copied, scratch.Root)))
+	})
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/helm-diff2/helm-diff2/internal/repo"
+	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/internal/support/memo"
 )
 
@@ -22,6 +23,7 @@ type artifact struct {
 	// commit is set for a clone alone.
 	commit  string
 	matches memo.Map[string, [][]string]
+	charts  memo.Map[string, gitops.Located]
 }
 
 // Sources that include each other twice over double the work at each level.

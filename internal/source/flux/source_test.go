@@ -81,3 +81,20 @@ func TestOtherRepositories(t *testing.T) {
 	assert.Equal(t, []string{"The range 1.x of GitRepository flux-system/other resolves to the tag 1.4.0."}, all["Kustomization apps"].Notes)
 	assert.Equal(t, git("rev-parse", "HEAD")[:12], all.chart(t).BuildMetadata)
 }
+
+func TestAChartLacksWhatItsSourceIgnores(t *testing.T) {
+	repository := files{
+		"cluster/web.yaml": declare(kindHelmRelease, "web", "spec: {chart: {spec: {chart: web, sourceRef: {kind: GitRepository, name: flux-system}}}}"),
+		"web/Chart.yaml":   "{apiVersion: v2, name: web, version: 1.0.0, dependencies: [{name: lib, repository: 'file://../lib'}]}",
+		"lib/Chart.yaml":   "{apiVersion: v2, name: lib, version: 1.0.0}", "web/templates/a.yaml": "", "lib/templates/b.yaml": "",
+	}
+	inputs := func(more files) string { return repository.with(more).read(t, nil)["HelmRelease web"].Inputs }
+	assert.NotEqual(t, inputs(nil), inputs(files{".sourceignore": "a.yaml"}))
+	assert.NotEqual(t, inputs(nil), inputs(files{"lib/.sourceignore": "b.yaml"}))
+	assert.Equal(t, inputs(nil), inputs(files{".sourceignore": "c.yaml", "web/templates/c.yaml": ""}))
+
+	dir := repository.with(files{".sourceignore": "a.yaml"}).read(t, nil).chart(t).Source.Chart
+	assert.NoFileExists(t, filepath.Join(dir, "templates/a.yaml"))
+	assert.FileExists(t, filepath.Join(dir, "../lib/templates/b.yaml"))
+	assert.ErrorContains(t, repository.with(files{".sourceignore": "web/"}).read(t, nil)["HelmRelease web"].Unrenderable, "web/Chart.yaml is left out")
+}
