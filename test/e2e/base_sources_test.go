@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"io"
 	"log"
 	"net/http"
@@ -34,6 +35,7 @@ func serveCharts(u *user, names ...string) *chartSite {
 		site.mutex.Unlock()
 		routes.ServeHTTP(w, r)
 	}))
+	u.site = site
 	u.t.Cleanup(site.Close)
 	u.chart("../source", `{apiVersion: v1, kind: ConfigMap, metadata: {name: "{{ .Release.Name }}"}, data: {v: "{{ .Chart.Version }} {{ .Values.colour }}"}}`)
 	for _, name := range names {
@@ -51,6 +53,16 @@ func (s *chartSite) taken() string {
 	asked := s.asked
 	s.asked = ""
 	return asked
+}
+
+// forgetFromNow returns a function that drops what has been asked for in between.
+func (s *chartSite) forgetFromNow() func() {
+	before := s.taken()
+	return func() {
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		s.asked = before
+	}
 }
 
 func TestBaseDownloadsOnlyWhatChanges(t *testing.T) {
@@ -106,7 +118,7 @@ releases:
 	u.write("a.yaml", "colour: blue\n")
 	u.write("colour.txt", "blue")
 	u.write("env.gotmpl", "colour: {{ .Values.colour }}\n")
-	u.write("file.gotmpl", `colour: {{ readFile "colour.txt" }}`)
+	u.write("file.gotmpl", "colour: {{ list `}}` (readFile \"colour.txt\") | last }}")
 	u.commitAll()
 	inA := []string{"batch", "--helmfile", "helmfile.yaml", "-e", "a"}
 	u.after("echo 'colour: red' > a.yaml", append(inA, "-e", "b"), "a env changed change")
@@ -115,6 +127,55 @@ releases:
 	read := u.after("sed -i.old 's/file.gotmpl]/&, labels: {tier: front}/; s/env.gotmpl], labels: {tier: front}/env.gotmpl]/' helmfile.yaml", append(inA, "-l", "tier=front"))
 	assert.Len(t, read.Releases, 1)
 	assert.Contains(t, u.expect(1, "diff2", "batch", "--helmfile", "helmfile.yaml", "-e", "typo", "--base", "main").stderr, "typo")
+}
+
+func TestBaseOfAHelmfileThatReadsIndirectly(t *testing.T) {
+	t.Parallel()
+	u := inRepository(t, world.helm4)
+	u = u.with("CI_PROJECT_DIR=" + u.dir)
+	u.chart("app", colourMap)
+	u.write("helmfile.yaml.gotmpl", `values: [{colour: blue}]
+environments: {default: {values: [{colour: blue}]}}
+---
+releases:
+  - {name: environment, chart: ./app, values: [environment.gotmpl]}
+  - {name: reference, chart: ./app, values: [reference.gotmpl]}
+  - {name: variable, chart: ./app, values: [{{ requiredEnv "CI_PROJECT_DIR" }}/blue.yaml], missingFileHandler: Error}
+  - {name: absolute, chart: ./app, values: [`+u.dir+`/blue.yaml]}
+`)
+	u.write("environment.gotmpl", `colour: {{ .Environment.Values | get "colour" "none" }}`)
+	u.write("reference.gotmpl", `colour: {{ print "ref" "+file://blue.yaml#/colour" }}`)
+	u.write("blue.yaml", "colour: blue\n")
+	u.commitAll()
+	words := []string{"batch", "--helmfile", "helmfile.yaml.gotmpl"}
+	u.after("sed -i.old '2s/colour: blue//' helmfile.yaml.gotmpl", words, "environment changed change")
+	u.after("echo 'colour: red' > blue.yaml", words, "reference changed change", "variable changed change", "absolute changed add [not-checked]")
+}
+
+// A setting that changes nothing here, missingFileHandler, leaves a release to `helmfile diff`.
+func TestSimpleReleasesArePlannedAsHelmfilePassesThem(t *testing.T) {
+	t.Parallel()
+	u := inRepository(t, world.helm4)
+	site := serveCharts(u, "one")
+	u.chart("app", `{apiVersion: v1, kind: ConfigMap, metadata: {name: "{{ .Release.Name }}"}, data: {all: {{ toJson .Values | quote }}}}`)
+	u.write("values.yaml", "\ufeffcolour: blue\r\nlarge: 10000000\r\noctal: 010\r\nswitch: on\r\ngone: null\r\nmap: {a: 1, b: 1}\r\n")
+	const helmfile = `helmDefaults: {wait: true, timeout: 60, createNamespace: false}
+repositories: [{name: ours, url: %s}]
+releases:
+  - {name: disk, namespace: @NS@, chart: ./app, values: [values.yaml, {map: {b: 2, c: ~}, text: "1.10", word: "no", float: 1.0, day: 2024-05-01}]%[2]s}
+  - {name: far, namespace: @NS@, chart: ours/one, version: 1.0.0, values: [values.yaml], force: true, needs: [disk]%[2]s}
+`
+	u.write("simple.yaml", fmt.Sprintf(helmfile, site.URL, ""))
+	u.write("plain.yaml", fmt.Sprintf(helmfile, site.URL, ", missingFileHandler: Error"))
+	u.commitAll()
+	u.script("sed -i s/blue/red/ values.yaml")
+	u = u.with("KUBECONFIG=" + world.kubeconfig)
+	for _, flags := range []string{"--base main", "--three-way-merge"} {
+		planOf := func(file string) []plan.Release {
+			return u.releasesOf(u.expect(0, strings.Fields("diff2 batch --output plan --helmfile "+file+" "+flags)...))
+		}
+		assert.Equal(t, planOf("plain.yaml"), planOf("simple.yaml"), flags)
+	}
 }
 
 func TestBaseOfAFolderOfHelmfiles(t *testing.T) {
@@ -157,6 +218,7 @@ spec:
 	u.after("mv crd.yaml operator/templates", list, "operator changed add", "app changed add [crd-pending]")
 
 	u.write("all.yaml", "releases:\n  - {name: operator, chart: nowhere/operator}\n  - {name: app, chart: ./app}\n")
+	u.unrenderable = []string{"operator"}
 	u.commitAll()
 	u.after("echo 'port: 90' > app/values.yaml", list, "app unchanged [not-checked]")
 }

@@ -88,7 +88,7 @@ func TestBase(t *testing.T) {
 			t.Parallel()
 			u := inRepository(t, world.helm4)
 			u.chart("app", colourMap)
-			u.chart("db", `{apiVersion: v1, kind: ConfigMap, metadata: {name: fixed}, data: {upgrade: "{{ .Release.IsUpgrade }}"}}`)
+			u.chart("db", `{apiVersion: v1, kind: ConfigMap, metadata: {name: fixed}, data: {upgrade: "{{ and .Values.asks .Release.IsUpgrade }}"}}`)
 			u.write("db/Chart.yaml", "{apiVersion: v2, name: db, version: 1.0.0}")
 			u.write("parent/Chart.yaml", "{apiVersion: v2, name: parent, version: 1.0.0, dependencies: [{name: app, version: 1.0.0, repository: 'file://../app'}]}")
 			u.write("web.yaml", "colour: blue\n")
@@ -98,6 +98,7 @@ func TestBase(t *testing.T) {
   - {name: parent, namespace: shop, chart: ./parent}
   - {name: far, namespace: shop, chart: nowhere/far}
 `)
+			u.unrenderable = []string{"far"}
 			u.commitAll()
 			// What main has gained since is no part of the pull request.
 			u.script("git branch work; echo 'colour: green' > web.yaml; git commit -qam later; git checkout -q work")
@@ -105,7 +106,7 @@ func TestBase(t *testing.T) {
 			assert.Contains(t, read.Releases[0].Changes[0].BeforeText, "blue")
 			assert.Len(t, read.Releases, 4)
 			u.after("echo 'colour: red' > app/values.yaml", words, "web unchanged", "parent changed change")
-			read = u.after("echo '# comment' > db/values.yaml", words, "db changed change")
+			read = u.after("echo 'asks: true' > db/values.yaml", words, "db changed change")
 			assert.Contains(t, read.Releases[1].Changes[0].AfterText, `upgrade: "true"`)
 			read = u.after("sed -i.old '/name: db/d' all.yaml", words, "db changed orphan [orphan]")
 			assert.Contains(t, read.Releases[3].Findings[0].Fix, "installed: false")
@@ -135,6 +136,20 @@ func TestBaseOfOneChart(t *testing.T) {
 	u.after("echo 'colour: red' > values.yaml", append(local, "-f", "decrypted/values.yaml"), "release unchanged")
 	u.after("true", append(local, "--new-set", "colour=red"), "release changed change")
 	u.after("mkdir sub; cp -R Chart.yaml templates sub", []string{"local", "sub"}, "release changed add add")
+}
+
+func TestBaseOfADependencyOfADependency(t *testing.T) {
+	t.Parallel()
+	u := inRepository(t, world.helm4)
+	u.chart("app", colourMap)
+	u.write("app/values.yaml", "colour: blue\n")
+	for name, needs := range map[string]string{"top": "lib", "lib": "app"} {
+		u.write(name+"/Chart.yaml", fmt.Sprintf("{apiVersion: v2, name: %s, version: 1.0.0, dependencies: [{name: %s, version: 1.0.0, repository: 'file://../%[2]s'}]}", name, needs))
+	}
+	u.write(".gitignore", "*.tgz\nChart.lock\n")
+	u.commitAll()
+	read := u.after("echo 'colour: red' > app/values.yaml; helm dependency build lib; helm dependency build top", []string{"local", "top"}, "release changed change")
+	assert.Contains(t, read.Releases[0].Changes[0].BeforeText, "blue")
 }
 
 func TestBaseThatCannotBeHad(t *testing.T) {

@@ -22,6 +22,7 @@ func withEncryptedValues(u *user) {
 	metadata := "\nsops: {mac: " + encrypted("mac", "str") + "}\n"
 	u.chart("chart", `{apiVersion: v1, kind: ConfigMap, metadata: {name: "{{ .Release.Name }}", labels: {helm.toolkit.fluxcd.io/name: "{{ .Release.Name }}",
   helm.toolkit.fluxcd.io/namespace: "{{ .Release.Namespace }}"}}, data: {colour: "{{ .Values.colour }}"}}`)
+	u.write("chart/values.yaml", "word: none\n")
 	u.write("cluster/apps.yaml", `{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: apps, namespace: "@NS@"},
   spec: {path: apps, prune: true, sourceRef: {kind: GitRepository, name: flux-system}, targetNamespace: "@NS@", decryption: {provider: sops}}}`)
 	u.write("apps/kustomization.yaml", "resources: [all.yaml]\nconfigurations: [names.yaml]\nsecretGenerator: [{name: file, files: [values.yaml]}]")

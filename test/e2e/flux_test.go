@@ -54,6 +54,7 @@ func TestFluxPullRequests(t *testing.T) {
 	// What a Kustomization that fails would declare has not left.
 	u.after("echo '[' >> apps/prod/kustomization.yaml", words, "apps error")
 
+	u.unrenderable = []string{"far"}
 	u.script("sed s/GitRepository/Bucket/ clusters/prod/infrastructure.yaml | sed 's/name: infrastructure/name: far/' > clusters/prod/far.yaml")
 	u.script("sed -i 's,^metadata:,&\\n  annotations: {kustomize.toolkit.fluxcd.io/prune: disabled},' apps/base/release.yaml")
 	u.commitAll()

@@ -45,6 +45,10 @@ type user struct {
 	helm           helmProgram
 	dir, namespace string
 	env            []string
+	// site serves the user's charts, if any does.
+	site *chartSite
+	// unrenderable names the releases that are made to fail if --base renders them.
+	unrenderable []string
 }
 
 func newUser(t *testing.T, helm helmProgram) *user {
@@ -96,6 +100,13 @@ func (u *user) command(words ...string) *exec.Cmd {
 }
 
 func (u *user) run(words ...string) result {
+	u.t.Helper()
+	r := u.runOnce(words...)
+	u.checkSkips(words, r)
+	return r
+}
+
+func (u *user) runOnce(words ...string) result {
 	u.t.Helper()
 	var stdout, stderr strings.Builder
 	command := u.command(words...)
