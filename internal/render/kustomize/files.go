@@ -13,6 +13,8 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/helm-diff2/helm-diff2/internal/repo"
 )
 
 const (
@@ -53,7 +55,22 @@ func newFileSystem(ctx context.Context, options Options) *fileSystem {
 	}
 }
 
-func (f *fileSystem) top() string { return path.Join("/", ownMount, f.Dir) }
+func (f *fileSystem) top() string { return f.withoutLinks(path.Join("/", ownMount, f.Dir)) }
+
+// withoutLinks returns where a folder really is. For kustomize, the .. in a linked base counts from there.
+func (f *fileSystem) withoutLinks(dir string) string {
+	files, inside, _ := f.locate(dir)
+	repository, mayHaveLinks := files.(*repo.Repository)
+	if !mayHaveLinks {
+		return dir
+	}
+	at, err := repository.Path(inside)
+	if err != nil {
+		return dir
+	}
+	mount, _, _ := strings.Cut(strings.TrimPrefix(filepath.ToSlash(dir), "/"), "/")
+	return path.Join("/", mount, filepath.ToSlash(strings.TrimPrefix(at, repository.Root)))
+}
 
 func (f *fileSystem) refuse(err error) error {
 	f.refusal = cmp.Or(f.refusal, err)
@@ -97,7 +114,7 @@ func (f *fileSystem) CleanedAbs(name string) (filesys.ConfirmedDir, string, erro
 	name = filepath.Clean(name)
 	if f.edited[filepath.ToSlash(name)] == nil {
 		if info, err := f.stat(name); err != nil || info.IsDir() {
-			return filesys.ConfirmedDir(name), "", err
+			return filesys.ConfirmedDir(filepath.FromSlash(f.withoutLinks(name))), "", err
 		}
 	}
 	return filesys.ConfirmedDir(filepath.Dir(name)), filepath.Base(name), nil

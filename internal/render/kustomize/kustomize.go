@@ -102,7 +102,12 @@ func (f *fileSystem) build() (objects []map[string]any, err error) {
 	if err := f.editTop(); err != nil {
 		return nil, err
 	}
+	knewOfSchema := f.setsSchema
 	nodes, err := f.run()
+	// A base has brought a schema, which was then added to whatever an earlier build had left.
+	if f.setsSchema && !knewOfSchema {
+		nodes, err = f.run()
+	}
 	if err != nil {
 		return nil, err
 	}

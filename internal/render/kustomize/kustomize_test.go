@@ -6,12 +6,15 @@ import (
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/helm-diff2/helm-diff2/internal/repo"
 )
@@ -150,4 +153,35 @@ func TestWhatIsNotBuiltIsStillRead(t *testing.T) {
 		assert.NotEqual(t, digest("README.md"), digest("base/a.yaml"), kustomization)
 		assert.Equal(t, digest("README.md"), digest("base/unused.yaml"), kustomization)
 	}
+}
+
+func TestPathsInALinkedBaseCountFromItsTarget(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, inMemory(map[string]string{
+		"top/kustomization.yaml": "resources: [link]", "far/base/kustomization.yaml": "resources: [../a.yaml]", "far/a.yaml": aConfigMap, "top/a.yaml": "",
+	})))
+	require.NoError(t, os.Symlink("../far/base", filepath.Join(dir, "top/link")))
+	for _, top := range []string{"top", "top/link"} {
+		built, err := Build(t.Context(), Options{Dir: top, AnyFile: true, Files: repo.Folder(dir), Edit: func(*types.Kustomization) error { return nil }})
+		require.NoError(t, err)
+		assert.Len(t, built.Objects, 1)
+		assert.Contains(t, built.Read.Files, "far/a.yaml")
+	}
+}
+
+func TestTheSchemaOfABaseIsNotMixedWithThatOfAnEarlierBuild(t *testing.T) {
+	const pod = "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: %s}]}}"
+	build := func(schema string) string {
+		built, err := Build(t.Context(), Options{Dir: ".", Files: inMemory(map[string]string{
+			"kustomization.yaml": "resources: [base]\npatches: [{path: b.yaml}]", "b.yaml": fmt.Sprintf(pod, "b"),
+			"base/kustomization.yaml": "resources: [a.yaml]\n" + schema, "base/a.yaml": fmt.Sprintf(pod, "a"), "base/schema.json": `{"definitions": {}}`,
+		})})
+		require.NoError(t, err)
+		return built.Manifests()
+	}
+	const own = "openapi: {path: schema.json}"
+	build(own)
+	alone := build(own)
+	assert.NotEqual(t, alone, build(""))
+	assert.Equal(t, alone, build(own))
 }

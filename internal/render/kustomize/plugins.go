@@ -41,6 +41,7 @@ func (f *fileSystem) holdsBuiltIns(usedIn, namedIn, name string) bool {
 		text, err := f.read(at)
 		return err == nil && f.configuresBuiltIns(usedIn, text)
 	}
+	at = f.withoutLinks(at)
 	files, inside, _ := f.locate(at)
 	text, err := f.read(path.Join(at, path.Base(File(files, inside))))
 	var k types.Kustomization

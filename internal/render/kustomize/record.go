@@ -32,18 +32,16 @@ func (r Record) Digest() string {
 // readTheRest completes the record of a build that has failed or left something out. The deployer may get further, so
 // a change in what kustomize has not come to must still count.
 func (f *fileSystem) readTheRest() {
-	// Links can make ever longer names of one folder.
-	const longestPath = 4096
 	seen := map[string]bool{}
 	for i := 0; i < len(f.named); i++ {
 		name := f.named[i]
-		if seen[name] || len(name) > longestPath {
+		if seen[name] {
 			continue
 		}
 		seen[name] = true
 		candidates := []string{name}
 		if f.IsDir(name) {
-			candidates = inFolder(name, konfig.RecognizedKustomizationFileNames())
+			candidates = inFolder(f.withoutLinks(name), konfig.RecognizedKustomizationFileNames())
 		}
 		for _, file := range candidates {
 			f.refusal = nil
