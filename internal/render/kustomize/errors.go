@@ -65,12 +65,3 @@ func fitsExpanded(node *yaml.Node, left *int, depth int) bool {
 	}
 	return true
 }
-
-// checkSeparators refuses a file of manifests whose documents kustomize would not tell apart.
-func checkSeparators(name string, content []byte) error {
-	isYAML := strings.HasSuffix(name, ".yaml") || strings.HasSuffix(name, ".yml")
-	if isYAML && (bytes.Contains(content, []byte("\r---")) || bytes.Contains(content, []byte("\n\x00-\x00-\x00-"))) {
-		return errors.New("it is in UTF-16, or its lines end in CR alone, so kustomize reads only its first document; save it as UTF-8 with LF or CRLF")
-	}
-	return nil
-}

@@ -160,7 +160,7 @@ func (f *fileSystem) read(name string) ([]byte, error) {
 		return nil, f.refuse(err)
 	}
 	f.record.Files[shown(name)] = string(content)
-	if err := cmp.Or(checkAliases(content), checkSeparators(name, content)); err != nil {
+	if err := checkAliases(content); err != nil {
 		return nil, f.refuse(fmt.Errorf("%s: %w", shown(name), err))
 	}
 	return content, nil

@@ -102,13 +102,6 @@ func (c *Chart) Groups() (Groups, error) {
 	return groups, err
 }
 
-// Mentions reports whether any of the words stands in the chart.
-func (c *Chart) Mentions(words []string) (bool, error) {
-	return c.Search(func(data []byte) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(data, []byte(word)) })
-	})
-}
-
 // Search reports whether the test holds for any file that the chart's objects may be made of.
 func (c *Chart) Search(test func(data []byte) bool) (found bool, err error) {
 	isWanted := func(name string) bool {

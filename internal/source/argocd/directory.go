@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/gobwas/glob"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
@@ -132,13 +131,7 @@ func (f file) refusal(parseErr error) error {
 }
 
 func parseFile(name, text string) ([]*manifest.Object, error) {
-	text = strings.ReplaceAll(text, "\r\n", "\n")
-	// YAML does not take all of JSON's escapes.
-	var fields map[string]any
-	if path.Ext(name) == ".json" && utiljson.Unmarshal([]byte(text), &fields) == nil {
-		text = manifest.Format(fields)
-	}
-	objects, err := manifest.Parse(text, manifest.Options{NoHooks: true})
+	objects, err := manifest.ParseFile(text, manifest.Options{NoHooks: true})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

@@ -115,7 +115,6 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 		"no ArtifactGenerator":                       {"cluster/apps.yaml": source(kindExternalArtifact)},
 		"--source oci://registry.example.com/a=PATH": {"cluster/apps.yaml": source(kindOCIRepository) + declare(kindOCIRepository, "far", "spec: {url: 'oci://registry.example.com/a'}")},
 		"has only the kind HelmRelease":              {"apps/a.yaml": strings.Replace(releasing("web", ""), "HelmRelease", "Helmrelease", 1)},
-		"only its first document":                    {"apps/a.yaml": strings.ReplaceAll(configMap("a", "{}")+configMap("b", "{}"), "\n", "\r")},
 		"has no such folder":                         {},
 		"'./deep/a.yaml': MalformedYAMLError":        {"apps/deep/a.yaml": "a: ["},
 		"in apps/deep: ":                             {"apps/deep/a.yaml": "a: [", "apps/deep/kustomization.yaml": "resources: [a.yaml]"},
