@@ -9,12 +9,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	byhelm "github.com/helm-diff2/helm-diff2/internal/deploy/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/load"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
 	"github.com/helm-diff2/helm-diff2/internal/run"
-	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/internal/source/cmdline"
 	"github.com/helm-diff2/helm-diff2/plan"
@@ -26,7 +26,7 @@ type localFlags struct {
 	// spec holds what both sides share.
 	spec      side.Spec
 	old, next sideFlags
-	operation simulate.Flags
+	operation deploy.Flags
 	name      string
 }
 
@@ -101,7 +101,7 @@ func (l *localFlags) planChange(ctx context.Context, request run.Local, out *out
 		return out.deliver(ctx, guardedPlanner(guard).Plan(ctx, request))
 	}
 	listOf := func(one run.LocalSide, commit *checkout.Base) source.List {
-		unit := source.Unit{Target: request.Target, Deployer: deployed.CommandLine{}, Flags: cmdline.WithoutCluster(request.Flags)}
+		unit := source.Unit{Target: request.Target, Deployer: byhelm.CommandLine{}, Flags: cmdline.WithoutCluster(request.Flags)}
 		unit.Input, unit.Fingerprint = load.Input{Spec: one.Spec, Origin: load.Origin{Base: commit}}, cmdline.FlagsAndFiles
 		unit.Flags.AllowUnreleased = true
 		return source.List{Units: []source.Unit{unit}}

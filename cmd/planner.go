@@ -3,7 +3,7 @@ package cmd
 import (
 	"os"
 
-	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/output/report"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm/store"
@@ -23,7 +23,7 @@ func newTools(guard *checkout.Guard) source.Tools {
 	records := store.Settings{Driver: os.Getenv("HELM_DRIVER"), ConnectionString: os.Getenv("HELM_DRIVER_SQL_CONNECTION_STRING")}
 	return source.Tools{
 		Loader:   load.New(load.Settings{HelmBinary: os.Getenv("HELM_BIN"), CacheDir: v4.Environment().CacheDir, Stdin: os.Stdin, Guard: guard}),
-		Clusters: &deployed.Clusters{Store: records},
+		Clusters: &deploy.Clusters{Store: records},
 		Pins:     helm.NewPins(),
 	}
 }

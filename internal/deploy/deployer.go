@@ -1,111 +1,89 @@
-// Package deploy says, as data, in what Flux and Argo CD deploy otherwise than Helm's command line.
 package deploy
 
-import "github.com/helm-diff2/helm-diff2/manifest"
+import (
+	"context"
+	"fmt"
+	"slices"
 
-// The events of the hooks of a deployer that applies plain objects.
-const (
-	PreSync  = "pre-sync"
-	PostSync = "post-sync"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm/store"
+	"github.com/helm-diff2/helm-diff2/internal/render/side"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/merge"
 )
 
-// Rules are those of one HelmRelease, Kustomization or Application.
-type Rules struct {
-	// Name is "Flux" or "Argo CD". FieldManager is the name under which it writes.
-	Name, FieldManager string
-	// Suspended says that it deploys nothing until that is lifted.
-	Suspended       bool
-	CreateNamespace bool
-	// Cascades says that its objects are deleted when it leaves the repository itself.
-	Cascades bool
-	// HasPlaceholders says that made-up text stands in its objects for values that could not be had.
-	HasPlaceholders bool
-	// Ciphertext stands for the encrypted values that reach a chart unread. Another one is a change, whatever is rendered.
-	Ciphertext string
-
-	// Exactly one of these is set.
-	Release *Release
-	Sync    *Sync
+// Deployer is what deploys one release, with its settings for that: Helm's command line, Flux or Argo CD.
+type Deployer interface {
+	// Helm returns the version that renders its charts.
+	Helm(ctx context.Context, caller Caller) (helm.Version, error)
+	// Records names the Helm release whose records tell what is deployed, if it keeps any.
+	Records(release merge.Release) (name store.Name, kept bool)
+	// Read returns what it has deployed in a cluster.
+	Read(ctx context.Context, in *Cluster, release merge.Release) (State, error)
+	// Upgrade returns what it does to get from that state to what is loaded. That is an install if nothing is deployed.
+	Upgrade(job Job, from State, to side.Loaded) (Upgrade, error)
+	// Remove returns what it does to a release that is to go, and the side that it starts from.
+	Remove(job Job, from State) (Procedure, side.Side, error)
 }
 
-// Release is how Flux runs Helm.
-type Release struct {
-	StorageNamespace string
-	Install, Upgrade Action
-	// PreserveValues is Helm's --reuse-values, and Force its --force-replace.
-	PreserveValues, Force bool
-	// RenamesChartInPlace says that another chart's name is an upgrade, and no uninstall.
-	RenamesChartInPlace bool
-	// FollowsRevision says that a chart which is edited gets a version of its own, and so is deployed.
-	FollowsRevision bool
-	HistoryMax      int
-	// UninstallsWithoutHooks is Helm's --no-hooks, for an uninstall.
-	UninstallsWithoutHooks bool
-	// CRDLabels are added to the CRDs of crds/, which pass through no post-renderer.
-	CRDLabels map[string]string
-	// PostRendering stands for its post-renderers and common metadata, whose change makes Flux upgrade.
-	PostRendering string
+// Caller returns the version of the Helm that has called the plugin.
+type Caller func(context.Context) (helm.Version, error)
+
+// Job is the release that a deployer is asked about, and the user's word on it.
+type Job struct {
+	Release merge.Release
+	Flags   Flags
+	// Helm is the deployer's.
+	Helm helm.Version
+	// Env says where the objects live. It leaves open how they are rendered.
+	Env side.Env
+	// Pending holds the CRDs that others put into the cluster first.
+	Pending crd.Set
 }
 
-// Previous is the Helm release that a HelmRelease has made so far.
-type Previous struct {
-	Namespace, Name string
-	Release
+// RenderEnv returns Env with the Helm and the flags of the job.
+func (j Job) RenderEnv() side.Env {
+	env := j.Env
+	env.Helm, env.NoHooks, env.IncludeCRDs = j.Helm, j.Flags.NoHooks, j.Flags.IncludeCRDs
+	return env
 }
 
-// Action is what differs between an install and an upgrade.
-type Action struct {
-	// ServerSide is "true", "false" or "auto", as Helm's flag.
-	ServerSide             string
-	NoHooks, TakeOwnership bool
-	CRDs                   CRDPolicy
+// State is what is deployed of one release. In the zero value, nothing is.
+type State struct {
+	// History is that of a Helm release, and Client is what its templates may look up.
+	History store.History
+	Client  *cluster.Client
+	// Tracked holds the live objects of a deployer that keeps no record.
+	Tracked side.Side
+	// Assumed is set where no cluster is asked, and a render stands for what is deployed.
+	Assumed *Assumed
 }
 
-// CRDPolicy says what becomes of a chart's crds/.
-type CRDPolicy string
-
-// The policies.
-const (
-	SkipCRDs    CRDPolicy = "Skip"
-	CreateCRDs  CRDPolicy = "Create"
-	ReplaceCRDs CRDPolicy = "CreateReplace"
-)
-
-// Sync is how plain objects are applied, with no record of a release.
-type Sync struct {
-	// Options returns those of one object, whose annotations may overrule the deployer's.
-	Options func(*manifest.Object) Options
-	// Marked returns the labels and annotations that the deployer adds to an object as it writes it.
-	Marked func(*manifest.Object) (labels, annotations map[string]string)
-	// Tracks reports whether a live object, of which it sees the head alone, is the deployer's.
-	Tracks func(*manifest.Object) bool
-	// KeptIfEmpty says why nothing is pruned when no object would be left, and is empty if that makes no difference.
-	KeptIfEmpty string
-	// Normalizes says that it reads a built-in object into its Go type, which drops unknown fields, and moves stringData to data.
-	Normalizes bool
-	// NeedsNamespaces says that it has no default namespace for an object that names none.
-	NeedsNamespaces bool
+// Upgrade is a procedure, and the way to its two sides.
+type Upgrade struct {
+	Procedure Procedure
+	// Pending holds the CRDs that reach the cluster before the objects: the job's, and the chart's own.
+	Pending crd.Set
+	// Old returns the side that the deployer starts from, and the one that was last deployed if that is another.
+	// It may be called while New renders.
+	Old func() (from, lastDeployed side.Side, err error)
+	New Render
 }
 
-// Options say how one object is written.
-type Options struct {
-	// ServerSide forces conflicts. Without it, and without Replace, the object is applied as kubectl does.
-	ServerSide, Replace bool
-	// Recreate deletes and creates an object whose update is refused.
-	Recreate bool
-	// OnlyCreate leaves an object as it is once it exists.
-	OnlyCreate bool
-	// Skipped says that the deployer neither writes nor prunes it.
-	Skipped bool
-	// Implied says that no manifest has it: the deployer writes it because of a setting.
-	Implied bool
-	// Unchecked says what follows from it and is not in the plan, in words that its name can follow.
-	Unchecked string
-	// Kept says why the object stays when it leaves, and is empty if it is pruned. KeepWith is the annotation,
-	// as KEY=VALUE, that would keep it.
-	Kept, KeepWith string
-	// KeptOnDelete is Kept for when the deployer itself is deleted.
-	KeptOnDelete string
-	// ServerSideWith is the setting that turns on ServerSide, for a fix to name.
-	ServerSideWith string
+// InstallingCRDs returns the upgrade with the chart's crds/ as something that is written before the chart is rendered.
+func (u Upgrade) InstallingCRDs() (Upgrade, error) {
+	loaded, env := u.New.Loaded, u.New.Env
+	folder, err := side.CRDsToInstall(loaded.Chart, loaded.Merged, env)
+	if err != nil {
+		return Upgrade{}, fmt.Errorf("cannot read the crds/ of the chart %s: %w", loaded.Source.Chart, err)
+	}
+	u.Pending = slices.Concat(u.Pending, u.Procedure.Outline().InstalledDefinitions(folder.Objects, env.API))
+	u.New.Release.InstalledCRDs, u.New.Release.Pending = folder, u.Pending
+	return u, nil
+}
+
+// Known is the Old of an upgrade whose old side is at hand.
+func Known(from side.Side) func() (_, _ side.Side, _ error) {
+	return func() (_, _ side.Side, _ error) { return from, side.Side{}, nil }
 }

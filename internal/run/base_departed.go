@@ -3,7 +3,9 @@ package run
 import (
 	"context"
 
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
+	"github.com/helm-diff2/helm-diff2/internal/review"
 	"github.com/helm-diff2/helm-diff2/internal/review/check"
 	"github.com/helm-diff2/helm-diff2/internal/review/compare"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
@@ -35,15 +37,16 @@ func (b *base) unlisted(context.Context, []preparation) (_ []remark, departed []
 
 // abandoned returns the plan for a release whose objects are all left as orphans.
 func (a attempt) abandoned(from side.Side, limits []side.Unchecked) Result {
-	s := abandoning(a.Target, from).scoped(nil)
+	s := comparing(a.Target, from, side.Side{}, connection{}).scoped(nil)
 	comparison := compare.Comparison{Actions: map[manifest.ID]plan.Action{}}
 	for _, object := range s.from.Objects {
 		if object.Hook == nil {
 			comparison.Before, comparison.Actions[object.ID()] = append(comparison.Before, object), plan.Orphan
 		}
 	}
-	in := check.Input{To: side.Side{Unchecked: limits}, Prediction: s.withoutWrites(), Wording: a.wording(s)}
-	return a.present(s, comparison, check.Abandoned(in))
+	// It is a change although nothing is written.
+	operation := deploy.Operation{Name: plan.Compare, ChangesRecord: true}
+	return a.named(s, review.OfComparison(operation, comparison, check.Abandoned(a.Release(), limits, a.wording(s)), a.Diff))
 }
 
 // renames tells each release that is new to the list of the one that it seems to replace.

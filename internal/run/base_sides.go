@@ -7,7 +7,7 @@ import (
 
 	"github.com/sourcegraph/conc/iter"
 
-	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
 )
@@ -43,14 +43,14 @@ func (b *base) renderOld(ctx context.Context, r *pair) rendering {
 	own := side.Side{CRDs: loaded.EveryCRD(env)}.Definitions()
 	release := side.Release{
 		Name: r.old.Name, Pending: slices.Concat(b.deployedBeside(r, r), named, own),
-		Pins: b.planner.tools.Pins, Lookup: deployed.OfflineLookup(), RenderOnce: true, Settled: true,
+		Pins: b.planner.tools.Pins, Lookup: deploy.OfflineLookup(), RenderOnce: true, Settled: true,
 	}
-	rendered, err := r.old.render(ctx, deployed.Unrecorded(loaded, release, env))
+	rendered, err := r.old.render(ctx, deploy.Unrecorded(loaded, release, env))
 	return rendering{loaded: loaded, side: rendered, err: err}
 }
 
 // headJob returns the job of the latest unit, and the CRDs of its --crds-from if it is the head's.
-func (r *pair) headJob(ctx context.Context) (job deployed.Job, named crd.Set, err error) {
+func (r *pair) headJob(ctx context.Context) (job deploy.Job, named crd.Set, err error) {
 	if job, err = r.latest().job(ctx, connection{}); err == nil && r.next != nil {
 		named, err = r.next.pending(job, nil)
 	}
@@ -81,7 +81,7 @@ func (b *base) prepareHead(ctx context.Context) []preparation {
 
 // oldSide returns what the base has rendered of a pair so far.
 func (b *base) oldSide(r *pair) oldSide {
-	assumed := deployed.Assumed{Side: r.from.side, CRDs: b.deployedBeside(r, nil), Pins: b.planner.tools.Pins}
+	assumed := deploy.Assumed{Side: r.from.side, CRDs: b.deployedBeside(r, nil), Pins: b.planner.tools.Pins}
 	if r.wasInstalled() {
 		assumed.By, assumed.Release = r.old.Deployer, r.old.Release()
 	}
@@ -92,7 +92,7 @@ func (b *base) oldSide(r *pair) oldSide {
 			// Nothing is pending for a removal, but these tell which of its objects have no namespace.
 			assumed.CRDs = slices.Concat(assumed.CRDs, named)
 		}
-		return start{State: deployed.State{Assumed: &assumed}, limits: limits}, err
+		return start{State: deploy.State{Assumed: &assumed}, limits: limits}, err
 	}
 }
 

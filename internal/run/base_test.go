@@ -10,12 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/helm-diff2/helm-diff2/internal/deploy"
-	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
+	byflux "github.com/helm-diff2/helm-diff2/internal/deploy/flux"
 	"github.com/helm-diff2/helm-diff2/internal/render/load"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/source"
-	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -123,10 +121,9 @@ func TestABaseThatCannotBeListedIsNamed(t *testing.T) {
 func synced(manifests string, parent *plan.Object) func(*source.Unit) {
 	return func(u *source.Unit) {
 		u.DeclaredBy, u.Parent, u.Fingerprint = kustomization(u.Name), parent, manifests
-		u.Deployer = deployed.Sync{Rules: deploy.Rules{Name: "Flux", Cascades: true, Sync: &deploy.Sync{
-			Options: func(*manifest.Object) deploy.Options { return deploy.Options{ServerSide: true} },
-			Marked:  func(*manifest.Object) (_, _ map[string]string) { return nil, nil },
-		}}}
+		rules := byflux.Kustomization{Prune: true}.Rules()
+		rules.NeedsNamespaces = false
+		u.Deployer = rules
 		u.Input = load.Input{Declared: &load.Declared{Parts: func(context.Context) ([]load.Part, error) { return []load.Part{{Manifests: manifests}}, nil }}}
 	}
 }

@@ -44,7 +44,7 @@ func (p *Planner) Batch(ctx context.Context, batch source.Batch, options BatchOp
 		old = p.base(s, batch, options.RenderAll)
 	}
 	prepared := old.prepare(ctx)
-	results := s.predict(ctx, prepared, old.standing(), options.Done)
+	results := s.simulate(ctx, prepared, old.standing(), options.Done)
 	remarks, departed := old.unlisted(ctx, prepared)
 	results = s.sparingTakenOver(prepared, remarked(results, slices.Concat(s.moves(results), remarks)))
 	return p.withPlainPaths(slices.Concat(s.selected(results), departed)), nil
@@ -70,8 +70,8 @@ func (d *draft) prepare(ctx context.Context, old oldSide, earlier crd.Set) prepa
 	return preparation{attempt: a, sides: s, brings: s.brings()}
 }
 
-// prepareEach gives each unit the CRDs of those that it follows, which a render needs. A prediction needs those of
-// all, to tell a kind that comes too late from one that never comes, and so none is predicted until all are prepared.
+// prepareEach gives each unit the CRDs of those that it follows, which a render needs. A simulation needs those of
+// all, to tell a kind that comes too late from one that never comes, and so none is simulated until all are prepared.
 func (s schedule) prepareEach(prepare func(i int, earlier crd.Set) preparation) []preparation {
 	var brought broughtCRDs
 	return inOrder(s, func(i int) preparation {
@@ -81,8 +81,8 @@ func (s schedule) prepareEach(prepare func(i int, earlier crd.Set) preparation) 
 	})
 }
 
-// predict takes each unit through the stages, after those that it follows.
-func (s schedule) predict(ctx context.Context, prepared []preparation, standing map[int][]simulate.Effects, done func(plan.Release)) []Result {
+// simulate takes each unit through the stages, after those that it follows.
+func (s schedule) simulate(ctx context.Context, prepared []preparation, standing map[int][]simulate.Effects, done func(plan.Release)) []Result {
 	n := s.neighbourhood(prepared, standing)
 	var reporting sync.Mutex
 	return inOrder(s, func(i int) Result {

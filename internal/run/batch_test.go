@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/helm-diff2/helm-diff2/internal/simulate"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
@@ -88,7 +88,7 @@ func TestBatchAgainstRecords(t *testing.T) {
 			server := serve(t, revision{name: "web", chart: "web", number: 1, status: "deployed", manifest: web.template})
 			head := listOf(t, c.releases...)
 			for i := range head.Units {
-				head.Units[i].Cluster, head.Units[i].Flags.DryRun = server, simulate.DryRunNone
+				head.Units[i].Cluster, head.Units[i].Flags.DryRun = server, deploy.DryRunNone
 			}
 			assert.Equal(t, c.want, summaries(t, planner(nil), source.Batch{Head: head, Whole: c.whole}, BatchOptions{}))
 		})

@@ -47,7 +47,7 @@ func (c clusters) updateFolders(ctx context.Context) {
 	}
 }
 
-// standing has nothing to add to what a prediction finds in the cluster.
+// standing has nothing to add to what a simulation finds in the cluster.
 func (clusters) standing() map[int][]simulate.Effects { return nil }
 
 // unlisted only adds to plans that stand without it, so what cannot be read is passed over.

@@ -5,9 +5,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
-	"github.com/helm-diff2/helm-diff2/internal/simulate"
 )
 
 func TestCommandsOnRecords(t *testing.T) {
@@ -19,7 +19,7 @@ func TestCommandsOnRecords(t *testing.T) {
 		revision{name: "db", chart: "db", number: 1, status: "deployed", manifest: configMap("db", "1")})
 	at := func(name string) Target { return Target{Name: name, Namespace: "shop", Cluster: server} }
 	number := func(name string, n int) Revision { return Revision{Namespace: "shop", Name: name, Number: n} }
-	p, ctx, reads := planner(nil), t.Context(), simulate.Flags{DryRun: simulate.DryRunNone}
+	p, ctx, reads := planner(nil), t.Context(), deploy.Flags{Checks: deploy.Checks{DryRun: deploy.DryRunNone}}
 	upgrade := func(target Target) Upgrade {
 		unit := byHelm(target, reads)
 		unit.Input.Source.Chart = writeChart(t, "web", "web", configMap("web", "3"))
@@ -34,7 +34,7 @@ func TestCommandsOnRecords(t *testing.T) {
 		{"web: compare changed add=old remove=web !renamed", p.Plan(ctx, Rollback{Target: at("web"), Flags: reads, Revision: Previous})},
 		{"web: compare error", p.Plan(ctx, Rollback{Target: at("web"), Flags: reads, Revision: 7})},
 		{"web: compare changed remove=old add=web !renamed", p.Plan(ctx, Revisions{Target: at("web"), From: number("web", 1), To: number("web", Latest)})},
-		{"web: uninstall changed remove=web", p.Plan(ctx, Uninstall{Target: at("web"), Flags: simulate.Flags{DryRun: simulate.DryRunClient}})},
+		{"web: uninstall changed remove=web", p.Plan(ctx, Uninstall{Target: at("web"), Flags: deploy.Flags{Checks: deploy.Checks{DryRun: deploy.DryRunClient}}})},
 		{"none: uninstall error", p.Plan(ctx, Uninstall{Target: at("none"), Flags: reads})},
 		{"none: uninstall unchanged", p.Plan(ctx, Uninstall{Target: at("none"), Flags: reads, IgnoreNotFound: true})},
 		{"web: compare unchanged", p.Drift(ctx, at("web"))},

@@ -2,24 +2,20 @@ package run
 
 import (
 	"context"
-	"sync"
 
-	"github.com/helm-diff2/helm-diff2/diff"
 	"github.com/helm-diff2/helm-diff2/internal/review/expect"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/support/deadline"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/support/memo"
-	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 // compared is what the changes of a plan were made of.
 type compared struct {
-	sides         sides
-	before, after []*manifest.Object
-	options       diff.Options
+	sides    sides
+	unhidden func() []plan.Change
 }
 
 // Runs returns what each result was made of. A release that failed, or that was not rendered, has only its plan.
@@ -32,7 +28,7 @@ func Runs(ctx context.Context, results []Result) []expect.Run {
 		if c == nil {
 			continue
 		}
-		runs[i].To, runs[i].Ignore, runs[i].Changes = c.sides.to, c.options.Ignore, sync.OnceValue(c.unhidden)
+		runs[i].To, runs[i].Ignore, runs[i].Changes = c.sides.to, result.Target.Diff.Ignore, c.unhidden
 		if connected := c.sides.cluster.Cluster; connected != nil {
 			client := connected.Client
 			runs[i].Server = secrets.WithoutURLPasswords(client.Host())
@@ -40,12 +36,6 @@ func Runs(ctx context.Context, results []Result) []expect.Run {
 		}
 	}
 	return runs
-}
-
-func (c *compared) unhidden() []plan.Change {
-	options := c.options
-	options.Secrets, options.Mask, options.FindRenames = diff.Show, nil, 0
-	return diff.Objects(c.before, c.after, options).Changes
 }
 
 // identityOf is empty for credentials that may not read kube-system, whose uid lasts as long as its cluster.

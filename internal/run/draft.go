@@ -8,12 +8,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/load"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
-	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/internal/support/deadline"
@@ -47,14 +46,14 @@ func (d *draft) helmVersion(ctx context.Context) (helm.Version, error) {
 }
 
 // job returns what the deployer is asked about, but for the pending CRDs.
-func (d *draft) job(ctx context.Context, c connection) (deployed.Job, error) {
+func (d *draft) job(ctx context.Context, c connection) (deploy.Job, error) {
 	version, err := d.helmVersion(ctx)
 	env := side.Env{Namespace: d.Namespace, API: c.api, IncludeTests: d.IncludeTests, Secrets: d.known}
-	return deployed.Job{Release: d.Release(), Flags: d.Flags, Helm: version, Env: env}, err
+	return deploy.Job{Release: d.Release(), Flags: d.Flags, Helm: version, Env: env}, err
 }
 
 // pending returns the earlier CRDs, and then those of --crds-from.
-func (d *draft) pending(job deployed.Job, earlier crd.Set) (crd.Set, error) {
+func (d *draft) pending(job deploy.Job, earlier crd.Set) (crd.Set, error) {
 	if len(d.Input.CRDsFrom) == 0 {
 		return earlier, nil
 	}
@@ -79,14 +78,14 @@ func (d *draft) load(ctx context.Context) (side.Loaded, error) {
 }
 
 // render renders anew only where the chart would see other APIs.
-func (d *draft) render(ctx context.Context, render deployed.Render) (side.Side, error) {
+func (d *draft) render(ctx context.Context, render deploy.Render) (side.Side, error) {
 	apis := slices.Compact(slices.Sorted(slices.Values(render.Release.Pending.Capabilities())))
 	return d.rendered.Get(strings.Join(apis, " "), func() (side.Side, error) { return deadline.Within(ctx, d.Timeout, render.Side) })
 }
 
 // inCluster is the old side of a plan without --base. With --dry-run=client, nothing is taken to be deployed.
 func (d *draft) inCluster(ctx context.Context) (start, error) {
-	if d.Flags.DryRun == simulate.DryRunClient {
+	if d.Flags.DryRun == deploy.DryRunClient {
 		return start{}, d.checkRecordsNamespace()
 	}
 	return d.readCluster(ctx)

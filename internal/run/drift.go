@@ -6,7 +6,9 @@ import (
 
 	"github.com/sourcegraph/conc/iter"
 
-	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	byhelm "github.com/helm-diff2/helm-diff2/internal/deploy/helm"
+	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/review/check"
 	"github.com/helm-diff2/helm-diff2/internal/review/compare"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
@@ -17,7 +19,7 @@ import (
 func (p *Planner) Drift(ctx context.Context, target Target) Result {
 	a := newAttempt(target, plan.Compare)
 	return a.run(ctx, func(ctx context.Context) (Result, error) {
-		d := p.draft(byHelm(target, simulate.Flags{}), a.secrets)
+		d := p.draft(byHelm(target, deploy.Flags{}), a.secrets)
 		from, err := d.readCluster(ctx)
 		if err != nil {
 			return Result{}, err
@@ -29,11 +31,20 @@ func (p *Planner) Drift(ctx context.Context, target Target) Result {
 		if err != nil {
 			return Result{}, err
 		}
-		stored, drifts, err := deployed.Drifts(ctx, from.cluster.watched(a.secrets), job, from.State)
+		nextUpgrade, err := byhelm.ClientFor(job, from.History).Upgrade()
 		if err != nil {
 			return Result{}, err
 		}
-		result := a.present(comparing(target, stored, stored, from.cluster), compare.Drifts(drifts), check.Drifts(drifts))
+		job.Env.NoHooks = true
+		stored, err := side.Stored(from.History.Baseline(), job.Env)
+		if err != nil {
+			return Result{}, err
+		}
+		drifts, err := simulate.Drifts(ctx, from.cluster.watched(a.secrets), job.Release, nextUpgrade.Method, stored)
+		if err != nil {
+			return Result{}, err
+		}
+		result := a.compared(comparing(target, stored, stored, from.cluster), compare.Drifts(drifts), check.Drifts(drifts))
 		result.Release.Findings = stillChanged(result.Release)
 		return result, nil
 	})

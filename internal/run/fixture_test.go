@@ -24,11 +24,10 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	kubeconfig "k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/load"
 	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
-	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
@@ -95,7 +94,7 @@ func target(name string) Target { return Target{Name: name, Namespace: "shop"} }
 // listOf writes the charts, and returns their units for a plan with no cluster.
 func listOf(t *testing.T, releases ...listed) (all source.List) {
 	for _, r := range releases {
-		unit := byHelm(target(r.name), simulate.Flags{DryRun: simulate.DryRunClient, AllowUnreleased: true})
+		unit := byHelm(target(r.name), deploy.Flags{Checks: deploy.Checks{DryRun: deploy.DryRunClient}, AllowUnreleased: true})
 		unit.Needs, unit.Absent, unit.Fingerprint = r.needs, r.absent, "flags and files"
 		unit.Input.Source.Chart = writeChart(t, r.name, cmp.Or(r.chart, r.name), r.template)
 		unit.Input.KubeVersion = kubeVersion
@@ -108,7 +107,7 @@ func listOf(t *testing.T, releases ...listed) (all source.List) {
 }
 
 func planner(guard *checkout.Guard) *Planner {
-	return New(source.Tools{Loader: load.New(load.Settings{Guard: guard}), Clusters: &deployed.Clusters{}, Pins: helm.NewPins()})
+	return New(source.Tools{Loader: load.New(load.Settings{Guard: guard}), Clusters: &deploy.Clusters{}, Pins: helm.NewPins()})
 }
 
 // pullRequest commits the base's charts, and leaves the head's in the working tree.

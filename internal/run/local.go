@@ -5,11 +5,11 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	byhelm "github.com/helm-diff2/helm-diff2/internal/deploy/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
-	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
 	"github.com/helm-diff2/helm-diff2/internal/support/parallel"
 	"github.com/helm-diff2/helm-diff2/plan"
@@ -19,7 +19,7 @@ import (
 type Local struct {
 	Target
 	Old, New LocalSide
-	Flags    simulate.Flags
+	Flags    deploy.Flags
 }
 
 // LocalSide is a chart with its values, or rendered manifests.
@@ -40,7 +40,7 @@ func (l Local) sides(ctx context.Context, p *Planner, known *secrets.Set) (s sid
 	if s.pending, err = d.pending(job, nil); err != nil {
 		return s, err
 	}
-	s.operation = deployed.BetweenTemplates(job)
+	s.procedure, s.checks = byhelm.BetweenTemplates(job), l.Flags.Checks
 	env := job.RenderEnv()
 	from, to, err := l.load(ctx, p, known)
 	if err != nil {

@@ -41,13 +41,13 @@ func (b *broughtCRDs) by(counts func(place int) bool) (definitions crd.Set) {
 	return definitions
 }
 
-// neighbourhood is what the units of a batch know of each other while they are predicted.
+// neighbourhood is what the units of a batch know of each other while they are simulated.
 type neighbourhood struct {
 	schedule
 	brought broughtCRDs
 	// sides has each unit's, with their identities final.
 	sides []sides
-	// intended has what the sides tell of all units' effects, and done what has been predicted, by the number of a cluster.
+	// intended has what the sides tell of all units' effects, and done what has been simulated, by the number of a cluster.
 	intended, done []simulate.Journal
 }
 

@@ -5,8 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/helm-diff2/helm-diff2/internal/review/check"
-	"github.com/helm-diff2/helm-diff2/internal/review/compare"
+	"github.com/helm-diff2/helm-diff2/internal/review"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/admission"
@@ -26,7 +25,7 @@ type Planner struct {
 // New returns a planner. It does nothing until it is asked for a plan.
 func New(tools source.Tools) *Planner { return &Planner{tools: tools} }
 
-// Request is a command's part in a plan: it chooses the two sides and the operation.
+// Request is a command's part in a plan: it chooses the two sides and the procedure.
 type Request interface {
 	// attempt names the plan, also for when it fails.
 	attempt() attempt
@@ -41,7 +40,7 @@ func (p *Planner) Plan(ctx context.Context, request Request) Result {
 		if err != nil {
 			return Result{}, err
 		}
-		policies, err := p.policiesIn(s.policyPaths())
+		policies, err := p.policiesIn(s.checks.Admission.PolicyPaths)
 		if err != nil {
 			return Result{}, err
 		}
@@ -52,15 +51,17 @@ func (p *Planner) Plan(ctx context.Context, request Request) Result {
 // stages is the way from two sides to a plan, for every command and every format.
 func (a attempt) stages(ctx context.Context, s sides, around simulate.Surroundings) (Result, error) {
 	around.Pending, around.Deployed = s.pending, s.deployed
-	prediction, err := simulate.Run(ctx, s.cluster.watched(a.secrets), s.operation, s.from, s.to, around)
+	script := s.procedure.Script(s.from, s.to)
+	simulated, err := simulate.Run(ctx, s.cluster.watched(a.secrets), script, s.checks, around)
 	if err != nil {
 		return Result{}, err
 	}
-	comparison := compare.Of(prediction, s.from, s.lastDeployed)
-	findings := check.Run(check.Input{From: s.from, To: s.to, Prediction: prediction, Wording: a.wording(s)})
-	result := a.present(s.as(prediction), comparison, findings)
-	result.Release = a.explained(ctx, s, result.Release)
-	result.Release.Hooks, result.effects = prediction.Hooks(), prediction.Effects()
+	reviewed, err := review.Of(ctx, simulated, s.lastDeployed, a.Diff, a.wording(s))
+	if err != nil {
+		return Result{}, err
+	}
+	result := a.named(s, reviewed)
+	result.Release, result.effects = a.explained(ctx, s, result.Release), simulated.Effects
 	return result, nil
 }
 

@@ -65,7 +65,7 @@ func (r Revisions) sides(ctx context.Context, p *Planner, known *secrets.Set) (s
 }
 
 // Releases compares revisions of two releases of one chart, template by template. One does not become the
-// other, so there is nothing to predict or to check.
+// other, so there is nothing to simulate or to check.
 func (p *Planner) Releases(ctx context.Context, request Revisions) Result {
 	request.Diff.ByTemplate = true
 	a := request.attempt()
@@ -81,7 +81,7 @@ func (p *Planner) Releases(ctx context.Context, request Revisions) Result {
 		if err != nil {
 			return Result{}, err
 		}
-		result := a.present(s, compare.Comparison{Before: s.from.Objects, After: s.to.Objects}, nil)
+		result := a.compared(s, compare.Comparison{Before: s.from.Objects, After: s.to.Objects}, nil)
 		result.Release = a.explained(ctx, s, result.Release)
 		result.Release.Why.OldRelease = &plan.ReleaseID{Name: request.From.Name, Namespace: request.From.Namespace, KubeContext: old.context()}
 		return result, nil

@@ -3,16 +3,16 @@ package run
 import (
 	"context"
 
-	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	byhelm "github.com/helm-diff2/helm-diff2/internal/deploy/helm"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
-	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 // Rollback is one `helm rollback`: from the latest revision to an earlier one.
 type Rollback struct {
 	Target
-	Flags simulate.Flags
+	Flags deploy.Flags
 	// Revision is a number, or Previous.
 	Revision int
 }
@@ -36,7 +36,7 @@ func (r Rollback) sides(ctx context.Context, p *Planner, known *secrets.Set) (s 
 	if err != nil {
 		return s, err
 	}
-	s.cluster = from.cluster.asFarAs(r.Flags.DryRun)
-	s.operation, s.from, s.to, err = deployed.Rollback(job, from.State, target)
+	s.cluster, s.checks = from.cluster.asFarAs(r.Flags.DryRun), r.Flags.Checks
+	s.procedure, s.from, s.to, err = byhelm.RollbackSides(job, from.History, target)
 	return s, err
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/sourcegraph/conc/iter"
 
-	"github.com/helm-diff2/helm-diff2/internal/simulate"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/admission"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 )
@@ -62,7 +62,7 @@ func (p *Planner) destinationOf(unit source.Unit) destination {
 
 // clusterOf tells clusters apart by their address, as two contexts may name one.
 func (p *Planner) clusterOf(unit source.Unit) string {
-	if unit.Flags.DryRun != simulate.DryRunClient {
+	if unit.Flags.DryRun != deploy.DryRunClient {
 		// The unit's own plan reports a failure to connect.
 		if c, err := p.connect(unit.Cluster); err == nil {
 			return c.Client.Host()

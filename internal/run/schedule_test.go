@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/helm-diff2/helm-diff2/internal/simulate"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 )
 
@@ -17,7 +17,7 @@ import (
 func randomUnits(random *rand.Rand) []source.Unit {
 	units, order := make([]source.Unit, 12), random.Perm(12)
 	for place, i := range order {
-		units[i].Flags.DryRun, units[i].Absent = simulate.DryRunClient, random.IntN(5) == 0
+		units[i].Flags.DryRun, units[i].Absent = deploy.DryRunClient, random.IntN(5) == 0
 		units[i].Environment = []string{"test", "prod"}[random.IntN(2)]
 		for _, earlier := range order[:place] {
 			if random.IntN(5) == 0 {

@@ -3,18 +3,18 @@ package run
 import (
 	"slices"
 
-	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	byhelm "github.com/helm-diff2/helm-diff2/internal/deploy/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
-	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
-	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-// sides is what a command has chosen. Only this file and the stages look into its operation.
+// sides is what a command has chosen.
 type sides struct {
-	operation simulate.Operation
+	procedure deploy.Procedure
+	checks    deploy.Checks
 	from, to  side.Side
 	// lastDeployed is set where the revision that Helm starts from never was.
 	lastDeployed side.Side
@@ -29,45 +29,11 @@ type sides struct {
 
 // comparing returns the sides of a plan that runs nothing.
 func comparing(target Target, from, to side.Side, c connection) sides {
-	return sides{operation: deployed.Comparison(target.Release()), from: from, to: to, cluster: c}
+	return sides{procedure: byhelm.Comparison(target.Release()), from: from, to: to, cluster: c}
 }
 
-// abandoning returns the sides of a release that is no longer listed, and that nothing uninstalls.
-func abandoning(target Target, from side.Side) sides {
-	return sides{operation: deployed.Abandonment(target.Release()), from: from}
-}
-
-// name is what a plan calls the operation.
-func (s sides) name() plan.Operation { return s.operation.Name }
-
-func (s sides) installs() bool { return s.name() == plan.Install }
-
-// changesRecord reports whether the operation is a change even if no object changes.
-func (s sides) changesRecord() bool { return s.operation.ChangesRecord }
-
-// rollbackTo is 0 unless the operation is a rollback.
-func (s sides) rollbackTo() int {
-	if target := s.operation.RollbackTo; target != nil {
-		return target.Chart.Revision
-	}
-	return 0
-}
-
-func (s sides) policyPaths() []string { return s.operation.Flags.Admission.PolicyPaths }
-
-// brings returns the CRDs that the operation gives to other releases.
-func (s sides) brings() crd.Set { return s.operation.Brings(s.from, s.to, s.cluster.api) }
-
-// as returns the sides with what only the prediction tells of the operation.
-func (s sides) as(prediction simulate.Prediction) sides {
-	s.operation.ChangesRecord = prediction.Operation.ChangesRecord
-	return s
-}
-
-// withoutWrites is the prediction for an operation that runs nothing.
-func (s sides) withoutWrites() simulate.Prediction {
-	return simulate.Prediction{Operation: s.operation}
-}
+// brings returns the CRDs that the procedure gives to other releases.
+func (s sides) brings() crd.Set { return s.procedure.Outline().Brings(s.from, s.to, s.cluster.api) }
 
 // scoped makes the identities final, by the CRDs of these sides and by others.
 func (s sides) scoped(others crd.Set) sides {

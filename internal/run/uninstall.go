@@ -3,10 +3,10 @@ package run
 import (
 	"context"
 
-	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	byhelm "github.com/helm-diff2/helm-diff2/internal/deploy/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm/store"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
-	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
@@ -14,7 +14,7 @@ import (
 // Uninstall is one `helm uninstall`: from the latest revision to nothing.
 type Uninstall struct {
 	Target
-	Flags simulate.Flags
+	Flags deploy.Flags
 	// IgnoreNotFound makes a release that is not installed unchanged.
 	IgnoreNotFound bool
 }
@@ -34,8 +34,8 @@ func (u Uninstall) sides(ctx context.Context, p *Planner, known *secrets.Set) (s
 }
 
 // byHelm returns the unit for a command of Helm that takes no chart.
-func byHelm(target Target, flags simulate.Flags) source.Unit {
-	return source.Unit{Target: target, Flags: flags, Deployer: deployed.CommandLine{}}
+func byHelm(target Target, flags deploy.Flags) source.Unit {
+	return source.Unit{Target: target, Flags: flags, Deployer: byhelm.CommandLine{}}
 }
 
 func notFound(t Target) error { return &store.NotFoundError{Name: t.Name, Namespace: t.Namespace} }

@@ -11,6 +11,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/internal/support/deadline"
 	"github.com/helm-diff2/helm-diff2/internal/support/parallel"
+	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 // inventory is the Helm releases of a batch that go to one cluster.
@@ -55,7 +56,7 @@ func (in inventory) renames(ctx context.Context, unlisted []store.Name) []remark
 	var gone []check.Instance
 	for _, i := range in.positions {
 		switch s, unit := in.prepared[i].sides, in.units[i]; {
-		case s.installs():
+		case s.procedure.Outline().Name == plan.Install:
 			newcomers = append(newcomers, newcomer{instance(unit.Target, s.to), i})
 		case unit.Absent && s.from.Chart != nil:
 			old := instance(unit.Target, s.from)

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
@@ -24,7 +24,7 @@ func (u Upgrade) sides(ctx context.Context, p *Planner, known *secrets.Set) (sid
 
 // start is what a unit's deployer starts from.
 type start struct {
-	deployed.State
+	deploy.State
 	// cluster is the zero value where none is asked.
 	cluster connection
 	// limits say where the state may fall short of what is deployed.
@@ -60,13 +60,12 @@ func (d *draft) sides(ctx context.Context, old oldSide, earlier crd.Set) (sides,
 	if err != nil {
 		return sides{}, err
 	}
-	s := from.sides()
-	s.operation, s.source, s.pending = upgrade.Operation, loaded.Source, upgrade.Pending
+	s := from.sides(d.Flags.Checks)
+	s.procedure, s.source, s.pending = upgrade.Procedure, loaded.Source, upgrade.Pending
 	// The stored objects are read while the chart renders.
 	err = parallel.All(
 		func() (err error) { s.from, s.lastDeployed, err = upgrade.Old(); return err },
-		func() (err error) { s.to, err = d.render(ctx, upgrade.New); return err },
-		func() error { s.cluster.prefetchCRDs(ctx, upgrade.New); return nil })
+		func() (err error) { s.to, err = d.render(ctx, upgrade.New); return err })
 	s.to.Unchecked = slices.Concat(from.limits, s.to.Unchecked)
 	return s, err
 }
@@ -84,16 +83,16 @@ func (d *draft) removal(ctx context.Context, old oldSide) (sides, error) {
 	if err != nil {
 		return sides{}, err
 	}
-	s := from.sides()
-	s.operation, s.from, err = d.Deployer.Remove(job, from.State)
+	s := from.sides(d.Flags.Checks)
+	s.procedure, s.from, err = d.Deployer.Remove(job, from.State)
 	s.from.Unchecked = slices.Concat(from.limits, s.from.Unchecked)
 	return s, err
 }
 
 // sides returns what the start alone tells of them.
-func (from start) sides() sides {
+func (from start) sides(checks deploy.Checks) sides {
 	if from.Assumed != nil {
-		return sides{deployed: from.Assumed.CRDs}
+		return sides{checks: checks, deployed: from.Assumed.CRDs}
 	}
-	return sides{cluster: from.cluster}
+	return sides{checks: checks, cluster: from.cluster}
 }

@@ -1,47 +1,60 @@
 package simulate
 
 import (
-	"context"
+	"slices"
 
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
 )
 
-// FolderState says how a file of crds/ that Helm will not apply stands to the cluster.
-type FolderState int
+// Unapplied is the fact that a file of crds/ which will not be applied does not agree with the cluster.
+type Unapplied int
 
-// The states.
+// How it does not.
 const (
-	// FolderAgrees is also the state of every other object, and of a file that was not compared.
-	FolderAgrees FolderState = iota
-	FolderNotInCluster
-	FolderDiffers
-	// FolderOlder files would take the cluster's definition back.
-	FolderOlder
-	FolderUnparsable
+	NotInCluster Unapplied = iota
+	OtherThanCluster
+	// OlderThanCluster files would take the cluster's definition back.
+	OlderThanCluster
+	Unparsable
 )
 
-func (p predictor) compareWithFolder(ctx context.Context, step Step) (Step, error) {
-	skipped := p.Flags.SkipCRDs && step.Live.Gone()
-	if skipped || !crd.Is(step.Desired) || !step.Live.Known() {
-		return step, nil
+func (s server) compareWithFolder(t *trial) error {
+	switch {
+	case !crd.Is(t.Desired) || !t.Live.Known():
+	case t.Live.Gone() && s.script.CRDs == deploy.SkipCRDs:
+	case t.Live.Gone():
+		t.Facts = append(t.Facts, NotInCluster)
+	case t.Desired.Err() != nil:
+		// The deployer does not read the file, so this is no error.
+		t.Facts = append(t.Facts, Unparsable)
+	default:
+		return t.compareDefinitions(t.Live.Object)
 	}
-	if step.Live.Gone() {
-		step.Folder = FolderNotInCluster
-		return step, nil
-	}
-	if step.Desired.Err() != nil {
-		step.Folder = FolderUnparsable
-		return step, nil //nolint:nilerr // Helm does not read the file, so this is a finding.
-	}
-	live, err := p.read(ctx, step, true)
-	if err != nil || !live.Exists() {
-		return step, err
-	}
-	age, err := crd.Compare(step.Desired.Fields(), live.Object)
-	step.Live, step.Folder = live, folderState(age)
-	return step, err
+	return nil
 }
 
-func folderState(age crd.Age) FolderState {
-	return map[crd.Age]FolderState{crd.Other: FolderDiffers, crd.Older: FolderOlder}[age]
+func (s standIn) compareWithFolder(t *trial) {
+	deployed := s.deployedTwin(t.Desired)
+	comesOtherwise := slices.ContainsFunc(s.around.Pending, func(d crd.Definition) bool {
+		return d.Object.Name == t.Desired.Name && d.Origin != crd.CRDsFolder
+	})
+	switch {
+	case !crd.Is(t.Desired) || s.script.CRDs == deploy.SkipCRDs || comesOtherwise:
+	case deployed == nil:
+		t.Facts = append(t.Facts, NotInCluster)
+	case deployed.Text != t.Desired.Text:
+		_ = t.compareDefinitions(deployed.Fields()) // The deployer does not read a file that does not fit.
+	}
+}
+
+func (t *trial) compareDefinitions(held map[string]any) error {
+	age, err := crd.Compare(t.Desired.Fields(), held)
+	switch age {
+	case crd.Other:
+		t.Facts = append(t.Facts, OtherThanCluster)
+	case crd.Older:
+		t.Facts = append(t.Facts, OlderThanCluster)
+	}
+	return err
 }

@@ -1,47 +1,53 @@
 package simulate
 
 import (
+	"cmp"
 	"slices"
 
-	"github.com/helm-diff2/helm-diff2/internal/render/side"
-	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
-// InstalledDefinitions returns the CRDs of a chart's crds/ that the operation creates or changes.
-func (o Operation) InstalledDefinitions(folder []*manifest.Object, api *cluster.API) crd.Set {
-	// `helm template` does not count crds/ among the capabilities, and a plan with no cluster follows it.
-	unknown := api == nil && !o.Offline
-	if !o.AppliesCRDs || unknown {
-		return nil
-	}
-	return slices.DeleteFunc(side.Side{CRDs: folder}.Definitions(), func(definition crd.Definition) bool {
-		return !o.ReplacesCRDs && api != nil && api.Serves(definition.Object.Name)
-	})
+// definitions are the CRDs that are still to come, by the time at which they do.
+type definitions struct {
+	// first are there when the deployer starts, made are those that the script has written so far, and own all that it writes.
+	first, made, own crd.Set
+	// late are all others that are known.
+	late crd.Set
 }
 
-// Brings returns the CRDs that the operation gives to other releases. Later ones need them to render, so they
-// are known before anything is predicted.
-func (o Operation) Brings(from, to side.Side, api *cluster.API) crd.Set {
-	var objects []*manifest.Object
-	for _, definition := range o.InstalledDefinitions(to.CRDs, api) {
-		objects = append(objects, definition.Object)
-	}
-	for _, object := range to.Objects {
-		written := object.Hook == nil || len(o.eventsOf(object)) > 0
-		if written && crd.Is(object) && !deployedAsItIs(object, from, api) {
-			objects = append(objects, object)
+func (s setting) definitionsFor(trials []*trial) definitions {
+	all := definitions{first: slices.Clip(s.around.Pending), late: slices.Concat(s.around.Late, s.script.To.Definitions())}
+	for _, t := range trials {
+		if looksUpKind(t) && !t.SameText() {
+			all.own = append(all.own, ownDefinition(t)...)
 		}
 	}
-	return crd.Among(objects, crd.OtherRelease, o.Release.String())
+	return all
 }
 
-func deployedAsItIs(definition *manifest.Object, from side.Side, api *cluster.API) bool {
-	sameText := func(stored *manifest.Object) bool { return stored.Text == definition.Text }
-	return api != nil && api.Serves(definition.Name) && slices.ContainsFunc(from.Objects, sameText)
+// bringing says whether a kind that the cluster lacks comes in time for the item's write, and with which CRD.
+func (d definitions) bringing(t *trial) (Serving, *crd.Definition) {
+	inTime := d.first.Serving(t.Desired)
+	switch t.Write.Reading.Lookup {
+	case deploy.InTurn:
+		inTime = cmp.Or(d.made.Serving(t.Desired), inTime)
+	case deploy.AfterCRDs:
+		inTime = cmp.Or(d.made.Serving(t.Desired), d.own.Serving(t.Desired), inTime)
+	}
+	if inTime != nil {
+		return Pending, inTime
+	}
+	if late := d.late.Serving(t.Desired); late != nil {
+		return Late, late
+	}
+	return Unknown, nil
 }
 
-func ownDefinition(step Step) crd.Set {
-	return crd.Among([]*manifest.Object{step.Desired}, crd.Templates, "this release")
+func looksUpKind(t *trial) bool { return t.Write != nil && t.Write.Reading.Lookup != deploy.Never }
+
+// ownDefinition returns the item's desired object if that is a CRD.
+func ownDefinition(t *trial) crd.Set {
+	return crd.Among([]*manifest.Object{t.Desired}, crd.Templates, "this release")
 }

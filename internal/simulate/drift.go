@@ -6,9 +6,12 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/helm-diff2/helm-diff2/diff"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/merge"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/support/parallel"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
@@ -30,39 +33,47 @@ type DriftedField struct {
 	Undone bool
 }
 
-// Drifts compares a stored side with the cluster, and says what this upgrade would do about each difference
-// if it wrote the same side again. It only reads.
-func Drifts(ctx context.Context, server Cluster, upgrade Operation, stored side.Side) ([]Drift, error) {
-	p, err := newPredictor(server, upgrade, Surroundings{})
+// Drifts compares a release's stored side with the cluster, and says what an upgrade by this method would do about each
+// difference if it wrote the same side again. It only reads.
+func Drifts(ctx context.Context, client Server, release merge.Release, method merge.Method, stored side.Side) ([]Drift, error) {
+	s, err := newServer(client, setting{})
 	if err != nil {
 		return nil, err
 	}
 	// Of an object that is rendered twice, the last copy is the one that the cluster has.
 	lastFirst := slices.Clone(stored.Objects)
 	slices.Reverse(lastFirst)
-	steps := slices.DeleteFunc(pair(lastFirst, nil), func(step Step) bool { return step.Repeat || step.Stored.Name == "" })
-	slices.Reverse(steps)
-	drifts, err := eachStep(ctx, steps, p.drift)
+	items := slices.DeleteFunc(deploy.Pair(lastFirst, nil), func(item *deploy.Item) bool { return item.Repeat || item.Stored.Name == "" })
+	slices.Reverse(items)
+	drifts, err := parallel.Map(ctx, items, func(ctx context.Context, item *deploy.Item) (Drift, error) {
+		drift, err := s.drift(ctx, item.Stored, release, method)
+		if err != nil {
+			err = fmt.Errorf("%s: %w", diff.Name(item.Stored), err)
+		}
+		return drift, err
+	})
 	return slices.DeleteFunc(drifts, func(drift Drift) bool { return drift.Object == nil }), err
 }
 
 // drift returns the zero value for an object that has not drifted.
-func (p predictor) drift(ctx context.Context, step Step) (Drift, error) {
-	step, err := p.address(step)
+func (s server) drift(ctx context.Context, stored *manifest.Object, release merge.Release, method merge.Method) (Drift, error) {
+	t := &trial{Outcome: Outcome{Item: deploy.Item{Stored: stored, ReadsStored: true}}}
+	err := s.address(t)
 	if err == nil {
-		step.Live, err = p.read(ctx, step, true)
+		t.Live, err = s.read(ctx, t, true)
 	}
+	_, unserved := FactOf[StoredUnserved](&t.Outcome)
 	switch {
 	case err != nil:
 		return Drift{}, err
-	case step.Live.Err != nil:
-		return Drift{}, step.Live.Err
-	case step.Live.Gone():
-		return Drift{Object: step.Stored, Expected: p.Release.Marked(step.Stored)}, nil
-	case step.StoredUnserved:
-		return Drift{}, fmt.Errorf("the cluster no longer serves %s, so it cannot be compared; rewrite the release with the mapkubeapis plugin", step.Stored.APIVersion)
+	case t.Live.Err != nil:
+		return Drift{}, t.Live.Err
+	case t.Live.Gone():
+		return Drift{Object: stored, Expected: release.Marked(stored)}, nil
+	case unserved:
+		return Drift{}, fmt.Errorf("the cluster no longer serves %s, so it cannot be compared; rewrite the release with the mapkubeapis plugin", stored.APIVersion)
 	}
-	in := merge.Input{At: step.At, Stored: step.Stored, Desired: p.Release.Marked(step.Stored), Live: step.Live.Object}
+	in := merge.Input{At: t.At, Stored: stored, Desired: release.Marked(stored), Live: t.Live.Object}
 	expected, err := (merge.Method{ThreeWayJSON: true}).Patched(in)
 	if err != nil {
 		return Drift{}, err
@@ -78,8 +89,8 @@ func (p predictor) drift(ctx context.Context, step Step) (Drift, error) {
 	if len(differences) == 0 {
 		return Drift{}, nil
 	}
-	next, err := merge.Merger{Client: p.cluster, Method: p.Method, Where: merge.Local}.Apply(ctx, in)
-	drift := Drift{Object: step.Stored, Expected: expected, Live: live, Conflict: next.Refusal != nil && next.Refusal.Reason == merge.Conflict}
+	next, err := merge.Merger{Client: s.client, Method: method, Where: merge.Local}.Apply(ctx, in)
+	drift := Drift{Object: stored, Expected: expected, Live: live, Conflict: next.Refusal != nil && next.Refusal.Reason == merge.Conflict}
 	owners := merge.OwnersOf(in.Live)
 	for _, difference := range differences {
 		drift.Fields = append(drift.Fields, DriftedField{

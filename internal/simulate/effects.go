@@ -3,9 +3,11 @@ package simulate
 import (
 	"reflect"
 
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/merge"
+	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
@@ -25,6 +27,10 @@ func definitionKey(resource cluster.Resource) key {
 	return key{kind: kind{"apiextensions.k8s.io", "CustomResourceDefinition"}, name: resource.GroupResource().String()}
 }
 
+func liveKey(of kind, object map[string]any) key {
+	return key{kind: of, namespace: fieldpath.Get[string](object, "metadata", "namespace"), name: fieldpath.Get[string](object, "metadata", "name")}
+}
+
 func namespaceKey(name string) key { return key{kind: kind{name: "Namespace"}, name: name} }
 
 // effect is one write or one deletion.
@@ -33,10 +39,11 @@ type effect struct {
 	// written is the object as the manifest has it. before and after are nil where there is no object.
 	written, before, after *manifest.Object
 	// was is the object when the operation started, which a hook's policy may have deleted since.
-	was *manifest.Object
-	at  cluster.Address
-	// managed says that the object carries the release's marks.
-	managed bool
+	was  *manifest.Object
+	at   cluster.Address
+	part deploy.Part
+	// whole says that after is all that the object holds, and not only what its manifest has.
+	whole bool
 }
 
 func (e *effect) deletes() bool { return e != nil && e.after == nil }
@@ -57,7 +64,12 @@ func (e *effect) changes() bool {
 	return !reflect.DeepEqual(merge.Tidy(e.before.Fields()), merge.Tidy(e.after.Fields()))
 }
 
-// Effects is what an operation does to the cluster. The zero value is nothing.
+// changesBelow reports whether the effect changes what is below these keys.
+func (e *effect) changesBelow(keys ...string) bool {
+	return len(fieldpath.Compare(fieldpath.Get[any](fieldsOf(e.was), keys...), fieldpath.Get[any](fieldsOf(e.after), keys...))) > 0
+}
+
+// Effects is what a script does to the cluster. The zero value is nothing.
 type Effects struct {
 	inOrder []*effect
 	last    map[key]*effect
@@ -83,9 +95,9 @@ func (e *Effects) add(next *effect) {
 // Intended returns the effects of an operation on its manifest, as far as the two sides tell them.
 func Intended(release merge.Release, from, to side.Side) Effects {
 	var effects Effects
-	for _, step := range pair(from.Objects, to.Objects) {
-		if step.Managed() {
-			effects.add(&effect{release: release, written: step.Object(), before: step.Stored, after: step.Desired, managed: true})
+	for _, item := range deploy.Pair(from.Objects, to.Objects) {
+		if item.Managed() {
+			effects.add(&effect{release: release, written: item.Object(), before: item.Stored, after: item.Desired})
 		}
 	}
 	return effects

@@ -25,29 +25,29 @@ func anyName(rules []rbac.PolicyRule, unknown bool) []rbac.PolicyRule {
 }
 
 // rules returns what RBAC lets the Job's account do in a namespace, and whether all of that could be read.
-func (j job) rules(ctx context.Context, namespace string) (rules []rbac.PolicyRule, known bool) {
+func (j hookJob) rules(ctx context.Context, namespace string) (rules []rbac.PolicyRule, known bool) {
 	known = true
 	scopes := map[string]string{"ClusterRoleBinding": ""}
 	if namespace != "" {
 		scopes["RoleBinding"] = namespace
 	}
 	for name, scope := range scopes {
-		bindings, listed := j.rbac.list(ctx, kind{rbacGroup, name}, scope)
-		known = known && listed
+		bindings, answer := j.rbac.list(ctx, kind{rbacGroup, name}, scope)
+		known = known && answer == answered
 		for _, binding := range bindings {
 			if j.boundBy(binding, scope) {
-				fields, read := j.rbac.get(ctx, roleOf(binding, scope))
+				fields, answer := j.rbac.get(ctx, roleOf(binding, scope))
 				var role rbac.Role
 				// What does not convert, the server will not take either.
 				_ = runtime.DefaultUnstructuredConverter.FromUnstructured(map[string]any{"rules": fields["rules"]}, &role)
-				rules, known = append(rules, role.Rules...), known && read
+				rules, known = append(rules, role.Rules...), known && answer == answered
 			}
 		}
 	}
 	return rules, known
 }
 
-func (j job) boundBy(binding map[string]any, namespace string) bool {
+func (j hookJob) boundBy(binding map[string]any, namespace string) bool {
 	groups := append(serviceaccount.MakeGroupNames(j.namespace), "system:authenticated")
 	return slices.ContainsFunc(fieldpath.Get[[]any](binding, "subjects"), func(subject any) bool {
 		name := fieldpath.Get[string](subject, "name")

@@ -10,98 +10,113 @@ import (
 	"k8s.io/component-helpers/auth/rbac/validation"
 
 	"github.com/helm-diff2/helm-diff2/diff"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/merge"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
+	"github.com/helm-diff2/helm-diff2/manifest"
+	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 const rbacGroup = rbac.GroupName
 
-// job is a hook that runs a pod. Nobody knows what that does, but its rights tell what it can do.
-type job struct {
-	name, namespace, account string
-	// rbac is the picture of roles and bindings while it runs; those that are hooks may be deleted afterwards.
-	rbac picture
+// HookClears is the Condition that a hook Job which runs first, and has the right to, clears the way.
+type HookClears struct{ Job plan.Object }
+
+// HookMayWriteCRD is the fact that a hook Job has the right to write the CRD that the item is, or needs.
+type HookMayWriteCRD struct{ Job plan.Object }
+
+// hookJob is a hook that runs a pod. Nobody knows what that does, but its rights tell what it can do.
+type hookJob struct {
+	name               plan.Object
+	namespace, account string
+	// rbac has the roles and bindings while it runs; those that are hooks may be deleted afterwards.
+	rbac view
 	// accountIsOwn says that the cluster is not read, and that the manifests have the account, and so its rights.
 	accountIsOwn bool
 }
 
-// waitFor notes a hook that Helm waits for.
-func (w *walk) waitFor(ctx context.Context, hook *Step) {
-	object := hook.Desired
-	var pod any
-	switch keyOf(object).kind {
+// hookJobs are those that have run.
+type hookJobs []hookJob
+
+// podOfHook returns the spec of the pod that a deployer waits for.
+func podOfHook(hook *manifest.Object) (pod any, runs bool) {
+	switch keyOf(hook).kind {
 	case kind{"batch", "Job"}:
-		pod = fieldpath.Get[any](object.Fields(), "spec", "template", "spec")
+		return fieldpath.Get[any](hook.Fields(), "spec", "template", "spec"), true
 	case kind{name: "Pod"}:
-		pod = object.Fields()["spec"]
-	default:
-		return
+		return hook.Fields()["spec"], true
 	}
-	w.picture.waited = len(w.picture.own.inOrder)
+	return nil, false
+}
+
+// with returns the jobs and one more, if its pod can reach the API server.
+func (jobs hookJobs) with(ctx context.Context, v view, hook *manifest.Object, pod any) hookJobs {
 	mountsToken := fieldpath.Get[any](pod, "automountServiceAccountToken") != false
 	projectsToken := slices.ContainsFunc(fieldpath.Get[[]any](pod, "volumes"), func(volume any) bool { return fieldpath.Get[any](volume, "projected") != nil })
 	if !mountsToken && !projectsToken {
-		return
+		return jobs
 	}
-	j := job{
-		name: diff.Name(object).String(), namespace: object.Namespace, rbac: picture{earlier: w.picture.earlier, reader: w.picture.reader, stored: w.picture.stored},
+	job := hookJob{
+		name: diff.Name(hook), namespace: hook.Namespace, rbac: view{setting: v.setting, neighbours: v.neighbours},
 		account: cmp.Or(fieldpath.Get[string](pod, "serviceAccountName"), fieldpath.Get[string](pod, "serviceAccount"), "default"),
 	}
-	if w.picture.reader == nil {
-		_, j.accountIsOwn = w.picture.get(ctx, key{kind: kind{name: "ServiceAccount"}, namespace: j.namespace, name: j.account})
+	if v.cluster.depth() < rulesRead {
+		account, _ := v.get(ctx, key{kind: kind{name: "ServiceAccount"}, namespace: job.namespace, name: job.account})
+		job.accountIsOwn = account != nil
 	}
-	for _, e := range w.picture.own.inOrder {
+	for _, e := range v.own.inOrder {
 		if e.written.Group() == rbacGroup {
-			j.rbac.own.add(e)
+			job.rbac.own.add(e)
 		}
 	}
-	w.jobs = append(w.jobs, j)
+	return append(jobs, job)
 }
 
-// jobThatMayClear says which hook Job may have cleared the way for a write that would fail.
-func (w *walk) jobThatMayClear(ctx context.Context, step *Step, failure *Failure) string {
-	own := cluster.Access{Resource: step.At.GroupResource(), Namespace: step.At.Namespace, Name: step.At.Name}
-	inTheWay := step.Before() != nil && w.picture.own.last[keyOf(step.Desired)] == nil
-	curedByDeletion := failure.Reason == merge.Immutable || failure.Reason == merge.Exists || failure.Mentions("failed to create patch", "cannot patch")
-	var name string
+// mayClear names a Job that may have cleared the way for a write that would fail.
+func (jobs hookJobs) mayClear(ctx context.Context, v view, t turn, failure *Failure) (job plan.Object, found bool) {
+	own := cluster.Access{Resource: t.At.GroupResource(), Namespace: t.At.Namespace, Name: t.At.Name}
+	_, allocated := failure.Cause.(Allocated)
+	_, unserved := failure.Cause.(WebhookUnserved)
+	inTheWay := t.before() != nil && v.own.last[keyOf(t.Desired)] == nil
+	curedByDeletion := failure.Reason == merge.Immutable || failure.Reason == merge.Exists || failure.Ground() == merge.Unpatchable
 	switch {
 	case failure.Reason == merge.Conflict:
-		name = w.jobThatMay(ctx, own, "delete", "deletecollection", "patch", "update")
-	case failure.Mentions("failed calling webhook", "must be called for it"):
+		job, found = jobs.may(ctx, own, "delete", "deletecollection", "patch", "update")
+	case unserved || failure.Ground() == merge.WebhookUnreachable:
 		for _, resource := range []string{"mutatingwebhookconfigurations", "validatingwebhookconfigurations"} {
-			webhooks := cluster.Access{Resource: schema.GroupResource{Group: admissionGroup, Resource: resource}}
-			name = cmp.Or(name, w.jobThatMay(ctx, webhooks, "delete", "patch", "update"))
+			if !found {
+				job, found = jobs.may(ctx, cluster.Access{Resource: schema.GroupResource{Group: admissionGroup, Resource: resource}}, "delete", "patch", "update")
+			}
 		}
-	case failure.Mentions("already allocated"):
+	case allocated || failure.Ground() == merge.Allocated:
 		own.Name = ""
-		name = w.jobThatMay(ctx, own, "delete", "deletecollection", "patch", "update")
-	case failure.Reason == merge.NoNamespace && !step.IsRecord():
-		name = w.jobThatMay(ctx, cluster.Access{Resource: schema.GroupResource{Resource: "namespaces"}}, "create")
+		job, found = jobs.may(ctx, own, "delete", "deletecollection", "patch", "update")
+	case failure.Reason == merge.NoNamespace && !t.IsRecord():
+		job, found = jobs.may(ctx, cluster.Access{Resource: schema.GroupResource{Resource: "namespaces"}}, "create")
 	case inTheWay && curedByDeletion:
-		name = w.jobThatMay(ctx, own, "delete", "deletecollection")
+		job, found = jobs.may(ctx, own, "delete", "deletecollection")
 	}
-	if name == "" && bySchema(&failure.Refusal) && merge.Custom(step.Desired.Fields()) {
-		name = w.jobThatMayWriteCRD(ctx, own.Resource.String())
+	invalid, _ := failure.Cause.(Invalid)
+	byItsCRD := invalid.ByCRD != "" || failure.Ground() == merge.BySchema && merge.Custom(t.Desired.Fields())
+	if !found && byItsCRD {
+		return jobs.mayWriteCRD(ctx, own.Resource.String())
 	}
-	if name == "" {
-		return ""
-	}
-	return "the hook " + name + ", which runs first and has the right to, clears the way"
+	return job, found
 }
 
-func (w *walk) jobThatMayWriteCRD(ctx context.Context, name string) string {
+func (jobs hookJobs) mayWriteCRD(ctx context.Context, name string) (job plan.Object, found bool) {
 	definitions := schema.GroupResource{Group: "apiextensions.k8s.io", Resource: "customresourcedefinitions"}
-	return w.jobThatMay(ctx, cluster.Access{Resource: definitions, Name: name}, "patch", "update")
+	return jobs.may(ctx, cluster.Access{Resource: definitions, Name: name}, "patch", "update")
 }
 
-// jobThatMay names a hook Job that has run and may use one of the verbs.
-func (w *walk) jobThatMay(ctx context.Context, access cluster.Access, verbs ...string) string {
-	for _, j := range w.jobs {
+// may names a Job that may use one of the verbs.
+func (jobs hookJobs) may(ctx context.Context, access cluster.Access, verbs ...string) (job plan.Object, found bool) {
+	for _, j := range jobs {
 		rules, known := j.rules(ctx, access.Namespace)
 		// A Job has an account of its own for a reason, so one whose rights cannot be read may have these.
 		if !known && len(rules) == 0 && j.account != "default" && !j.accountIsOwn {
-			return j.name
+			return j.name, true
 		}
 		for _, verb := range verbs {
 			wanted := rbac.PolicyRule{Verbs: []string{verb}, APIGroups: []string{access.Resource.Group}, Resources: []string{access.Resource.Resource}}
@@ -109,9 +124,36 @@ func (w *walk) jobThatMay(ctx context.Context, access cluster.Access, verbs ...s
 				wanted.ResourceNames = []string{access.Name}
 			}
 			if covered, _ := validation.Covers(anyName(rules, access.Name == ""), []rbac.PolicyRule{wanted}); covered {
-				return j.name
+				return j.name, true
 			}
 		}
 	}
-	return ""
+	return plan.Object{}, false
+}
+
+// lateKind finds the Job that may bring the CRD of an object whose kind is looked up only in its turn.
+type lateKind struct{}
+
+func (lateKind) judge(ctx context.Context, v view, t turn) []Fact {
+	if t.Serving != Late || t.Write.Reading.Lookup == deploy.AtStart {
+		return nil
+	}
+	return hookMayWriteCRD(ctx, v, t.Definition.Object.Name)
+}
+
+// unappliedCRD finds the Job that may apply a file of crds/ in the deployer's place.
+type unappliedCRD struct{}
+
+func (unappliedCRD) judge(ctx context.Context, v view, t turn) []Fact {
+	if _, unapplied := FactOf[Unapplied](&t.Outcome); !unapplied {
+		return nil
+	}
+	return hookMayWriteCRD(ctx, v, t.Desired.Name)
+}
+
+func hookMayWriteCRD(ctx context.Context, v view, name string) []Fact {
+	if job, found := v.jobs.mayWriteCRD(ctx, name); found {
+		return []Fact{HookMayWriteCRD{Job: job}}
+	}
+	return nil
 }

@@ -20,7 +20,7 @@ type entry struct {
 	place int
 }
 
-// A topic is what effects are looked up by: a key, a kind, an allocation, or one of these.
+// A topic is what effects are looked up by: a key, a kind, an Allocation, or one of these.
 type (
 	topic       any
 	inNamespace string

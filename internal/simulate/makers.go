@@ -15,18 +15,19 @@ import (
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
-// somethingMakes reports whether a controller or a pod may make an object that the step's pods name, because of
+// somethingMakes reports whether a controller or a pod may make an object that the item's pods name, because of
 // something that has been written.
-func (w *walk) somethingMakes(ctx context.Context, step *Step, wanted key) bool {
-	for _, e := range append(w.picture.inReachOf(wanted.namespace), w.around.Unordered.inReachOf(wanted.namespace)...) {
+func somethingMakes(ctx context.Context, v view, t turn, wanted key) bool {
+	for _, e := range append(v.inReachOf(wanted.namespace), v.around.Unordered.inReachOf(wanted.namespace)...) {
 		// A hook that has run has done its work, even if it is deleted.
-		counts := e.leavesObject() && (e.written.Hook != nil || !w.picture.last(keyOf(e.written)).deletes())
-		if counts && e.written != step.Desired && makes(e.written, wanted) {
+		counts := e.leavesObject() && (e.written.Hook != nil || !v.last(keyOf(e.written)).deletes())
+		if counts && e.written != t.Desired && makes(e.written, wanted) {
 			return true
 		}
 	}
 	resource, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Group: wanted.group, Kind: wanted.kind.name})
-	return w.jobThatMay(ctx, cluster.Access{Resource: resource.GroupResource(), Namespace: wanted.namespace}, "create") != ""
+	_, found := v.jobs.may(ctx, cluster.Access{Resource: resource.GroupResource(), Namespace: wanted.namespace}, "create")
+	return found
 }
 
 func makes(maker *manifest.Object, wanted key) bool {

@@ -8,41 +8,24 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/helm-diff2/helm-diff2/internal/render/helm"
-	"github.com/helm-diff2/helm-diff2/internal/render/helm/store"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/merge"
 	pt "github.com/helm-diff2/helm-diff2/internal/simulate/simulatetest"
-	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 const helm4 = "v4.2.0"
 
+// housekeeping counts the outcomes that come first: those of the namespace and of the record.
+const housekeeping = 2
+
 func docs(documents ...string) []string { return append([]string{}, documents...) }
 
-func run(t *testing.T, s pt.Scenario) pt.Outcome {
+func run(t *testing.T, s pt.Scenario) simulate.Result {
 	t.Helper()
 	outcome, err := s.Run(t)
 	require.NoError(t, err)
 	return outcome
-}
-
-func TestStepsAreInHelmsOrder(t *testing.T) {
-	named := func(name string) string { return pt.Edit(pt.ConfigMap, "config", name) }
-	o := run(t, pt.Scenario{
-		From: docs(named("leaves"), named("stays")), CRDs: docs(pt.Definition),
-		To: docs(pt.Hook(named("last"), "post-upgrade"), named("stays"), pt.Hook(named("both"), "pre-upgrade,post-upgrade"),
-			pt.Annotated(named("light"), "helm.sh/hook: pre-upgrade, helm.sh/hook-weight: '-1'"), pt.Hook(named("never"), "pre-install")),
-	})
-	var names []string
-	for _, step := range o.Steps {
-		names = append(names, step.Object().Name)
-	}
-	assert.Equal(t, []string{"gadgets.example.com", "light", "both", "stays", "leaves", "last", "never"}, names)
-	assert.Equal(t, []plan.Hook{
-		{Event: "pre-upgrade", Kind: "ConfigMap", Name: "light"}, {Event: "pre-upgrade", Kind: "ConfigMap", Name: "both"},
-		{Event: "post-upgrade", Kind: "ConfigMap", Name: "both"}, {Event: "post-upgrade", Kind: "ConfigMap", Name: "last"},
-	}, o.Hooks())
 }
 
 func TestLiveStates(t *testing.T) {
@@ -50,12 +33,14 @@ func TestLiveStates(t *testing.T) {
 	for want, s := range map[simulate.State]pt.Scenario{
 		simulate.Unread:         {From: config, To: config, Plain: true},
 		simulate.Present:        {From: config, To: config},
+		simulate.Assumed:        {From: config, To: config, Offline: true},
 		simulate.Absent:         {To: config},
 		simulate.Forbidden:      {To: config, Denied: docs("get configmaps")},
 		simulate.Unconvertible:  {To: config, ReadErrors: map[string]error{"config": pt.Refusal(500, "conversion webhook for x failed")}},
 		simulate.DeletedEarlier: {To: config, Earlier: &pt.Scenario{From: config}},
 	} {
-		assert.Equal(t, want, run(t, s).Steps[0].Live.State)
+		outcomes := run(t, s).Outcomes
+		assert.Equal(t, want, outcomes[len(outcomes)-1].Live.State)
 	}
 }
 
@@ -63,47 +48,16 @@ func TestErrors(t *testing.T) {
 	config, broken := docs(pt.ConfigMap), errors.New("the line is dead")
 	for want, s := range map[string]pt.Scenario{
 		"ConfigMap shop/config: the line is dead": {To: config, ReadErrors: map[string]error{"config": broken}},
-		"cannot get resource":                     {To: config, Denied: docs("get configmaps"), Flags: simulate.Flags{ThreeWay: true}},
-		"needs the right to write":                {To: config, Denied: docs("create configmaps"), Flags: simulate.Flags{DryRun: simulate.DryRunServer}},
+		"cannot get resource":                     {To: config, Denied: docs("get configmaps"), Checks: deploy.Checks{ThreeWay: true}},
+		"needs the right to write":                {To: config, Denied: docs("create configmaps"), Checks: deploy.Checks{DryRun: deploy.DryRunServer}},
 		"no CRD defines Widget":                   {To: docs(pt.Edit(pt.Gadget, "Gadget", "Widget"))},
 		"serves Gadget as v1 and not as":          {To: docs(pt.Edit(pt.Gadget, "/v1", "/v2"))},
 		"metadata that Helm cannot read":          {To: docs(pt.Annotated(pt.ConfigMap, "a: 1"))},
-		"cannot be used together":                 {Helm: helm4, Flags: simulate.Flags{ForceConflicts: true, ForceReplace: true}},
+		"cannot be used together":                 {Helm: helm4, Flags: deploy.Flags{ForceConflicts: true, ForceReplace: true}},
 	} {
 		_, err := s.Run(t)
 		assert.ErrorContains(t, err, want)
 	}
-}
-
-func TestMethodAndObstacle(t *testing.T) {
-	deployed, applied := &helm.Release{Status: "deployed"}, &helm.Release{Status: "deployed", ServerSide: true}
-	of := func(last *helm.Release) store.History {
-		return store.History{Last: last, Deployed: last, ListedLast: last.Status}
-	}
-	uninstalled := &helm.Release{Status: "uninstalled"}
-	for name, c := range map[string]struct {
-		version  string
-		history  store.History
-		flags    simulate.Flags
-		method   merge.Method
-		obstacle simulate.Obstacle
-	}{
-		"Helm 3 ignores the record":  {version: "v3.19.0", history: of(applied)},
-		"auto follows the record":    {version: helm4, history: of(applied), method: merge.Method{ServerSide: true, StrictReplace: true}},
-		"a move to server-side":      {helm4, of(deployed), simulate.Flags{ServerSide: "true"}, merge.Method{ServerSide: true, Migrate: true, StrictReplace: true}, simulate.NoObstacle},
-		"force needs server-side":    {helm4, of(deployed), simulate.Flags{ForceConflicts: true}, merge.Method{ForceConflicts: true, StrictReplace: true}, simulate.ForceConflictsClientSide},
-		"pending":                    {version: "v3.19.0", history: store.History{Last: &helm.Release{Status: "pending-upgrade"}, Deployed: deployed}, obstacle: simulate.InProgress},
-		"uninstalled":                {version: "v3.19.0", history: store.History{Last: uninstalled}, obstacle: simulate.Uninstalled},
-		"uninstalled, and installed": {version: "v3.19.0", history: store.History{Last: uninstalled, ListedLast: "uninstalled"}, flags: simulate.Flags{Install: true}},
-		"10 sorts before 9":          {"v3.19.0", store.History{Last: uninstalled, ListedLast: "superseded"}, simulate.Flags{Install: true}, merge.Method{}, simulate.ListedOutOfOrder},
-	} {
-		operation, err := simulate.Upgrade(simulate.Deployment{Helm: helm.Version{Version: c.version}, History: c.history, Flags: c.flags})
-		require.NoError(t, err, name)
-		assert.Equal(t, c.method, operation.Method, name)
-		assert.Equal(t, c.obstacle, operation.Obstacle, name)
-	}
-	_, err := simulate.Upgrade(simulate.Deployment{})
-	assert.ErrorAs(t, err, new(*store.NotFoundError))
 }
 
 func TestWhatStays(t *testing.T) {
@@ -114,18 +68,19 @@ func TestWhatStays(t *testing.T) {
 	}{
 		"an upgrade reads the live policy":     {pt.Scenario{From: docs(pt.ConfigMap), Live: docs(kept)}, false},
 		"and not the stored one":               {pt.Scenario{From: docs(kept), Live: docs(pt.ConfigMap)}, true},
-		"unless it has no cluster":             {pt.Scenario{From: docs(kept), Flags: simulate.Flags{DryRun: simulate.DryRunClient}}, false},
+		"unless it has no cluster":             {pt.Scenario{From: docs(kept), Checks: deploy.Checks{DryRun: deploy.DryRunClient}}, false},
 		"an uninstall reads the stored policy": {pt.Scenario{Command: "uninstall", From: docs(pt.ConfigMap), Live: docs(kept)}, true},
 		"but none inside a list":               {pt.Scenario{Command: "uninstall", From: docs(`{apiVersion: v1, kind: List, items: [` + kept + `]}`)}, true},
 		"Helm 4.3 spares what is not its own":  {pt.Scenario{Command: "uninstall", Helm: "v4.3.0", From: docs(pt.ConfigMap), Live: docs(pt.ConfigMap)}, false},
 	} {
-		assert.Equal(t, c.deleted, run(t, c.Scenario).Steps[0].Deleted(), name)
+		outcomes := run(t, c.Scenario).Outcomes
+		assert.Equal(t, c.deleted, outcomes[len(outcomes)-1].Deleted(), name)
 	}
 }
 
 func TestSecondCopyIsPatchedOntoTheFirst(t *testing.T) {
 	o := run(t, pt.Scenario{From: docs(pt.ConfigMap), To: docs(pt.Edit(pt.ConfigMap, "blue", "blue, a: b"), pt.Edit(pt.ConfigMap, "blue", "red"))})
-	assert.Equal(t, map[string]any{"colour": "red", "a": "b"}, o.Steps[1].Outcome.After["data"])
+	assert.Equal(t, map[string]any{"colour": "red", "a": "b"}, o.Outcomes[housekeeping+1].Merged.After["data"])
 
 	// Each patch is fine on the live object, and the second cannot be made for what the first leaves.
 	service := func(ports string) string { return pt.Edit(pt.NodePort, "{port: 80, nodePort: 30001}", ports) }
@@ -133,9 +88,9 @@ func TestSecondCopyIsPatchedOntoTheFirst(t *testing.T) {
 	o = run(t, pt.Scenario{
 		From: docs(service(first + between + again)), To: docs(service(first), service(first+between+again)),
 	})
-	require.Nil(t, o.Steps[0].Failure)
-	require.NotNil(t, o.Steps[1].Failure)
-	assert.Contains(t, o.Steps[1].Failure.Message, "patch")
+	require.Nil(t, o.Outcomes[housekeeping].Failure)
+	require.NotNil(t, o.Outcomes[housekeeping+1].Failure)
+	assert.Equal(t, merge.Unpatchable, o.Outcomes[housekeeping+1].Failure.Ground())
 }
 
 func TestMissingRights(t *testing.T) {
@@ -156,16 +111,16 @@ func TestMissingRights(t *testing.T) {
 		"a patch":           {pt.Scenario{From: docs(pt.ConfigMap), To: docs(changed)}, append(docs("patch configmaps"), record...)},
 		"an apply is sent":  {pt.Scenario{Helm: helm4, From: docs(pt.ConfigMap), To: docs(pt.ConfigMap)}, append(docs("patch configmaps"), record...)},
 		"Helm 3 carries on": {pt.Scenario{From: docs(pt.ConfigMap)}, append(docs("delete configmaps?"), record...)},
-		"pruning":           {pt.Scenario{From: docs(), Flags: simulate.Flags{HistoryMax: 2}}, append(docs("get secrets", "delete secrets"), record...)},
+		"pruning":           {pt.Scenario{From: docs(), Flags: deploy.Flags{HistoryMax: 2}}, append(docs("get secrets", "delete secrets"), record...)},
 		"a hook Job":        {pt.Scenario{From: docs(), To: docs(pt.Hook(pt.Job, "pre-upgrade"))}, append(docs("create jobs", "delete jobs", "get jobs", "list jobs"), record...)},
 		"Helm 4 watches it": {pt.Scenario{Helm: helm4, From: docs(), To: docs(pt.Hook(pt.Job, "pre-upgrade"))}, append(docs("create jobs", "patch jobs", "delete jobs", "list jobs", "watch jobs"), record...)},
 		"an uninstall":      {pt.Scenario{Command: "uninstall", From: docs(pt.ConfigMap)}, docs("delete configmaps", "get secrets", "delete secrets")},
 		"an install": {
-			pt.Scenario{CRDs: docs(pt.Definition), Flags: simulate.Flags{CreateNamespace: true}},
+			pt.Scenario{CRDs: docs(pt.Definition), Flags: deploy.Flags{CreateNamespace: true}},
 			docs("create namespaces", "create customresourcedefinitions", "get customresourcedefinitions", "create secrets", "update secrets?"),
 		},
 	} {
-		c.Flags.CheckPermissions, c.Denied = true, everything
+		c.Checks.CheckPermissions, c.Denied = true, everything
 		var missing []string
 		for _, need := range run(t, c.Scenario).Missing {
 			missing = append(missing, need.Verb+" "+need.Resource.Resource+map[bool]string{true: "?"}[need.Tolerated])
@@ -177,9 +132,7 @@ func TestMissingRights(t *testing.T) {
 func TestDrifts(t *testing.T) {
 	s := pt.Scenario{From: docs(pt.ConfigMap, pt.Gadget, pt.Claim, pt.Job), Gone: docs("data")}
 	s.Live = docs(pt.Edit(pt.ConfigMap, "blue", "red"), pt.Edit(pt.Gadget, "5", "6"))
-	upgrade, err := s.Operation("r")
-	require.NoError(t, err)
-	drifts, err := simulate.Drifts(t.Context(), s.Cluster(t), upgrade, pt.Side(t, s.From...))
+	drifts, err := simulate.Drifts(t.Context(), s.Cluster(t), merge.Release{Namespace: "shop", Name: "r"}, merge.Method{}, pt.Side(t, s.From...))
 	require.NoError(t, err)
 	require.Len(t, drifts, 3)
 	undone := map[string]bool{}

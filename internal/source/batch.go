@@ -3,7 +3,7 @@ package source
 import (
 	"context"
 
-	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/load"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
@@ -21,7 +21,7 @@ type Choice struct {
 // Tools are what the sources and the plans of a run share.
 type Tools struct {
 	Loader   *load.Loader
-	Clusters *deployed.Clusters
+	Clusters *deploy.Clusters
 	// Pins give both sides of a comparison the same random and clock values.
 	Pins *helm.Pins
 	// Secrets learns those that a source meets, and that belong to no one unit.

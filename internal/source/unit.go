@@ -6,12 +6,11 @@ import (
 	"time"
 
 	"github.com/helm-diff2/helm-diff2/diff"
-	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/load"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/review/gate"
-	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/merge"
 	"github.com/helm-diff2/helm-diff2/plan"
@@ -80,8 +79,8 @@ type Rules struct {
 // Unit is what is deployed as one: a Helm release, or the objects of one sync.
 type Unit struct {
 	Target
-	Deployer deployed.Deployer
-	Flags    simulate.Flags
+	Deployer deploy.Deployer
+	Flags    deploy.Flags
 	Input    load.Input
 	// Absent says that it is to be removed if it is there.
 	Absent bool

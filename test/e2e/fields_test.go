@@ -12,10 +12,14 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	byhelm "github.com/helm-diff2/helm-diff2/internal/deploy/helm"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm/store"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
@@ -172,21 +176,21 @@ func (s *deployedSample) foretell(t *testing.T, desired *manifest.Object, reads 
 	api, err := s.client.API()
 	require.NoError(t, err)
 	last := &helm.Release{Status: "deployed", ServerSide: s.serverSide}
-	d := simulate.Deployment{Release: s.release, Helm: helm.BuiltIn(3)}
+	client := byhelm.Client{Release: s.release, Version: helm.BuiltIn(3)}
 	if s.serverSide {
-		d.Helm = helm.BuiltIn(4)
+		client.Version = helm.BuiltIn(4)
 	}
-	operation, server := simulate.Offline(d, true), simulate.Cluster(nil)
+	upgrade, server := client.Offline(true), simulate.Server(nil)
 	if reads {
-		d.History, d.Flags = store.History{Last: last, Deployed: last}, simulate.Flags{DryRun: simulate.DryRunNone, ServerChecks: true}
-		operation, err = simulate.Upgrade(d)
+		client.History, client.Flags.Checks = store.History{Last: last, Deployed: last}, deploy.Checks{DryRun: deploy.DryRunNone, ServerChecks: true}
+		upgrade, err = client.Upgrade()
 		require.NoError(t, err)
 		server = s.client
 	}
 	from := side.Side{Objects: []*manifest.Object{s.sample}}
 	to := side.Side{Objects: []*manifest.Object{desired}, KubeVersion: api.Version.GitVersion}
-	prediction, err := simulate.Run(t.Context(), server, operation, from, to, simulate.Surroundings{})
+	result, err := simulate.Run(t.Context(), server, upgrade.Script(from, to), client.Flags.Checks, simulate.Surroundings{})
 	require.NoError(t, err)
-	i := slices.IndexFunc(prediction.Steps, func(step simulate.Step) bool { return step.Desired != nil })
-	return prediction.Steps[i].Failure
+	i := slices.IndexFunc(result.Outcomes, func(o simulate.Outcome) bool { return o.Managed() && o.Desired != nil })
+	return result.Outcomes[i].Failure
 }

@@ -3,7 +3,7 @@ package check
 import "github.com/helm-diff2/helm-diff2/plan"
 
 func apiDeprecated(in *Input) (findings []plan.Finding) {
-	for _, gone := range in.GoneAPIs {
+	for _, gone := range in.goneAPIs {
 		if gone.Now {
 			continue
 		}

@@ -4,12 +4,11 @@ import (
 	"fmt"
 
 	"github.com/helm-diff2/helm-diff2/diff"
-	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 func apiRemoved(in *Input) (findings []plan.Finding) {
-	for _, gone := range in.GoneAPIs {
+	for _, gone := range in.goneAPIs {
 		if !gone.Now {
 			continue
 		}
@@ -21,8 +20,8 @@ func apiRemoved(in *Input) (findings []plan.Finding) {
 			finding.Message += " If the deployed release still has it so, Helm cannot read that release."
 			finding.Fix = advice("Rewrite the release's record with the mapkubeapis plugin first.")
 		case in.To.KubeVersionAssumed:
-			finding.Message += " " + in.deployer() + " fails on such a cluster; pass --kube-version to say which yours is."
-		case gone.Object.Hook == nil || in.Operation.RunsHook(gone.Object):
+			finding.Message += " " + in.Writer + " fails on such a cluster; pass --kube-version to say which yours is."
+		case gone.Object.Hook == nil || in.RunsHook(gone.Object):
 			finding.Severity = plan.Blocker
 		}
 		findings = append(findings, finding)
@@ -30,7 +29,7 @@ func apiRemoved(in *Input) (findings []plan.Finding) {
 	return findings
 }
 
-func aboutAPI(gone simulate.GoneAPI, code plan.Code) plan.Finding {
+func aboutAPI(gone goneAPI, code plan.Code) plan.Finding {
 	object, lead := diff.Name(gone.Object), "It is"
 	if gone.Stored {
 		lead = "The old release has it as"

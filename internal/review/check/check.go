@@ -1,8 +1,9 @@
-// Package check turns two sides and a prediction into findings. Each code has a file.
+// Package check turns the outcomes of a script into findings. Each code has a file.
 package check
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +12,6 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/diff"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
-	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/plan"
@@ -19,9 +19,9 @@ import (
 
 // Input is all that is known of one operation on one release.
 type Input struct {
-	From, To side.Side
-	simulate.Prediction
+	simulate.Result
 	Wording
+	goneAPIs []goneAPI
 }
 
 // Wording is what the messages and the fixes need besides.
@@ -39,7 +39,7 @@ type check func(*Input) []plan.Finding
 
 func checks() []check {
 	return []check{
-		releaseState, uninstalledFirst, notDeployed, releaseTooLarge, emptyCRDFile, forbidden, renamed, unstableRender, valuesDropped, valueObsolete, valueUnused, apiRemoved, apiDeprecated, policy, notChecked, versionRange,
+		releaseState, reinstalled, notDeployed, releaseTooLarge, emptyCRDFile, forbidden, renamed, unstableRender, valuesDropped, valueObsolete, valueUnused, apiRemoved, apiDeprecated, policy, notChecked, versionRange,
 		each(storedAPIRemoved), each(crdOrder), each(notOwned), each(immutableField), each(fieldConflict), each(rejected),
 		each(duplicate), each(dataLoss), each(ownedElsewhere), each(orphan), each(crdNotUpgraded), each(unknownKind),
 		each(podsRefused), each(missingReference), each(crdBreaking), each(versionJump),
@@ -48,7 +48,12 @@ func checks() []check {
 }
 
 // Run returns all findings: blockers, then warnings, then notes.
-func Run(in Input) []plan.Finding {
+func Run(ctx context.Context, result simulate.Result, wording Wording) ([]plan.Finding, error) {
+	gone, err := goneAPIs(ctx, result)
+	if err != nil {
+		return nil, err
+	}
+	in := Input{Result: result, Wording: wording, goneAPIs: gone}
 	var findings []plan.Finding
 	for _, check := range checks() {
 		findings = append(findings, check(&in)...)
@@ -57,20 +62,17 @@ func Run(in Input) []plan.Finding {
 	slices.SortStableFunc(findings, func(a, b plan.Finding) int {
 		return cmp.Compare(slices.Index(order, a.Severity), slices.Index(order, b.Severity))
 	})
-	return findings
+	return findings, nil
 }
 
 // each makes a check of a function that looks at one object.
-func each(look func(*Input, *simulate.Step) *plan.Finding) check {
+func each(look func(*Input, *simulate.Outcome) *plan.Finding) check {
 	return func(in *Input) (findings []plan.Finding) {
-		for _, steps := range [][]simulate.Step{in.Housekeeping, in.Steps} {
-			// Some checks decode the object, which is most of a plan's own work.
-			for i, finding := range iter.Map(steps, func(step *simulate.Step) *plan.Finding { return look(in, step) }) {
-				if finding != nil {
-					name := diff.Name(steps[i].Object())
-					finding.Object = &name
-					findings = append(findings, *finding)
-				}
+		// Some checks decode the object, which is most of a plan's own work.
+		for i, finding := range iter.Map(in.Outcomes, func(o *simulate.Outcome) *plan.Finding { return look(in, o) }) {
+			if finding != nil {
+				finding.Object = new(diff.Name(in.Outcomes[i].Object()))
+				findings = append(findings, *finding)
 			}
 		}
 		return findings

@@ -8,7 +8,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
+	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/review/check"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
@@ -26,11 +28,17 @@ type findingCase struct {
 
 func docs(documents ...string) []string { return append([]string{}, documents...) }
 
-func input(t *testing.T, s pt.Scenario) check.Input {
+func wording() check.Wording {
+	return check.Wording{Secrets: &secrets.Set{}, Source: helm.Source{Chart: "./app"}}
+}
+
+func findings(t *testing.T, s pt.Scenario, wording check.Wording) []plan.Finding {
 	t.Helper()
-	o, err := s.Run(t)
+	result, err := s.Run(t)
 	require.NoError(t, err)
-	return check.Input{From: o.From, To: o.To, Prediction: o.Prediction, Wording: check.Wording{Secrets: &secrets.Set{}, Source: helm.Source{Chart: "./app"}}}
+	found, err := check.Run(t.Context(), result, wording)
+	require.NoError(t, err)
+	return found
 }
 
 func told(findings []plan.Finding) (codes, text string) {
@@ -45,7 +53,7 @@ func told(findings []plan.Finding) (codes, text string) {
 func judge(t *testing.T, cases map[string]findingCase) {
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
-			codes, text := told(check.Run(input(t, c.Scenario)))
+			codes, text := told(findings(t, c.Scenario, wording()))
 			assert.Equal(t, c.want, codes, text)
 			assert.Regexp(t, "(?s)"+c.says, text)
 		})
@@ -64,12 +72,12 @@ func TestBlockers(t *testing.T) {
 	judge(t, map[string]findingCase{
 		"nothing":                 {pt.Scenario{From: config, To: changed}, "", ""},
 		"made by hand":            {pt.Scenario{To: config, Live: config}, "blocker not-owned!", "kubectl -n shop label configmap/config"},
-		"taken over":              {pt.Scenario{To: config, Live: config, Flags: simulate.Flags{TakeOwnership: true}}, "", ""},
+		"taken over":              {pt.Scenario{To: config, Live: config, Flags: deploy.Flags{TakeOwnership: true}}, "", ""},
 		"of another release":      {pt.Scenario{From: docs(), To: config, Live: docs(others)}, "blocker not-owned", "# Do NOT run `helm uninstall old`.*policy=keep"},
 		"created first":           {pt.Scenario{To: config, Earlier: &pt.Scenario{To: config}, Unordered: true}, "blocker not-owned", "shop/first creates it"},
 		"immutable":               {pt.Scenario{From: config, To: changed, Refusals: immutable}, "blocker immutable-field", "delete configmap/config"},
-		"immutable, three-way":    {pt.Scenario{From: config, To: changed, Refusals: immutable, Flags: simulate.Flags{ThreeWay: true}}, "blocker immutable-field!", ""},
-		"no rollback is fatal":    {pt.Scenario{Command: "rollback", From: config, To: changed, Refusals: immutable, Flags: simulate.Flags{ThreeWay: true}}, "blocker immutable-field", ""},
+		"immutable, three-way":    {pt.Scenario{From: config, To: changed, Refusals: immutable, Checks: deploy.Checks{ThreeWay: true}}, "blocker immutable-field!", ""},
+		"no rollback is fatal":    {pt.Scenario{Command: "rollback", From: config, To: changed, Refusals: immutable, Checks: deploy.Checks{ThreeWay: true}}, "blocker immutable-field", ""},
 		"a variable set by hand":  {pt.Scenario{From: docs(fromField), To: docs(fromField), Live: docs(pt.Deployment)}, "blocker immutable-field, note restarts", "set env deployment.apps/web --containers=web -- A-"},
 		"no namespace":            {pt.Scenario{Gone: docs("shop")}, "blocker rejected", "cannot store this record.*create namespace shop"},
 		"a quota":                 {pt.Scenario{To: docs(pt.ConfigMap, pt.Edit(pt.ConfigMap, "config", "b")), Live: docs(pt.Quota("configmaps", "0", "0"))}, "blocker rejected", `"configmaps":"2"`},
@@ -80,12 +88,12 @@ func TestBlockers(t *testing.T) {
 		"a CRD beside its object": {pt.Scenario{To: docs(pt.Edit(pt.Definition, "adget", "izmo"), widget)}, "blocker crd-order!", "same release"},
 		"pending":                 {pt.Scenario{From: config, To: config, Status: "pending-install"}, "blocker release-state", "delete secrets/sh.helm.release.v1.r.v1"},
 		"uninstalling":            {pt.Scenario{From: config, To: config, Status: "uninstalling"}, "blocker release-state", "helm uninstall r"},
-		"replace, server-side":    {pt.Scenario{Helm: "v4.2.0", From: docs(), Flags: simulate.Flags{ForceReplace: true}}, "blocker release-state", "--server-side=false"},
+		"replace, server-side":    {pt.Scenario{Helm: "v4.2.0", From: docs(), Flags: deploy.Flags{ForceReplace: true}}, "blocker release-state", "--server-side=false"},
 		"rights are missing": {
-			pt.Scenario{To: config, Denied: docs("create configmaps", "create secrets"), Flags: simulate.Flags{CheckPermissions: true}},
+			pt.Scenario{To: config, Denied: docs("create configmaps", "create secrets"), Checks: deploy.Checks{CheckPermissions: true}},
 			"blocker forbidden", `create on secrets in shop; create on configmaps in shop.*"kind":"Role".*--user=deployer`,
 		},
-		"rights are there": {pt.Scenario{To: config, Flags: simulate.Flags{CheckPermissions: true}}, "", ""},
+		"rights are there": {pt.Scenario{To: config, Checks: deploy.Checks{CheckPermissions: true}}, "", ""},
 		"a larger claim template": {
 			pt.Scenario{
 				From: docs(pt.StatefulSet), To: docs(pt.Edit(pt.StatefulSet, "1Gi", "2Gi")), Live: docs(pt.Edit(pt.Claim, "name: data", "name: data-db-0")),
@@ -142,7 +150,7 @@ func TestWarningsAndNotes(t *testing.T) {
 		"drift stays":                {pt.Scenario{From: docs(pt.Gadget), To: docs(pt.Gadget), Live: docs(pt.Edit(pt.Gadget, "5", "6"))}, "warning not-applied", "spec.size"},
 		"an unknown field":           {pt.Scenario{To: config, Warnings: map[string][]string{"config": {`unknown field "a"`}}}, "warning not-applied", ""},
 		"the server warns":           {pt.Scenario{To: config, Warnings: map[string][]string{"config": {"it is deprecated"}}}, "warning api-warning", "deprecated"},
-		"an unknown kind":            {pt.Scenario{To: docs(pt.Edit(pt.Gadget, "adget", "izmo")), Flags: simulate.Flags{DisableValidation: true}}, "warning unknown-kind", ""},
+		"an unknown kind":            {pt.Scenario{To: docs(pt.Edit(pt.Gadget, "adget", "izmo")), Checks: deploy.Checks{DisableValidation: true}}, "warning unknown-kind", ""},
 		"a CRD narrows":              {pt.Scenario{From: docs(pt.Definition), To: docs(pt.Edit(pt.Definition, "integer}", "integer, maximum: 1}"), pt.Gadget)}, "warning crd-breaking, warning schema", "spec.size"},
 		"a pending kind":             {pt.Scenario{CRDs: docs(pt.Edit(pt.Definition, "adget", "izmo")), To: docs(pt.Edit(pt.Gadget, "adget", "izmo"))}, "note crd-pending", ""},
 		"crds agree":                 {pt.Scenario{From: docs(), CRDs: docs(pt.Definition), Live: docs(pt.Definition)}, "", ""},
@@ -157,30 +165,35 @@ func TestWarningsAndNotes(t *testing.T) {
 		"a new image":                {pt.Scenario{From: docs(pt.Deployment), To: docs(pt.Edit(pt.Deployment, "web:1", "web:2"))}, "note restarts", "image"},
 		"a reader":                   {pt.Scenario{To: config, Denied: docs("create configmaps")}, "", ""},
 		"no right to read":           {pt.Scenario{To: config, Denied: docs("get configmaps")}, "note not-checked", "may not read"},
-		"helmfile's namespace":       {pt.Scenario{Gone: docs("shop"), Flags: simulate.Flags{AllowUnreleased: true}}, "note not-checked", "--create-namespace"},
+		"helmfile's namespace":       {pt.Scenario{Gone: docs("shop"), Flags: deploy.Flags{AllowUnreleased: true}}, "note not-checked", "--create-namespace"},
 	})
 }
 
 func TestFindingsAboutTheChart(t *testing.T) {
 	type values = map[string]any
-	in := input(t, pt.Scenario{From: docs(), To: docs(pt.ConfigMap)})
-	in.From.Values, in.From.Defaults.Values = values{"image": values{"tag": "2"}, "size": 3}, values{"image": values{"tag": "1"}}
-	in.To.Values, in.To.Defaults.Values = values{"image": values{"tag": "2"}}, values{"image": values{"version": "1"}}
-	in.To.Unstable, in.To.EmptyCRDFiles, in.To.BytesOverLimit = []int{0}, docs("crds/a.yaml"), 1
-	codes, text := told(check.Run(in))
+	edit := func(from, to *side.Side) {
+		from.Values, from.Defaults.Values = values{"image": values{"tag": "2"}, "size": 3}, values{"image": values{"tag": "1"}}
+		to.Values, to.Defaults.Values = values{"image": values{"tag": "2"}}, values{"image": values{"version": "1"}}
+		to.Unstable, to.EmptyCRDFiles, to.BytesOverLimit = []int{0}, docs("crds/a.yaml"), 1
+	}
+	s := pt.Scenario{From: docs(), To: docs(pt.ConfigMap), EditSides: edit}
+	codes, text := told(findings(t, s, wording()))
 	assert.Equal(t, "blocker release-too-large, blocker rejected, warning unstable-render, warning values-dropped, warning value-obsolete", codes)
 	assert.Regexp(t, `(?s)defaults: size\..*You set image.tag\.`, text)
 
-	in.To.ResetsValues, in.To.Defaults = true, in.From.Defaults
-	codes, _ = told(check.Run(in))
+	s.EditSides = func(from, to *side.Side) {
+		edit(from, to)
+		to.ResetsValues, to.Defaults = true, from.Defaults
+	}
+	codes, _ = told(findings(t, s, wording()))
 	assert.NotContains(t, codes, "value")
 }
 
 func TestMessagesKeepSecrets(t *testing.T) {
-	in := input(t, pt.Scenario{To: docs(pt.ConfigMap), Refusals: refuses("config", 422, `a: Invalid value: "masked": no; b holds the-canary`)})
+	s, in := pt.Scenario{To: docs(pt.ConfigMap), Refusals: refuses("config", 422, `a: Invalid value: "masked": no; b holds the-canary`)}, wording()
 	in.Secrets.Add("the-canary")
 	in.HideValues, in.KubeContext = true, "prod"
-	_, text := told(check.Run(in))
+	_, text := told(findings(t, s, in))
 	assert.Contains(t, text, "a: Invalid value: no")
 	assert.NotContains(t, text, "canary")
 }

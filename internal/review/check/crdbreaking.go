@@ -6,11 +6,11 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func crdBreaking(in *Input, step *simulate.Step) *plan.Finding {
-	if !crd.Is(step.Object()) || !in.Operation.Writes(*step) || step.OnlyMetadataChanges() {
+func crdBreaking(_ *Input, o *simulate.Outcome) *plan.Finding {
+	if !crd.Is(o.Object()) || !o.Written || o.OnlyMetadataChanges() {
 		return nil
 	}
-	breaks := crd.Breaks(step.Abridged().Sides())
+	breaks := crd.Breaks(o.Sides())
 	if len(breaks) == 0 {
 		return nil
 	}

@@ -8,37 +8,38 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func crdOrder(in *Input, step *simulate.Step) *plan.Finding {
-	if step.Serving != simulate.Late {
+func crdOrder(in *Input, o *simulate.Outcome) *plan.Finding {
+	if o.Serving != simulate.Late {
 		return nil
 	}
-	finding := &plan.Finding{Code: plan.CRDOrder, Severity: plan.Blocker, Fatal: in.Operation.AsHelmDiffWould()}
+	finding := &plan.Finding{Code: plan.CRDOrder, Severity: plan.Blocker, Fatal: in.KnownToHelmDiff}
 	// With no cluster to look at, a file of crds/ may well have been applied by hand.
-	mayBeThere := in.Operation.Offline && step.Definition.Origin == crd.CRDsFolder
-	if in.Operation.Flags.DisableValidation || step.JobMayWrite != "" || mayBeThere {
+	mayBeThere := in.Offline && o.Definition.Origin == crd.CRDsFolder
+	_, hookMayBring := simulate.FactOf[simulate.HookMayWriteCRD](o)
+	if in.Checks.DisableValidation || hookMayBring || mayBeThere {
 		finding.Severity, finding.Fatal = plan.Warning, false
 	}
 	var why string
-	switch definition := step.Definition; definition.Origin {
+	switch definition := o.Definition; definition.Origin {
 	case crd.CRDsFolder:
 		why, finding.Fix = "is in crds/, which Helm applies only on a first install without --skip-crds", in.applyCRDs()
-		if in.Operation.AppliesCRDs {
+		if in.CRDs.Applies() {
 			why = "is in crds/, but Helm leaves the older one in the cluster as it is"
-		} else if in.Operation.Deployer != nil {
-			why = "is in crds/, which this HelmRelease skips"
+		} else if in.Settings.CRDs != "" {
+			why = "is in crds/, which this " + in.Entry + " skips"
 		}
 	case crd.OtherRelease:
 		why, finding.Fix = "comes with the release "+definition.From+", which this one does not need", advice("Add "+definition.From+" to the needs of this release.")
-		if deployer := in.Operation.Deployer; deployer != nil {
+		if in.Retries {
 			return &plan.Finding{
 				Code: plan.CRDPending, Severity: plan.Note,
-				Message: fmt.Sprintf("Its CRD comes with %s, which this one does not wait for, so %s may have to try again.", definition.From, deployer.Name),
+				Message: fmt.Sprintf("Its CRD comes with %s, which this one does not wait for, so %s may have to try again.", definition.From, in.Deployer),
 			}
 		}
 	default:
 		why = "is part of this same release, and Helm reads all objects before it creates any"
 		finding.Fix = advice("Move the CRD to a release of its own that is installed first, or to crds/ for a first install.")
 	}
-	finding.Message = fmt.Sprintf("Helm will find no matches for %s (%s): the CRD %s %s.", step.Desired.Kind, step.Desired.APIVersion, step.Definition.Object.Name, why)
+	finding.Message = fmt.Sprintf("Helm will find no matches for %s (%s): the CRD %s %s.", o.Desired.Kind, o.Desired.APIVersion, o.Definition.Object.Name, why)
 	return finding
 }

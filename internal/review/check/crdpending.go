@@ -8,16 +8,16 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func crdPending(_ *Input, step *simulate.Step) *plan.Finding {
-	if step.Serving != simulate.Pending {
+func crdPending(_ *Input, o *simulate.Outcome) *plan.Finding {
+	if o.Serving != simulate.Pending {
 		return nil
 	}
-	from := step.Definition.From
-	if step.Definition.Origin == crd.OtherRelease {
+	from := o.Definition.From
+	if o.Definition.Origin == crd.OtherRelease {
 		from = "the release " + from
 	}
 	return &plan.Finding{
 		Code: plan.CRDPending, Severity: plan.Note,
-		Message: fmt.Sprintf("The cluster does not serve %s yet; its CRD comes first, from %s. It was checked against that schema, not by the server.", step.Desired.APIVersion, from),
+		Message: fmt.Sprintf("The cluster does not serve %s yet; its CRD comes first, from %s. It was checked against that schema, not by the server.", o.Desired.APIVersion, from),
 	}
 }

@@ -1,19 +1,19 @@
 package check
 
 import (
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
-	"github.com/helm-diff2/helm-diff2/internal/simulate/merge"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func dataLoss(in *Input, step *simulate.Step) *plan.Finding {
-	for _, find := range []func(*Input, *simulate.Step) (message, cure string){
+func dataLoss(in *Input, o *simulate.Outcome) *plan.Finding {
+	for _, find := range []func(*Input, *simulate.Outcome) (message, cure string){
 		deletedOnNewAPIVersion, deletedWithData, madeAnew, stillTerminating, claimsDeleted,
 	} {
-		if message, cure := find(in, step); message != "" {
+		if message, cure := find(in, o); message != "" {
 			return &plan.Finding{Code: plan.DataLoss, Severity: plan.Warning, Message: message, Fix: cure}
 		}
 	}
@@ -35,49 +35,51 @@ func goesWith(object *manifest.Object) string {
 	return ""
 }
 
-func deletedOnNewAPIVersion(in *Input, step *simulate.Step) (message, cure string) {
-	version := in.Operation.Helm
-	if !step.New() || step.Stored == nil || in.Operation.Deployer != nil || !version.DeletesOnNewAPIVersion() {
+func deletedOnNewAPIVersion(_ *Input, o *simulate.Outcome) (message, cure string) {
+	bug, found := deploy.Find[deploy.DeletedAfterUpdate](o.Notes)
+	if !found {
 		return "", ""
 	}
-	return "Its apiVersion changes, and Helm " + version.Version + " deletes such an object after it has updated it.", advice("Upgrade with Helm 4.1.1 or later.")
+	return "Its apiVersion changes, and Helm " + bug.Helm + " deletes such an object after it has updated it.", advice("Upgrade with Helm 4.1.1 or later.")
 }
 
-func deletedWithData(in *Input, step *simulate.Step) (message, cure string) {
-	object := step.Object()
-	knownEmpty := crd.Is(object) && step.Live.Known() && !step.InUse
-	if !step.Deleted() || goesWith(object) == "" || knownEmpty {
+func deletedWithData(in *Input, o *simulate.Outcome) (message, cure string) {
+	object := o.Object()
+	_, inUse := simulate.FactOf[simulate.InUse](o)
+	knownEmpty := crd.Is(object) && o.Live.Known() && !inUse
+	if !o.Deleted() || goesWith(object) == "" || knownEmpty {
 		return "", ""
 	}
-	return "It is deleted, and with it " + goesWith(object) + ".", in.keep(step)
+	return "It is deleted, and with it " + goesWith(object) + ".", in.keep(o)
 }
 
-func madeAnew(in *Input, step *simulate.Step) (message, cure string) {
-	if !step.Replaces || goesWith(step.Object()) == "" {
+func madeAnew(in *Input, o *simulate.Outcome) (message, cure string) {
+	replaced, found := simulate.FactOf[simulate.Replaced](o)
+	if !found || goesWith(o.Object()) == "" {
 		return "", ""
 	}
-	loss := " and makes it anew, and with it goes " + goesWith(step.Object()) + "."
-	switch {
-	case step.Part == simulate.InHooks:
-		return "It is a hook, so " + in.deployer() + " deletes it" + loss, advice("Make it an object of the manifest, or a hook of pre-install alone.")
-	case in.Operation.UninstallsFirst != "":
-		return "Flux deletes it with the old release" + loss, in.keep(step)
+	loss := " and makes it anew, and with it goes " + goesWith(o.Object()) + "."
+	switch replaced.Purpose {
+	case deploy.MakeWayForHook:
+		return "It is a hook, so " + in.Writer + " deletes it" + loss, advice("Make it an object of the manifest, or a hook of pre-install alone.")
+	case deploy.Reinstall:
+		return in.Deployer + " deletes it with the old release" + loss, in.keep(o)
 	}
-	return "It cannot be updated, so " + in.deployer() + " deletes it" + loss, advice("Undo the change, or back up what it holds first.")
+	return "It cannot be updated, so " + in.Writer + " deletes it" + loss, advice("Undo the change, or back up what it holds first.")
 }
 
-func stillTerminating(in *Input, step *simulate.Step) (message, cure string) {
-	terminating := fieldpath.Get[any](step.Live.Object, "metadata", "deletionTimestamp") != nil
-	if !terminating || !step.Managed() || step.Desired == nil || goesWith(step.Desired) == "" {
+func stillTerminating(in *Input, o *simulate.Outcome) (message, cure string) {
+	terminating := fieldpath.Get[any](o.Live.Object, "metadata", "deletionTimestamp") != nil
+	if !terminating || !o.Managed() || o.Desired == nil || goesWith(o.Desired) == "" {
 		return "", ""
 	}
-	return "It is being deleted already. " + in.deployer() + " takes it as it is; then it goes, and with it " + goesWith(step.Desired) + ".",
-		advice("A deletion cannot be called off. Back up what it holds, wait until it is gone, and then " + in.Operation.Command + ".")
+	return "It is being deleted already. " + in.Writer + " takes it as it is; then it goes, and with it " + goesWith(o.Desired) + ".",
+		advice("A deletion cannot be called off. Back up what it holds, wait until it is gone, and then " + in.Command + ".")
 }
 
-func claimsDeleted(in *Input, step *simulate.Step) (message, cure string) {
+func claimsDeleted(in *Input, o *simulate.Outcome) (message, cure string) {
 	var lost []string
-	for _, claim := range step.Claims {
+	for _, claim := range simulate.FactsOf[simulate.Claim](o) {
 		if claim.Lost {
 			lost = append(lost, claim.Name)
 		}
@@ -86,26 +88,28 @@ func claimsDeleted(in *Input, step *simulate.Step) (message, cure string) {
 	switch {
 	case len(lost) == 0:
 		return "", ""
-	case step.Deleted() || step.Replaces:
+	case o.Deleted() || isReplaced(o):
 		return "It is deleted, and its " + policy + " deletes its claims with it: " + some(lost) + ".",
 			fix(advice("To keep them, run this first, and wait until the claims no longer name it in their ownerReferences."),
-				in.kubectlOn(step, "patch", "-p", `{"spec":{"`+policy+`":{"whenDeleted":"Retain"}}}`))
+				in.kubectlOn(o, "patch", "-p", `{"spec":{"`+policy+`":{"whenDeleted":"Retain"}}}`))
 	}
 	return "It is scaled down, and its " + policy + " deletes the claims of the pods that go: " + some(lost) + ".",
 		advice("To keep them, set " + policy + ".whenScaled to Retain in the chart or its values.")
 }
 
-// keep says how to stop Helm from deleting the object. An upgrade reads the policy from the live object,
-// and an uninstall from the stored manifest.
-func (in *Input) keep(step *simulate.Step) string {
-	switch {
-	case in.Operation.Syncs():
-		return in.kubectlOn(step, "annotate", in.Operation.OptionsOf(step.Object()).KeepWith, "--overwrite")
-	case !in.Operation.Removes && in.Operation.UninstallsFirst == "":
-		return in.kubectlOn(step, "annotate", merge.PolicyAnnotation+"=keep", "--overwrite")
-	case step.Stored.Document() != step.Stored:
-		return advice("An uninstall reads no keep policy inside a List. To keep it, first upgrade to a chart that has it outside, with " +
-			merge.PolicyAnnotation + ": keep")
+func isReplaced(o *simulate.Outcome) bool {
+	_, replaced := simulate.FactOf[simulate.Replaced](o)
+	return replaced
+}
+
+// keep says how to stop the deployer from deleting the object.
+func (in *Input) keep(o *simulate.Outcome) string {
+	switch keep := o.Keep; {
+	case !keep.InManifest:
+		return in.kubectlOn(o, "annotate", keep.Key+"="+keep.Value, "--overwrite")
+	case o.Stored.Document() != o.Stored:
+		return advice("An uninstall reads no keep policy inside a List. To keep it, first upgrade to a chart that has it outside, with " + keep.Key + ": " + keep.Value)
+	default:
+		return advice("To keep it, first upgrade to a chart that gives it the annotation " + keep.Key + ": " + keep.Value)
 	}
-	return advice("To keep it, first upgrade to a chart that gives it the annotation " + merge.PolicyAnnotation + ": keep")
 }

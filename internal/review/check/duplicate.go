@@ -6,20 +6,20 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func duplicate(_ *Input, step *simulate.Step) *plan.Finding {
-	if !repeated(step) {
+func duplicate(_ *Input, o *simulate.Outcome) *plan.Finding {
+	if !repeated(o) {
 		return nil
 	}
 	finding := &plan.Finding{
 		Code: plan.Duplicate, Severity: plan.Warning,
-		Message: "It is rendered more than once, again by " + step.Desired.Source + ". Helm writes each in turn, so the last one wins.",
+		Message: "It is rendered more than once, again by " + o.Desired.Source + ". Helm writes each in turn, so the last one wins.",
 		Fix:     advice("Give each its own name, or render only one."),
 	}
-	if fails(step, merge.Exists) {
+	if fails(o, merge.Exists) {
 		finding.Severity = plan.Blocker
-		finding.Message = "It is rendered more than once, again by " + step.Desired.Source + ". Helm creates the first, and fails on the next."
+		finding.Message = "It is rendered more than once, again by " + o.Desired.Source + ". Helm creates the first, and fails on the next."
 	}
 	return finding
 }
 
-func repeated(step *simulate.Step) bool { return step.Repeat && step.Desired != nil && step.Managed() }
+func repeated(o *simulate.Outcome) bool { return o.Repeat && o.Desired != nil && o.Managed() }

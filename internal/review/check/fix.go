@@ -15,14 +15,6 @@ func fix(lines ...string) string { return strings.Join(lines, "\n") }
 // advice is a shell comment, whatever the text holds.
 func advice(text string) string { return "# " + strings.Join(strings.Fields(text), " ") }
 
-// deployer names what writes the objects.
-func (in *Input) deployer() string {
-	if in.Operation.Syncs() {
-		return in.Operation.Deployer.Name
-	}
-	return "Helm"
-}
-
 func (in *Input) kubectl(namespace string, words ...string) string {
 	command := []string{"kubectl"}
 	if in.KubeContext != "" {
@@ -34,9 +26,9 @@ func (in *Input) kubectl(namespace string, words ...string) string {
 	return shellescape.QuoteCommand(append(command, words...))
 }
 
-// kubectlOn returns a command about the step's object.
-func (in *Input) kubectlOn(step *simulate.Step, verb string, words ...string) string {
-	return in.kubectl(step.Object().Namespace, append([]string{verb, kubectlName(step.Object())}, words...)...)
+// kubectlOn returns a command about the outcome's object.
+func (in *Input) kubectlOn(o *simulate.Outcome, verb string, words ...string) string {
+	return in.kubectl(o.Object().Namespace, append([]string{verb, kubectlName(o.Object())}, words...)...)
 }
 
 // kubectlName is RESOURCE/NAME in one word, so that no name can pass for a flag.
@@ -46,7 +38,7 @@ func kubectlName(object *manifest.Object) string {
 }
 
 func (in *Input) helm(words ...string) string {
-	command := append(append([]string{"helm"}, words...), "-n", in.Operation.Release.Namespace)
+	command := append(append([]string{"helm"}, words...), "-n", in.Release.Namespace)
 	if in.KubeContext != "" {
 		command = append(command, "--kube-context", in.KubeContext)
 	}

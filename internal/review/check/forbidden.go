@@ -11,7 +11,7 @@ import (
 	rbac "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/helm-diff2/helm-diff2/internal/simulate"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -23,9 +23,9 @@ func forbidden(in *Input) []plan.Finding {
 	rules := rulesByNamespace(in.Missing)
 	finding := plan.Finding{
 		Code: plan.Forbidden, Severity: plan.Blocker, Fix: in.grant(rules),
-		Message: "The " + in.Operation.Command + " needs rights that these credentials lack: " + describe(rules) + ".",
+		Message: "The " + in.Command + " needs rights that these credentials lack: " + describe(rules) + ".",
 	}
-	if !slices.ContainsFunc(in.Missing, func(need simulate.Need) bool { return !need.Tolerated }) {
+	if !slices.ContainsFunc(in.Missing, func(need deploy.Right) bool { return !need.Tolerated }) {
 		finding.Severity = plan.Warning
 		finding.Message = "Helm will succeed, but leave undone what these credentials may not do: " + describe(rules) + "."
 	}
@@ -33,7 +33,7 @@ func forbidden(in *Input) []plan.Finding {
 }
 
 // rulesByNamespace gives one rule for each resource. Those of the whole cluster stand under the empty name.
-func rulesByNamespace(needs []simulate.Need) map[string][]rbac.PolicyRule {
+func rulesByNamespace(needs []deploy.Right) map[string][]rbac.PolicyRule {
 	rules := map[string][]rbac.PolicyRule{}
 	for _, need := range needs {
 		namespace, group, resource := need.Namespace, need.Resource.Group, need.Resource.Resource
@@ -68,7 +68,7 @@ func describe(rules map[string][]rbac.PolicyRule) string {
 
 // grant returns the commands that create a role for each namespace, and bind it to the deployer if that is known.
 func (in *Input) grant(rules map[string][]rbac.PolicyRule) string {
-	name := "helm-deploy-" + in.Operation.Release.Namespace + "-" + in.Operation.Release.Name
+	name := "helm-deploy-" + in.Release.Namespace + "-" + in.Release.Name
 	lines := []string{advice("Run this as an administrator.")}
 	for _, namespace := range slices.Sorted(maps.Keys(rules)) {
 		kind := "Role"
@@ -83,9 +83,9 @@ func (in *Input) grant(rules map[string][]rbac.PolicyRule) string {
 		// reconcile adds to a role of this name that an earlier fix has made, and takes nothing away.
 		lines = append(lines, "printf %s "+shellescape.Quote(string(role))+" | "+in.kubectl("", "auth", "reconcile", "-f", "-"))
 		lower := strings.ToLower(kind)
-		bind := in.kubectl(namespace, "create", lower+"binding", name, "--"+lower+"="+name, "--user="+cmp.Or(in.Deployer, "USER"), "--dry-run=client", "-o", "json")
+		bind := in.kubectl(namespace, "create", lower+"binding", name, "--"+lower+"="+name, "--user="+cmp.Or(in.User, "USER"), "--dry-run=client", "-o", "json")
 		bind += " | " + in.kubectl("", "auth", "reconcile", "-f", "-")
-		if in.Deployer == "" {
+		if in.User == "" {
 			bind = advice("With the deployer's name: " + bind)
 		}
 		lines = append(lines, bind)

@@ -12,32 +12,32 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func immutableField(in *Input, step *simulate.Step) *plan.Finding {
-	if !fails(step, merge.Immutable) {
+func immutableField(in *Input, o *simulate.Outcome) *plan.Finding {
+	if !fails(o, merge.Immutable) {
 		return nil
 	}
 	lead := "The API server will refuse the update"
-	cure := fix(advice("Undo that change in the chart, or delete the object so that "+in.deployer()+" creates it anew."), in.kubectlOn(step, "delete"))
-	switch variables := step.VariablesSetByHand(); {
-	case len(variables) > 0:
-		cure = advice("The cluster has the variable in another form than the chart. Take it out there, and then " + in.Operation.Verb() + " at once.")
-		for _, variable := range variables {
-			cure = fix(cure, in.kubectl(step.Desired.Namespace, "set", "env", kubectlName(step.Desired), "--containers="+variable.Container, "--", variable.Name+"-"))
+	cure := fix(advice("Undo that change in the chart, or delete the object so that "+in.Writer+" creates it anew."), in.kubectlOn(o, "delete"))
+	switch byHand, found := simulate.FactOf[simulate.VariablesSetByHand](o); {
+	case found:
+		cure = advice("The cluster has the variable in another form than the chart. Take it out there, and then " + in.Verb + " at once.")
+		for _, variable := range byHand.Variables {
+			cure = fix(cure, in.kubectl(o.Desired.Namespace, "set", "env", kubectlName(o.Desired), "--containers="+variable.Container, "--", variable.Name+"-"))
 		}
-	case step.Desired.Kind == "StatefulSet":
-		cure = fix(append([]string{cure + " --cascade=orphan"}, in.growClaims(step)...)...)
-		if fields := frozenFields(step); len(fields) > 0 && step.Failure.Mentions("updates to statefulset spec") {
+	case o.Desired.Kind == "StatefulSet":
+		cure = fix(append([]string{cure + " --cascade=orphan"}, in.growClaims(o)...)...)
+		if fields := frozenFields(o); len(fields) > 0 && o.Failure.Ground() == merge.FrozenSpec {
 			lead += " of " + some(fields)
 		}
-	case goesWith(step.Desired) != "":
+	case goesWith(o.Desired) != "":
 		cure = fix(advice("Deleting it DELETES ITS DATA. Back that up first."), cure)
 	}
-	return in.failure(plan.ImmutableField, step, lead, cure)
+	return in.failure(plan.ImmutableField, o, lead, cure)
 }
 
 // frozenFields names what the server's message for a StatefulSet does not.
-func frozenFields(step *simulate.Step) []string {
-	before, after := step.Sides()
+func frozenFields(o *simulate.Outcome) []string {
+	before, after := o.Sides()
 	var fields []string
 	for _, difference := range fieldpath.Compare(merge.Canonical(before), merge.Canonical(after)) {
 		path := difference.Path
@@ -51,13 +51,13 @@ func frozenFields(step *simulate.Step) []string {
 
 // growClaims returns the commands for the claims whose template asks for more: a new StatefulSet takes over
 // those that exist as they are.
-func (in *Input) growClaims(step *simulate.Step) []string {
-	before, after := step.Sides()
+func (in *Input) growClaims(o *simulate.Outcome) []string {
+	before, after := o.Sides()
 	var commands []string
-	for _, claim := range step.Claims {
+	for _, claim := range simulate.FactsOf[simulate.Claim](o) {
 		if size := claimSize(after, claim.Template); size.Cmp(claimSize(before, claim.Template)) > 0 {
 			patch := fmt.Sprintf(`{"spec":{"resources":{"requests":{"storage":%q}}}}`, &size)
-			commands = append(commands, in.kubectl(step.Desired.Namespace, "patch", "persistentvolumeclaim/"+claim.Name, "-p", patch))
+			commands = append(commands, in.kubectl(o.Desired.Namespace, "patch", "persistentvolumeclaim/"+claim.Name, "-p", patch))
 		}
 	}
 	if len(commands) == 0 {

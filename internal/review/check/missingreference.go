@@ -7,16 +7,25 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func missingReference(_ *Input, step *simulate.Step) *plan.Finding {
-	if len(step.Lacking) == 0 {
-		return nil
-	}
-	lacks := make([]string, len(step.Lacking))
-	for i, lack := range step.Lacking {
-		lacks[i] = fmt.Sprintf("the %s %s, which %s", lack.Kind, lack.Name, lack.Why)
+func missingReference(_ *Input, o *simulate.Outcome) *plan.Finding {
+	var lacks []string
+	for _, lack := range simulate.FactsOf[simulate.Lack](o) {
+		text := fmt.Sprintf("the %s %s, which %s", lack.Kind, lack.Name, map[simulate.Absence]string{
+			simulate.DoesNotExist:     "does not exist",
+			simulate.LeavesRelease:    "leaves the release",
+			simulate.DeletedByOther:   "the release " + lack.By.String() + " deletes",
+			simulate.DeletedAsHook:    "is a hook that is deleted by then",
+			simulate.CreatedAfterHook: "is created only after this hook",
+			simulate.KeyTakenOut:      "the chart takes out",
+			simulate.KeyMissing:       "it does not have",
+		}[lack.Why])
 		if lack.Key != "" {
-			lacks[i] = fmt.Sprintf("the key %s of the %s %s, which %s", lack.Key, lack.Kind, lack.Name, lack.Why)
+			text = "the key " + lack.Key + " of " + text
 		}
+		lacks = append(lacks, text)
+	}
+	if len(lacks) == 0 {
+		return nil
 	}
 	return &plan.Finding{
 		Code: plan.MissingReference, Severity: plan.Warning,

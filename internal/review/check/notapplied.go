@@ -15,12 +15,12 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func notApplied(in *Input, step *simulate.Step) *plan.Finding {
-	if step.Desired == nil || !step.Managed() || !in.Operation.Runs() || step.Failure != nil {
+func notApplied(in *Input, o *simulate.Outcome) *plan.Finding {
+	if o.Write == nil || !o.Managed() || !in.Runs() || o.Failure != nil {
 		return nil
 	}
-	for _, check := range []func(*Input, *simulate.Step) (message, cure string){droppedStringData, equalMergeKeys, unknownFields, unpatchedResource} {
-		if message, cure := check(in, step); message != "" {
+	for _, check := range []func(*Input, *simulate.Outcome) (message, cure string){droppedStringData, equalMergeKeys, unknownFields, unpatchedResource} {
+		if message, cure := check(in, o); message != "" {
 			return &plan.Finding{Code: plan.NotApplied, Severity: plan.Warning, Message: message, Fix: cure}
 		}
 	}
@@ -28,19 +28,19 @@ func notApplied(in *Input, step *simulate.Step) *plan.Finding {
 }
 
 // The server moves stringData to data, so taking a key out of stringData removes nothing.
-func droppedStringData(in *Input, step *simulate.Step) (message, cure string) {
-	if step.Stored == nil || step.Stored.Kind != "Secret" || step.Replaces {
+func droppedStringData(in *Input, o *simulate.Outcome) (message, cure string) {
+	if o.Stored == nil || o.Stored.Kind != "Secret" || isReplaced(o) {
 		return "", ""
 	}
-	if in.Operation.MethodFor(step.Desired).Replace || in.Operation.Normalizes(step.Desired) {
+	if o.Write.Method.Replace || o.Normalized() {
 		return "", ""
 	}
-	wanted := secrets.Values(step.Desired.Fields())
+	wanted := secrets.Values(o.Desired.Fields())
 	var keys []string
 	removal := map[string]any{}
-	for _, key := range slices.Sorted(maps.Keys(fieldpath.Get[map[string]any](step.Stored.Fields(), "stringData"))) {
+	for _, key := range slices.Sorted(maps.Keys(fieldpath.Get[map[string]any](o.Stored.Fields(), "stringData"))) {
 		_, kept := wanted[key]
-		staysLive := step.Outcome == nil || fieldpath.Get[any](step.Outcome.After, "data", key) != nil
+		staysLive := o.Merged == nil || fieldpath.Get[any](o.Merged.After, "data", key) != nil
 		if !kept && staysLive {
 			keys, removal[key] = append(keys, key), nil
 		}
@@ -49,27 +49,27 @@ func droppedStringData(in *Input, step *simulate.Step) (message, cure string) {
 		return "", ""
 	}
 	patch, _ := json.Marshal(map[string]any{"data": removal})
-	return "The chart drops " + some(keys) + " from stringData, but the live Secret keeps that in data.", in.kubectlOn(step, "patch", "-p", string(patch))
+	return "The chart drops " + some(keys) + " from stringData, but the live Secret keeps that in data.", in.kubectlOn(o, "patch", "-p", string(patch))
 }
 
 // A strategic merge tells the items of some lists apart by one key, and so mixes up two that share it.
-func equalMergeKeys(in *Input, step *simulate.Step) (message, cure string) {
+func equalMergeKeys(in *Input, o *simulate.Outcome) (message, cure string) {
 	// These lists are those of pod templates and Services.
-	hasSuchLists := slices.Contains([]string{"", "apps", "batch"}, step.Desired.Group()) && step.Desired.Kind != "ConfigMap"
-	method := in.Operation.MethodFor(step.Desired)
-	if step.Stored == nil || !method.PatchesClientSide() || !hasSuchLists {
+	hasSuchLists := slices.Contains([]string{"", "apps", "batch"}, o.Desired.Group()) && o.Desired.Kind != "ConfigMap"
+	method := o.Write.Method
+	if o.Stored == nil || !method.PatchesClientSide() || !hasSuchLists {
 		return "", ""
 	}
-	_, after := step.Sides()
+	_, after := o.Sides()
 	if after == nil {
 		return "", ""
 	}
-	desired := step.Desired.Fields()
-	lists := slices.Concat(listsWithEqualKeys(step.Stored.Fields()), listsWithEqualKeys(desired))
-	if len(lists) > 0 && step.Outcome == nil {
+	desired := o.Desired.Fields()
+	lists := slices.Concat(listsWithEqualKeys(o.Stored.Fields()), listsWithEqualKeys(desired))
+	if len(lists) > 0 && o.Merged == nil {
 		// Without the live object, the stored one shows what the patch does.
 		var err error
-		if after, err = method.Patched(merge.Input{Stored: step.Stored, Live: step.Stored.Fields(), Desired: desired}); err != nil {
+		if after, err = method.Patched(merge.Input{Stored: o.Stored, Live: o.Stored.Fields(), Desired: desired}); err != nil {
 			return "", ""
 		}
 	}
@@ -104,27 +104,30 @@ func listsWithEqualKeys(fields map[string]any) []fieldpath.Path {
 	return lists
 }
 
-func unknownFields(in *Input, step *simulate.Step) (message, cure string) {
-	if len(step.UnknownFields) == 0 || step.Definition != nil {
+func unknownFields(in *Input, o *simulate.Outcome) (message, cure string) {
+	unknown, found := simulate.FactOf[simulate.UnknownFields](o)
+	if !found || o.Definition != nil {
 		return "", ""
 	}
-	if in.Operation.Normalizes(step.Desired) {
-		return in.deployer() + " drops what it does not know: " + some(step.UnknownFields) + ".", advice("Correct the field's name or its indentation.")
+	if o.Normalized() {
+		return in.Writer + " drops what it does not know: " + some(unknown.Fields) + ".", advice("Correct the field's name or its indentation.")
 	}
-	return "The API server drops what it does not know: " + some(step.UnknownFields) + ".", advice("Correct the field's name or its indentation in the chart.")
+	return "The API server drops what it does not know: " + some(unknown.Fields) + ".", advice("Correct the field's name or its indentation in the chart.")
 }
 
 // Client-side, Helm patches a custom resource by the difference of two manifests, and so leaves what
 // someone else changed.
-func unpatchedResource(in *Input, step *simulate.Step) (message, cure string) {
-	if step.Outcome == nil || !step.Live.Exists() || in.Operation.Syncs() || !in.Operation.Method.PatchesClientSide() || !merge.Custom(step.Desired.Fields()) {
+func unpatchedResource(in *Input, o *simulate.Outcome) (message, cure string) {
+	ignoresLive := o.Write.Method.PatchesClientSide() && !o.Write.Method.ThreeWayJSON
+	if o.Merged == nil || !o.Live.Exists() || !ignoresLive || !merge.Custom(o.Desired.Fields()) {
 		return "", ""
 	}
+	_, dropsUnknown := simulate.FactOf[simulate.UnknownFields](o)
 	var fields []string
-	for _, path := range unmet(merge.Tidy(in.Operation.Release.Marked(step.Desired)), step.Outcome.After) {
-		live := path.Get(step.Outcome.Live)
-		droppedAsUnknown := live == nil && len(step.UnknownFields) > 0
-		if reflect.DeepEqual(path.Get(step.Outcome.After), live) && !droppedAsUnknown {
+	for _, path := range unmet(merge.Tidy(o.Sent(o.Desired)), o.Merged.After) {
+		live := path.Get(o.Merged.Live)
+		droppedAsUnknown := live == nil && dropsUnknown
+		if reflect.DeepEqual(path.Get(o.Merged.After), live) && !droppedAsUnknown {
 			fields = append(fields, path.String())
 		}
 	}
@@ -135,13 +138,7 @@ func unpatchedResource(in *Input, step *simulate.Step) (message, cure string) {
 }
 
 func (in *Input) replaceOnce() string {
-	switch {
-	case in.Operation.Syncs():
-		return advice("Sync once with the option Replace=true.")
-	case in.Operation.Deployer != nil:
-		return advice("Have Helm replace the object and not patch it: set spec.upgrade.force for one upgrade.")
-	}
-	return advice("Have Helm replace the object and not patch it: upgrade once with --force")
+	return advice("Have " + in.Writer + " replace the object and not patch it: " + in.Verb + " once with " + in.Settings.Replace)
 }
 
 // unmet lists the fields that wanted sets and got lacks or has otherwise.

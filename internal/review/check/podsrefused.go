@@ -1,21 +1,23 @@
 package check
 
 import (
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func podsRefused(in *Input, step *simulate.Step) *plan.Finding {
-	if step.PodsRefused == "" {
+func podsRefused(in *Input, o *simulate.Outcome) *plan.Finding {
+	pods, refused := simulate.FactOf[simulate.PodsRefused](o)
+	if !refused {
 		return nil
 	}
 	finding := &plan.Finding{
 		Code: plan.PodsRefused, Severity: plan.Warning,
-		Message: "The API server accepts it, but will refuse its pods: " + in.quote(step, step.PodsRefused) + ".",
+		Message: "The API server accepts it, but will refuse its pods: " + in.quote(o, in.cause(o, pods.Cause)) + ".",
 		Fix:     advice("Change the pods in the chart or its values, or the namespace's level or limits."),
 	}
-	if step.Part == simulate.InHooks {
-		finding.Message += " " + in.deployer() + " waits for this hook until it times out."
+	if o.Part == deploy.InHooks {
+		finding.Message += " " + in.Writer + " waits for this hook until it times out."
 	}
 	return finding
 }

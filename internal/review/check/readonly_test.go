@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/helm-diff2/helm-diff2/internal/simulate"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/admission"
 	pt "github.com/helm-diff2/helm-diff2/internal/simulate/simulatetest"
 )
@@ -184,7 +184,7 @@ func TestAPIs(t *testing.T) {
 	const old = `{apiVersion: policy/v1beta1, kind: PodDisruptionBudget, metadata: {name: web}, spec: {minAvailable: 1}}`
 	current := pt.Edit(old, "v1beta1", "v1")
 	offline := func(kubernetes, target string, from, to []string) pt.Scenario {
-		return pt.Scenario{Offline: true, Kubernetes: kubernetes, From: from, To: to, Flags: simulate.Flags{Admission: simulate.Admission{TargetKubeVersion: target}}}
+		return pt.Scenario{Offline: true, Kubernetes: kubernetes, From: from, To: to, Checks: deploy.Checks{Admission: deploy.Admission{TargetKubeVersion: target}}}
 	}
 	judge(t, map[string]findingCase{
 		"removed":         {offline("v1.25.0", "", docs(), docs(old)), "blocker api-removed", "from 1.25 on; policy/v1 replaces it"},

@@ -22,19 +22,19 @@ func renamed(in *Input) []plan.Finding {
 	type sides struct{ removed, added []*manifest.Object }
 	var kinds []string
 	byKind := map[string]*sides{}
-	for _, step := range in.Steps {
-		kind := step.Object().Kind
+	for _, o := range in.Outcomes {
+		kind := o.Object().Kind
 		if byKind[kind] == nil {
 			kinds, byKind[kind] = append(kinds, kind), &sides{}
 		}
-		if step.Managed() && step.Leaves() && !crd.Is(step.Stored) {
-			byKind[kind].removed = append(byKind[kind].removed, step.Stored)
-		} else if step.Managed() && step.Stored == nil && !step.Repeat {
-			byKind[kind].added = append(byKind[kind].added, step.Desired)
+		if o.Managed() && o.Leaves() && !crd.Is(o.Stored) {
+			byKind[kind].removed = append(byKind[kind].removed, o.Stored)
+		} else if o.Managed() && o.Stored == nil && !o.Repeat {
+			byKind[kind].added = append(byKind[kind].added, o.Desired)
 		}
 	}
 	cure := "If that is not meant, set the old name in the values (often fullnameOverride)."
-	if in.Operation.Syncs() {
+	if in.KeepsNoRecord {
 		cure = "If that is not meant, keep the old name."
 	}
 	var findings []plan.Finding
@@ -44,7 +44,7 @@ func renamed(in *Input) []plan.Finding {
 			if old := diff.Name(removed[i]); j >= 0 {
 				findings = append(findings, plan.Finding{
 					Code: plan.Renamed, Severity: plan.Warning, Object: &old,
-					Message: fmt.Sprintf("It looks renamed to %s. %s creates that anew; nothing moves over.", diff.Name(added[j]), in.deployer()),
+					Message: fmt.Sprintf("It looks renamed to %s. %s creates that anew; nothing moves over.", diff.Name(added[j]), in.Writer),
 					Fix:     advice(cure),
 				})
 			}

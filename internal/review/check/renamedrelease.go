@@ -24,7 +24,7 @@ type Instance struct {
 
 func (i Instance) helm(verb string) string {
 	in := Input{Wording: Wording{KubeContext: i.KubeContext}}
-	in.Operation.Release = i.Release
+	in.Release = i.Release
 	return in.helm(verb, i.Release.Name)
 }
 

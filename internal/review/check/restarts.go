@@ -9,12 +9,12 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func restarts(_ *Input, step *simulate.Step) *plan.Finding {
-	object := step.Object()
-	if !step.Managed() || object.Group() != "apps" || !slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet"}, object.Kind) {
+func restarts(_ *Input, o *simulate.Outcome) *plan.Finding {
+	object := o.Object()
+	if !o.Managed() || object.Group() != "apps" || !slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet"}, object.Kind) {
 		return nil
 	}
-	before, after := step.Sides()
+	before, after := o.Sides()
 	if before == nil || fieldpath.Get[string](after, "spec", "updateStrategy", "type") == "OnDelete" || fieldpath.Get[bool](after, "spec", "paused") {
 		return nil
 	}

@@ -7,20 +7,20 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func unknownKind(in *Input, step *simulate.Step) *plan.Finding {
-	if step.Serving != simulate.Unknown {
+func unknownKind(in *Input, o *simulate.Outcome) *plan.Finding {
+	if o.Serving != simulate.Unknown {
 		return nil
 	}
-	if !in.Operation.RendersChart {
+	if !in.RendersChart {
 		return &plan.Finding{
 			Code: plan.StoredAPIRemoved, Severity: plan.Blocker,
-			Message: fmt.Sprintf("The revision has it as %s, which the cluster no longer serves, so Helm cannot write it.", step.Desired.APIVersion),
+			Message: fmt.Sprintf("The revision has it as %s, which the cluster no longer serves, so Helm cannot write it.", o.Desired.APIVersion),
 			Fix:     advice("Install its CRD again, or choose another revision."),
 		}
 	}
 	return &plan.Finding{
 		Code: plan.UnknownKind, Severity: plan.Warning,
-		Message: fmt.Sprintf("Nothing defines %s (%s). %s fails unless its CRD is installed first.", step.Desired.Kind, step.Desired.APIVersion, in.deployer()),
+		Message: fmt.Sprintf("Nothing defines %s (%s). %s fails unless its CRD is installed first.", o.Desired.Kind, o.Desired.APIVersion, in.Writer),
 		Fix:     advice("To have it checked, pass the chart or file with its CRD as --crds-from, or plan both releases with `helm diff2 batch`."),
 	}
 }

@@ -24,7 +24,7 @@ func valueObsolete(in *Input) []plan.Finding {
 }
 
 func obsoleteKeys(in *Input) []string {
-	if !in.Operation.RendersChart {
+	if !in.RendersChart {
 		return nil
 	}
 	var obsolete []string

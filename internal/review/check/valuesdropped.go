@@ -11,7 +11,7 @@ import (
 
 func valuesDropped(in *Input) []plan.Finding {
 	// With --reset-values, which helmfile always passes, that is what the user asks for.
-	if !in.Operation.RendersChart || in.To.ResetsValues {
+	if !in.RendersChart || in.To.ResetsValues {
 		return nil
 	}
 	keys := missingKeys(nil, in.From.Values, in.To.Values)

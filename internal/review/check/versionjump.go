@@ -15,12 +15,12 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func versionJump(_ *Input, step *simulate.Step) *plan.Finding {
-	object := step.Object()
-	if !step.Managed() || object.Group() != "apps" || !strings.Contains(object.Text, "olumeClaim") {
+func versionJump(_ *Input, o *simulate.Outcome) *plan.Finding {
+	object := o.Object()
+	if !o.Managed() || object.Group() != "apps" || !strings.Contains(object.Text, "olumeClaim") {
 		return nil
 	}
-	was, is := step.Sides()
+	was, is := o.Sides()
 	before, after := admission.PodsOf(was), admission.PodsOf(is)
 	if before == nil || after == nil || len(persistentVolumes(before)) == 0 {
 		return nil

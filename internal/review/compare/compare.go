@@ -1,8 +1,11 @@
-// Package compare sets the objects of a prediction before and after beside each other. It leaves nothing
+// Package compare sets the objects of a simulation before and after beside each other. It leaves nothing
 // out and hides nothing: ignoring, redacting and masking come later.
 package compare
 
 import (
+	"slices"
+
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/manifest"
@@ -28,19 +31,19 @@ func newComparison(live bool) Comparison {
 
 // Of compares the manifests, or with --three-way-merge the cluster with what it will be. lastDeployed is
 // the side to show where that is not the one which Helm starts from.
-func Of(prediction simulate.Prediction, from, lastDeployed side.Side) Comparison {
-	flags := prediction.Operation.Flags
-	c := newComparison(flags.ThreeWay && flags.DryRun != simulate.DryRunClient)
-	c.markActions(prediction)
+func Of(result simulate.Result, lastDeployed side.Side) Comparison {
+	result.Outcomes = slices.DeleteFunc(slices.Clone(result.Outcomes), func(o simulate.Outcome) bool { return o.Part == deploy.InHousekeeping })
+	c := newComparison(result.Checks.ThreeWay)
+	c.markActions(result)
 	if c.Live {
-		c.addLiveSteps(prediction)
+		c.addLiveOutcomes(result)
 	} else {
-		c.addStoredSteps(prediction, lastDeployed)
+		c.addStoredOutcomes(result, lastDeployed)
 	}
 	// A three-way comparison has already shown the crds/ that Helm applies.
-	shown := c.Live && prediction.Operation.Name == plan.Install
-	if flags.IncludeCRDs && !shown {
-		c.addCRDsFolder(prediction, from.CRDs)
+	shown := c.Live && result.Name == plan.Install
+	if result.Checks.IncludeCRDs && !shown {
+		c.addCRDsFolder(result)
 	}
 	return c.written()
 }
@@ -54,15 +57,16 @@ func (c *Comparison) add(before, after *manifest.Object) {
 	}
 }
 
-func (c *Comparison) markActions(prediction simulate.Prediction) {
-	for _, step := range prediction.Steps {
-		id := step.Object().ID()
-		if step.Leaves() && step.Stays != "" {
+func (c *Comparison) markActions(result simulate.Result) {
+	for _, o := range result.Outcomes {
+		id := o.Object().ID()
+		if o.Leaves() && o.Kept.Stays() {
 			c.Actions[id] = plan.Orphan
 		}
 		// An object whose apiVersion changes is adopted only in Helm's books.
-		stillOwn := step.Stored != nil && (prediction.Operation.Release.Owns(step.Live.Object) || prediction.Operation.Syncs())
-		if step.Adopted && !stillOwn && !prediction.Operation.LeavesUnmarked(step.Desired) {
+		stillOwn := o.Stored != nil && (o.Owner.Owns(o.Live.Object) || result.KeepsNoRecord)
+		marked := len(o.Marks.Labels)+len(o.Marks.Annotations) > 0
+		if o.Adopted && !stillOwn && marked {
 			c.Actions[id] = plan.Adopt
 		}
 	}

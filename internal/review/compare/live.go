@@ -6,6 +6,7 @@ import (
 
 	"github.com/sourcegraph/conc/iter"
 
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/merge"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
@@ -13,50 +14,51 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-// addLiveSteps compares the cluster with what it will be.
-func (c *Comparison) addLiveSteps(prediction simulate.Prediction) {
+// addLiveOutcomes compares the cluster with what it will be.
+func (c *Comparison) addLiveOutcomes(result simulate.Result) {
 	// Of the copies of one object, the last one counts.
 	last := map[manifest.ID]int{}
-	for i, step := range prediction.Steps {
-		if step.Outcome != nil || step.Leaves() {
-			last[step.Object().ID()] = i
+	for i, o := range result.Outcomes {
+		if o.Merged != nil || o.Leaves() {
+			last[o.Object().ID()] = i
 		}
 	}
-	for i, step := range prediction.Steps {
-		object := step.Object()
+	for i, o := range result.Outcomes {
+		object := o.Object()
 		inManifest := object.ID()
 		inManifest.Hook = false
 		position, sharesName := last[inManifest]
 		// The manifest then writes over it, or deletes it.
-		givesWay := step.RunsFirst() && sharesName && prediction.Steps[position].Stays == ""
+		givesWay := o.RunsFirst() && sharesName && !result.Outcomes[position].Kept.Stays()
 		overwritten := last[object.ID()] != i && object.Name != ""
-		belongs := step.Managed() || prediction.Operation.Removes
-		leaves := step.Leaves() && belongs
+		belongs := o.Managed() || result.Removes
+		leaves := o.Leaves() && belongs
+		_, startsNoSync := deploy.Find[deploy.StartsNoSync](o.Notes)
 		switch {
-		case prediction.Operation.ComparesWithout(object):
-		case leaves && step.Live.Exists():
-			c.addLive(object, step.Live.Object, nil)
-		case object.Hook.IsTest() || leaves || step.Live.Err != nil:
+		case startsNoSync:
+		case leaves && o.Live.Exists():
+			c.addLive(object, o.Live.Object, nil)
+		case object.Hook.IsTest() || leaves || o.Live.Err != nil:
 			// No operation writes a test, and what cannot be read is told by its manifests.
-			c.add(c.normalized(step.Stored), c.normalized(step.Desired))
-		case step.Outcome == nil || overwritten:
-		case step.DeletedOnSuccess() && step.Live.Exists() && !sharesName:
+			c.add(c.normalized(o.Stored), c.normalized(o.Desired))
+		case o.Merged == nil || overwritten:
+		case o.DeletedOnSuccess() && o.Live.Exists() && !sharesName:
 			// What an earlier run, or someone else, left under the hook's name goes with it.
-			c.addLive(object, step.Live.Object, nil)
-		case step.Transient() || givesWay:
+			c.addLive(object, o.Live.Object, nil)
+		case o.Transient() || givesWay:
 			// The cluster keeps no trace of it, yet a changed one must still count, or it would never run.
-			c.add(c.normalized(step.Stored), c.normalized(step.Desired))
+			c.add(c.normalized(o.Stored), c.normalized(o.Desired))
 			c.Transient[object.ID()] = true
 		default:
-			c.addLive(object, step.Outcome.Live, step.Outcome.After)
-			c.markOwners(step)
+			c.addLive(object, o.Merged.Live, o.Merged.After)
+			c.markOwners(o)
 		}
 	}
 }
 
-func (c *Comparison) markOwners(step simulate.Step) {
-	id := step.Desired.ID()
-	before, after := merge.ReleaseOf(step.Live.Object), merge.ReleaseOf(step.Outcome.After)
+func (c *Comparison) markOwners(o simulate.Outcome) {
+	id := o.Desired.ID()
+	before, after := merge.ReleaseOf(o.Live.Object), merge.ReleaseOf(o.Merged.After)
 	if c.Actions[id] == plan.Adopt && before != after {
 		c.Owners[id] = &plan.Owner{Before: before.String(), After: after.String()}
 	}

@@ -31,10 +31,33 @@ type Refusal struct {
 	// Message may quote any part of the object.
 	Message string
 	// Unless says what would let the write pass, if that cannot be known here.
-	Unless string
+	Unless Doubt
 	// Omission says that the object only lacks something, which a mutating webhook may add.
 	Omission bool
 }
+
+// Doubt is something that only the cluster knows, and that would let a write pass. The zero value is none.
+type Doubt struct {
+	Kind DoubtKind
+	// About is the field that the cluster fills in, or what a policy's conditions hang on.
+	About string
+}
+
+// DoubtKind says what that is.
+type DoubtKind int
+
+// The kinds.
+const (
+	NoDoubt DoubtKind = iota
+	// SameValueFilledIn is an immutable field that a chart starts to set.
+	SameValueFilledIn
+	// DefaultMeetsRule, NamespaceNotSelected and ConditionsNotMet are for a policy.
+	DefaultMeetsRule
+	NamespaceNotSelected
+	ConditionsNotMet
+	// PatchJoinsItems is for two items of a list that have one key.
+	PatchJoinsItems
+)
 
 func kindOf(fields map[string]any) schema.GroupVersionKind {
 	return (&unstructured.Unstructured{Object: fields}).GroupVersionKind()

@@ -87,7 +87,7 @@ func (u *update) keepFilledIn(path string) {
 	u.keep(path)
 	if !u.Live && u.was(path) == nil {
 		for i := known; i < len(u.refusals); i++ {
-			u.refusals[i].Unless = "the cluster has filled in that very value"
+			u.refusals[i].Unless = Doubt{Kind: SameValueFilledIn}
 		}
 	}
 }

@@ -74,7 +74,7 @@ func (p *Policy) Judge(ctx context.Context, request Request, params Params) []Ve
 		for _, verdict := range found {
 			verdict.Policy, verdict.Binding, verdict.Warns = p.Name, binding.Name, !denies
 			if own == mayMatch || bound == mayMatch {
-				verdict.Unless = "the labels of its namespace, which are not known, leave it out"
+				verdict.Unless = Doubt{Kind: NamespaceNotSelected}
 			}
 			verdicts = append(verdicts, verdict)
 		}
@@ -145,10 +145,10 @@ func (p *Policy) run(ctx context.Context, compiled *program, a activation) []Ver
 		}
 		for _, verdict := range failed {
 			if field := a.filledIn(validation); field != "" {
-				verdict.Unless = "the " + field + " that the cluster fills in meets the rule"
+				verdict.Unless = Doubt{Kind: DefaultMeetsRule, About: field}
 			}
 			if doubt != "" {
-				verdict.Unless = "the policy's conditions, which hang on " + doubt + ", leave it out"
+				verdict.Unless = Doubt{Kind: ConditionsNotMet, About: doubt}
 			}
 			verdicts = append(verdicts, verdict)
 		}

@@ -44,7 +44,7 @@ func objectsIn(path string) ([]*manifest.Object, error) {
 		if err != nil {
 			return nil, err
 		}
-		parsed, err := manifest.Parse(text, manifest.Options{NoHooks: true})
+		parsed, err := manifest.ParseFile(text, manifest.Options{NoHooks: true})
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}

@@ -52,7 +52,7 @@ func TestRulesGoByTheVersion(t *testing.T) {
 }
 
 func TestNewestIsThatOfTheTypes(t *testing.T) {
-	modules, err := os.ReadFile("../../go.mod")
+	modules, err := os.ReadFile("../../../go.mod")
 	require.NoError(t, err)
 	assert.Contains(t, string(modules), "k8s.io/api v0"+strings.TrimPrefix(Newest().String(), "1")+".")
 }

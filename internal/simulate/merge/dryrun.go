@@ -53,7 +53,7 @@ func failsValidation(refusal *Refusal) bool {
 	if !refusal.is(Rejected) {
 		return false
 	}
-	return refusal.Mentions(" is invalid") && !refusal.Mentions("admission webhook", "ValidatingAdmissionPolicy")
+	return mentions(refusal.Message, " is invalid") && !refusal.ByAdmission()
 }
 
 // validAsNew reports whether only the live object stands in the way of creating the desired one.

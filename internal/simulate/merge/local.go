@@ -48,7 +48,7 @@ func (method Method) Patched(in Input) (map[string]any, error) {
 		err = kjson.Unmarshal(data, &patched)
 	}
 	if err != nil {
-		return nil, &Refusal{Reason: Rejected, Message: "cannot patch: " + err.Error()}
+		return nil, Refuse(Rejected, "cannot patch: "+err.Error())
 	}
 	if in.LiveIsOriginal {
 		return withOwnFinalizers(asServed(in, patched, nil), in), nil

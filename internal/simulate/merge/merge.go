@@ -171,7 +171,7 @@ func (m Merger) Recreate(ctx context.Context, in Input, deleteFirst bool) (Outco
 	}
 	outcome := Outcome{Live: in.Live, After: recreated(in)}
 	if !deleteFirst {
-		outcome.Refusal = &Refusal{Reason: Exists, Message: "it exists, and its delete policy does not let Helm delete it first"}
+		outcome.Refusal = Refuse(Exists, "it already exists")
 		return outcome, nil
 	}
 	// The server validates and admits a new object before it finds that the name is taken.
@@ -179,7 +179,7 @@ func (m Merger) Recreate(ctx context.Context, in Input, deleteFirst bool) (Outco
 	if refusal := created.Refusal; refusal != nil && refusal.Reason != Exists {
 		outcome.Refusal = refusal
 		// The live hook still holds its share of a quota, and its ports.
-		if refusal.Mentions("exceeded quota", "already allocated") {
+		if refusal.Ground == OverQuota || refusal.Ground == Allocated {
 			refusal.Reason = DryRunOnly
 		}
 	}

@@ -53,12 +53,18 @@ func Placed(object *manifest.Object) map[string]any {
 	})
 }
 
+// Marks returns what Helm adds to each object of the release's manifest.
+func (r Release) Marks() (labels, annotations map[string]string) {
+	return map[string]string{ManagedByLabel: "Helm"}, map[string]string{NameAnnotation: r.Name, NamespaceAnnotation: r.Namespace}
+}
+
 // Marked returns the object as Helm sends it. Hooks get no marks.
 func (r Release) Marked(object *manifest.Object) map[string]any {
 	if object.Hook != nil {
 		return Placed(object)
 	}
-	return Marked(object, map[string]string{ManagedByLabel: "Helm"}, map[string]string{NameAnnotation: r.Name, NamespaceAnnotation: r.Namespace})
+	labels, annotations := r.Marks()
+	return Marked(object, labels, annotations)
 }
 
 // Marked returns the object in its place, with these labels and annotations too.

@@ -3,7 +3,6 @@ package merge
 import (
 	"errors"
 	"net/http"
-	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -36,26 +35,14 @@ type Refusal struct {
 	Reason Reason
 	// Message may quote any part of the object.
 	Message string
+	Ground  Ground
+	Details
 }
 
 func (r *Refusal) Error() string { return r.Message }
 
 // Certain reports whether the real write would be refused too, were it sent now.
 func (r *Refusal) Certain() bool { return r.Reason != NotAllowed && r.Reason != DryRunOnly }
-
-// Mentions reports whether the message holds any of the phrases, in any case. The server gives
-// admission plugins and its authorizer one status code, so only their words tell them apart.
-func (r *Refusal) Mentions(phrases ...string) bool { return mentions(r.Message, phrases...) }
-
-func mentions(message string, phrases ...string) bool {
-	message = strings.ToLower(message)
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, strings.ToLower(phrase)) })
-}
-
-// ByAdmission reports whether a webhook or a policy has refused, and not the API server's own validation.
-func (r *Refusal) ByAdmission() bool {
-	return r.Mentions("admission webhook", "failed calling webhook", "ValidatingAdmissionPolicy")
-}
 
 // is reports whether there is a refusal, and for this reason.
 func (r *Refusal) is(reason Reason) bool { return r != nil && r.Reason == reason }
@@ -70,7 +57,7 @@ func classify(err error, in Input) error {
 		return err
 	}
 	status := failure.Status()
-	refusal := &Refusal{Reason: Rejected, Message: status.Message}
+	refusal := Refuse(Rejected, status.Message)
 	switch {
 	case apierrors.IsUnexpectedServerError(err):
 		// The reply is a proxy's, not the API server's.
@@ -93,11 +80,11 @@ func classify(err error, in Input) error {
 	case deletedSinceRead(status, in):
 		return errMoved
 	case status.Code == http.StatusForbidden:
-		if status.Details == nil || refusal.Mentions("cannot create resource", "cannot patch resource", "cannot update resource") {
+		if status.Details == nil || mentions(status.Message, "cannot create resource", "cannot patch resource", "cannot update resource") {
 			refusal.Reason = NotAllowed
 		}
 	case status.Code == http.StatusUnprocessableEntity:
-		if in.Live != nil && refusal.Mentions("immutable", "may not change", "cannot change", "updates to statefulset spec") {
+		if in.Live != nil && mentions(status.Message, "immutable", "may not change", "cannot change", "updates to statefulset spec") {
 			refusal.Reason = Immutable
 		}
 	case !blamesObject(status):

@@ -57,7 +57,7 @@ func TestReasons(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var refusal *Refusal
 			require.ErrorAs(t, classify(c.reply.err, configMaps().input(t, "", `data: {}`, `data: {}`)), &refusal)
-			assert.Equal(t, &Refusal{Reason: c.want, Message: c.reply.err.Error()}, refusal)
+			assert.Equal(t, Refuse(c.want, c.reply.err.Error()), refusal)
 		})
 	}
 }
@@ -80,8 +80,8 @@ func TestSecondOpinions(t *testing.T) {
 		replies []reply
 		want    *Refusal
 	}{
-		"an update that would pass as a create": {[]reply{invalid, nameTaken()}, &Refusal{Reason: Immutable, Message: message}},
-		"an update that would not":              {[]reply{invalid, invalid}, &Refusal{Reason: Rejected, Message: message}},
+		"an update that would pass as a create": {[]reply{invalid, nameTaken()}, Refuse(Immutable, message)},
+		"an update that would not":              {[]reply{invalid, invalid}, Refuse(Rejected, message)},
 		"a webhook that is down only once":      {[]reply{failure(500, "failed calling webhook"), {object: configMaps().object(t, `data: {a: new}`)}}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -55,10 +55,10 @@ func (m Merger) applyLocally(ctx context.Context, in Input) (map[string]any, err
 	delete(desired.Object, "status")
 	applied, err := manager.Apply(live, desired, in.manager(), m.Method.ForceConflicts)
 	if apierrors.IsConflict(err) {
-		return nil, &Refusal{Reason: Conflict, Message: err.Error()}
+		return nil, Refuse(Conflict, err.Error())
 	}
 	if err != nil {
-		return nil, &Refusal{Reason: Rejected, Message: err.Error()}
+		return nil, Refuse(Rejected, err.Error())
 	}
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(applied)
 	if err != nil {

@@ -21,7 +21,7 @@ func TestServerSideApply(t *testing.T) {
 		},
 		"unless another manager shares it": {
 			kind: configMaps(), method: apply, stored: `data: {a: old, b: old}`, desired: `data: {a: new}`,
-			live: managedBy(applied("helm", keysAB), applied("flux", keyB)) + `data: {a: old, b: old}`, after: `data: {a: new, b: old}`,
+			live: managedBy(applied("helm", keysAB), applied("other", keyB)) + `data: {a: old, b: old}`, after: `data: {a: new, b: old}`,
 		},
 		"a key from a client-side write stays": {
 			kind: configMaps(), method: apply, stored: `data: {a: old, b: old}`, desired: `data: {a: old}`,

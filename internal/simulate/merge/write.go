@@ -50,7 +50,7 @@ func (m Merger) checkNulls(ctx context.Context, in Input) error {
 	}
 	write := cluster.Write{Method: http.MethodPatch, PatchType: types.ApplyPatchType, Body: encode(in.Desired), Strict: true, Force: true}
 	_, _, err := m.dryRun(ctx, in, write)
-	if refusal, refused := errors.AsType[*Refusal](err); refused && !refusal.Mentions(`"null"`) {
+	if refusal, refused := errors.AsType[*Refusal](err); refused && !mentions(refusal.Message, `"null"`) {
 		return nil
 	}
 	return err
@@ -80,7 +80,7 @@ func (method Method) patch(in Input) (*cluster.Write, error) {
 		write.Body, err = jsonpatch.CreateMergePatch(original, desired)
 	}
 	if err != nil {
-		return nil, &Refusal{Reason: Rejected, Message: "failed to create patch: " + err.Error()}
+		return nil, Refuse(Rejected, "failed to create patch: "+err.Error())
 	}
 	if string(write.Body) == "{}" {
 		return nil, nil

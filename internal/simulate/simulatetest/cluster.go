@@ -1,4 +1,4 @@
-// Package simulatetest runs predictions against a cluster in memory, for the tests of the stages.
+// Package simulatetest runs scripts against a cluster in memory, for the tests of the stages.
 package simulatetest
 
 import (

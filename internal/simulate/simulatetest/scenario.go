@@ -2,9 +2,15 @@ package simulatetest
 
 import (
 	"cmp"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	byhelm "github.com/helm-diff2/helm-diff2/internal/deploy/helm"
+	v4 "github.com/helm-diff2/helm-diff2/internal/render/helm/v4"
+	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
 
 	"github.com/stretchr/testify/require"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -25,19 +31,24 @@ import (
 type Scenario struct {
 	// Command is "rollback" or "uninstall", and empty for `upgrade --install`. Helm is v3.19.0 if it is empty.
 	Command, Helm string
-	Flags         simulate.Flags
-	Plain         bool
+	Flags         deploy.Flags
+	// Checks take the place of those of Flags.
+	Checks deploy.Checks
+	Plain  bool
 	// Offline asks no cluster, and takes it to be this Kubernetes, with these crds/.
 	Offline    bool
 	Kubernetes string
 	OldCRDs    []string
 	Policies   admission.OwnPolicies
-	// Deployer is nil for Helm's command line.
-	Deployer *deploy.Rules
-	Previous *deploy.Previous
+	// Deployer is nil for Helm's command line. Base is what has deployed the old side, and as which release, if that is Offline.
+	Deployer, Base deploy.Deployer
+	OldName        string
+
 	// From is the last revision, which is deployed unless Status says otherwise. Without it there is no release.
 	From, To, CRDs []string
 	Status         string
+	// EditSides, if it is set, gives the sides what their documents cannot.
+	EditSides func(from, to *side.Side)
 	// Live objects stand beside those of From, or in their place. Gone names those that are not in the cluster.
 	Live, Gone []string
 
@@ -64,14 +75,8 @@ func Side(t *testing.T, documents ...string) side.Side {
 	return side.Side{Chart: &plan.Chart{Name: "app", Revision: 1}, Objects: objects}
 }
 
-// Outcome is a prediction and what it was made from.
-type Outcome struct {
-	From, To side.Side
-	simulate.Prediction
-}
-
-// Run predicts the scenario.
-func (s Scenario) Run(t *testing.T) (Outcome, error) {
+// Run simulates the scenario.
+func (s Scenario) Run(t *testing.T) (simulate.Result, error) {
 	t.Helper()
 	server := s.Cluster(t)
 	around := simulate.Surroundings{Policies: s.Policies}
@@ -81,73 +86,117 @@ func (s Scenario) Run(t *testing.T) (Outcome, error) {
 		var journal simulate.Journal
 		others := journal.Before(1, func(int) bool { return true })
 		if s.Unordered {
-			journal.Add(0, simulate.Intended(first.Operation.Release, first.From, first.To))
+			journal.Add(0, simulate.Intended(first.Release, first.From, first.To))
 			around.Unordered = others
 		} else {
-			journal.Add(0, first.Effects())
-			around.Earlier, around.Pending = others, first.Operation.Brings(first.From, first.To, API())
+			journal.Add(0, first.Effects)
+			around.Earlier, around.Pending = others, first.Brings(first.From, first.To, API())
 		}
 	}
 	return s.run(t, "r", server, around)
 }
 
 // Cluster returns the cluster as it is before the scenario.
-func (s Scenario) Cluster(t *testing.T) simulate.Cluster {
+func (s Scenario) Cluster(t *testing.T) simulate.Server {
 	t.Helper()
 	objects := Side(t, append(slices.Clone(s.Live), `{apiVersion: v1, kind: Namespace, metadata: {name: shop}}`)...).Objects
-	deploy := func(name string, documents []string) {
+	install := func(name string, documents []string) {
 		for _, object := range Side(t, documents...).Objects {
 			objects = append(objects, object.With(merge.Release{Namespace: "shop", Name: name}.Marked(object), ""))
 		}
 	}
-	deploy("r", s.From)
+	install("r", s.From)
 	if s.Earlier != nil {
-		deploy("first", s.Earlier.From)
+		install("first", s.Earlier.From)
 	}
 	return fake{Scenario: s, objects: slices.DeleteFunc(objects, func(object *manifest.Object) bool { return slices.Contains(s.Gone, object.Name) })}
 }
 
-func (s Scenario) run(t *testing.T, name string, server simulate.Cluster, around simulate.Surroundings) (o Outcome, err error) {
-	o.To = Side(t, s.To...)
-	o.To.CRDs = Side(t, s.CRDs...).Objects
-	if s.From != nil {
-		o.From = Side(t, s.From...)
-	}
-	o.From.CRDs, o.To.KubeVersion = Side(t, s.OldCRDs...).Objects, cmp.Or(s.Kubernetes, "v1.34.0")
-	operation, err := s.Operation(name)
+func (s Scenario) run(t *testing.T, name string, server simulate.Server, around simulate.Surroundings) (simulate.Result, error) {
+	script, err := s.script(t, name)
 	if err != nil {
-		return o, err
+		return simulate.Result{}, err
 	}
-	if s.Flags.DryRun == simulate.DryRunClient || s.Offline {
+	checks := s.flags().Checks
+	if !checks.AsksCluster() || s.Offline {
 		server = nil
 	}
-	around.Pending = append(around.Pending, operation.InstalledDefinitions(o.To.CRDs, API())...)
-	o.Prediction, err = simulate.Run(t.Context(), server, operation, o.From, o.To, around)
-	return o, err
+	around.Pending = append(around.Pending, script.InstalledDefinitions(script.To.CRDs, API())...)
+	return simulate.Run(t.Context(), server, script, checks, around)
 }
 
-// Operation returns the scenario's, on a release of this name.
-func (s Scenario) Operation(name string) (simulate.Operation, error) {
-	d := simulate.Deployment{
-		Release: merge.Release{Namespace: "shop", Name: name}, Helm: helm.Version{Version: cmp.Or(s.Helm, "v3.19.0")}, Flags: s.Flags,
-		History: store.History{Resource: "secrets"}, Deployer: s.Deployer, Previous: s.Previous,
-	}
-	d.Flags.Install, d.Flags.ServerChecks = true, !s.Plain
-	last := &helm.Release{Status: cmp.Or(s.Status, "deployed"), Chart: plan.Chart{Revision: 1}, ServerSide: d.Helm.Major() >= 4}
+func (s Scenario) flags() deploy.Flags {
+	flags := s.Flags
+	flags.Checks = s.Checks
+	flags.Install, flags.ServerChecks = true, !s.Plain
+	return flags
+}
+
+// Script returns that of the scenario's deployer.
+func (s Scenario) Script(t *testing.T) deploy.Script {
+	t.Helper()
+	script, err := s.script(t, "r")
+	require.NoError(t, err)
+	return script
+}
+
+func (s Scenario) script(t *testing.T, name string) (deploy.Script, error) {
+	var from side.Side
 	if s.From != nil {
-		d.History.Last, d.History.Revisions, d.History.ListedLast = last, 2, last.Status
+		from = Side(t, s.From...)
 	}
-	if s.From != nil && s.Status == "" {
-		d.History.Deployed = last
+	to := Side(t, s.To...)
+	from.CRDs, to.CRDs, to.KubeVersion = Side(t, s.OldCRDs...).Objects, Side(t, s.CRDs...).Objects, cmp.Or(s.Kubernetes, "v1.34.0")
+	if s.EditSides != nil {
+		s.EditSides(&from, &to)
 	}
+	procedure, err := s.procedure(t, name, from)
+	if err != nil {
+		return deploy.Script{}, err
+	}
+	return procedure.Script(from, to), nil
+}
+
+func (s Scenario) procedure(t *testing.T, name string, from side.Side) (deploy.Procedure, error) {
+	job := deploy.Job{
+		Release: merge.Release{Namespace: "shop", Name: name}, Helm: helm.Version{Version: cmp.Or(s.Helm, "v3.19.0")}, Flags: s.flags(),
+		Env: side.Env{Namespace: "shop", Secrets: &secrets.Set{}},
+	}
+	deployer := cmp.Or[deploy.Deployer](s.Deployer, byhelm.CommandLine{})
+	state := deploy.State{History: s.history(job.Helm), Tracked: from}
 	if s.Offline {
-		return simulate.Offline(d, s.From != nil), nil
+		state = deploy.State{Assumed: &deploy.Assumed{By: s.Base, Release: merge.Release{Namespace: "shop", Name: cmp.Or(s.OldName, name)}, Side: from}}
 	}
 	switch s.Command {
 	case "rollback":
-		return simulate.Rollback(d, last)
+		return byhelm.ClientFor(job, state.History).Rollback(state.History.Last)
 	case "uninstall":
-		return simulate.Uninstall(d), nil
+		procedure, _, err := deployer.Remove(job, state)
+		return procedure, err
 	}
-	return simulate.Upgrade(d)
+	upgrade, err := deployer.Upgrade(job, state, side.Loaded{Chart: emptyChart(t), Sync: &side.Sync{}})
+	return upgrade.Procedure, err
+}
+
+func (s Scenario) history(version helm.Version) store.History {
+	history := store.History{Resource: "secrets"}
+	if s.From == nil {
+		return history
+	}
+	history.Last = &helm.Release{Status: cmp.Or(s.Status, "deployed"), Chart: plan.Chart{Name: "app", Revision: 1}, ServerSide: version.Major() >= 4}
+	history.Last.CRDs = func() ([]helm.File, error) { return nil, nil }
+	history.Revisions, history.ListedLast = 2, history.Last.Status
+	if s.Status == "" {
+		history.Deployed = history.Last
+	}
+	return history
+}
+
+// emptyChart is what a deployer is given to render. The scenario's sides take the place of what comes of it.
+func emptyChart(t *testing.T) *helm.Chart {
+	folder := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "Chart.yaml"), []byte("{apiVersion: v2, name: app, version: 1.0.0}"), 0o600))
+	chart, err := helm.Load(v4.New(helm.Settings{}), helm.Invocation{Major: 4}, helm.Source{Chart: folder})
+	require.NoError(t, err)
+	return chart
 }

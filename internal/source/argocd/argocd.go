@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	byargocd "github.com/helm-diff2/helm-diff2/internal/deploy/argocd"
 	"github.com/helm-diff2/helm-diff2/internal/repo"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
@@ -113,7 +114,7 @@ func (r *reading) declare(parent *node, objects []*manifest.Object) error {
 			continue
 		}
 		n := &node{parent: parent, cluster: cluster, file: object.Source, wave: wave(object)}
-		n.kept = parent != nil && optionValue(listed(object, syncOptionsAnnotation), "Prune") == "false"
+		n.kept = parent != nil && byargocd.NeverPruned(object)
 		if kind != object.Kind {
 			n.invalid = fmt.Errorf("its kind is %q; write %s", object.Kind, kind)
 		} else if object.APIVersion != apiVersion {

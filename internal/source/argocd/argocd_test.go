@@ -194,12 +194,11 @@ func TestTheManagedNamespaceIsWrittenAndNotTracked(t *testing.T) {
 	assert.Empty(t, with("").part(t, "a").Manifests)
 
 	all := with("CreateNamespace=true")
-	namespace, sync := parsed(t, all.part(t, "a").Manifests)[0], all["a"].Rules.Sync
+	namespace, sync := parsed(t, all.part(t, "a").Manifests)[0], all["a"].Sync
 	assert.Equal(t, []any{"web", map[string]any{"team": "a"}}, []any{namespace.Name, namespace.Metadata()["labels"]})
 	assert.True(t, sync.Options(namespace).ServerSide)
-	assert.NotEmpty(t, sync.Options(namespace).KeptOnDelete)
-	_, marks := sync.Marked(namespace)
-	assert.Empty(t, marks)
+	assert.NotEmpty(t, sync.Options(namespace).KeptOnRemoval)
+	assert.Empty(t, sync.Options(namespace).Marks)
 }
 
 func TestAnEmptyKustomizationIsNotOneOfNoObjects(t *testing.T) {

@@ -7,12 +7,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	"github.com/helm-diff2/helm-diff2/internal/deploy/apply"
+	byargocd "github.com/helm-diff2/helm-diff2/internal/deploy/argocd"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
-
-const hookAnnotation = "argocd.argoproj.io/hook"
 
 // arrange returns the objects that a sync writes, in its order, with its hooks.
 func arrange(objects []*manifest.Object) []*manifest.Object {
@@ -51,15 +51,6 @@ func withName(object *manifest.Object, others []*manifest.Object) *manifest.Obje
 	return named
 }
 
-// isSkipped reports whether Skip is the only hook of the object that Argo CD knows.
-func isSkipped(object *manifest.Object) bool {
-	hooks := listed(object, hookAnnotation)
-	runs := slices.ContainsFunc(hooks, func(hook string) bool {
-		return slices.Contains([]string{"PreSync", "Sync", "PostSync", "SyncFail", "PreDelete", "PostDelete"}, hook)
-	})
-	return slices.Contains(hooks, "Skip") && !runs
-}
-
 const kindOrder = `Namespace NetworkPolicy ResourceQuota LimitRange PodSecurityPolicy PodDisruptionBudget ServiceAccount Secret ConfigMap
 	StorageClass PersistentVolume PersistentVolumeClaim CustomResourceDefinition ClusterRole ClusterRoleBinding Role RoleBinding Service DaemonSet
 	Pod ReplicationController ReplicaSet Deployment HorizontalPodAutoscaler StatefulSet Job CronJob IngressClass Ingress APIService`
@@ -85,28 +76,28 @@ func lastOfEach(objects []*manifest.Object) (unique []*manifest.Object) {
 
 // hookOf also reports whether Argo CD ever writes the object. Its own annotation overrules Helm's.
 func hookOf(object *manifest.Object) (_ *manifest.Hook, isWritten bool) {
-	_, isOwnHook := object.Annotation(hookAnnotation)
+	_, isOwnHook := object.Annotation(byargocd.HookAnnotation)
 	helmEvents, isHelmHook := object.Annotation("helm.sh/hook")
 	if isHelmHook = isHelmHook && helmEvents != "crd-install"; !isOwnHook && !isHelmHook {
 		return nil, true
 	}
 	// It stays among the objects, so that one of its name is not taken to leave.
-	if isSkipped(object) {
+	if byargocd.IsSkipped(object) {
 		return nil, true
 	}
 	// A Sync hook runs among the objects, and so finds those of its wave, as one that follows them does.
-	events := translated(listed(object, hookAnnotation), map[string]string{
-		"PreSync": deploy.PreSync, "Sync": deploy.PostSync, "PostSync": deploy.PostSync,
+	events := translated(byargocd.Listed(object, byargocd.HookAnnotation), map[string]string{
+		"PreSync": apply.PreSync, "Sync": apply.PostSync, "PostSync": apply.PostSync,
 		"SyncFail": "sync-fail", "PreDelete": "pre-delete", "PostDelete": "post-delete",
 	})
 	if len(events) == 0 {
-		events = translated(listed(object, "helm.sh/hook"), map[string]string{
-			"pre-install": deploy.PreSync, "pre-upgrade": deploy.PreSync, "post-install": deploy.PostSync, "post-upgrade": deploy.PostSync,
+		events = translated(byargocd.Listed(object, "helm.sh/hook"), map[string]string{
+			"pre-install": apply.PreSync, "pre-upgrade": apply.PreSync, "post-install": apply.PostSync, "post-upgrade": apply.PostSync,
 			"pre-delete": "pre-delete", "post-delete": "post-delete",
 		})
 	}
 	const before, succeeded, failed = "before-hook-creation", "hook-succeeded", "hook-failed"
-	policies := translated(slices.Concat(listed(object, "argocd.argoproj.io/hook-delete-policy"), listed(object, "helm.sh/hook-delete-policy")),
+	policies := translated(slices.Concat(byargocd.Listed(object, "argocd.argoproj.io/hook-delete-policy"), byargocd.Listed(object, "helm.sh/hook-delete-policy")),
 		map[string]string{"BeforeHookCreation": before, "HookSucceeded": succeeded, "HookFailed": failed, before: before, succeeded: succeeded, failed: failed})
 	if len(policies) == 0 {
 		policies = []string{before}
@@ -127,7 +118,7 @@ func phase(object *manifest.Object) int {
 	switch {
 	case object.Hook == nil:
 		return 0
-	case slices.Contains(object.Hook.Events, deploy.PreSync):
+	case slices.Contains(object.Hook.Events, apply.PreSync):
 		return -1
 	}
 	return 1
@@ -151,7 +142,7 @@ func beforeTheirUsers(objects []*manifest.Object) []*manifest.Object {
 		switch {
 		case object.Kind == "Namespace" && object.Group() == "":
 			needs = func(user *manifest.Object) bool { return user.Namespace == object.Name }
-		case isCRD(object):
+		case crd.Is(object):
 			needs = func(user *manifest.Object) bool {
 				return strings.HasSuffix(object.Name, "."+user.Group()) && user.Kind == fieldpath.Get[string](object.Fields(), "spec", "names", "kind")
 			}

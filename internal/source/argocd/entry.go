@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	byargocd "github.com/helm-diff2/helm-diff2/internal/deploy/argocd"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
@@ -15,7 +16,7 @@ func (r *reading) follow(ctx context.Context, n *node) []*manifest.Object {
 	tracking := r.settings.tracking(ctx, r.Live, app)
 	entry.Name, entry.Namespace = app.Metadata.Name, app.namespace()
 	entry.Cluster = cmp.Or(r.settings.destination(app), n.cluster)
-	entry.Rules, entry.Arrange = app.rules(tracking), arrange
+	entry.Sync, entry.Arrange = app.rules(tracking), arrange
 	var unexpressed []gitops.Unchecked
 	entry.Ignore, unexpressed = ignoreRules(app.Spec.IgnoreDifferences)
 	entry.Unchecked = append(entry.Unchecked, unexpressed...)
@@ -28,7 +29,7 @@ func (r *reading) follow(ctx context.Context, n *node) []*manifest.Object {
 		all, inputs = append(all, one), append(inputs, one.inputs)
 		n.folders, n.declares = append(n.folders, one.folders...), n.declares || one.declares
 		entry.Unchecked = append(entry.Unchecked, one.unchecked...)
-		entry.Notes, entry.Rules.HasPlaceholders = append(entry.Notes, one.notes...), entry.Rules.HasPlaceholders || one.hasPlaceholders
+		entry.Notes, entry.Sync.HasPlaceholders = append(entry.Notes, one.notes...), entry.Sync.HasPlaceholders || one.hasPlaceholders
 		entry.Unrenderable = cmp.Or(entry.Unrenderable, one.err)
 	}
 	entry.Inputs = digest(inputs...)
@@ -74,5 +75,5 @@ func (r *reading) declaredBy(ctx context.Context, entry gitops.Entry, sources []
 		}
 		objects, failure = slices.Concat(objects, more), cmp.Or(failure, err)
 	}
-	return slices.DeleteFunc(arrange(objects), isSkipped), failure
+	return slices.DeleteFunc(arrange(objects), byargocd.IsSkipped), failure
 }

@@ -153,7 +153,9 @@ func (g *graph) entries() ([]gitops.Entry, error) {
 // finished returns the entry with what hangs on who deploys it.
 func (n *node) finished() gitops.Entry {
 	entry := n.entry
-	entry.Rules.Cascades = entry.Rules.Cascades && !n.kept
+	if n.kept {
+		entry = entry.Orphaning()
+	}
 	parent := n.parent
 	if parent != nil && parent.set != nil {
 		entry.Generator, parent = &parent.entry.Object, parent.parent

@@ -14,6 +14,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 
+	byargocd "github.com/helm-diff2/helm-diff2/internal/deploy/argocd"
 	"github.com/helm-diff2/helm-diff2/internal/render/kustomize"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
@@ -66,7 +67,7 @@ func (s *sourceOf) inflate(ctx context.Context, chart kustomize.Chart) (manifest
 		return "", nil, err
 	}
 	objects, err := s.Render(ctx, gitops.Entry{
-		Name: toRender.Release, Namespace: toRender.Namespace, Cluster: s.cluster, Rules: s.app.rules(tracking{}),
+		Name: toRender.Release, Namespace: toRender.Namespace, Cluster: s.cluster, Sync: s.app.rules(byargocd.Tracking{}),
 		Parts: func(context.Context) ([]gitops.Part, error) { return []gitops.Part{{Chart: toRender}}, nil },
 	})
 	var stream strings.Builder

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	byargocd "github.com/helm-diff2/helm-diff2/internal/deploy/argocd"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
@@ -16,7 +19,7 @@ import (
 // left returns the cluster's Applications that Argo CD will delete, as the repository no longer declares them.
 func (r *reading) left(ctx context.Context) (entries []gitops.Entry, _ error) {
 	owners := slices.DeleteFunc(slices.Clone(r.graph.nodes), func(n *node) bool {
-		return n.cluster != "" || n.isSuperseded() || n.entry.Unrenderable != nil || n.entry.Rules.Suspended
+		return n.cluster != "" || n.isSuperseded() || n.entry.Unrenderable != nil || n.entry.Suspended()
 	})
 	if r.Live == nil || len(owners) == 0 {
 		return nil, nil
@@ -31,7 +34,7 @@ func (r *reading) left(ctx context.Context) (entries []gitops.Entry, _ error) {
 		if leaving[i].Kind == "Application" {
 			entry := r.leavingEntry(ctx, leaving[i])
 			entries, takesAlong = append(entries, entry), func(other *manifest.Object) bool {
-				return entry.Rules.Cascades && deploys(entry, other) && entry.Rules.Sync.Options(other).KeptOnDelete == ""
+				return entry.Cascades() && deploys(entry, other) && entry.Sync.Options(other).KeptOnRemoval == deploy.Kept{}
 			}
 		}
 		for _, other := range undeclared {
@@ -90,15 +93,17 @@ func (r *reading) droppedBy(ctx context.Context, owner *node, undeclared []*mani
 		if owner.set != nil {
 			return owner.set.keepsApplications() || !isGeneratedBy(object, owner.set.Metadata.Namespace, owner.name)
 		}
-		return !deploys(owner.entry, object) || owner.entry.Rules.Sync.Options(object).Kept != ""
+		return !deploys(owner.entry, object) || owner.entry.Sync.Options(object).Kept.Stays()
 	})
 	if owner.set != nil || len(dropped) == 0 {
 		return dropped
 	}
 	// A chart that was not searched may still declare them. If it does not render, its own entry says so.
 	objects, err := r.Render(ctx, owner.entry)
-	isEmpty := !slices.ContainsFunc(objects, func(object *manifest.Object) bool { return object.Hook == nil && !isManagedNamespace(object) })
-	if err != nil || (isEmpty && owner.entry.Rules.Sync.KeptIfEmpty != "") {
+	isEmpty := !slices.ContainsFunc(objects, func(object *manifest.Object) bool {
+		return object.Hook == nil && object.Source != byargocd.ManagedNamespaceSource
+	})
+	if err != nil || (isEmpty && owner.entry.Sync.KeptIfEmpty) {
 		return nil
 	}
 	return slices.DeleteFunc(dropped, func(live *manifest.Object) bool {
@@ -109,7 +114,7 @@ func (r *reading) droppedBy(ctx context.Context, owner *node, undeclared []*mani
 }
 
 func deploys(entry gitops.Entry, live *manifest.Object) bool {
-	return entry.Cluster == "" && entry.Rules.Sync.Tracks(live)
+	return entry.Cluster == "" && entry.Sync.Tracks(live)
 }
 
 func isGeneratedBy(live *manifest.Object, namespace, set string) bool {
@@ -123,6 +128,6 @@ func (r *reading) leavingEntry(ctx context.Context, live *manifest.Object) gitop
 	_ = decode(live.Fields(), app) // The API server has checked it.
 	return gitops.Entry{
 		Name: live.Name, Namespace: app.namespace(), Object: identity(live.Kind, "", live.Namespace, live.Name), Absent: true,
-		Cluster: r.settings.destination(app), Rules: app.rules(r.settings.tracking(ctx, r.Live, app)),
+		Cluster: r.settings.destination(app), Sync: app.rules(r.settings.tracking(ctx, r.Live, app)),
 	}
 }

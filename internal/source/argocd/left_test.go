@@ -7,6 +7,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	byargocd "github.com/helm-diff2/helm-diff2/internal/deploy/argocd"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -39,11 +42,11 @@ func TestWhatOnlyTheClusterHasLeaves(t *testing.T) {
 	}
 	madeBy := func(set string) string { return "ownerReferences: [{kind: ApplicationSet, name: " + set + "}]" }
 	deployed := func(kind, name, by, more string) string {
-		return live(kind, name, "finalizers: ["+finalizer+"], annotations: {"+trackingAnnotation+": '"+by+":argoproj.io/"+kind+":argocd/"+name+"', "+more+"}")
+		return live(kind, name, "finalizers: ["+byargocd.Finalizer+"], annotations: {"+byargocd.TrackingAnnotation+": '"+by+":argoproj.io/"+kind+":argocd/"+name+"', "+more+"}")
 	}
 	cluster := liveObjects(parsed(t, live("Application", "stays", madeBy("set"))+live("Application", "dropped", madeBy("set"))+
 		live("Application", "foreign", madeBy("other"))+deployed("Application", "pruned", "root", "")+deployed("Application", "hidden", "root", "")+
-		deployed("Application", "kept", "root", syncOptionsAnnotation+": Prune=false")+
+		deployed("Application", "kept", "root", byargocd.SyncOptionsAnnotation+": Prune=false")+
 		deployed("ApplicationSet", "below", "pruned", "")+live("Application", "deepest", madeBy("below"))))
 	render := func(context.Context, gitops.Entry) ([]*manifest.Object, error) {
 		return parsed(t, app("hidden", "path: x")), nil

@@ -5,12 +5,9 @@ import (
 	"maps"
 	"slices"
 
+	byargocd "github.com/helm-diff2/helm-diff2/internal/deploy/argocd"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
-	"github.com/helm-diff2/helm-diff2/manifest"
 )
-
-// managedNamespaceSource stands for the file of the Namespace that Argo CD writes itself.
-const managedNamespaceSource = "syncPolicy.managedNamespaceMetadata"
 
 // managedNamespace returns that Namespace as a source, or none. It comes first, as one among the manifests overrules it.
 func (a *application) managedNamespace() []resolved {
@@ -22,14 +19,12 @@ func (a *application) managedNamespace() []resolved {
 	return []resolved{{part: func(context.Context) (gitops.Part, error) {
 		annotations := map[string]string{}
 		maps.Copy(annotations, given.Annotations)
-		annotations[syncOptionsAnnotation] = "ServerSideApply=true"
+		annotations[byargocd.SyncOptionsAnnotation] = "ServerSideApply=true"
 		metadata := map[string]any{"name": a.Spec.Destination.Namespace, "annotations": annotations}
 		if len(given.Labels) > 0 {
 			metadata["labels"] = given.Labels
 		}
 		namespace := encoded(map[string]any{"apiVersion": "v1", "kind": "Namespace", "metadata": metadata})
-		return gitops.Part{Manifests: "---\n# Source: " + managedNamespaceSource + "\n" + string(namespace) + "\n"}, nil
+		return gitops.Part{Manifests: "---\n# Source: " + byargocd.ManagedNamespaceSource + "\n" + string(namespace) + "\n"}, nil
 	}}}
 }
-
-func isManagedNamespace(object *manifest.Object) bool { return object.Source == managedNamespaceSource }

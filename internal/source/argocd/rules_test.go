@@ -6,16 +6,16 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"sigs.k8s.io/yaml"
 
+	byargocd "github.com/helm-diff2/helm-diff2/internal/deploy/argocd"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
 func TestObjectsAreArrangedAsASyncWritesThem(t *testing.T) {
 	const waveOf = "argocd.argoproj.io/sync-wave: "
 	given := parsed(t, object("Service", "twice", "a: first")+object("Widget", "custom", "")+object("Secret", "late", waveOf+"'1'")+
-		object("Namespace", "web", waveOf+"'2'")+object("Pod", "test", "helm.sh/hook: test")+object("Pod", "unknown", hookAnnotation+": Never")+
-		object("Job", "after", "helm.sh/hook: pre-install, "+hookAnnotation+": PostSync, argocd.argoproj.io/hook-delete-policy: HookSucceeded")+
+		object("Namespace", "web", waveOf+"'2'")+object("Pod", "test", "helm.sh/hook: test")+object("Pod", "unknown", byargocd.HookAnnotation+": Never")+
+		object("Job", "after", "helm.sh/hook: pre-install, "+byargocd.HookAnnotation+": PostSync, argocd.argoproj.io/hook-delete-policy: HookSucceeded")+
 		object("Job", "before", "helm.sh/hook: 'pre-install,pre-upgrade', helm.sh/hook-weight: '5'")+object("Service", "twice", "a: last")+object("Secret", "early", ""))
 	arranged := arrange(given)
 	require.Equal(t, []string{"web", "before", "early", "twice", "custom", "late", "after"}, namesOf(arranged))
@@ -27,50 +27,10 @@ func TestObjectsAreArrangedAsASyncWritesThem(t *testing.T) {
 
 func TestHooksWithoutANameGetOne(t *testing.T) {
 	const nameless = "---\n{apiVersion: batch/v1, kind: Job, metadata: {generateName: db-, annotations: {%s}}}\n"
-	hook := fmt.Sprintf(nameless, hookAnnotation+": PreSync")
+	hook := fmt.Sprintf(nameless, byargocd.HookAnnotation+": PreSync")
 	given := parsed(t, hook+hook+fmt.Sprintf(nameless, ""))
 	assert.Equal(t, []string{"db-generated", "db-generated-2", ""}, namesOf(arrange(given)))
 	assert.NotContains(t, given[0].Metadata(), "name")
-}
-
-func TestSkipCountsOnlyByItself(t *testing.T) {
-	for hooks, skipped := range map[string]bool{"Skip": true, "Skip, Never": true, "Skip, PreSync": false, "": false} {
-		assert.Equal(t, skipped, isSkipped(parsed(t, object("Pod", "a", hookAnnotation+": '"+hooks+"'"))[0]), hooks)
-	}
-}
-
-func TestSyncOptions(t *testing.T) {
-	const prunes, own = "automated: {prune: true}", syncOptionsAnnotation + ": "
-	for _, c := range []struct{ policy, annotations, want string }{
-		{"", "", "kept"},
-		{prunes, "", ""},
-		{"automated: {prune: true, enabled: false}", "", "kept"},
-		{prunes, own + "'Prune=false, Delete=false'", "kept keptOnDelete"},
-		{prunes + ", syncOptions: [Prune=false]", own + "Prune=true", ""},
-		{prunes, "helm.sh/resource-policy: keep", "keptOnDelete"},
-		{prunes + ", syncOptions: [ServerSideApply=true]", "", "serverSide"},
-		{prunes + ", syncOptions: [ServerSideApply=true]", own + "ServerSideApply=false", ""},
-		{prunes + ", syncOptions: [ServerSideApply=true]", own + "'Replace=true,Force=true'", "replace recreate"},
-	} {
-		var policy syncPolicy
-		require.NoError(t, yaml.Unmarshal([]byte("{"+c.policy+"}"), &policy))
-		o, got := policy.options(parsed(t, object("Service", "a", c.annotations))[0]), []string{}
-		for i, isSet := range []bool{o.Kept != "", o.KeptOnDelete != "", o.ServerSide, o.Replace, o.Recreate} {
-			if isSet {
-				got = append(got, []string{"kept", "keptOnDelete", "serverSide", "replace", "recreate"}[i])
-			}
-		}
-		assert.Equal(t, "["+c.want+"]", fmt.Sprint(got), c)
-	}
-}
-
-func TestOnlyAnIdThatNamesTheObjectTracksIt(t *testing.T) {
-	shop := tracking{Instance: "shop", Destination: "web", Method: "annotation"}
-	for id, want := range map[string]bool{"shop:/Service:web/a": true, "shop:/Service:web/b": false, "shop:/Service:other/a": false, "shop2:/Service:web/a": false} {
-		assert.Equal(t, want, shop.tracks(parsed(t, object("Service", "a", trackingAnnotation+": '"+id+"'"))[0]), id)
-	}
-	_, marks := shop.marks(parsed(t, object("Namespace", "a", ""))[0])
-	assert.Equal(t, map[string]string{trackingAnnotation: "shop:/Namespace:web/a"}, marks)
 }
 
 func TestIgnoreDifferences(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	"github.com/helm-diff2/helm-diff2/internal/deploy/apply"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
@@ -47,14 +48,14 @@ func (n *node) nameUnsearched(sources []resolved, declared []*manifest.Object) {
 	if n.declares && !isUnsearched {
 		return
 	}
-	options, followed := n.entry.Rules.Sync.Options, map[string]bool{}
+	options, followed := n.entry.Sync.Options, map[string]bool{}
 	for _, object := range declared {
 		followed[object.Kind+"/"+object.Name] = true
 	}
-	n.entry.Rules.Sync.Options = func(object *manifest.Object) deploy.Options {
+	n.entry.Sync.Options = func(object *manifest.Object) apply.Options {
 		o := options(object)
 		if kindMeant(object) != "" && !o.Skipped && !followed[object.Kind+"/"+object.Name] {
-			o.Unchecked = "What these deploy is not planned; to follow them, annotate " + n.String() + " with " + searchAnnotation + `: "true"`
+			o.Notes = append(o.Notes, deploy.NotFollowed{Follow: "annotate " + n.String() + " with " + searchAnnotation + `: "true"`})
 		}
 		return o
 	}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	byargocd "github.com/helm-diff2/helm-diff2/internal/deploy/argocd"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
@@ -149,7 +150,7 @@ func (e *expansion) filledIn(template map[string]any, p parameters) (map[string]
 	fields, err := e.rendered(template, p)
 	if meta := fieldpath.Get[map[string]any](fields, "metadata"); meta != nil {
 		if len(fieldpath.Get[[]any](meta, "finalizers")) == 0 && !e.node.set.Spec.SyncPolicy.PreserveResourcesOnDeletion {
-			meta["finalizers"] = []any{finalizer}
+			meta["finalizers"] = []any{byargocd.Finalizer}
 		}
 	}
 	return fields, err

@@ -3,12 +3,14 @@ package argocd
 import (
 	"context"
 	"fmt"
+
+	byargocd "github.com/helm-diff2/helm-diff2/internal/deploy/argocd"
 )
 
 // leaveGap makes an entry of the set.
 func (e *expansion) leaveGap(ctx context.Context, gap error) {
 	entry := &e.node.entry
-	entry.Rules = (&application{}).rules(tracking{})
+	entry.Sync = (&application{}).rules(byargocd.Tracking{})
 	entry.Inputs, entry.Unrenderable = e.allInputs(ctx), fmt.Errorf("cannot expand %s: %w", e.node, gap)
 }
 

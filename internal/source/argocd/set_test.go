@@ -90,7 +90,7 @@ func TestWhatLeavesASetIsDeleted(t *testing.T) {
 	for settings, cascades := range map[string]bool{
 		"syncPolicy: {}": true, "syncPolicy: {preserveResourcesOnDeletion: true}": false, "syncPolicy: {applicationsSync: create-update}": false,
 	} {
-		assert.Equal(t, cascades, set("a", settings+", generators: [{list: {elements: [{a: b}]}}]").read(t)["a"].Rules.Cascades, settings)
+		assert.Equal(t, cascades, set("a", settings+", generators: [{list: {elements: [{a: b}]}}]").read(t)["a"].Sync.Cascades, settings)
 	}
 }
 
@@ -128,6 +128,6 @@ func TestTheClusterTellsItsClustersAndItsTracking(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, all, 2)
 	assert.Empty(t, all[0].Unchecked)
-	labels, _ := all[0].Rules.Sync.Marked(parsed(t, object("Service", "a", ""))[0])
+	labels := all[0].Sync.Options(parsed(t, object("Service", "a", ""))[0]).Marks.Labels
 	assert.Equal(t, map[string]string{"app.kubernetes.io/instance": "live"}, labels)
 }

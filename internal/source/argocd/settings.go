@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"strings"
 
+	byargocd "github.com/helm-diff2/helm-diff2/internal/deploy/argocd"
 	"github.com/helm-diff2/helm-diff2/internal/repo"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
@@ -99,11 +100,11 @@ func (s *settings) home(ctx context.Context, live gitops.Live, namespace string)
 	return cmp.Or(s.namespace, namespace)
 }
 
-func (s *settings) tracking(ctx context.Context, live gitops.Live, app *application) tracking {
+func (s *settings) tracking(ctx context.Context, live gitops.Live, app *application) byargocd.Tracking {
 	home := s.home(ctx, live, app.Metadata.Namespace)
 	config := s.config(ctx, live, home)
 	setting := func(key string) string { return fieldpath.Get[string](config, "data", key) }
-	t := tracking{
+	t := byargocd.Tracking{
 		Instance: app.Metadata.Name, Destination: app.Spec.Destination.Namespace, Installation: setting("installationID"),
 		Method: setting("application.resourceTrackingMethod"), Label: cmp.Or(setting("application.instanceLabelKey"), "app.kubernetes.io/instance"),
 	}

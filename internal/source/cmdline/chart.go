@@ -3,9 +3,9 @@ package cmdline
 import (
 	"github.com/spf13/pflag"
 
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
-	"github.com/helm-diff2/helm-diff2/internal/simulate"
 )
 
 // RegisterRender adds the flags that `helm upgrade` and `helm template` share.
@@ -75,7 +75,7 @@ func (m *Mode) Register(f *pflag.FlagSet) {
 }
 
 // registerDeploy adds the rest of `helm upgrade`, so that a deploy line becomes a diff by adding one word.
-func registerDeploy(f *pflag.FlagSet, flags *simulate.Flags) {
+func registerDeploy(f *pflag.FlagSet, flags *deploy.Flags) {
 	f.BoolVarP(&flags.Install, "install", "i", false, "plan an install if the release does not exist")
 	f.BoolVar(&flags.AllowUnreleased, "allow-unreleased", false, "the same as --install, but a missing namespace is only a note")
 

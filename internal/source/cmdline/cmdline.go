@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	byhelm "github.com/helm-diff2/helm-diff2/internal/deploy/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/load"
 	"github.com/helm-diff2/helm-diff2/internal/review/expect"
 	"github.com/helm-diff2/helm-diff2/internal/review/gate"
-	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 )
 
@@ -56,7 +56,7 @@ func (u *Upgrade) Unit(target source.Target, chart string, out Output) source.Un
 	if out.AsHelmDiff && flags.Install {
 		flags.AllowUnreleased = true
 	}
-	deployer := deployed.CommandLine{AsHelmDiff: out.AsHelmDiff}
+	deployer := byhelm.CommandLine{AsHelmDiff: out.AsHelmDiff}
 	// lookup must read what it read for the review, which may have run under the other name.
 	if binding := out.Reviewed.BindingOf(target.Namespace, target.Name); binding != nil {
 		deployer.AsHelmDiff = binding.AsHelmDiff
@@ -68,8 +68,8 @@ func (u *Upgrade) Unit(target source.Target, chart string, out Output) source.Un
 const FlagsAndFiles = "flags and files"
 
 // WithoutCluster returns the flags as they hold under --base.
-func WithoutCluster(flags simulate.Flags) simulate.Flags {
-	flags.DryRun, flags.ThreeWay = simulate.DryRunClient, false
+func WithoutCluster(flags deploy.Flags) deploy.Flags {
+	flags.DryRun, flags.ThreeWay = deploy.DryRunClient, false
 	return flags
 }
 

@@ -5,13 +5,13 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	v4 "github.com/helm-diff2/helm-diff2/internal/render/helm/v4"
-	"github.com/helm-diff2/helm-diff2/internal/simulate"
 )
 
 // Operation is the flags that say how Helm will run, and how closely to look. Each command registers those that it has.
 type Operation struct {
-	Flags simulate.Flags
+	Flags deploy.Flags
 	// DryRun is the word that was given, or empty.
 	DryRun string
 }
@@ -36,9 +36,9 @@ func (o *Operation) RegisterWriting(f *pflag.FlagSet) {
 }
 
 // Options returns what the flags and the variables come to.
-func (o *Operation) Options(out Output) simulate.Flags {
+func (o *Operation) Options(out Output) deploy.Flags {
 	flags := o.Flags
-	flags.DryRun = map[string]simulate.DryRun{"client": simulate.DryRunClient, "none": simulate.DryRunNone, "server": simulate.DryRunServer}[o.DryRun]
+	flags.DryRun = map[string]deploy.DryRun{"client": deploy.DryRunClient, "none": deploy.DryRunNone, "server": deploy.DryRunServer}[o.DryRun]
 	flags.ThreeWay = flags.ThreeWay || flags.TakeOwnership
 	flags.ServerChecks = out.FailOn != ""
 	flags.ForceConflictsIfServerSide = os.Getenv("HELM_DIFF_FORCE_CONFLICTS") == "true"
@@ -46,7 +46,7 @@ func (o *Operation) Options(out Output) simulate.Flags {
 }
 
 // RegisterAdmission adds the flags that name rules which a write must pass besides those of the cluster as it is.
-func RegisterAdmission(f *pflag.FlagSet, rules *simulate.Admission) {
+func RegisterAdmission(f *pflag.FlagSet, rules *deploy.Admission) {
 	f.StringArrayVar(&rules.PolicyPaths, "policy", nil, "a file or folder of ValidatingAdmissionPolicies that each write must pass (repeatable)")
 	f.StringVar(&rules.TargetKubeVersion, "target-kube-version", "", "warn of the APIs that this Kubernetes no longer serves")
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
+	byhelm "github.com/helm-diff2/helm-diff2/internal/deploy/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/load"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 )
@@ -53,7 +53,7 @@ type releaseFlags struct {
 // Unit returns the unit for a release of a checkout. If it has an Err, it is still named as well as it can be.
 func (r Reader) Unit(release source.Release, at source.Checkout) source.Unit {
 	flags, err := r.parse(release, at)
-	unit := source.Unit{Target: flags.helm.Target(release.Name), Deployer: deployed.CommandLine{}}
+	unit := source.Unit{Target: flags.helm.Target(release.Name), Deployer: byhelm.CommandLine{}}
 	if err == nil {
 		unit, err = r.unit(flags, unit.Target, release, at)
 	}

@@ -55,7 +55,10 @@ func bothSides(like source.Unit, commit *checkout.Base, baseEntries, headEntries
 		}
 		base.Units = append(base.Units, unitOf(entry, like, commit))
 		if next == nil || next.Cluster != entry.Cluster {
-			entry.Rules.Cascades, entry.Needs = next == nil && entry.Rules.Cascades && isDeleted(entry, before, after), nil
+			if next != nil || !isDeleted(entry, before, after) {
+				entry = entry.Orphaning()
+			}
+			entry.Needs = nil
 			gone := unitOf(entry, like, nil)
 			gone.Absent = true
 			head.Units = append(head.Units, gone)
@@ -85,11 +88,11 @@ func isDeleted(entry gitops.Entry, before, after declarations) bool {
 		return true
 	}
 	if parent := after.find(entry.Parent); parent != nil {
-		return parent.Rules.Sync == nil || parent.Rules.Sync.Options(head).Kept == ""
+		return parent.Sync == nil || !parent.Sync.Options(head).Kept.Stays()
 	}
 	parent := before.find(entry.Parent)
 	if parent == nil || parent.Object == object {
 		return true
 	}
-	return parent.Rules.Cascades && isDeleted(*parent, before, after)
+	return parent.Cascades() && isDeleted(*parent, before, after)
 }

@@ -6,11 +6,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
-	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
@@ -20,7 +19,7 @@ import (
 // readerOf returns what one side is read with. It has a cluster if the units are to be compared with one.
 func readerOf(repositories *gitops.Repositories, request source.Request, commit *checkout.Base) gitops.Reader {
 	reader := gitops.Reader{Repositories: repositories}
-	if request.Like.Flags.DryRun != simulate.DryRunClient {
+	if request.Like.Flags.DryRun != deploy.DryRunClient {
 		reader.Live = liveObjects{clusters: request.Clusters, settings: request.Like.Cluster}
 	}
 	reader.Render = func(ctx context.Context, entry gitops.Entry) ([]*manifest.Object, error) {
@@ -45,18 +44,18 @@ func render(ctx context.Context, tools source.Tools, unit source.Unit, known *se
 		return side.Side{}, err
 	}
 	env := side.Env{Namespace: unit.Namespace, Helm: version, Secrets: known}
-	if unit.Flags.DryRun != simulate.DryRunClient {
+	if unit.Flags.DryRun != deploy.DryRunClient {
 		// The unit's own plan tells of a cluster that cannot be reached.
 		if c, err := tools.Clusters.Connect(unit.Cluster); err == nil {
 			env.API, _ = c.Client.API()
 		}
 	}
-	return deployed.Unrecorded(loaded, side.Release{Name: unit.Name, RenderOnce: true, Pins: tools.Pins}, env).Side(ctx)
+	return deploy.Unrecorded(loaded, side.Release{Name: unit.Name, RenderOnce: true, Pins: tools.Pins}, env).Side(ctx)
 }
 
 // liveObjects connects when it is first asked.
 type liveObjects struct {
-	clusters *deployed.Clusters
+	clusters *deploy.Clusters
 	settings cluster.Settings
 }
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helm-diff2/helm-diff2/internal/deploy/deployed"
 	"github.com/helm-diff2/helm-diff2/internal/render/load"
 	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
 	"github.com/helm-diff2/helm-diff2/internal/source"
@@ -16,7 +15,7 @@ import (
 // unitOf returns the unit for an entry of a commit, which is nil for the working tree. All that the entry does not
 // say is as in like.
 func unitOf(entry gitops.Entry, like source.Unit, commit *checkout.Base) source.Unit {
-	unit, release := like, entry.Rules.Release
+	unit, release := like, entry.Release
 	unit.Name, unit.Namespace, unit.DeclaredBy = entry.Name, cmp.Or(entry.Namespace, "default"), &entry.Object
 	unit.Needs, unit.Absent = entry.Needs, entry.Absent
 	unit.Listed = source.Listed{Fingerprint: entry.Inputs, Doubts: entry.Doubts}
@@ -27,18 +26,17 @@ func unitOf(entry gitops.Entry, like source.Unit, commit *checkout.Base) source.
 		unit.ClusterHint = fmt.Sprintf("It is deployed to the cluster %s, which needs a context of that name in the kubeconfig; or plan with --base", entry.Cluster)
 	}
 	// Kustomizations do not wait for each other to prune.
-	if entry.Rules.Cascades && strings.Contains(entry.Object.APIVersion, ".toolkit.fluxcd.io/") {
+	if entry.Cascades() && strings.Contains(entry.Object.APIVersion, ".toolkit.fluxcd.io/") {
 		unit.Parent = entry.Parent
 	}
 	declared := &load.Declared{
 		Parts: entry.Parts, Unrenderable: entry.Unrenderable, Arrange: entry.Arrange,
 		Secrets: entry.Secrets, Unchecked: entry.Unchecked, Resolved: entry.Notes,
 	}
-	unit.Deployer = deployed.Sync{Rules: entry.Rules}
+	unit.Deployer = entry.Deployer()
 	if release != nil {
-		unit.Deployer = deployed.HelmRelease{Rules: entry.Rules, Live: entry.Deployed}
 		declared.AsRelease, declared.ReuseValues = true, release.PreserveValues
-		skipsHooks := release.Install.NoHooks && release.Upgrade.NoHooks
+		skipsHooks := release.OnInstall.NoHooks && release.OnUpgrade.NoHooks
 		unit.Flags.NoHooks = like.Flags.NoHooks || skipsHooks
 	}
 	unit.Input.Declared, unit.Input.Origin.Base = declared, commit

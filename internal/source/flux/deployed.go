@@ -5,9 +5,11 @@ import (
 	"context"
 	"encoding/json"
 
+	byflux "github.com/helm-diff2/helm-diff2/internal/deploy/flux"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/merge"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 )
 
@@ -23,7 +25,7 @@ func latestOf(live *object) snapshot {
 }
 
 // previous returns what the cluster's HelmRelease of this name has deployed, or nil.
-func (v *view) previous(ctx context.Context, k key) (*deploy.Previous, error) {
+func (v *view) previous(ctx context.Context, k key) (*byflux.Previous, error) {
 	live, err := v.inCluster(ctx, k)
 	if apierrors.IsForbidden(err) {
 		v.uncheck("Plan with the right to get HelmReleases.", "A new name or namespace of the release would not be noticed: %v.", err)
@@ -35,11 +37,12 @@ func (v *view) previous(ctx context.Context, k key) (*deploy.Previous, error) {
 	return deployedBy(live), nil
 }
 
-func deployedBy(live *object) *deploy.Previous {
+func deployedBy(live *object) *byflux.Previous {
 	spec, _ := specOf[releaseSpec](live) // The API server has checked it.
-	latest, release := latestOf(live), *releaseRules(live, spec).Release
-	release.StorageNamespace = cmp.Or(fieldpath.Get[string](live.fields, "status", "storageNamespace"), release.StorageNamespace)
-	return &deploy.Previous{
-		Name: cmp.Or(latest.Name, releaseName(live.name, spec)), Namespace: cmp.Or(latest.Namespace, spec.TargetNamespace, live.namespace), Release: release,
-	}
+	latest := latestOf(live)
+	made := releaseRules(live, spec).Made(merge.Release{
+		Name: cmp.Or(latest.Name, releaseName(live.name, spec)), Namespace: cmp.Or(latest.Namespace, spec.TargetNamespace, live.namespace),
+	})
+	made.StorageNamespace = cmp.Or(fieldpath.Get[string](live.fields, "status", "storageNamespace"), made.StorageNamespace)
+	return made
 }

@@ -76,7 +76,7 @@ func (r *reading) node(ctx context.Context, found *tree, o *object) node {
 	case kindHelmRelease:
 		n = r.view(found.declared).release(ctx, o)
 	default:
-		n.Entry = gitops.Entry{Name: o.name, Namespace: o.namespace, Rules: syncRules(o, kustomizationSpec{}), Inputs: o.digest}
+		n.Entry = gitops.Entry{Name: o.name, Namespace: o.namespace, Sync: syncRules(o, kustomizationSpec{}), Inputs: o.digest}
 		n.Unrenderable = fmt.Errorf("%s is expanded by the Flux Operator, so what it deploys is not planned", o.key)
 	}
 	n.object, n.Object = o, o.identity()
@@ -91,7 +91,7 @@ func (r *reading) node(ctx context.Context, found *tree, o *object) node {
 		})
 	}
 	if n.Inputs != "" {
-		n.Inputs = digestOf(n.Inputs, n.Rules.Suspended, n.Rules.Cascades, n.Unchecked)
+		n.Inputs = digestOf(n.Inputs, n.Suspended(), n.Cascades(), n.Unchecked)
 	}
 	return n
 }
@@ -101,10 +101,10 @@ func noteRivals(nodes []node) {
 	makers := map[key]*node{}
 	for i := range nodes {
 		n := &nodes[i]
-		if n.Rules.Release == nil {
+		if n.Release == nil {
 			continue
 		}
-		release := key{cluster: n.Cluster, namespace: n.Rules.Release.StorageNamespace, name: n.Name}
+		release := key{cluster: n.Cluster, namespace: n.Release.StorageNamespace, name: n.Name}
 		if other := makers[release]; other != nil {
 			note := gitops.Unchecked{
 				Message: fmt.Sprintf("%s and %s both make the Helm release %s, and will overwrite each other. Each is planned as if it were alone.", other.key, n.key, n.Name),

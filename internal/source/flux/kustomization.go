@@ -116,8 +116,8 @@ func withMetadata(fields map[string]any, common commonMetadata) map[string]any {
 // node returns the entry of the plain objects. Those of Flux's own kinds are among them.
 func (k *kustomization) node() node {
 	entry := k.seen.entry(k.name, k.namespace, k.object, k.failure)
-	entry.Cluster, entry.Rules, entry.Ignore = k.spec.KubeConfig.cluster(k.key), syncRules(k.object, k.spec), ignoreRules(k.spec.Ignore)
-	entry.Rules.Suspended, entry.Rules.HasPlaceholders = k.isSuspended(), k.seen.hasPlaceholders
+	entry.Cluster, entry.Sync, entry.Ignore = k.spec.KubeConfig.cluster(k.key), syncRules(k.object, k.spec), ignoreRules(k.spec.Ignore)
+	entry.Sync.Suspended, entry.Sync.HasPlaceholders = k.isSuspended(), k.seen.hasPlaceholders
 	var applied kustomize.Built
 	digests := []string{entry.Inputs}
 	for _, o := range k.objects {

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	byflux "github.com/helm-diff2/helm-diff2/internal/deploy/flux"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
@@ -89,7 +89,7 @@ func TestSubstitution(t *testing.T) {
 			assert.Equal(t, c.want, fieldpath.Get[string](all.objects(t, "apps")["ConfigMap a"], "data", "value"))
 			assert.Contains(t, unchecked(entry), c.unchecked)
 			assert.Equal(t, c.unchecked != "", len(entry.Unchecked) > 0)
-			assert.Equal(t, c.unchecked != "", entry.Rules.HasPlaceholders)
+			assert.Equal(t, c.unchecked != "", entry.Release != nil && entry.Release.HasPlaceholders || entry.Sync != nil && entry.Sync.HasPlaceholders)
 			assert.Equal(t, name == "order", slices.Contains(entry.Secrets, "second-secret"))
 		})
 	}
@@ -178,22 +178,17 @@ func TestNeeds(t *testing.T) {
 }
 
 func TestSyncRules(t *testing.T) {
-	options := func(spec, annotations string) deploy.Options {
-		objects, err := manifest.Parse("{apiVersion: v1, kind: Service, metadata: {name: a, annotations: {"+annotations+"}}}", manifest.Options{})
-		require.NoError(t, err)
+	objects, err := manifest.Parse("{apiVersion: v1, kind: Service, metadata: {name: a}}", manifest.Options{})
+	require.NoError(t, err)
+	for spec, want := range map[string]byflux.Kustomization{
+		"prune: true":                         {Prune: true},
+		"deletionPolicy: Delete, force: true": {DeletionPolicy: "Delete", Force: true},
+		"prune: true, suspend: true":          {Prune: true, Suspend: true},
+	} {
 		entry := files{"cluster/apps.yaml": applying("apps", spec), "apps/a.yaml": ""}.read(t, nil)["Kustomization apps"]
-		got := entry.Rules.Sync.Options(objects[0])
-		assert.True(t, got.ServerSide)
-		got.ServerSide, got.KeepWith = false, ""
-		return got
+		want.Namespace, want.Name = "flux-system", "apps"
+		assert.Equal(t, want.Rules().Options(objects[0]), entry.Sync.Options(objects[0]), spec)
 	}
-	const noPrune, marked = "its Kustomization has prune: false", "it has kustomize.toolkit.fluxcd.io/prune: disabled"
-	assert.Zero(t, options("prune: true", ""))
-	assert.Equal(t, deploy.Options{Kept: noPrune, KeptOnDelete: noPrune}, options("prune: false", ""))
-	assert.Equal(t, deploy.Options{Kept: noPrune, Recreate: true}, options("deletionPolicy: Delete, force: true", ""))
-	assert.Equal(t, deploy.Options{KeptOnDelete: "its Kustomization has deletionPolicy: Orphan"}, options("prune: true, deletionPolicy: Orphan", ""))
-	assert.Equal(t, deploy.Options{Kept: marked, KeptOnDelete: marked}, options("prune: true", markPrefix+"prune: Disabled"))
-	assert.Equal(t, deploy.Options{OnlyCreate: true, Recreate: true}, options("prune: true", markPrefix+"ssa: IfNotPresent, "+markPrefix+"force: enabled"))
 }
 
 func TestInputsChangeOnlyWhereAFileBears(t *testing.T) {

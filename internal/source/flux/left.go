@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	byflux "github.com/helm-diff2/helm-diff2/internal/deploy/flux"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
@@ -18,7 +20,7 @@ func (r *reading) left(found *tree) (entries []gitops.Entry) {
 	byOwner := map[key][]*object{}
 	for _, o := range r.deployers {
 		label := func(name string) string {
-			return fieldpath.Get[string](o.fields, "metadata", "labels", markPrefix+name)
+			return fieldpath.Get[string](o.fields, "metadata", "labels", byflux.MarkPrefix+name)
 		}
 		if owner := (key{kind: kindKustomization, namespace: label("namespace"), name: label("name")}); found.declared[o.key] == nil && o.key != found.top.key {
 			byOwner[owner] = append(byOwner[owner], o)
@@ -32,7 +34,7 @@ func (r *reading) left(found *tree) (entries []gitops.Entry) {
 	}
 	for ; len(leaving) > 0; leaving = leaving[1:] {
 		o := leaving[0]
-		if entry := leavingEntry(o); entry.Rules.Cascades {
+		if entry := leavingEntry(o); entry.Cascades() {
 			entries, leaving = append(entries, entry), append(leaving, byOwner[o.key]...)
 		}
 	}
@@ -45,12 +47,13 @@ func leavingEntry(o *object) gitops.Entry {
 	// The API server has checked the specs.
 	if o.kind == kindKustomization {
 		spec, _ := specOf[kustomizationSpec](o)
-		entry.Cluster, entry.Rules = spec.KubeConfig.cluster(o.key), syncRules(o, spec)
+		entry.Cluster, entry.Sync = spec.KubeConfig.cluster(o.key), syncRules(o, spec)
 		return entry
 	}
 	spec, _ := specOf[releaseSpec](o)
-	entry.Cluster, entry.Rules, entry.Deployed = spec.KubeConfig.cluster(o.key), releaseRules(o, spec), deployedBy(o)
-	entry.Name, entry.Namespace = entry.Deployed.Name, entry.Deployed.Namespace
+	entry.Cluster, entry.Release = spec.KubeConfig.cluster(o.key), releaseRules(o, spec)
+	entry.Release.Live = deployedBy(o)
+	entry.Name, entry.Namespace = entry.Release.Live.Name, entry.Release.Live.Namespace
 	return entry
 }
 

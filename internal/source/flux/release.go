@@ -11,10 +11,9 @@ import (
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	byflux "github.com/helm-diff2/helm-diff2/internal/deploy/flux"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 )
-
-const deployerName = "Flux"
 
 // release returns the entry of a HelmRelease. It downloads and clones nothing.
 func (v *view) release(ctx context.Context, o *object) node {
@@ -29,15 +28,14 @@ func (v *view) release(ctx context.Context, o *object) node {
 	deployed, errDeployed := v.previous(ctx, o.key)
 
 	entry := v.entry(name, namespace, o, cmp.Or(failure, errValues, errChart, errDeployed))
-	entry.Deployed = deployed
-	entry.Cluster, entry.Rules = spec.KubeConfig.cluster(o.key), rules
-	entry.Rules.Release.FollowsRevision = chart.followsRevision
+	entry.Cluster, entry.Release = spec.KubeConfig.cluster(o.key), rules
+	rules.Live, rules.FollowsRevision = deployed, chart.followsRevision
 	if spec.ChartRef != nil && len(chart.valuesFiles) > 0 {
-		entry.Rules.Release.PostRendering = digestOf(rules.Release.PostRendering, chart.valuesFiles)
+		rules.PostRendering = digestOf(rules.PostRendering, chart.valuesFiles)
 	}
-	entry.Rules.Suspended = rules.Suspended || v.suspended
-	entry.Rules.HasPlaceholders = v.hasPlaceholders
-	entry.Rules.Ciphertext = strings.Join(slices.Sorted(slices.Values(append(placeholdersIn(string(o.encoded)), v.unread...))), " ")
+	rules.Suspended = rules.Suspended || v.suspended
+	rules.HasPlaceholders = v.hasPlaceholders
+	rules.Ciphertext = strings.Join(slices.Sorted(slices.Values(append(placeholdersIn(string(o.encoded)), v.unread...))), " ")
 	if entry.Unrenderable == nil {
 		entry.Parts = func(ctx context.Context) ([]gitops.Part, error) {
 			c, err := v.fetch(ctx, chart)
@@ -62,7 +60,7 @@ func releaseName(name string, spec releaseSpec) string {
 	return name
 }
 
-func releaseRules(o *object, spec releaseSpec) deploy.Rules {
+func releaseRules(o *object, spec releaseSpec) *byflux.HelmRelease {
 	const defaultHistory = 5
 	upgradesFor := []any{spec.PostRenderers, spec.CommonMetadata}
 	// With valuesFiles, each edit of chart.spec gives the chart another version.
@@ -70,29 +68,28 @@ func releaseRules(o *object, spec releaseSpec) deploy.Rules {
 		upgradesFor = append(upgradesFor, spec.Chart.Spec.ValuesFiles)
 	}
 	postRendering, _ := json.Marshal(upgradesFor) // It was decoded from JSON.
-	release := &deploy.Release{
+	release := &byflux.HelmRelease{
 		StorageNamespace: cmp.Or(spec.StorageNamespace, o.namespace),
-		Install:          spec.Install.action(strconv.FormatBool(spec.Install.ServerSideApply == nil || *spec.Install.ServerSideApply)),
-		Upgrade:          spec.Upgrade.action(cmp.Or(map[string]string{"enabled": "true", "disabled": "false"}[spec.Upgrade.ServerSideApply], "auto")),
+		OnInstall:        spec.Install.action(strconv.FormatBool(spec.Install.ServerSideApply == nil || *spec.Install.ServerSideApply)),
+		OnUpgrade:        spec.Upgrade.action(cmp.Or(map[string]string{"enabled": "true", "disabled": "false"}[spec.Upgrade.ServerSideApply], "auto")),
 		PreserveValues:   spec.Upgrade.PreserveValues, Force: spec.Upgrade.Force,
 		RenamesChartInPlace:    spec.Upgrade.ChartNameChangeStrategy == "InPlaceUpdate",
 		UninstallsWithoutHooks: spec.Uninstall.DisableHooks,
 		HistoryMax:             defaultHistory,
 		CRDLabels:              originLabels(o.key),
 		PostRendering:          digestOf(string(postRendering)),
+		Suspended:              spec.Suspend || o.parent.isSuspended(),
+		CreateNamespace:        spec.Install.CreateNamespace && spec.TargetNamespace != "",
+		// Flux does not uninstall a suspended release that is deleted.
+		Cascades: !byflux.KeptByMark(o.fields).Stays() && !spec.Suspend,
 	}
 	if spec.MaxHistory != nil {
 		release.HistoryMax = *spec.MaxHistory
 	}
-	return deploy.Rules{
-		Name: deployerName, FieldManager: "helm-controller", Release: release,
-		Suspended:       spec.Suspend || o.parent.isSuspended(),
-		CreateNamespace: spec.Install.CreateNamespace && spec.TargetNamespace != "",
-		// Flux does not uninstall a suspended release that is deleted.
-		Cascades: keptByMark(o.fields) == "" && !spec.Suspend,
-	}
+	return release
 }
 
-func (s actionSpec) action(serverSide string) deploy.Action {
-	return deploy.Action{ServerSide: serverSide, NoHooks: s.DisableHooks, TakeOwnership: !s.DisableTakeOwnership, CRDs: cmp.Or(s.CRDs, deploy.CreateCRDs)}
+func (s actionSpec) action(serverSide string) byflux.Action {
+	crds := map[string]deploy.CRDPolicy{"": deploy.CreateCRDs, "Create": deploy.CreateCRDs, "CreateReplace": deploy.ReplaceCRDs, "Skip": deploy.SkipCRDs}[s.CRDs]
+	return byflux.Action{ServerSide: serverSide, NoHooks: s.DisableHooks, TakeOwnership: !s.DisableTakeOwnership, CRDs: crds}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	byflux "github.com/helm-diff2/helm-diff2/internal/deploy/flux"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/kustomize"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
@@ -26,44 +27,46 @@ func TestReleaseNames(t *testing.T) {
 		"targetNamespace: " + strings.Repeat("a", 50):                {strings.Repeat("a", 40) + "-6acc2a12b5df", strings.Repeat("a", 50), "flux-system"},
 	} {
 		entry := withRelease(spec).read(t, nil)["HelmRelease web"]
-		assert.Equal(t, want, [3]string{entry.Name, entry.Namespace, entry.Rules.Release.StorageNamespace})
+		assert.Equal(t, want, [3]string{entry.Name, entry.Namespace, entry.Release.StorageNamespace})
 	}
 }
 
 func TestReleaseRules(t *testing.T) {
-	rules := func(spec string) deploy.Rules {
-		got := withRelease(spec).read(t, nil)["HelmRelease web"].Rules
-		assert.Equal(t, "web", got.Release.CRDLabels["helm.toolkit.fluxcd.io/name"])
-		got.Release.PostRendering, got.Release.CRDLabels = "", nil
+	rules := func(spec string) *byflux.HelmRelease {
+		got := withRelease(spec).read(t, nil)["HelmRelease web"].Release
+		assert.Equal(t, "web", got.CRDLabels["helm.toolkit.fluxcd.io/name"])
+		got.PostRendering, got.CRDLabels = "", nil
 		return got
 	}
-	assert.Equal(t, deploy.Rules{Name: "Flux", FieldManager: "helm-controller", Cascades: true, Release: &deploy.Release{
+	assert.Equal(t, &byflux.HelmRelease{
+		Cascades:         true,
 		StorageNamespace: "flux-system", HistoryMax: 5,
-		Install: deploy.Action{ServerSide: "true", TakeOwnership: true, CRDs: deploy.CreateCRDs},
-		Upgrade: deploy.Action{ServerSide: "auto", TakeOwnership: true, CRDs: deploy.CreateCRDs},
-	}}, rules("install: {createNamespace: true}"))
-	assert.Equal(t, deploy.Rules{Name: "Flux", FieldManager: "helm-controller", Suspended: true, CreateNamespace: true, Release: &deploy.Release{
+		OnInstall: byflux.Action{ServerSide: "true", TakeOwnership: true, CRDs: deploy.CreateCRDs},
+		OnUpgrade: byflux.Action{ServerSide: "auto", TakeOwnership: true, CRDs: deploy.CreateCRDs},
+	}, rules("install: {createNamespace: true}"))
+	assert.Equal(t, &byflux.HelmRelease{
+		Suspended: true, CreateNamespace: true,
 		StorageNamespace: "flux-system", PreserveValues: true, Force: true, RenamesChartInPlace: true, UninstallsWithoutHooks: true,
-		Install: deploy.Action{ServerSide: "false", NoHooks: true, TakeOwnership: true, CRDs: deploy.SkipCRDs},
-		Upgrade: deploy.Action{ServerSide: "false", CRDs: deploy.ReplaceCRDs},
-	}}, rules(`suspend: true, maxHistory: 0, targetNamespace: shop, uninstall: {disableHooks: true},
+		OnInstall: byflux.Action{ServerSide: "false", NoHooks: true, TakeOwnership: true, CRDs: deploy.SkipCRDs},
+		OnUpgrade: byflux.Action{ServerSide: "false", CRDs: deploy.ReplaceCRDs},
+	}, rules(`suspend: true, maxHistory: 0, targetNamespace: shop, uninstall: {disableHooks: true},
   install: {createNamespace: true, serverSideApply: false, disableHooks: true, crds: Skip},
   upgrade: {serverSideApply: disabled, disableTakeOwnership: true, crds: CreateReplace, preserveValues: true, force: true, chartNameChangeStrategy: InPlaceUpdate}`))
 
 	withDefaults := files{"cluster/all.yaml": strings.Replace(withRelease("")["cluster/all.yaml"], "chart: web,", "chart: web, valuesFiles: [a.yaml],", 1)}
-	assert.NotEqual(t, withRelease("").read(t, nil)["HelmRelease web"].Rules.Release.PostRendering, withDefaults.read(t, nil)["HelmRelease web"].Rules.Release.PostRendering)
+	assert.NotEqual(t, withRelease("").read(t, nil)["HelmRelease web"].Release.PostRendering, withDefaults.read(t, nil)["HelmRelease web"].Release.PostRendering)
 
 	below := files{"cluster/all.yaml": chartRepository() + applying("apps", "suspend: true"), "apps/web.yaml": releasing("web", "kubeConfig: {secretRef: {name: edge}}")}
 	entry := below.read(t, nil)["HelmRelease web"]
-	assert.True(t, entry.Rules.Suspended)
+	assert.True(t, entry.Suspended())
 	assert.Equal(t, "flux-system/edge", entry.Cluster)
 }
 
 func TestTheClusterTellsWhatIsDeployed(t *testing.T) {
 	live := clusterOf(t, releasing("web", "releaseName: next")+"status: {storageNamespace: records, history: [{name: old, namespace: shop}]}")
-	deployed := withRelease("").read(t, live)["HelmRelease web"].Deployed
+	deployed := withRelease("").read(t, live)["HelmRelease web"].Release.Live
 	assert.Equal(t, []string{"old", "shop", "records"}, []string{deployed.Name, deployed.Namespace, deployed.StorageNamespace})
-	assert.Nil(t, withRelease("").read(t, cluster{})["HelmRelease web"].Deployed)
+	assert.Nil(t, withRelease("").read(t, cluster{})["HelmRelease web"].Release.Live)
 }
 
 func TestValues(t *testing.T) {
@@ -149,7 +152,7 @@ func TestPostRendering(t *testing.T) {
 
 func TestWhatOnlyTheClusterHasLeaves(t *testing.T) {
 	by := func(owner, object string) string {
-		return strings.Replace(object, "metadata: {", "metadata: {labels: {"+markPrefix+"name: "+owner+", "+markPrefix+"namespace: flux-system}, ", 1)
+		return strings.Replace(object, "metadata: {", "metadata: {labels: {"+byflux.MarkPrefix+"name: "+owner+", "+byflux.MarkPrefix+"namespace: flux-system}, ", 1)
 	}
 	live := clusterOf(t, by("flux-system", releasing("web", ""))+by("flux-system", applying("gone", "prune: true"))+by("gone", releasing("below", "targetNamespace: shop"))+
 		by("flux-system", releasing("suspended", "suspend: true"))+by("flux-system", applying("keeps", ""))+by("keeps", releasing("kept", ""))+by("stranger", releasing("other", "")))

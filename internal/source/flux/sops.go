@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	byflux "github.com/helm-diff2/helm-diff2/internal/deploy/flux"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
@@ -19,7 +21,7 @@ import (
 func ciphertextOf(fields map[string]any) []string {
 	// A generator takes encrypted files into these two.
 	mayBeEncrypted := fields["sops"] != nil || fields["kind"] == kindSecret || fields["kind"] == kindConfigMap
-	if !mayBeEncrypted || hasMark(fields, "decrypt", "disabled") {
+	if !mayBeEncrypted || byflux.HasMark(fields, "decrypt", "disabled") {
 		return nil
 	}
 	_, sops := replaceEncrypted(fields, nil, nil)

@@ -46,7 +46,7 @@ func TestCopies(t *testing.T) {
 	values, err := os.ReadFile(filepath.Join(all.chart(t).Source.Chart, "values.yaml"))
 	require.NoError(t, err)
 	assert.YAMLEq(t, "a: {b: 1, c: 2}", string(values))
-	assert.True(t, all["HelmRelease web"].Rules.Release.FollowsRevision)
+	assert.True(t, all["HelmRelease web"].Release.FollowsRevision)
 
 	for from, want := range map[string]string{"@own/none/**": "nothing in this repository matches", "@again/**": "made from itself", "@own/../x": "leaves the repository"} {
 		all = generating("artifacts: [{name: web, copy: [{from: '"+from+"', to: '@artifact/'}]}]").read(t, nil)

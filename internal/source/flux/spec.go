@@ -4,8 +4,6 @@ import (
 	"cmp"
 
 	"sigs.k8s.io/kustomize/api/types"
-
-	"github.com/helm-diff2/helm-diff2/internal/deploy"
 )
 
 // The fields of Flux's objects that bear on a plan.
@@ -104,7 +102,7 @@ type releaseSpec struct {
 
 type actionSpec struct {
 	DisableHooks, DisableTakeOwnership, DisableSchemaValidation bool
-	CRDs                                                        deploy.CRDPolicy
+	CRDs                                                        string
 }
 
 type postRenderer struct {

@@ -12,6 +12,9 @@ import (
 	"strings"
 
 	"github.com/fluxcd/pkg/envsubst"
+
+	byflux "github.com/helm-diff2/helm-diff2/internal/deploy/flux"
+
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 
@@ -78,7 +81,7 @@ func isVariableName(name string) bool {
 
 // substitute returns the object with its variables replaced, and adds to the taint what they bring.
 func (vs variables) substitute(fields map[string]any, t *taint) (map[string]any, error) {
-	if !vs.active || hasMark(fields, "substitute", "disabled") {
+	if !vs.active || byflux.HasMark(fields, "substitute", "disabled") {
 		return fields, nil
 	}
 	encoded, _ := json.Marshal(fields) // They were decoded from JSON.

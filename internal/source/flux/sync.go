@@ -8,79 +8,21 @@ import (
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/diff"
-	"github.com/helm-diff2/helm-diff2/internal/deploy"
-	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/deploy/apply"
+	byflux "github.com/helm-diff2/helm-diff2/internal/deploy/flux"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
-const markPrefix = "kustomize.toolkit.fluxcd.io/"
-
-// hasMark reports whether a label or an annotation gives kustomize-controller an order.
-func hasMark(fields map[string]any, name, value string) bool {
-	return slices.ContainsFunc([]string{"labels", "annotations"}, func(field string) bool {
-		return strings.EqualFold(fieldpath.Get[string](fields, "metadata", field, markPrefix+name), value)
-	})
-}
-
 // isLeftAlone reports whether Flux neither applies nor deletes an object.
 func isLeftAlone(fields map[string]any) bool {
-	return hasMark(fields, "reconcile", "disabled") || hasMark(fields, "ssa", "Ignore")
+	return byflux.HasMark(fields, "reconcile", "disabled") || byflux.HasMark(fields, "ssa", "Ignore")
 }
 
-func keptByMark(fields map[string]any) string {
-	for _, mark := range [][2]string{{"prune", "disabled"}, {"reconcile", "disabled"}, {"ssa", "Ignore"}} {
-		if hasMark(fields, mark[0], mark[1]) {
-			return "it has " + markPrefix + mark[0] + ": " + mark[1]
-		}
-	}
-	return ""
-}
-
-func syncRules(o *object, spec kustomizationSpec) deploy.Rules {
-	labels := map[string]string{markPrefix + "name": o.name, markPrefix + "namespace": o.namespace}
-	var kept, keptOnDelete string
-	if !spec.Prune {
-		kept = "its Kustomization has prune: false"
-	}
-	switch {
-	case spec.Suspend:
-		keptOnDelete = "its Kustomization is suspended"
-	case spec.DeletionPolicy == "Orphan":
-		keptOnDelete = "its Kustomization has deletionPolicy: Orphan"
-	case spec.DeletionPolicy == "", spec.DeletionPolicy == "MirrorPrune":
-		keptOnDelete = kept
-	}
-	return deploy.Rules{
-		Name: deployerName, FieldManager: "kustomize-controller", Cascades: keptByMark(o.fields) == "" && keptOnDelete == "",
-		Sync: &deploy.Sync{
-			NeedsNamespaces: true, Normalizes: true,
-			Options: func(object *manifest.Object) deploy.Options {
-				head := map[string]any{"metadata": object.Metadata()}
-				return deploy.Options{
-					ServerSide: true, Recreate: spec.Force || hasMark(head, "force", "enabled"),
-					OnlyCreate: hasMark(head, "ssa", "IfNotPresent"),
-					Kept:       cmp.Or(keptByMark(head), kept), KeptOnDelete: cmp.Or(keptByMark(head), keptOnDelete),
-					KeepWith: markPrefix + "prune=disabled",
-				}
-			},
-			Marked: func(*manifest.Object) (_, _ map[string]string) { return labels, nil },
-			Tracks: func(live *manifest.Object) bool {
-				has := func(label string) bool {
-					return fieldpath.Get[string](live.Metadata(), "labels", label) == labels[label]
-				}
-				return has(markPrefix+"name") && has(markPrefix+"namespace") && wasApplied(live)
-			},
-		},
-	}
-}
-
-// wasApplied tells Flux's objects from those to which a controller has copied their labels, such as Endpoints. Flux itself
-// knows them by its inventory.
-func wasApplied(live *manifest.Object) bool {
-	managers := fieldpath.Get[[]any](live.Metadata(), "managedFields")
-	isFlux := func(entry any) bool { return fieldpath.Get[string](entry, "manager") == "kustomize-controller" }
-	isDerived := live.Kind == "Endpoints" || len(fieldpath.Get[[]any](live.Metadata(), "ownerReferences")) > 0
-	return !isDerived || slices.ContainsFunc(managers, isFlux)
+func syncRules(o *object, spec kustomizationSpec) *apply.Rules {
+	return new(byflux.Kustomization{
+		Namespace: o.namespace, Name: o.name, Prune: spec.Prune, Force: spec.Force, Suspend: spec.Suspend, DeletionPolicy: spec.DeletionPolicy,
+		Kept: byflux.KeptByMark(o.fields).Stays(),
+	}.Rules())
 }
 
 // inApplyOrder puts first what other objects need, in the stages and the order of kustomize-controller.

@@ -4,6 +4,9 @@ package gitops
 import (
 	"context"
 
+	"github.com/helm-diff2/helm-diff2/internal/deploy/apply"
+	"github.com/helm-diff2/helm-diff2/internal/deploy/flux"
+
 	"github.com/helm-diff2/helm-diff2/diff"
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/render/load"
@@ -43,9 +46,9 @@ type Entry struct {
 	Cluster string
 	// Needs holds the positions of the entries that are deployed before this one.
 	Needs []int
-	Rules deploy.Rules
-	// Deployed is what the live HelmRelease has made so far, if there is one.
-	Deployed *deploy.Previous
+	// Release is set for a HelmRelease, and Sync for all else.
+	Release *flux.HelmRelease
+	Sync    *apply.Rules
 
 	// Parts works out what to render, which may take a clone or a build. It is called only for an entry that is planned.
 	Parts func(context.Context) ([]Part, error)
@@ -70,6 +73,36 @@ type Entry struct {
 	Doubts []Unchecked
 	// Unrenderable says why it has no Parts: a plugin, for one. That is an error unless the inputs are the same on both sides.
 	Unrenderable error
+}
+
+// Deployer returns the one of the two that is set.
+func (e Entry) Deployer() deploy.Deployer {
+	if e.Release != nil {
+		return *e.Release
+	}
+	return *e.Sync
+}
+
+// Cascades reports whether its objects are deleted when it leaves the repository itself.
+func (e Entry) Cascades() bool {
+	return e.Release != nil && e.Release.Cascades || e.Sync != nil && e.Sync.Cascades
+}
+
+// Suspended reports whether it deploys nothing until that is lifted.
+func (e Entry) Suspended() bool {
+	return e.Release != nil && e.Release.Suspended || e.Sync != nil && e.Sync.Suspended
+}
+
+// Orphaning returns the entry as one whose objects stay when it leaves.
+func (e Entry) Orphaning() Entry {
+	if e.Release != nil {
+		e.Release = new(*e.Release)
+		e.Release.Cascades = false
+	} else {
+		e.Sync = new(*e.Sync)
+		e.Sync.Cascades = false
+	}
+	return e
 }
 
 // Unchecked is something that a plan could not find out, and what would let it.

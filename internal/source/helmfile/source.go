@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	v4 "github.com/helm-diff2/helm-diff2/internal/render/helm/v4"
-	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/internal/source/cmdline"
 )
@@ -69,7 +69,7 @@ func (s *Source) Read(ctx context.Context, request source.Request, flags cmdline
 	}
 	head, err := flags.Head(ctx, request, func(ctx context.Context) ([]source.Release, error) {
 		options := s.withHelm(ctx)
-		options.Checkout, options.NeedsKubeVersion = request.Head, request.Like.Flags.DryRun == simulate.DryRunClient
+		options.Checkout, options.NeedsKubeVersion = request.Head, request.Like.Flags.DryRun == deploy.DryRunClient
 		return options.Releases(ctx)
 	})
 	return source.Batch{Head: head, Whole: len(s.options.Selectors) == 0}, err

@@ -1,0 +1,49 @@
+package deploy
+
+import (
+	"context"
+
+	"github.com/helm-diff2/helm-diff2/internal/render/side"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/admission"
+)
+
+// Render is all that a side is rendered with.
+type Render struct {
+	Loaded  side.Loaded
+	Release side.Release
+	Env     side.Env
+	// unrecorded says that no revision will hold the side.
+	unrecorded bool
+}
+
+// Unrecorded returns a render for a plan that knows of no revisions. With no cluster, the chart sees the APIs that
+// are built into its version of Kubernetes, and those of the release's pending CRDs.
+func Unrecorded(loaded side.Loaded, release side.Release, env side.Env) Render {
+	release.BuiltInAPIs = BuiltInAPIs(loaded, env)
+	return Render{Loaded: loaded, Release: release, Env: env, unrecorded: true}
+}
+
+// Side renders it.
+func (r Render) Side(ctx context.Context) (side.Side, error) {
+	rendered, err := side.Render(ctx, r.Loaded, r.Release, r.Env)
+	if err != nil {
+		return side.Side{}, err
+	}
+	if r.unrecorded {
+		rendered.Chart.Revision = 0
+	}
+	return rendered, nil
+}
+
+// BuiltInAPIs stands for those of the cluster, which a deployer always has, where none is asked.
+func BuiltInAPIs(loaded side.Loaded, env side.Env) []string {
+	if env.API != nil {
+		return nil
+	}
+	version, err := admission.ParseVersion(loaded.Capabilities(env, nil).KubeVersion)
+	if err != nil {
+		// Helm words the error.
+		return nil
+	}
+	return version.Capabilities()
+}

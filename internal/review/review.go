@@ -1,0 +1,93 @@
+// Package review turns the outcomes of a script into what a reviewer reads: changes, findings and a verdict.
+package review
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/helm-diff2/helm-diff2/diff"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	"github.com/helm-diff2/helm-diff2/internal/render/side"
+	"github.com/helm-diff2/helm-diff2/internal/review/check"
+	"github.com/helm-diff2/helm-diff2/internal/review/compare"
+	"github.com/helm-diff2/helm-diff2/internal/simulate"
+	"github.com/helm-diff2/helm-diff2/manifest"
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+// Review is one release's part of a plan, but for its name.
+type Review struct {
+	Operation deploy.Operation
+	Status    plan.Status
+	Findings  []plan.Finding
+	Hooks     []plan.Hook
+	// Result holds the changes, as the user's rules let them be shown.
+	diff.Result
+	// Unhidden returns the changes with nothing redacted, masked or paired as a rename.
+	Unhidden func() []plan.Change
+}
+
+// Of reviews a simulation. lastDeployed is the side to show where that is not the one which the deployer starts from.
+func Of(ctx context.Context, simulated simulate.Result, lastDeployed side.Side, rules diff.Options, wording check.Wording) (Review, error) {
+	findings, err := check.Run(ctx, simulated, wording)
+	if err != nil {
+		return Review{}, err
+	}
+	review := OfComparison(simulated.Operation, compare.Of(simulated, lastDeployed), findings, rules)
+	review.Hooks = simulated.Hooks()
+	return review, nil
+}
+
+// OfComparison applies the user's rules to a comparison, redacts it, and gives the verdict. No finding depends on those rules.
+func OfComparison(operation deploy.Operation, comparison compare.Comparison, findings []plan.Finding, rules diff.Options) Review {
+	before, after := comparison.Before, comparison.After
+	if comparison.Live && !rules.Normalize {
+		before, after = withoutLineEnds(before), withoutLineEnds(after)
+	}
+	// Live objects are in normal form already.
+	rules.Actions, rules.Normalize = comparison.Actions, rules.Normalize && !comparison.Live
+	review := Review{Operation: operation, Status: plan.Unchanged, Findings: findings, Result: diff.Objects(before, after, rules)}
+	review.Changes = annotated(review.Changes, comparison)
+	switch {
+	case slices.ContainsFunc(findings, func(f plan.Finding) bool { return f.Severity == plan.Blocker }):
+		review.Status = plan.Blocked
+	case len(review.Changes) > 0 || operation.ChangesRecord:
+		review.Status = plan.Changed
+	}
+	rules.Secrets, rules.Mask, rules.FindRenames = diff.Show, nil, 0
+	review.Unhidden = sync.OnceValue(func() []plan.Change { return diff.Objects(before, after, rules).Changes })
+	return review
+}
+
+// withoutLineEnds drops the last one, which normal form has and helm-diff prints only under --normalize-manifests.
+func withoutLineEnds(objects []*manifest.Object) []*manifest.Object {
+	trimmed := make([]*manifest.Object, len(objects))
+	for i, object := range objects {
+		copied := *object
+		copied.Text = strings.TrimSuffix(object.Text, "\n")
+		trimmed[i] = &copied
+	}
+	return trimmed
+}
+
+func annotated(changes []plan.Change, comparison compare.Comparison) []plan.Change {
+	passing := map[plan.Object]bool{}
+	for i := range changes {
+		change := &changes[i]
+		group := schema.FromAPIVersionAndKind(change.APIVersion, "").Group
+		id := manifest.ID{Group: group, Kind: change.Kind, Namespace: change.Namespace, Name: change.Name, Hook: change.Hook}
+		change.Owner, change.Transient = comparison.Owners[id], comparison.Transient[id]
+		passing[change.Object] = passing[change.Object] || change.Transient
+	}
+	// A hook that does not stay takes no object's place.
+	for i, change := range changes {
+		if change.RenamedTo != nil && passing[*change.RenamedTo] {
+			changes[i].RenamedTo = nil
+		}
+	}
+	return changes
+}
