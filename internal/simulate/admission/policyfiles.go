@@ -109,13 +109,13 @@ func wellFormed(object *manifest.Object) error {
 	case *registration.ValidatingAdmissionPolicy:
 		v.require(spec().Child("validations"), len(o.Spec.Validations)+len(o.Spec.AuditAnnotations) > 0)
 		v.require(spec().Child("matchConstraints", "resourceRules"), o.Spec.MatchConstraints != nil && len(o.Spec.MatchConstraints.ResourceRules) > 0)
-		v.matchResources(spec().Child("matchConstraints"), o.Spec.MatchConstraints)
+		checkMatchResources(v, spec().Child("matchConstraints"), o.Spec.MatchConstraints)
 	case *registration.ValidatingAdmissionPolicyBinding:
 		v.require(spec().Child("validationActions"), len(o.Spec.ValidationActions) > 0)
 		for _, action := range o.Spec.ValidationActions {
 			oneOf(v, spec().Child("validationActions"), action, registration.Deny, registration.Warn, registration.Audit)
 		}
-		v.matchResources(spec().Child("matchResources"), o.Spec.MatchResources)
+		checkMatchResources(v, spec().Child("matchResources"), o.Spec.MatchResources)
 	}
 	for _, refusal := range v.refusals {
 		unknown = append(unknown, errors.New(refusal.Message))
@@ -126,14 +126,14 @@ func wellFormed(object *manifest.Object) error {
 	return nil
 }
 
-func (v *validator) matchResources(at *field.Path, resources *registration.MatchResources) {
+func checkMatchResources(v *validator, at *field.Path, resources *registration.MatchResources) {
 	if resources == nil {
 		return
 	}
 	v.selector(at.Child("namespaceSelector"), resources.NamespaceSelector)
 	v.selector(at.Child("objectSelector"), resources.ObjectSelector)
 	for i, rule := range resources.ResourceRules {
-		v.resourceRule(at.Child("resourceRules").Index(i), rule.RuleWithOperations)
+		checkResourceRule(v, at.Child("resourceRules").Index(i), rule.RuleWithOperations)
 	}
 }
 

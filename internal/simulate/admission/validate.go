@@ -61,74 +61,74 @@ func validate(kubernetes Version, fields, before map[string]any) []Refusal {
 		return []Refusal{{Message: strings.TrimPrefix(err.Error(), "json: ")}}
 	}
 	v := &validator{kubernetes: kubernetes}
-	v.metadata(fields)
+	checkMetadata(v, fields)
 	if service, isService := object.(*core.Service); isService {
-		v.service(&service.Spec, typed[core.Service](before).Spec)
+		checkService(v, &service.Spec, typed[core.Service](before).Spec)
 	}
-	v.content(object)
+	checkContent(v, object)
 	return v.refusals
 }
 
-func (v *validator) content(object runtime.Object) {
+func checkContent(v *validator, object runtime.Object) {
 	switch o := object.(type) {
 	case *apps.Deployment:
-		v.deployment(&o.Spec)
+		checkDeployment(v, &o.Spec)
 	case *apps.StatefulSet:
-		v.statefulSet(&o.Spec)
+		checkStatefulSet(v, &o.Spec)
 	case *apps.DaemonSet:
-		v.daemonSet(&o.Spec)
+		checkDaemonSet(v, &o.Spec)
 	case *apps.ReplicaSet:
-		v.replicas(o.Spec.Replicas, o.Spec.MinReadySeconds)
-		v.keptRunning(o.Spec.Selector, &o.Spec.Template)
+		checkReplicas(v, o.Spec.Replicas, o.Spec.MinReadySeconds)
+		checkKeptRunning(v, o.Spec.Selector, &o.Spec.Template)
 	case *core.ReplicationController:
-		v.replicationController(&o.Spec)
+		checkReplicationController(v, &o.Spec)
 	case *core.Endpoints: //nolint:staticcheck // Charts still have them.
-		v.endpoints(o.Subsets)
+		checkEndpoints(v, o.Subsets)
 	case *batch.Job:
-		v.job(spec(), &o.Spec)
+		checkJob(v, spec(), &o.Spec)
 	case *batch.CronJob:
-		v.cronJob(&o.Spec)
+		checkCronJob(v, &o.Spec)
 	case *core.Pod:
-		v.pod(spec(), &o.Spec)
+		checkPod(v, spec(), &o.Spec)
 	case *core.ConfigMap:
-		v.configMap(o)
+		checkConfigMap(v, o)
 	case *core.Secret:
-		v.secret(o)
+		checkSecret(v, o)
 	case *core.PersistentVolumeClaim:
-		v.claim(spec(), &o.Spec)
+		checkClaim(v, spec(), &o.Spec)
 	case *core.PersistentVolume:
-		v.volume(&o.Spec)
+		checkVolume(v, &o.Spec)
 	case *storage.StorageClass:
-		v.storageClass(o)
+		checkStorageClass(v, o)
 	case *networking.Ingress:
-		v.ingress(&o.Spec)
+		checkIngress(v, &o.Spec)
 	case *networking.IngressClass:
 		v.require(spec().Child("controller"), o.Spec.Controller != "")
 	case *networking.NetworkPolicy:
-		v.networkPolicy(&o.Spec)
+		checkNetworkPolicy(v, &o.Spec)
 	case *rbac.Role:
-		v.rules(o.Rules, true)
+		checkRules(v, o.Rules, true)
 	case *rbac.ClusterRole:
-		v.rules(o.Rules, false)
+		checkRules(v, o.Rules, false)
 	case *rbac.RoleBinding:
-		v.binding(o.RoleRef, o.Subjects, true)
+		checkBinding(v, o.RoleRef, o.Subjects, true)
 	case *rbac.ClusterRoleBinding:
-		v.binding(o.RoleRef, o.Subjects, false)
+		checkBinding(v, o.RoleRef, o.Subjects, false)
 	case *autoscaling.HorizontalPodAutoscaler:
-		v.autoscaler(o.Spec.ScaleTargetRef, *o.Spec.MinReplicas, o.Spec.MaxReplicas)
-		v.metrics(o.Spec.Metrics)
+		checkAutoscaler(v, o.Spec.ScaleTargetRef, *o.Spec.MinReplicas, o.Spec.MaxReplicas)
+		checkMetrics(v, o.Spec.Metrics)
 	case *autoscalingv1.HorizontalPodAutoscaler:
-		v.autoscaler(autoscaling.CrossVersionObjectReference(o.Spec.ScaleTargetRef), *o.Spec.MinReplicas, o.Spec.MaxReplicas)
+		checkAutoscaler(v, autoscaling.CrossVersionObjectReference(o.Spec.ScaleTargetRef), *o.Spec.MinReplicas, o.Spec.MaxReplicas)
 	case *policy.PodDisruptionBudget:
-		v.budget(&o.Spec)
+		checkBudget(v, &o.Spec)
 	case *scheduling.PriorityClass:
-		v.priorityClass(o)
+		checkPriorityClass(v, o)
 	case *node.RuntimeClass:
 		v.text(field.NewPath("handler"), o.Handler, validation.IsDNS1123Label)
 	case *registration.ValidatingWebhookConfiguration, *registration.MutatingWebhookConfiguration:
-		v.webhooks(Webhooks(cluster.Untyped(o)))
+		checkWebhooks(v, Webhooks(cluster.Untyped(o)))
 	case *apiextensions.CustomResourceDefinition:
-		v.definition(o)
+		checkDefinition(v, o)
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-func (v *validator) rules(rules []rbac.PolicyRule, namespaced bool) {
+func checkRules(v *validator, rules []rbac.PolicyRule, namespaced bool) {
 	for i, rule := range rules {
 		at := field.NewPath("rules").Index(i)
 		v.require(at.Child("verbs"), len(rule.Verbs) > 0)
@@ -26,7 +26,7 @@ func (v *validator) rules(rules []rbac.PolicyRule, namespaced bool) {
 	}
 }
 
-func (v *validator) binding(role rbac.RoleRef, subjects []rbac.Subject, namespaced bool) {
+func checkBinding(v *validator, role rbac.RoleRef, subjects []rbac.Subject, namespaced bool) {
 	kinds := []string{"ClusterRole"}
 	if namespaced {
 		kinds = append(kinds, "Role")
@@ -48,7 +48,7 @@ func (v *validator) binding(role rbac.RoleRef, subjects []rbac.Subject, namespac
 	}
 }
 
-func (v *validator) priorityClass(o *scheduling.PriorityClass) {
+func checkPriorityClass(v *validator, o *scheduling.PriorityClass) {
 	if o.Name == "system-cluster-critical" || o.Name == "system-node-critical" {
 		return
 	}
@@ -56,7 +56,7 @@ func (v *validator) priorityClass(o *scheduling.PriorityClass) {
 	between(v, field.NewPath("value"), &o.Value, -1<<31, 1_000_000_000)
 }
 
-func (v *validator) webhooks(webhooks []Webhook) {
+func checkWebhooks(v *validator, webhooks []Webhook) {
 	name := v.unique()
 	for i, webhook := range webhooks {
 		at := field.NewPath("webhooks").Index(i)
@@ -65,7 +65,7 @@ func (v *validator) webhooks(webhooks []Webhook) {
 		v.require(at.Child("admissionReviewVersions"), len(webhook.AdmissionReviewVersions) > 0)
 		v.require(at.Child("sideEffects"), webhook.SideEffects != nil)
 		for j, rule := range webhook.Rules {
-			v.resourceRule(at.Child("rules").Index(j), rule)
+			checkResourceRule(v, at.Child("rules").Index(j), rule)
 		}
 		between(v, at.Child("timeoutSeconds"), webhook.TimeoutSeconds, 1, 30)
 		if webhook.FailurePolicy != nil {
@@ -76,7 +76,7 @@ func (v *validator) webhooks(webhooks []Webhook) {
 	}
 }
 
-func (v *validator) resourceRule(at *field.Path, rule registration.RuleWithOperations) {
+func checkResourceRule(v *validator, at *field.Path, rule registration.RuleWithOperations) {
 	v.require(at.Child("apiGroups"), len(rule.APIGroups) > 0)
 	v.require(at.Child("apiVersions"), len(rule.APIVersions) > 0)
 	v.require(at.Child("resources"), len(rule.Resources) > 0)
@@ -86,7 +86,7 @@ func (v *validator) resourceRule(at *field.Path, rule registration.RuleWithOpera
 	}
 }
 
-func (v *validator) definition(o *apiextensions.CustomResourceDefinition) {
+func checkDefinition(v *validator, o *apiextensions.CustomResourceDefinition) {
 	s := o.Spec
 	if o.Name != s.Names.Plural+"."+s.Group {
 		v.add(field.Invalid(field.NewPath("metadata", "name"), o.Name, `must be spec.names.plural+"."+spec.group`))

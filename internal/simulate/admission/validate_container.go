@@ -12,7 +12,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
 )
 
-func (v *validator) container(at *field.Path, c *core.Container) {
+func checkContainer(v *validator, at *field.Path, c *core.Container) {
 	v.text(at.Child("name"), c.Name, validation.IsDNS1123Label)
 	v.require(at.Child("image"), c.Image != "")
 	oneOf(v, at.Child("imagePullPolicy"), c.ImagePullPolicy, core.PullAlways, core.PullIfNotPresent, core.PullNever)
@@ -27,16 +27,16 @@ func (v *validator) container(at *field.Path, c *core.Container) {
 		v.protocol(one.Child("protocol"), port.Protocol)
 	}
 	for i, variable := range c.Env {
-		v.variable(at.Child("env").Index(i), variable)
+		checkVariable(v, at.Child("env").Index(i), variable)
 	}
 	for i, source := range c.EnvFrom {
-		v.variablesFrom(at.Child("envFrom").Index(i), source)
+		checkVariablesFrom(v, at.Child("envFrom").Index(i), source)
 	}
-	v.resources(at.Child("resources"), c.Resources)
-	v.probe(at.Child("livenessProbe"), c.LivenessProbe, 1)
-	v.probe(at.Child("readinessProbe"), c.ReadinessProbe, maxInt32)
+	checkResources(v, at.Child("resources"), c.Resources)
+	checkProbe(v, at.Child("livenessProbe"), c.LivenessProbe, 1)
+	checkProbe(v, at.Child("readinessProbe"), c.ReadinessProbe, maxInt32)
 	if v.kubernetes >= 18 {
-		v.probe(at.Child("startupProbe"), c.StartupProbe, 1)
+		checkProbe(v, at.Child("startupProbe"), c.StartupProbe, 1)
 	}
 	if context := c.SecurityContext; context != nil {
 		between(v, at.Child("securityContext", "runAsUser"), context.RunAsUser, 0, maxInt32)
@@ -46,7 +46,7 @@ func (v *validator) container(at *field.Path, c *core.Container) {
 	}
 }
 
-func (v *validator) variable(at *field.Path, variable core.EnvVar) {
+func checkVariable(v *validator, at *field.Path, variable core.EnvVar) {
 	nameRule := validation.IsRelaxedEnvVarName
 	if v.kubernetes < 32 {
 		nameRule = validation.IsEnvVarName
@@ -84,7 +84,7 @@ func isPodField(path string) []string {
 	return []string{"is no field that a variable can have"}
 }
 
-func (v *validator) variablesFrom(at *field.Path, source core.EnvFromSource) {
+func checkVariablesFrom(v *validator, at *field.Path, source core.EnvFromSource) {
 	switch {
 	case source.SecretRef != nil && source.ConfigMapRef != nil:
 		v.forbid(at, true, "may not have more than one field specified at a time")
@@ -97,16 +97,16 @@ func (v *validator) variablesFrom(at *field.Path, source core.EnvFromSource) {
 	}
 }
 
-func (v *validator) resources(at *field.Path, resources core.ResourceRequirements) {
-	v.amounts(at.Child("limits"), resources.Limits)
-	v.amounts(at.Child("requests"), resources.Requests)
+func checkResources(v *validator, at *field.Path, resources core.ResourceRequirements) {
+	checkAmounts(v, at.Child("limits"), resources.Limits)
+	checkAmounts(v, at.Child("requests"), resources.Requests)
 	if name, found := requestOverLimit(resources.Requests, resources.Limits); found {
 		request, limit := resources.Requests[name], resources.Limits[name]
 		v.add(field.Invalid(at.Child("requests").Key(string(name)), request.String(), "must be less than or equal to its limit of "+limit.String()))
 	}
 }
 
-func (v *validator) amounts(at *field.Path, list core.ResourceList) {
+func checkAmounts(v *validator, at *field.Path, list core.ResourceList) {
 	for _, name := range slices.Sorted(maps.Keys(list)) {
 		amount := list[name]
 		v.forbid(at.Key(string(name)), amount.Sign() < 0, "must not be negative")
@@ -122,7 +122,7 @@ func isContainerResource(name string) []string {
 	return validation.IsQualifiedName(name)
 }
 
-func (v *validator) probe(at *field.Path, probe *core.Probe, mostSuccesses int32) {
+func checkProbe(v *validator, at *field.Path, probe *core.Probe, mostSuccesses int32) {
 	if probe == nil {
 		return
 	}

@@ -18,13 +18,13 @@ import (
 func InvalidMetadata(write Write) []Refusal {
 	problems := func(fields map[string]any) []Refusal {
 		v := &validator{kubernetes: write.Kubernetes}
-		v.metadata(fields)
+		checkMetadata(v, fields)
 		return v.refusals
 	}
 	return notIn(problems(write.After), func() []Refusal { return problems(write.Before) })
 }
 
-func (v *validator) metadata(fields map[string]any) {
+func checkMetadata(v *validator, fields map[string]any) {
 	path := field.NewPath("metadata")
 	metadata := typed[metav1.ObjectMeta](fieldpath.Get[map[string]any](fields, "metadata"))
 	if kindOf(fields).GroupKind().String() == "Namespace" {
@@ -32,19 +32,19 @@ func (v *validator) metadata(fields map[string]any) {
 		delete(metadata.Labels, core.LabelMetadataName)
 	}
 	// Helm has its own word on an object without a name.
-	v.optional(path.Child("name"), metadata.Name, v.nameRule(kindOf(fields).GroupKind(), fields))
+	v.optional(path.Child("name"), metadata.Name, nameRule(v, kindOf(fields).GroupKind(), fields))
 	v.optional(path.Child("namespace"), metadata.Namespace, validation.IsDNS1123Label)
-	v.labelsAndAnnotations(path, metadata)
+	checkLabelsAndAnnotations(v, path, metadata)
 	v.add(apivalidation.ValidateFinalizers(metadata.Finalizers, path.Child("finalizers"))...)
 	v.add(apivalidation.ValidateOwnerReferences(metadata.OwnerReferences, path.Child("ownerReferences"))...)
 }
 
-func (v *validator) labelsAndAnnotations(path *field.Path, metadata *metav1.ObjectMeta) {
+func checkLabelsAndAnnotations(v *validator, path *field.Path, metadata *metav1.ObjectMeta) {
 	v.labels(path.Child("labels"), metadata.Labels)
 	v.sorted(apivalidation.ValidateAnnotations(metadata.Annotations, path.Child("annotations")))
 }
 
-func (v *validator) nameRule(kind schema.GroupKind, fields map[string]any) func(string) []string {
+func nameRule(v *validator, kind schema.GroupKind, fields map[string]any) func(string) []string {
 	switch kind.String() {
 	case "Namespace":
 		return validation.IsDNS1123Label

@@ -12,8 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-// service is given the old spec, as the server drops what only a Service's old type may have.
-func (v *validator) service(s *core.ServiceSpec, old core.ServiceSpec) {
+// checkService is given the old spec, as the server drops what only a Service's old type may have.
+func checkService(v *validator, s *core.ServiceSpec, old core.ServiceSpec) {
 	oneOf(v, spec().Child("type"), s.Type, core.ServiceTypeClusterIP, core.ServiceTypeExternalName, core.ServiceTypeLoadBalancer, core.ServiceTypeNodePort)
 	oneOf(v, spec().Child("sessionAffinity"), s.SessionAffinity, core.ServiceAffinityClientIP, core.ServiceAffinityNone)
 	v.labels(spec().Child("selector"), s.Selector)
@@ -42,10 +42,10 @@ func (v *validator) service(s *core.ServiceSpec, old core.ServiceSpec) {
 	if policy := s.IPFamilyPolicy; policy != nil && v.kubernetes >= 21 {
 		oneOf(v, spec().Child("ipFamilyPolicy"), *policy, core.IPFamilyPolicySingleStack, core.IPFamilyPolicyPreferDualStack, core.IPFamilyPolicyRequireDualStack)
 	}
-	v.servicePorts(s, old)
+	checkServicePorts(v, s, old)
 }
 
-func (v *validator) servicePorts(s *core.ServiceSpec, old core.ServiceSpec) {
+func checkServicePorts(v *validator, s *core.ServiceSpec, old core.ServiceSpec) {
 	name, number, nodePort := v.unique(), v.unique(), v.unique()
 	for i, port := range s.Ports {
 		at := spec().Child("ports").Index(i)
@@ -69,7 +69,7 @@ func (v *validator) servicePorts(s *core.ServiceSpec, old core.ServiceSpec) {
 	}
 }
 
-func (v *validator) endpoints(subsets []core.EndpointSubset) { //nolint:staticcheck // Charts still have them.
+func checkEndpoints(v *validator, subsets []core.EndpointSubset) { //nolint:staticcheck // Charts still have them.
 	for i, subset := range subsets {
 		at := field.NewPath("subsets").Index(i)
 		v.require(at.Child("addresses"), len(subset.Addresses)+len(subset.NotReadyAddresses) > 0)
@@ -82,10 +82,10 @@ func (v *validator) endpoints(subsets []core.EndpointSubset) { //nolint:staticch
 	}
 }
 
-func (v *validator) ingress(s *networking.IngressSpec) {
+func checkIngress(v *validator, s *networking.IngressSpec) {
 	v.forbid(spec(), len(s.Rules) == 0 && s.DefaultBackend == nil, "either `defaultBackend` or `rules` must be specified")
 	if s.DefaultBackend != nil {
-		v.backend(spec().Child("defaultBackend"), *s.DefaultBackend)
+		checkBackend(v, spec().Child("defaultBackend"), *s.DefaultBackend)
 	}
 	if s.IngressClassName != nil {
 		v.text(spec().Child("ingressClassName"), *s.IngressClassName, validation.IsDNS1123Subdomain)
@@ -101,7 +101,7 @@ func (v *validator) ingress(s *networking.IngressSpec) {
 		_, notAddress := netip.ParseAddr(rule.Host)
 		v.forbid(at.Child("host"), notAddress == nil, "must be a DNS name, not an IP address")
 		if rule.HTTP != nil {
-			v.paths(at.Child("http", "paths"), rule.HTTP.Paths)
+			checkPaths(v, at.Child("http", "paths"), rule.HTTP.Paths)
 		}
 	}
 }
@@ -110,10 +110,10 @@ func isHost(host string) []string {
 	return validation.IsDNS1123Subdomain(strings.TrimPrefix(host, "*."))
 }
 
-func (v *validator) paths(at *field.Path, paths []networking.HTTPIngressPath) {
+func checkPaths(v *validator, at *field.Path, paths []networking.HTTPIngressPath) {
 	v.require(at, len(paths) > 0)
 	for i, path := range paths {
-		v.backend(at.Index(i).Child("backend"), path.Backend)
+		checkBackend(v, at.Index(i).Child("backend"), path.Backend)
 		if v.require(at.Index(i).Child("pathType"), path.PathType != nil); path.PathType == nil {
 			continue
 		}
@@ -125,7 +125,7 @@ func (v *validator) paths(at *field.Path, paths []networking.HTTPIngressPath) {
 	}
 }
 
-func (v *validator) backend(at *field.Path, backend networking.IngressBackend) {
+func checkBackend(v *validator, at *field.Path, backend networking.IngressBackend) {
 	service := backend.Service
 	if v.require(at.Child("service"), service != nil || backend.Resource != nil); service == nil {
 		return
@@ -139,22 +139,22 @@ func (v *validator) backend(at *field.Path, backend networking.IngressBackend) {
 	}
 }
 
-func (v *validator) networkPolicy(s *networking.NetworkPolicySpec) {
+func checkNetworkPolicy(v *validator, s *networking.NetworkPolicySpec) {
 	v.selector(spec().Child("podSelector"), &s.PodSelector)
 	for i, policyType := range s.PolicyTypes {
 		oneOf(v, spec().Child("policyTypes").Index(i), policyType, networking.PolicyTypeIngress, networking.PolicyTypeEgress)
 	}
 	for i, rule := range s.Ingress {
-		v.policyPorts(spec().Child("ingress").Index(i).Child("ports"), rule.Ports)
-		v.peers(spec().Child("ingress").Index(i).Child("from"), rule.From)
+		checkPolicyPorts(v, spec().Child("ingress").Index(i).Child("ports"), rule.Ports)
+		checkPeers(v, spec().Child("ingress").Index(i).Child("from"), rule.From)
 	}
 	for i, rule := range s.Egress {
-		v.policyPorts(spec().Child("egress").Index(i).Child("ports"), rule.Ports)
-		v.peers(spec().Child("egress").Index(i).Child("to"), rule.To)
+		checkPolicyPorts(v, spec().Child("egress").Index(i).Child("ports"), rule.Ports)
+		checkPeers(v, spec().Child("egress").Index(i).Child("to"), rule.To)
 	}
 }
 
-func (v *validator) policyPorts(at *field.Path, ports []networking.NetworkPolicyPort) {
+func checkPolicyPorts(v *validator, at *field.Path, ports []networking.NetworkPolicyPort) {
 	for i, port := range ports {
 		if port.Protocol != nil {
 			v.protocol(at.Index(i).Child("protocol"), *port.Protocol)
@@ -165,7 +165,7 @@ func (v *validator) policyPorts(at *field.Path, ports []networking.NetworkPolicy
 	}
 }
 
-func (v *validator) peers(at *field.Path, peers []networking.NetworkPolicyPeer) {
+func checkPeers(v *validator, at *field.Path, peers []networking.NetworkPolicyPeer) {
 	for i, peer := range peers {
 		v.require(at.Index(i), peer != networking.NetworkPolicyPeer{})
 		v.selector(at.Index(i).Child("podSelector"), peer.PodSelector)

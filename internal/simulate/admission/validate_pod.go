@@ -12,13 +12,13 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
 )
 
-// pod checks a pod's spec. claimTemplates are volumes that it gets besides its own.
-func (v *validator) pod(at *field.Path, s *core.PodSpec, claimTemplates ...string) {
+// checkPod checks a pod's spec. claimTemplates are volumes that it gets besides its own.
+func checkPod(v *validator, at *field.Path, s *core.PodSpec, claimTemplates ...string) {
 	volumes, volumeName := slices.Clone(claimTemplates), v.unique()
 	for i, volume := range s.Volumes {
 		if !slices.Contains(claimTemplates, volume.Name) {
 			volumeName(at.Child("volumes").Index(i).Child("name"), volume.Name)
-			v.podVolume(at.Child("volumes").Index(i), volume)
+			checkPodVolume(v, at.Child("volumes").Index(i), volume)
 		}
 		volumes = append(volumes, volume.Name)
 	}
@@ -27,8 +27,8 @@ func (v *validator) pod(at *field.Path, s *core.PodSpec, claimTemplates ...strin
 	check := func(list string, containers []core.Container) {
 		for i := range containers {
 			containerName(at.Child(list).Index(i).Child("name"), containers[i].Name)
-			v.container(at.Child(list).Index(i), &containers[i])
-			v.mounts(at.Child(list).Index(i).Child("volumeMounts"), containers[i].VolumeMounts, volumes)
+			checkContainer(v, at.Child(list).Index(i), &containers[i])
+			checkMounts(v, at.Child(list).Index(i).Child("volumeMounts"), containers[i].VolumeMounts, volumes)
 		}
 	}
 	check("containers", s.Containers)
@@ -42,10 +42,10 @@ func (v *validator) pod(at *field.Path, s *core.PodSpec, claimTemplates ...strin
 	v.optional(at.Child("subdomain"), s.Subdomain, validation.IsDNS1123Label)
 	between(v, at.Child("securityContext", "runAsUser"), s.SecurityContext.RunAsUser, 0, maxInt32)
 	between(v, at.Child("securityContext", "fsGroup"), s.SecurityContext.FSGroup, 0, maxInt32)
-	v.scheduling(at, s)
+	checkScheduling(v, at, s)
 }
 
-func (v *validator) scheduling(at *field.Path, s *core.PodSpec) {
+func checkScheduling(v *validator, at *field.Path, s *core.PodSpec) {
 	v.labels(at.Child("nodeSelector"), s.NodeSelector)
 	for i, toleration := range s.Tolerations {
 		one := at.Child("tolerations").Index(i)
@@ -71,17 +71,17 @@ func (v *validator) scheduling(at *field.Path, s *core.PodSpec) {
 	}
 }
 
-func (v *validator) podVolume(at *field.Path, volume core.Volume) {
+func checkPodVolume(v *validator, at *field.Path, volume core.Volume) {
 	v.text(at.Child("name"), volume.Name, validation.IsDNS1123Label)
 	switch {
 	case len(cluster.Untyped(&volume.VolumeSource)) > 1:
 		v.forbid(at, true, "may not specify more than 1 volume type")
 	case volume.Secret != nil:
 		v.require(at.Child("secret", "secretName"), volume.Secret.SecretName != "")
-		v.files(at.Child("secret"), volume.Secret.Items, volume.Secret.DefaultMode)
+		checkFiles(v, at.Child("secret"), volume.Secret.Items, volume.Secret.DefaultMode)
 	case volume.ConfigMap != nil:
 		v.require(at.Child("configMap", "name"), volume.ConfigMap.Name != "")
-		v.files(at.Child("configMap"), volume.ConfigMap.Items, volume.ConfigMap.DefaultMode)
+		checkFiles(v, at.Child("configMap"), volume.ConfigMap.Items, volume.ConfigMap.DefaultMode)
 	case volume.PersistentVolumeClaim != nil:
 		v.require(at.Child("persistentVolumeClaim", "claimName"), volume.PersistentVolumeClaim.ClaimName != "")
 	case volume.HostPath != nil:
@@ -91,7 +91,7 @@ func (v *validator) podVolume(at *field.Path, volume core.Volume) {
 	}
 }
 
-func (v *validator) files(at *field.Path, items []core.KeyToPath, mode *int32) {
+func checkFiles(v *validator, at *field.Path, items []core.KeyToPath, mode *int32) {
 	between(v, at.Child("defaultMode"), mode, 0, 0o777)
 	for i, item := range items {
 		v.require(at.Child("items").Index(i).Child("key"), item.Key != "")
@@ -106,7 +106,7 @@ func staysInside(name string) []string {
 	return nil
 }
 
-func (v *validator) mounts(at *field.Path, mounts []core.VolumeMount, volumes []string) {
+func checkMounts(v *validator, at *field.Path, mounts []core.VolumeMount, volumes []string) {
 	mountPath := v.unique()
 	for i, mount := range mounts {
 		if !slices.Contains(volumes, mount.Name) {

@@ -22,23 +22,23 @@ func keys[Value string | []byte](v *validator, at *field.Path, data map[string]V
 	return size
 }
 
-func (v *validator) size(size int) {
+func checkSize(v *validator, size int) {
 	if size > core.MaxSecretSize {
 		v.add(field.TooLong(field.NewPath("data"), "", core.MaxSecretSize))
 	}
 }
 
-func (v *validator) configMap(o *core.ConfigMap) {
-	v.size(keys(v, field.NewPath("data"), o.Data) + keys(v, field.NewPath("binaryData"), o.BinaryData))
+func checkConfigMap(v *validator, o *core.ConfigMap) {
+	checkSize(v, keys(v, field.NewPath("data"), o.Data) + keys(v, field.NewPath("binaryData"), o.BinaryData))
 	for _, key := range slices.Sorted(maps.Keys(o.BinaryData)) {
 		_, twice := o.Data[key]
 		v.forbid(field.NewPath("binaryData").Key(key), twice, "duplicate of a key in data")
 	}
 }
 
-func (v *validator) secret(o *core.Secret) {
+func checkSecret(v *validator, o *core.Secret) {
 	data := field.NewPath("data")
-	v.size(keys(v, data, o.Data))
+	checkSize(v, keys(v, data, o.Data))
 	has := func(key string) bool { _, found := o.Data[key]; return found }
 	switch o.Type {
 	case core.SecretTypeTLS:
@@ -57,25 +57,25 @@ func (v *validator) secret(o *core.Secret) {
 	}
 }
 
-func (v *validator) claim(at *field.Path, s *core.PersistentVolumeClaimSpec) {
-	v.accessModes(at, s.AccessModes, s.VolumeMode)
-	v.capacity(at.Child("resources", "requests"), s.Resources.Requests)
+func checkClaim(v *validator, at *field.Path, s *core.PersistentVolumeClaimSpec) {
+	checkAccessModes(v, at, s.AccessModes, s.VolumeMode)
+	checkCapacity(v, at.Child("resources", "requests"), s.Resources.Requests)
 	if s.StorageClassName != nil {
 		v.optional(at.Child("storageClassName"), *s.StorageClassName, validation.IsDNS1123Subdomain)
 	}
 	v.selector(at.Child("selector"), s.Selector)
 }
 
-func (v *validator) volume(s *core.PersistentVolumeSpec) {
-	v.accessModes(spec(), s.AccessModes, s.VolumeMode)
-	v.capacity(spec().Child("capacity"), s.Capacity)
+func checkVolume(v *validator, s *core.PersistentVolumeSpec) {
+	checkAccessModes(v, spec(), s.AccessModes, s.VolumeMode)
+	checkCapacity(v, spec().Child("capacity"), s.Capacity)
 	v.optional(spec().Child("storageClassName"), s.StorageClassName, validation.IsDNS1123Subdomain)
 	oneOf(v, spec().Child("persistentVolumeReclaimPolicy"), s.PersistentVolumeReclaimPolicy,
 		core.PersistentVolumeReclaimDelete, core.PersistentVolumeReclaimRecycle, core.PersistentVolumeReclaimRetain)
 	v.forbid(spec(), len(cluster.Untyped(&s.PersistentVolumeSource)) != 1, "must specify exactly 1 volume type")
 }
 
-func (v *validator) accessModes(at *field.Path, modes []core.PersistentVolumeAccessMode, volumeMode *core.PersistentVolumeMode) {
+func checkAccessModes(v *validator, at *field.Path, modes []core.PersistentVolumeAccessMode, volumeMode *core.PersistentVolumeMode) {
 	v.require(at.Child("accessModes"), len(modes) > 0)
 	for _, mode := range modes {
 		oneOf(v, at.Child("accessModes"), mode, core.ReadOnlyMany, core.ReadWriteMany, core.ReadWriteOnce, core.ReadWriteOncePod)
@@ -83,13 +83,13 @@ func (v *validator) accessModes(at *field.Path, modes []core.PersistentVolumeAcc
 	oneOf(v, at.Child("volumeMode"), *volumeMode, core.PersistentVolumeBlock, core.PersistentVolumeFilesystem)
 }
 
-func (v *validator) capacity(at *field.Path, list core.ResourceList) {
+func checkCapacity(v *validator, at *field.Path, list core.ResourceList) {
 	size, found := list[core.ResourceStorage]
 	v.require(at.Key("storage"), found)
 	v.forbid(at.Key("storage"), found && size.Sign() <= 0, "must be greater than zero")
 }
 
-func (v *validator) storageClass(o *storage.StorageClass) {
+func checkStorageClass(v *validator, o *storage.StorageClass) {
 	v.require(field.NewPath("provisioner"), o.Provisioner != "")
 	oneOf(v, field.NewPath("reclaimPolicy"), *o.ReclaimPolicy, "", core.PersistentVolumeReclaimDelete, core.PersistentVolumeReclaimRetain)
 	oneOf(v, field.NewPath("volumeBindingMode"), *o.VolumeBindingMode, storage.VolumeBindingImmediate, storage.VolumeBindingWaitForFirstConsumer)

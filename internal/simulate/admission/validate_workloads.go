@@ -15,13 +15,13 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-func (v *validator) replicas(replicas *int32, minReadySeconds int32) {
+func checkReplicas(v *validator, replicas *int32, minReadySeconds int32) {
 	between(v, spec().Child("replicas"), replicas, 0, maxInt32)
 	between(v, spec().Child("minReadySeconds"), &minReadySeconds, 0, maxInt32)
 }
 
-// selects checks a workload's selector against its template.
-func (v *validator) selects(selector *metav1.LabelSelector, template *core.PodTemplateSpec) {
+// checkSelectsTemplate checks a workload's selector against its template.
+func checkSelectsTemplate(v *validator, selector *metav1.LabelSelector, template *core.PodTemplateSpec) {
 	path := spec().Child("selector")
 	v.selector(path, selector)
 	parsed, err := metav1.LabelSelectorAsSelector(selector)
@@ -39,40 +39,40 @@ func (v *validator) selects(selector *metav1.LabelSelector, template *core.PodTe
 	v.forbid(pod.Child("activeDeadlineSeconds"), template.Spec.ActiveDeadlineSeconds != nil, "only a Job's pods may have one")
 }
 
-// keptRunning checks a workload whose pods are to run for good.
-func (v *validator) keptRunning(selector *metav1.LabelSelector, template *core.PodTemplateSpec) {
-	v.selects(selector, template)
-	v.template(spec().Child("template"), template)
+// checkKeptRunning checks a workload whose pods are to run for good.
+func checkKeptRunning(v *validator, selector *metav1.LabelSelector, template *core.PodTemplateSpec) {
+	checkSelectsTemplate(v, selector, template)
+	checkTemplate(v, spec().Child("template"), template)
 }
 
-func (v *validator) template(path *field.Path, template *core.PodTemplateSpec, claimTemplates ...string) {
-	v.labelsAndAnnotations(path.Child("metadata"), &template.ObjectMeta)
-	v.pod(path.Child("spec"), &template.Spec, claimTemplates...)
+func checkTemplate(v *validator, path *field.Path, template *core.PodTemplateSpec, claimTemplates ...string) {
+	checkLabelsAndAnnotations(v, path.Child("metadata"), &template.ObjectMeta)
+	checkPod(v, path.Child("spec"), &template.Spec, claimTemplates...)
 }
 
-func (v *validator) deployment(s *apps.DeploymentSpec) {
-	v.replicas(s.Replicas, s.MinReadySeconds)
-	v.keptRunning(s.Selector, &s.Template)
+func checkDeployment(v *validator, s *apps.DeploymentSpec) {
+	checkReplicas(v, s.Replicas, s.MinReadySeconds)
+	checkKeptRunning(v, s.Selector, &s.Template)
 	between(v, spec().Child("revisionHistoryLimit"), s.RevisionHistoryLimit, 0, maxInt32)
 	v.forbid(spec().Child("progressDeadlineSeconds"), *s.ProgressDeadlineSeconds <= s.MinReadySeconds, "must be greater than minReadySeconds")
 	path, rolling := spec().Child("strategy"), s.Strategy.RollingUpdate
 	oneOf(v, path.Child("type"), s.Strategy.Type, apps.RecreateDeploymentStrategyType, apps.RollingUpdateDeploymentStrategyType)
 	if s.Strategy.Type == apps.RollingUpdateDeploymentStrategyType {
-		v.rollingUpdate(path.Child("rollingUpdate"), rolling.MaxSurge, rolling.MaxUnavailable)
+		checkRollingUpdate(v, path.Child("rollingUpdate"), rolling.MaxSurge, rolling.MaxUnavailable)
 	} else {
 		v.forbid(path.Child("rollingUpdate"), rolling != nil, "may not be specified when strategy `type` is 'Recreate'")
 	}
 }
 
-func (v *validator) rollingUpdate(path *field.Path, surge, unavailable *intstr.IntOrString) {
-	v.share(path.Child("maxSurge"), surge)
-	v.share(path.Child("maxUnavailable"), unavailable)
+func checkRollingUpdate(v *validator, path *field.Path, surge, unavailable *intstr.IntOrString) {
+	checkShare(v, path.Child("maxSurge"), surge)
+	checkShare(v, path.Child("maxUnavailable"), unavailable)
 	none := func(share *intstr.IntOrString) bool { return share.String() == "0" || share.String() == "0%" }
 	v.forbid(path.Child("maxUnavailable"), none(surge) && none(unavailable), "may not be 0 when `maxSurge` is 0")
 }
 
-// share checks a number of pods, or a percentage of them.
-func (v *validator) share(path *field.Path, share *intstr.IntOrString) {
+// checkShare checks a number of pods, or a percentage of them.
+func checkShare(v *validator, path *field.Path, share *intstr.IntOrString) {
 	switch {
 	case share == nil:
 	case share.Type == intstr.Int:
@@ -82,8 +82,8 @@ func (v *validator) share(path *field.Path, share *intstr.IntOrString) {
 	}
 }
 
-func (v *validator) replicationController(s *core.ReplicationControllerSpec) {
-	v.replicas(s.Replicas, s.MinReadySeconds)
+func checkReplicationController(v *validator, s *core.ReplicationControllerSpec) {
+	checkReplicas(v, s.Replicas, s.MinReadySeconds)
 	if v.require(spec().Child("template"), s.Template != nil); s.Template == nil {
 		return
 	}
@@ -91,22 +91,22 @@ func (v *validator) replicationController(s *core.ReplicationControllerSpec) {
 	if len(selector) == 0 {
 		selector = s.Template.Labels
 	}
-	v.keptRunning(&metav1.LabelSelector{MatchLabels: selector}, s.Template)
+	checkKeptRunning(v, &metav1.LabelSelector{MatchLabels: selector}, s.Template)
 }
 
-func (v *validator) daemonSet(s *apps.DaemonSetSpec) {
-	v.replicas(nil, s.MinReadySeconds)
-	v.keptRunning(s.Selector, &s.Template)
+func checkDaemonSet(v *validator, s *apps.DaemonSetSpec) {
+	checkReplicas(v, nil, s.MinReadySeconds)
+	checkKeptRunning(v, s.Selector, &s.Template)
 	path, strategy := spec().Child("updateStrategy"), s.UpdateStrategy
 	oneOf(v, path.Child("type"), strategy.Type, apps.OnDeleteDaemonSetStrategyType, apps.RollingUpdateDaemonSetStrategyType)
 	if strategy.Type == apps.RollingUpdateDaemonSetStrategyType {
-		v.rollingUpdate(path.Child("rollingUpdate"), strategy.RollingUpdate.MaxSurge, strategy.RollingUpdate.MaxUnavailable)
+		checkRollingUpdate(v, path.Child("rollingUpdate"), strategy.RollingUpdate.MaxSurge, strategy.RollingUpdate.MaxUnavailable)
 	}
 }
 
-func (v *validator) statefulSet(s *apps.StatefulSetSpec) {
-	v.replicas(s.Replicas, s.MinReadySeconds)
-	v.selects(s.Selector, &s.Template)
+func checkStatefulSet(v *validator, s *apps.StatefulSetSpec) {
+	checkReplicas(v, s.Replicas, s.MinReadySeconds)
+	checkSelectsTemplate(v, s.Selector, &s.Template)
 	oneOf(v, spec().Child("podManagementPolicy"), s.PodManagementPolicy, apps.OrderedReadyPodManagement, apps.ParallelPodManagement)
 	path, strategy := spec().Child("updateStrategy"), s.UpdateStrategy
 	oneOf(v, path.Child("type"), strategy.Type, apps.OnDeleteStatefulSetStrategyType, apps.RollingUpdateStatefulSetStrategyType)
@@ -114,31 +114,31 @@ func (v *validator) statefulSet(s *apps.StatefulSetSpec) {
 	v.forbid(path.Child("rollingUpdate"), onDelete && strategy.RollingUpdate != nil, "only allowed for updateStrategy 'RollingUpdate'")
 	// Earlier releases look no further, and refuse only the pods.
 	if v.kubernetes < 34 {
-		v.labelsAndAnnotations(spec().Child("template", "metadata"), &s.Template.ObjectMeta)
+		checkLabelsAndAnnotations(v, spec().Child("template", "metadata"), &s.Template.ObjectMeta)
 		return
 	}
 	var claims []string
 	for i, claim := range s.VolumeClaimTemplates {
-		v.claim(spec().Child("volumeClaimTemplates").Index(i).Child("spec"), &claim.Spec)
+		checkClaim(v, spec().Child("volumeClaimTemplates").Index(i).Child("spec"), &claim.Spec)
 		claims = append(claims, claim.Name)
 	}
 	// The controller sets these itself.
 	template := s.Template
 	template.Spec.Hostname, template.Spec.Subdomain = "", ""
-	v.template(spec().Child("template"), &template, claims...)
+	checkTemplate(v, spec().Child("template"), &template, claims...)
 }
 
-func (v *validator) job(path *field.Path, s *batch.JobSpec) {
+func checkJob(v *validator, path *field.Path, s *batch.JobSpec) {
 	between(v, path.Child("parallelism"), s.Parallelism, 0, maxInt32)
 	between(v, path.Child("completions"), s.Completions, 0, maxInt32)
 	between(v, path.Child("backoffLimit"), s.BackoffLimit, 0, maxInt32)
 	between(v, path.Child("ttlSecondsAfterFinished"), s.TTLSecondsAfterFinished, 0, maxInt32)
 	between(v, path.Child("activeDeadlineSeconds"), s.ActiveDeadlineSeconds, 0, 1<<63-1)
 	oneOf(v, path.Child("template", "spec", "restartPolicy"), s.Template.Spec.RestartPolicy, core.RestartPolicyOnFailure, core.RestartPolicyNever)
-	v.template(path.Child("template"), &s.Template)
+	checkTemplate(v, path.Child("template"), &s.Template)
 }
 
-func (v *validator) cronJob(s *batch.CronJobSpec) {
+func checkCronJob(v *validator, s *batch.CronJobSpec) {
 	v.text(spec().Child("schedule"), s.Schedule, func(schedule string) []string {
 		words := strings.Fields(schedule)
 		if len(words) == 5 || strings.Contains(schedule, "@") || strings.Contains(schedule, "TZ=") {
@@ -149,17 +149,17 @@ func (v *validator) cronJob(s *batch.CronJobSpec) {
 	oneOf(v, spec().Child("concurrencyPolicy"), s.ConcurrencyPolicy, batch.AllowConcurrent, batch.ForbidConcurrent, batch.ReplaceConcurrent)
 	between(v, spec().Child("successfulJobsHistoryLimit"), s.SuccessfulJobsHistoryLimit, 0, maxInt32)
 	between(v, spec().Child("failedJobsHistoryLimit"), s.FailedJobsHistoryLimit, 0, maxInt32)
-	v.job(spec().Child("jobTemplate", "spec"), &s.JobTemplate.Spec)
+	checkJob(v, spec().Child("jobTemplate", "spec"), &s.JobTemplate.Spec)
 }
 
-func (v *validator) autoscaler(target autoscaling.CrossVersionObjectReference, least, most int32) {
+func checkAutoscaler(v *validator, target autoscaling.CrossVersionObjectReference, least, most int32) {
 	v.require(spec().Child("scaleTargetRef", "kind"), target.Kind != "")
 	v.require(spec().Child("scaleTargetRef", "name"), target.Name != "")
 	between(v, spec().Child("minReplicas"), &least, 0, maxInt32)
 	between(v, spec().Child("maxReplicas"), &most, max(least, 1), maxInt32)
 }
 
-func (v *validator) metrics(metrics []autoscaling.MetricSpec) {
+func checkMetrics(v *validator, metrics []autoscaling.MetricSpec) {
 	for i, metric := range metrics {
 		at := spec().Child("metrics").Index(i)
 		oneOf(v, at.Child("type"), metric.Type, autoscaling.ContainerResourceMetricSourceType, autoscaling.ExternalMetricSourceType,
@@ -177,9 +177,9 @@ func (v *validator) metrics(metrics []autoscaling.MetricSpec) {
 	}
 }
 
-func (v *validator) budget(s *policy.PodDisruptionBudgetSpec) {
+func checkBudget(v *validator, s *policy.PodDisruptionBudgetSpec) {
 	v.forbid(spec(), s.MinAvailable != nil && s.MaxUnavailable != nil, "minAvailable and maxUnavailable cannot be both set")
-	v.share(spec().Child("minAvailable"), s.MinAvailable)
-	v.share(spec().Child("maxUnavailable"), s.MaxUnavailable)
+	checkShare(v, spec().Child("minAvailable"), s.MinAvailable)
+	checkShare(v, spec().Child("maxUnavailable"), s.MaxUnavailable)
 	v.selector(spec().Child("selector"), s.Selector)
 }

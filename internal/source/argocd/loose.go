@@ -14,15 +14,15 @@ import (
 
 // looseInputs stands for the files of a source that cannot be rendered: all that it names, and what the charts,
 // kustomizations and Jsonnet among them name in turn. Of a path with a template or a glob in it, the folder before that counts.
-func (s *sourceOf) looseInputs(ctx context.Context) (inputs []string) {
-	own := s.looseRepository(ctx, s.source)
+func looseInputs(ctx context.Context, s *sourceOf) (inputs []string) {
+	own := looseRepository(ctx, s, s.source)
 	folder := fixedPart(s.Path)
 	if own != nil && s.Chart == "" && s.Path != "" {
-		inputs = s.allBelow(ctx, own, folder, s.Directory.Jsonnet.Libs)
+		inputs = allBelow(ctx, s, own, folder, s.Directory.Jsonnet.Libs)
 		// The Application says by this annotation which other changes concern it.
 		for written := range strings.SplitSeq(s.app.Metadata.Annotations["argocd.argoproj.io/manifest-generate-paths"], ";") {
 			if written = strings.TrimSpace(written); written != "" {
-				inputs = append(inputs, s.allBelow(ctx, own, fixedPart(from(s.Path, written)), nil)...)
+				inputs = append(inputs, allBelow(ctx, s, own, fixedPart(from(s.Path, written)), nil)...)
 			}
 		}
 	}
@@ -30,21 +30,21 @@ func (s *sourceOf) looseInputs(ctx context.Context) (inputs []string) {
 		repository := own
 		lender, name := s.lender(written)
 		if lender != nil {
-			repository = s.looseRepository(ctx, *lender)
+			repository = looseRepository(ctx, s, *lender)
 		}
 		if helm.Scheme(name) != "" {
 			paths := helm.PathsIn(name)
 			name = paths[len(paths)-1]
 		}
 		if repository != nil {
-			inputs = append(inputs, s.allBelow(ctx, repository, fixedPart(from(s.Path, s.expand(ctx, name))), nil)...)
+			inputs = append(inputs, allBelow(ctx, s, repository, fixedPart(from(s.Path, s.expand(ctx, name))), nil)...)
 		}
 	}
 	return inputs
 }
 
 // looseRepository returns nil for one that is the same for both sides.
-func (s *sourceOf) looseRepository(ctx context.Context, of source) *repo.Repository {
+func looseRepository(ctx context.Context, s *sourceOf, of source) *repo.Repository {
 	if strings.Contains(of.TargetRevision, "{{") {
 		of.TargetRevision = ""
 	}
@@ -66,7 +66,7 @@ func fixedPart(name string) string {
 	return name
 }
 
-func (s *sourceOf) allBelow(ctx context.Context, repository *repo.Repository, folder string, libraries []string) (inputs []string) {
+func allBelow(ctx context.Context, s *sourceOf, repository *repo.Repository, folder string, libraries []string) (inputs []string) {
 	folder = path.Clean(folder)
 	files, _ := s.filesOf(ctx, repository)
 	files = slices.DeleteFunc(slices.Clone(files), func(name string) bool { return folder != "." && !strings.HasPrefix(name, folder+"/") })

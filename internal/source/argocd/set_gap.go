@@ -26,7 +26,7 @@ func (e *expansion) allInputs(ctx context.Context) string {
 		var app application
 		_ = decode(template, &app) // What does decode still counts.
 		for _, s := range app.sources() {
-			inputs = append(inputs, (&sourceOf{reading: e.reading, app: &app, source: s}).looseInputs(ctx))
+			inputs = append(inputs, looseInputs(ctx, &sourceOf{reading: e.reading, app: &app, source: s}))
 		}
 	}
 	return digest(inputs...)

@@ -57,7 +57,7 @@ const (
 func (s sourceOf) resolve(ctx context.Context) resolved {
 	result, err := s.byTool(ctx)
 	if result.err = err; err != nil {
-		result.inputs = append(result.inputs, s.looseInputs(ctx)...)
+		result.inputs = append(result.inputs, looseInputs(ctx, &s)...)
 	}
 	// By now it has what the files of its folder override.
 	written := string(encoded(s.source))
