@@ -82,6 +82,10 @@ func (s *Schema) UnknownFields(object map[string]any) []string {
 // Problems returns what the server would say against a new object, short of CEL rules and webhooks.
 func (s *Schema) Problems(object map[string]any) []string {
 	fields, problems := s.decoded(object)
+	if s.ownStatus {
+		// The server drops it before it validates.
+		delete(fields, "status")
+	}
 	invalid := slices.Concat(validation.ValidateCustomResource(nil, fields, s.validator), listtype.ValidateListSetsAndMaps(nil, s.structural, fields))
 	return sorted(problems, invalid)
 }
