@@ -24,6 +24,8 @@ func withoutContent(err error) error {
 		"(?s) with config: `.*`", `(?s) in object \{.*`, `(?s)map\[(?:string|interface ?\{\})\]interface ?\{\}\{.*`, `(?s) ?\[patch: ".*"\]`,
 		`(?s)(literal source)s? .*`, `(unknown anchor) '.*' referenced`, `: must build at directory: .*`, `(?s)(one of patch and path|set at the same time).*`, `(?s)\{".*\}`, "(?s) ?`[^`]*`", `(?s)\n(?:apiVersion|data|stringData|kind):.*`, `(?s):? ?node contents:.*`,
 		`(?s)"[^"]*" is not a valid key name`, `(?s)(invalid utf8 bytes)[^\n]*`,
+		`(?s)(invalid document separator|is not a string|invalid map key|nodes unequal|even length contents):.*`, `(?s)(is out of bounds) for value .*`,
+		`(?s)file sources: .* source ".*" (key name or file path contains)`, `(?s)&yaml\.\w+\{.* (is expected to be)`,
 		// What is left of each base on the way to the cause, which kustomize has first tried to read as a file.
 		`accumulating resources: accumulation err='accumulating resources from '[^']*': [^']* is not a file': `,
 		`recursed accumulation of path '[^']*': `, `accumulation err='`,

@@ -112,6 +112,8 @@ func TestKustomizeQuotesNoContent(t *testing.T) {
 		{"resources: [a.yaml]\nnamespace: a", named + "---\n" + secret + "metadata: {name: a, namespace: b}"},
 		{"resources: [a.yaml]\nnamespace: a", secret + "metadata: [hunter2]"}, {"resources: [a.yaml]\nlabels: [{pairs: {a: b}}]", secret + "metadata: {name: a, labels: [hunter2]}"},
 		{"secretGenerator: [{name: a, literals: [hunter2]}]"}, {"secretGenerator: [{name: a, literals: [a=hunter2, a=hunter2]}]"},
+		{"secretGenerator: [{name: a, files: [a=hunter2=b]}]"}, {"generators: ['token: hunter2']"}, {"resources: [a.yaml]", named + "--- hunter2\n"},
+		{"resources: [a.yaml]\nreplacements: [{source: {name: a, fieldPath: stringData.a, options: {delimiter: ':', index: 4}}, targets: [{select: {name: a}}]}]", named},
 		{"patches: [{patch: 'a: hunter2'}]"}, {"patches: [{path: a.yaml, patch: hunter2}]"}, {"patches: [{path: a.yaml}]", named},
 		{`patches: [{patch: '[{"op": "add", "path": "/a", "value": "hunter2"}]'}]`},
 		{"resources: [a.yaml]\n" + `patches: [{target: {name: a}, patch: '[{"op": "add", "path": "/a/b", "value": "hunter2"}]'}]`, named},

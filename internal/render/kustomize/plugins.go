@@ -22,10 +22,13 @@ func (f *fileSystem) isBuiltIn(kustomization, plugin string) bool {
 	switch {
 	case isInline && !f.configuresBuiltIns(dir, []byte(plugin)):
 		f.leaveOut(kustomization, "an inline plugin")
-	case !isInline && !f.holdsBuiltIns(dir, dir, plugin):
-		f.leaveOut(kustomization, "the plugin "+repo.Redacted(plugin))
-	default:
+	case isInline || f.holdsBuiltIns(dir, dir, plugin):
 		return true
+	case strings.Contains(plugin, ": "):
+		// It is a configuration that lacks its kind, and may hold a secret.
+		f.leaveOut(kustomization, "an inline plugin")
+	default:
+		f.leaveOut(kustomization, "the plugin "+repo.Redacted(plugin))
 	}
 	return false
 }

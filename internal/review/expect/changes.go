@@ -85,6 +85,9 @@ func fate(action plan.Action) string {
 func (c *comparison) differingFields(id string, was, is plan.Change) (paths []string, unnamed int) {
 	reviewed, current := deltaOf(was), deltaOf(is)
 	hidden := maps.Clone(c.binding.Hidden[id])
+	if len(hidden) == 0 {
+		c.pairMaskedKeys(reviewed, current)
+	}
 	// With no digests, nothing tells what was left out of the reviewed change.
 	partial := len(hidden) == 0 && isPartial(was)
 	// A hidden edit may be at any field, also at one that is now left as it is.
@@ -114,6 +117,27 @@ func (c *comparison) differingFields(id string, was, is plan.Change) (paths []st
 		}
 	}
 	return paths, len(hidden)
+}
+
+// pairMaskedKeys moves each reviewed edit that has a masked secret in its path to the current one that it can stand for.
+func (c *comparison) pairMaskedKeys(reviewed, current map[string]edit) {
+	// A key is quoted if it has a dot, which may be within the secret.
+	unquoted := strings.NewReplacer(`["`, ".", `"]`, "").Replace
+	for _, masked := range slices.Sorted(maps.Keys(reviewed)) {
+		if _, known := current[masked]; known || !c.markers.any.MatchString(masked) {
+			continue
+		}
+		for _, path := range slices.Sorted(maps.Keys(current)) {
+			_, taken := reviewed[path]
+			shown, actual := reviewed[masked], current[path]
+			sameEdit := c.markers.fit(shown.before, actual.before) && c.markers.fit(shown.after, actual.after)
+			if !taken && sameEdit && c.markers.fit(unquoted(masked), unquoted(path)) {
+				reviewed[path], c.unbound = shown, true
+				delete(reviewed, masked)
+				break
+			}
+		}
+	}
 }
 
 // fit lets a partial text lack lines.

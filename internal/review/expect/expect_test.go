@@ -109,6 +109,7 @@ func TestChanges(t *testing.T) {
 		"a secret that is shown":     {old: secret("aa"), reviewed: secret("bb"), now: secret("cc"), mode: diff.Show, keyed: "data.word"},
 		"a secret that is decoded":   {old: secret("aa"), reviewed: secret("bb"), now: secret("bb"), mode: diff.Decode, keyed: same},
 		"a masked password":          {reviewed: configMap("a", "u: pg://me:first@db"), now: configMap("a", "u: pg://me:other@db"), keyed: "data.u", unkeyed: unbound},
+		"a secret in a key":          {reviewed: configMap("a", "token: abcd1234; of-abcd1234: x"), now: configMap("a", "token: abcd1234; of-abcd1234: x"), keyed: same, unkeyed: unbound},
 		"the text beside a mask":     {reviewed: configMap("a", "u: pg://me:first@db"), now: configMap("a", "u: pg://me:first@other"), keyed: "data.u"},
 		"a suppressed kind":          {old: one, reviewed: two, now: three, suppression: report.Options{Suppress: []string{"ConfigMap"}}, keyed: "data", unkeyed: unbound},
 		"a suppressed line":          {reviewed: configMap("a", "hide: a; k: b"), now: configMap("a", "hide: a; k: b"), suppression: lines, keyed: same, unkeyed: unbound},

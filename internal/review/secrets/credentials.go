@@ -32,7 +32,7 @@ func newRecognizer(names []string) recognizer {
 			// Switches and small numbers.
 			`(?i:true|false|yes|no|on|off|null|nil|none|enabled|disabled|required|optional|auto|~|\d{0,3}|\*+|""|''|\{\}|\[\]|[{\[])$`,
 			// Variables and templates, as shells, Kubernetes, Grafana, Argo CD and others spell them.
-			`\$[({]`, `\$([A-Z_][A-Z0-9_]*|[a-z_]+|\d)$`, `\$__\w+\{`, `\$[a-z][\w-]*([.:][\w-]+)+$`, `\{\{`, `#\{`, "`.*`$", `<[^<>]+>$`, `[a-z0-9-]+-placeholder(-\d+)?$`, `%(s|\(\w+\)s|\w+%)$`,
+			`[:@]?\$[({]`, `\{[a-z_]+\}$`, "`[a-z]+$", `\$([A-Z_][A-Z0-9_]*|[a-z_]+|\d)$`, `\$__\w+\{`, `\$[a-z][\w-]*([.:][\w-]+)+$`, `\{\{`, `#\{`, "`.*`$", `<[^<>]+>$`, `[a-z0-9-]+-placeholder(-\d+)?$`, `%(s|\(\w+\)s|\w+%)$`,
 			// Code that reads it from elsewhere.
 			`[\w.]+[(\[]["')]`, `!\w+ `,
 			// Files and stores.

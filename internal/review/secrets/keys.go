@@ -125,7 +125,7 @@ func meaningOfAddress(all []string) meaning {
 func namesSetting(word string) bool {
 	const (
 		places = "name names ref refs reference key keys id ids file files filename path paths dir directory folder location mount volume namespace " +
-			"store storage provider source backend arn url urls uri endpoint host hostname port address addr domain header param " +
+			"store storage provider source backend arn url urls uri endpoint host hostname port address addr ip ips cidr domain header param " +
 			"parameter field attribute attr property column claim claims var variable env label labels annotation annotations selector template " +
 			"command cmd script image tag version class from prefix suffix engine region bucket table index"
 		rules = "length len size count limit age ttl lifetime lifespan expiry expire expires expiration validity duration timeout interval period " +

@@ -93,7 +93,7 @@ func TestCredentialsInTextAreMasked(t *testing.T) {
 
 func TestReferencesInTextStay(t *testing.T) {
 	for _, text := range []string{
-		"secretName: db", "password_file: pw", "--password-file=pw", "--token=$(TOKEN)", `password="${PASSWORD:-}"`, "password: $PASSWORD", "token: {{ .Token }}",
+		`credentials=":$(encode "$PW")"`, "password=`cat pw`", `f"x://{user}:{password}@h"`, "secretName: db", "password_file: pw", "--password-file=pw", "--token=$(TOKEN)", `password="${PASSWORD:-}"`, "password: $PASSWORD", "token: {{ .Token }}",
 		"password: /etc/db/password", "requirePassword: true", "password: ''", "password:\n  key: a", `echo "Enter password: "`, "Invalid password: try again",
 		"registry/secret:1.0", "http://h:8080/a@b", "http://h:80?to=a@b", "postgres://u:$(PASSWORD)@h", "docker://nginx:1.2@sha256:abc", "ssh://git@h:22/r",
 		`[ "$PASSWORD" = "x" ]`, `if token == "x":`, "a\nproxy_pass upstream;\n", "max_token: 4096", "tlsSecret: web-tls", "--secret=ns/web", "--password --other",

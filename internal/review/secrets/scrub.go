@@ -29,7 +29,7 @@ func scrubber(n notes) func(string) string {
 		values = append(values, suspectedIn(tree)...)
 	}
 	known, public := newFinder(values, shortestInMessages), newPublicText(n)
-	quoted := regexp.MustCompile("(?s)(unknown anchor |invalid map key: |invalid (?i:yaml) document separator: |unsupported map key of type|cannot (?:decode|unmarshal) !!\\w+ `).*")
+	quoted := regexp.MustCompile("(?s)(unknown anchor |invalid map key: |invalid (?i:yaml )?document separator: |unsupported map key of type|cannot (?:decode|unmarshal) !!\\w+ `).*")
 	argument := regexp.MustCompile(`(--(?:password|kube-token)(?:=| +))[^\s"]+`)
 	return func(message string) string {
 		spans := keys.inMessage(message)
