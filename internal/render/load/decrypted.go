@@ -30,10 +30,10 @@ func noteDecryptedByHelmfile(files []string, known *secrets.Set) {
 
 // sopsFilesBelow returns the content of the encrypted files of values. What cannot be read, helmfile has not decrypted either.
 func sopsFilesBelow(dir string) (encrypted [][]byte) {
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
 		mayHoldValues := strings.Contains(path, ".yaml") || strings.Contains(path, ".yml") || strings.Contains(path, ".json")
 		switch {
-		case err != nil:
+		case entry == nil:
 		case entry.IsDir() && slices.Contains([]string{".git", "node_modules", "crds"}, entry.Name()):
 			return fs.SkipDir
 		case entry.Type().IsRegular() && mayHoldValues:

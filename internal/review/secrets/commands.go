@@ -38,7 +38,7 @@ func newCommands() commands {
 		"mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh rabbitmqadmin": {spaced: "-p"},
 		"docker podman buildah skopeo helm oras crane oc az":                               {after: "login", spaced: "-p"},
 		"ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd":                   {spaced: "-w"},
-		"sqlcmd bcp mosquitto_pub mosquitto_sub":                                           {spaced: "-P"},
+		"sqlcmd bcp mosquitto_pub mosquitto_sub":                                           {spaced: "-P"}, //nolint:misspell // That is its name.
 
 		"sshpass":     {spaced: "-p"},
 		"curl":        {login: "-u --user -U --proxy-user"},
