@@ -21,9 +21,11 @@ type document struct {
 
 // scalarNode is a key or a value. One that an alias repeats is listed again, under the alias's path.
 type scalarNode struct {
-	value        string
-	path         fieldpath.Path
-	isKey        bool
+	value string
+	path  fieldpath.Path
+	isKey bool
+	// isBinary says that the value is base64, which may be cut into lines.
+	isBinary     bool
 	style        yaml.Style
 	line, column int
 }
@@ -104,7 +106,9 @@ func (r *reader) readMap(node *yaml.Node, path fieldpath.Path, anchors []*yaml.N
 
 func (r *reader) add(node *yaml.Node, path fieldpath.Path, isKey bool) {
 	if node.Kind == yaml.ScalarNode && node.Value != "" && len(path) > 0 {
-		r.scalars = append(r.scalars, scalarNode{value: node.Value, path: path, isKey: isKey, style: node.Style, line: node.Line, column: node.Column})
+		r.scalars = append(r.scalars, scalarNode{
+			value: node.Value, path: path, isKey: isKey, isBinary: node.Tag == "!!binary", style: node.Style, line: node.Line, column: node.Column,
+		})
 	}
 }
 

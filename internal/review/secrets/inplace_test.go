@@ -84,3 +84,13 @@ func TestASavedTextThatIsNoYAMLIsMaskedByItsFields(t *testing.T) {
 	assert.Equal(t, release.Changes[1], changes[1])
 	assert.Equal(t, plan.Change{Suppressed: true}, changes[2])
 }
+
+func FuzzMaskOfTexts(f *testing.F) {
+	f.Add("a: &a \"x\\u00e9 old\"\nargs: [mysql, -pa]\nb: |\n  w = 1 # c\n", "a: 'x known-value'\nargs: [curl, -u, 'a:b']\nb: >\n  w = abc\npassword: {value: 1234} # d")
+	f.Add("env: [{name: TOKEN, value: a}]\nrun: redis-cli -a \"b\" \\\n  c", "<<: {checksum/a: 123456}\n? known-value\n: [[abc]]\nu: a://b:c@d")
+	f.Fuzz(func(t *testing.T, before, after string) {
+		const secret = "\nz: (known-value)"
+		before, after = shown(knowing("known-value", "abc"), before+secret, after+secret)
+		require.NotContains(t, before+after, secret)
+	})
+}

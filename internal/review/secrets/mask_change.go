@@ -185,6 +185,8 @@ func (s sideMasker) secretsAt(d *document, node scalarNode) []span {
 	switch {
 	case value == "" || NamesObject(node.path):
 		return nil
+	case node.isBinary && len(s.knownIn(strings.Join(strings.Fields(value), ""))) > 0:
+		return whole(value)
 	case node.isKey && !strings.ContainsAny(value, "0123456789"):
 		// A secret that is a plain word may be the name of a field by chance.
 		return nil
