@@ -2,8 +2,10 @@ package cmd
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -30,23 +32,27 @@ func (a *app) batchCommand() *cobra.Command {
 	var mode cmdline.Mode
 	sources := batchSources()
 	command := newCommand(&cobra.Command{
-		Use:   "batch (FILE | --helmfile PATH | --flux PATH | --argocd PATH)",
+		Use:   "batch (FILE | --helmfile PATH | --flux PATH | --argocd PATH)...",
 		Short: "Plan many releases at once, in the order of their needs",
 		Long: `Plan many releases at once, from a list, a helmfile, or a repository of Flux or Argo CD. A
 release sees the CRDs of the releases that it needs, so a whole platform can be planned on an empty
-cluster. With --base no cluster is read: the releases of that commit stand for what is deployed.`,
+cluster. With --base no cluster is read: the releases of that commit stand for what is deployed.
+Several lists, helmfiles and clusters go into one report, each under its name.`,
 		Example: `  helm diff2 batch releases.yaml
   helm diff2 batch --helmfile helmfile.yaml -e prod -l name=operator --output markdown
   helm diff2 batch --helmfile helmfile.yaml --base origin/main --fail-on blocker --comment
-  helm diff2 batch --flux clusters/prod --base origin/main`,
-		Args: arguments(0, 1, "one FILE"),
+  helm diff2 batch --flux clusters/prod --flux clusters/edge --base origin/main`,
+		Args: cobra.ArbitraryArgs,
 		RunE: func(command *cobra.Command, args []string) error {
 			chosen, err := chosenSources(sources, args)
-			if len(chosen) != 1 {
-				return usageError(command, "give exactly one of a FILE, --helmfile, --flux and --argocd")
-			}
 			if err != nil {
 				return usageError(command, err.Error())
+			}
+			if len(chosen) == 0 {
+				return usageError(command, "give a FILE, --helmfile, --flux or --argocd")
+			}
+			if given := command.Flags().Changed; given("source") && !given("flux") && !given("argocd") {
+				return usageError(command, "--source needs --flux or --argocd")
 			}
 			if flags.concurrency < 1 {
 				return usageError(command, "--concurrency must be at least 1")
@@ -55,7 +61,7 @@ cluster. With --base no cluster is read: the releases of that commit stand for w
 			if flags.base.ref != "" && asksCluster && os.Getenv("HELM_DIFF_USE_UPGRADE_DRY_RUN") != "true" {
 				return usageError(command, "--base reads no cluster, so it does not go with --dry-run="+mode.DryRun)
 			}
-			return a.runBatch(command, &flags, chosen[0], args)
+			return a.runBatch(command, &flags, chosen)
 		},
 	}, upgradeVariables(), &flags, &flags.base, registers(mode.Register))
 	f := command.Flags()
@@ -68,50 +74,83 @@ cluster. With --base no cluster is read: the releases of that commit stand for w
 		about := subject{list: true, operation: plan.Upgrade}
 		chosen, _ := chosenSources(sources, args) // The command tells of a misuse.
 		for _, s := range chosen {
-			about.details = append(about.details, s.Names...)
+			about.details = append(append(about.details, s.absolute()), s.details...)
 		}
 		return about
 	})
 }
 
-func (a *app) runBatch(command *cobra.Command, flags *batchFlags, from chosenSource, args []string) error {
+// runBatch plans each source by itself, as each is deployed by itself, and makes one report.
+func (a *app) runBatch(command *cobra.Command, flags *batchFlags, chosen []chosenSource) error {
 	ctx := command.Context()
 	_, out, err := flags.start(a, "")
 	if err != nil {
 		return err
 	}
 	out.many = true
-	reader := cmdline.Reader{
+	b := &batchRun{flags: flags, out: out, private: newPrivateFolder(), several: len(chosen) > 1, reader: cmdline.Reader{
 		Given: cmdline.Values(command.Flags()), Report: describeReportFlags(), Output: out.asked(),
 		IgnoreUnknown: ignoreUnknownFlags(), Offline: flags.base.ref != "",
-	}
-	private, guard := newPrivateFolder(), out.guard()
-	defer private.remove()
-	request := source.Request{Args: args, Like: reader.Unit(source.Release{}, source.Checkout{Guard: guard})}
-	if request.Like.Err != nil {
-		return request.Like.Err
-	}
-	if flags.base.ref != "" {
-		if guard, err = flags.base.open(ctx, from.Names[0], private, request.Like.Timeout, out); err != nil {
+	}}
+	defer b.private.remove()
+	var results []run.Result
+	for _, from := range chosen {
+		planned, err := b.plan(ctx, from)
+		if b.several {
+			planned, err = underName(targetName(from.absolute()), planned, err)
+		}
+		if err != nil {
 			return err
 		}
-		request.Base = &source.Checkout{Guard: guard, Private: private.make, Base: guard.Base}
-	} else if from.Guarded {
-		guard = cmp.Or(guard, &checkout.Guard{})
-	}
-	request.Tools, request.Head = newTools(guard), source.Checkout{Guard: guard, Private: private.make}
-	request.Secrets = &a.secrets
-	batch, err := from.Read(ctx, request, reader)
-	if err != nil {
-		return err
-	}
-	options := run.BatchOptions{Concurrency: flags.concurrency, Done: a.progress(len(batch.Head.Units)), RenderAll: rendersAll()}
-	results, err := run.New(request.Tools).Batch(ctx, batch, options)
-	if err != nil {
-		return err
+		results = append(results, planned...)
 	}
 	out.adopt(results)
 	return out.deliver(ctx, results...)
+}
+
+// batchRun is what the sources of one command share.
+type batchRun struct {
+	flags   *batchFlags
+	out     *output
+	reader  cmdline.Reader
+	private *privateFolder
+	several bool
+	// withBase is the guard of the base that was checked out last.
+	withBase *checkout.Guard
+}
+
+func (b *batchRun) plan(ctx context.Context, from chosenSource) ([]run.Result, error) {
+	guard := b.out.guard()
+	request := source.Request{Path: from.path, Like: b.reader.Unit(source.Release{}, source.Checkout{Guard: guard})}
+	if request.Like.Err != nil {
+		return nil, request.Like.Err
+	}
+	if b.flags.base.ref != "" {
+		if err := b.openBase(ctx, from.absolute(), request.Like.Timeout); err != nil {
+			return nil, err
+		}
+		guard = b.withBase
+		request.Base = &source.Checkout{Guard: guard, Private: b.private.make, Base: guard.Base}
+	} else if from.guarded {
+		guard = cmp.Or(guard, &checkout.Guard{})
+	}
+	request.Tools, request.Head = newTools(guard), source.Checkout{Guard: guard, Private: b.private.make}
+	request.Secrets = &b.out.app.secrets
+	batch, err := from.Read(ctx, request, b.reader)
+	if err != nil {
+		return nil, err
+	}
+	batch.Whole = batch.Whole && !b.several
+	options := run.BatchOptions{Concurrency: b.flags.concurrency, Done: b.out.app.progress(len(batch.Head.Units)), RenderAll: rendersAll()}
+	return b.out.planBatch(ctx, request.Tools, batch, options)
+}
+
+// openBase checks out the base once for all paths of a repository.
+func (b *batchRun) openBase(ctx context.Context, path string, timeout time.Duration) (err error) {
+	if isOpen := b.withBase != nil && b.withBase.Base.Path(path) != path; !isOpen {
+		b.withBase, err = b.flags.base.open(ctx, path, b.private, timeout, b.out)
+	}
+	return err
 }
 
 func describeReportFlags() (all []*pflag.Flag) {

@@ -3,6 +3,7 @@ package cmd
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/spf13/pflag"
 
@@ -23,27 +24,34 @@ type batchSource interface {
 }
 
 func batchSources() []batchSource {
-	return []batchSource{
-		list.Source{},
-		&helmfile.Source{},
-		&entries.Source{},
-	}
+	flux, argocd := entries.Sources()
+	return []batchSource{list.Source{}, &helmfile.Source{}, flux, argocd}
 }
 
-// chosenSource is one that the command line names.
+// chosenSource is one file or folder that the command line names.
 type chosenSource struct {
 	batchSource
-	source.Choice
+	path    string
+	details []string
+	guarded bool
 }
 
-// chosenSources returns those that the command line names, and the first misuse of the flags of any.
+func (c chosenSource) absolute() string { return source.Release{}.Path(c.path) }
+
+// chosenSources returns those that the command line names, each once, and the first misuse of the flags of any.
 func chosenSources(sources []batchSource, args []string) (chosen []chosenSource, misuse error) {
 	for _, s := range sources {
 		choice, err := s.Choose(args)
-		if len(choice.Names) > 0 {
-			chosen = append(chosen, chosenSource{s, choice})
-		}
 		misuse = cmp.Or(misuse, err)
+		seen := map[string]bool{}
+		for _, path := range choice.Paths {
+			one := chosenSource{batchSource: s, path: path, details: choice.Details, guarded: choice.Guarded}
+			if path == "" {
+				misuse = cmp.Or(misuse, errors.New("a path is empty; give a file or a folder"))
+			} else if !seen[one.absolute()] {
+				chosen, seen[one.absolute()] = append(chosen, one), true
+			}
+		}
 	}
 	return chosen, misuse
 }

@@ -65,6 +65,8 @@ type Release struct {
 	RollbackTo int `json:"rollbackTo,omitempty"`
 	// Environment is the helmfile's, if one was named.
 	Environment string `json:"environment,omitempty"`
+	// Target names the list, helmfile or cluster folder that has the release, where a report may hold several.
+	Target string `json:"target,omitempty"`
 	// Rules are those that the release has for itself in a batch.
 	Rules Rules `json:"rules,omitzero"`
 	// DeclaredBy is the HelmRelease, Kustomization or Application behind an entry of Flux or Argo CD.

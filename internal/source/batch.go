@@ -11,9 +11,10 @@ import (
 
 // Choice is what a command line asks of a source.
 type Choice struct {
-	// Names tell what is asked for from all else that the source could be asked for. The first is its absolute path.
-	// There are none if the command line does not name this source.
-	Names []string
+	// Paths are the files or folders to read, as they were given. Each is a batch of its own.
+	Paths []string
+	// Details tell apart the questions that can be asked of one path, such as its environments.
+	Details []string
 	// Guarded says that the source reads its files through a guard even where no report is posted.
 	Guarded bool
 }
@@ -31,8 +32,8 @@ type Tools struct {
 // Request is what a source is read with.
 type Request struct {
 	Tools
-	// Args are those of the command line.
-	Args []string
+	// Path is one of the Paths of its Choice.
+	Path string
 	// Like is a unit with the flags of the batch, and no more. Its Timeout bounds each reading too.
 	Like Unit
 	// Head is the working tree. Base is nil without --base.

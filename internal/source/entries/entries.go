@@ -21,33 +21,35 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/support/parallel"
 )
 
-// Source is --flux and --argocd.
+// Source is --flux or --argocd.
 type Source struct {
-	flux, argocd string
-	standIns     []string
+	flag, usage string
+	read        func(context.Context, gitops.Reader, string) ([]gitops.Entry, error)
+	// makesReleases says that the deployer installs Helm releases. One that does not has no word on those of its cluster.
+	makesReleases bool
+	paths         []string
+	standIns      *[]string
+}
+
+// Sources returns the two, which share --source.
+func Sources() (ofFlux, ofArgoCD *Source) {
+	standIns := new([]string)
+	ofFlux = &Source{flag: "flux", usage: "plan what Flux deploys from this folder of a cluster", read: flux.Read, makesReleases: true, standIns: standIns}
+	ofArgoCD = &Source{flag: "argocd", usage: "plan the Applications and ApplicationSets of Argo CD in this file or folder", read: argocd.Read, standIns: standIns}
+	return ofFlux, ofArgoCD
 }
 
 // Register adds its flags.
 func (s *Source) Register(f *pflag.FlagSet) {
-	f.StringVar(&s.flux, "flux", "", "plan what Flux deploys from this folder of a cluster")
-	f.StringVar(&s.argocd, "argocd", "", "plan the Applications and ApplicationSets of Argo CD in this file or folder")
-	f.StringArrayVar(&s.standIns, "source", nil, "read a git or chart repository from elsewhere: URL=PATH_OR_URL (repeatable)")
+	f.StringArrayVar(&s.paths, s.flag, nil, s.usage+" (repeatable)")
+	if f.Lookup("source") == nil {
+		f.StringArrayVar(s.standIns, "source", nil, "read a git or chart repository from elsewhere: URL=PATH_OR_URL (repeatable)")
+	}
 }
-
-func (s *Source) path() string { return cmp.Or(s.flux, s.argocd) }
 
 // Choose says what its flags ask for.
 func (s *Source) Choose([]string) (source.Choice, error) {
-	choice := source.Choice{Names: []string{source.Release{}.Path(s.path())}, Guarded: true}
-	switch {
-	case s.flux != "" && s.argocd != "":
-		return choice, errors.New("give either --flux or --argocd")
-	case s.path() != "":
-		return choice, nil
-	case len(s.standIns) > 0:
-		return source.Choice{}, errors.New("--source needs --flux or --argocd")
-	}
-	return source.Choice{}, nil
+	return source.Choice{Paths: s.paths, Guarded: true}, nil
 }
 
 // Read returns a unit for each entry. The repository says all about them but how closely to look, and how to show them.
@@ -60,8 +62,7 @@ func (s *Source) Read(ctx context.Context, request source.Request, _ cmdline.Rea
 	if request.Base != nil {
 		return bothSides(like, request.Base.Base, base, head), nil
 	}
-	// Argo CD makes no Helm releases, so it has no word on those of its cluster.
-	batch := source.Batch{Whole: s.flux != ""}
+	batch := source.Batch{Whole: s.makesReleases}
 	for _, entry := range head {
 		batch.Head.Units = append(batch.Head.Units, unitOf(entry, like, nil))
 	}
@@ -70,7 +71,7 @@ func (s *Source) Read(ctx context.Context, request source.Request, _ cmdline.Rea
 
 // entries returns those of the working tree, and those of the base if there is one.
 func (s *Source) entries(ctx context.Context, request source.Request) (head, base []gitops.Entry, err error) {
-	remotes, err := gitops.NewRemotes(s.standIns, request.Head.Private)
+	remotes, err := gitops.NewRemotes(*s.standIns, request.Head.Private)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -79,19 +80,19 @@ func (s *Source) entries(ctx context.Context, request source.Request) (head, bas
 	err = parallel.All(
 		func() (err error) {
 			head, err = s.entriesAt(ctx, request.Head, remotes, request)
-			if _, missing := os.Stat(s.path()); err != nil && errors.Is(missing, fs.ErrNotExist) {
+			if _, missing := os.Stat(request.Path); err != nil && errors.Is(missing, fs.ErrNotExist) {
 				return fmt.Errorf("%w; give --flux or --argocd a path of the repository, from the current folder", err)
 			}
 			return err
 		},
 		func() error {
-			if request.Base != nil && !request.Base.Lacks(s.path()) {
+			if request.Base != nil && !request.Base.Lacks(request.Path) {
 				base, baseErr = s.entriesAt(ctx, *request.Base, remotes, request)
 			}
 			return nil
 		})
 	if err == nil && len(head)+len(base) == 0 {
-		err = fmt.Errorf("%s declares nothing to deploy; check the path", s.path())
+		err = fmt.Errorf("%s declares nothing to deploy; check the path", request.Path)
 	}
 	remotes.DoubtUnsearched(request.Loader.Base(), head, base)
 	if baseErr != nil {
@@ -105,15 +106,11 @@ func (s *Source) entries(ctx context.Context, request source.Request) (head, bas
 }
 
 func (s *Source) entriesAt(ctx context.Context, at source.Checkout, remotes *gitops.Remotes, request source.Request) ([]gitops.Entry, error) {
-	read := argocd.Read
-	if s.flux != "" {
-		read = flux.Read
-	}
 	return deadline.Within(ctx, request.Like.Timeout, func(ctx context.Context) ([]gitops.Entry, error) {
-		repositories, err := remotes.Side(ctx, at, s.path())
+		repositories, err := remotes.Side(ctx, at, request.Path)
 		if err != nil {
 			return nil, err
 		}
-		return read(ctx, readerOf(repositories, request, at.Base), repositories.Start)
+		return s.read(ctx, readerOf(repositories, request, at.Base), repositories.Start)
 	})
 }

@@ -18,13 +18,13 @@ import (
 
 // Source is --helmfile, with the flags that go with it.
 type Source struct {
-	options        Options
-	set, setString []string
+	options               Options
+	paths, set, setString []string
 }
 
 // Register adds its flags.
 func (s *Source) Register(f *pflag.FlagSet) {
-	f.StringVar(&s.options.Path, "helmfile", "", "take the releases from this helmfile, or folder of them")
+	f.StringArrayVar(&s.paths, "helmfile", nil, "take the releases from this helmfile, or folder of them (repeatable)")
 	f.StringArrayVarP(&s.options.Environments, "environment", "e", nil, "the helmfile's environment; each is planned (repeatable)")
 	f.StringArrayVarP(&s.options.Selectors, "selector", "l", nil, "only the helmfile's releases with these labels (repeatable)")
 	f.StringArrayVar(&s.set, "state-values-set", nil, "the helmfile's own values as KEY=VALUE,... (repeatable)")
@@ -49,8 +49,8 @@ func (s *Source) passedOn() []string {
 // Choose says what its flags ask for.
 func (s *Source) Choose([]string) (none source.Choice, _ error) {
 	switch {
-	case s.options.Path != "":
-		return source.Choice{Names: slices.Concat([]string{source.Release{}.Path(s.options.Path)}, s.options.Environments, s.options.Selectors)}, nil
+	case len(s.paths) > 0:
+		return source.Choice{Paths: s.paths, Details: slices.Concat(s.options.Environments, s.options.Selectors)}, nil
 	case len(s.options.Environments) > 0 || len(s.options.Selectors) > 0:
 		return none, errors.New("-e and -l need --helmfile")
 	case len(s.passedOn()) > 0 || len(s.options.ValuesFiles) > 0 || s.options.SkipDeps:
@@ -61,7 +61,7 @@ func (s *Source) Choose([]string) (none source.Choice, _ error) {
 
 // Read returns the releases of the helmfile. Under --base they are outlines.
 func (s *Source) Read(ctx context.Context, request source.Request, flags cmdline.Reader) (source.Batch, error) {
-	s.options.Secrets = request.Secrets
+	s.options.Path, s.options.Secrets = request.Path, request.Secrets
 	if request.Base != nil {
 		return flags.BothSides(ctx, request, func(ctx context.Context) (head, base source.Listing) {
 			return s.withHelm(ctx).List(ctx, request.Head, *request.Base)

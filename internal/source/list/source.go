@@ -15,17 +15,12 @@ type Source struct{}
 // Register adds no flag.
 func (Source) Register(*pflag.FlagSet) {}
 
-// Choose takes the command's one argument.
-func (Source) Choose(args []string) (source.Choice, error) {
-	if len(args) != 1 {
-		return source.Choice{}, nil
-	}
-	return source.Choice{Names: []string{source.Release{}.Path(args[0])}}, nil
-}
+// Choose takes the command's arguments.
+func (Source) Choose(args []string) (source.Choice, error) { return source.Choice{Paths: args}, nil }
 
 // Read returns the releases of the file.
 func (Source) Read(ctx context.Context, request source.Request, flags cmdline.Reader) (source.Batch, error) {
-	path := request.Args[0]
+	path := request.Path
 	if request.Base != nil {
 		return flags.BothSides(ctx, request, func(context.Context) (head, base source.Listing) { return Sides(path, request.Head, *request.Base) })
 	}
