@@ -79,17 +79,6 @@ func (s *Schema) UnknownFields(object map[string]any) []string {
 	return unknown
 }
 
-// Problems returns what the server would say against a new object, short of CEL rules and webhooks.
-func (s *Schema) Problems(object map[string]any) []string {
-	fields, problems := s.decoded(object)
-	if s.ownStatus {
-		// The server drops it before it validates.
-		delete(fields, "status")
-	}
-	invalid := slices.Concat(validation.ValidateCustomResource(nil, fields, s.validator), listtype.ValidateListSetsAndMaps(nil, s.structural, fields))
-	return sorted(problems, invalid)
-}
-
 // Refusals returns what the server says against a write; before is nil for a new object. It lets pass what an
 // update leaves as it was. Missing fields are apart, as a mutating webhook often fills them in.
 func (s *Schema) Refusals(ctx context.Context, after, before map[string]any) (wrong, missing []string) {
@@ -119,10 +108,10 @@ func (s *Schema) Refusals(ctx context.Context, after, before map[string]any) (wr
 	}
 	isMissing := field.NewErrorTypeMatcher(field.ErrorTypeRequired)
 	isWrong := func(err error) bool { return !isMissing(err) }
-	return sorted(nil, append(invalid.Filter(isMissing), repeats...)), sorted(nil, invalid.Filter(isWrong))
+	return sorted(append(invalid.Filter(isMissing), repeats...)), sorted(invalid.Filter(isWrong))
 }
 
-func sorted(problems []string, invalid field.ErrorList) []string {
+func sorted(invalid field.ErrorList) (problems []string) {
 	for _, problem := range invalid {
 		problems = append(problems, problem.Error())
 	}

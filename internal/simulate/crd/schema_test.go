@@ -1,6 +1,7 @@
 package crd_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -56,7 +57,9 @@ func TestSchema(t *testing.T) {
 		"spec: {size: 5, tags: [a, a]}": `^spec.tags\[1\]: Duplicate value`,
 		"spec: {size: 5, shape: round}": `^unknown field "spec.shape"$`,
 	} {
-		assert.Regexp(t, want, strings.Join(schema.Problems(gadget(t, "v1", fields).Fields()), "; "), fields)
+		object := gadget(t, "v1", fields).Fields()
+		wrong, missing := schema.Refusals(t.Context(), object, nil)
+		assert.Regexp(t, want, strings.Join(slices.Concat(wrong, missing, schema.UnknownFields(object)), "; "), fields)
 	}
 	// The old object is from a time when the schema let it be larger.
 	before := gadget(t, "v1", "spec: {size: 9}").Fields()
