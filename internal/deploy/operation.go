@@ -16,7 +16,7 @@ type Operation struct {
 	Traits
 	Release merge.Release
 	// Name is what a plan calls the operation. Command is the deployer's word for it, such as "install", and Verb the one
-	// that the user types, such as "upgrade". A comparison, which runs nothing, has neither.
+	// that the user types, such as "upgrade". Command is empty where nothing is run.
 	Name          plan.Operation
 	Command, Verb string
 	// Events are those at which hooks run: before the manifest is written, and after it. It is empty if none run.

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
-	"github.com/helm-diff2/helm-diff2/internal/simulate/admission"
 )
 
 // Render is all that a side is rendered with.
@@ -19,7 +18,7 @@ type Render struct {
 // Unrecorded returns a render for a plan that knows of no revisions. With no cluster, the chart sees the APIs that
 // are built into its version of Kubernetes, and those of the release's pending CRDs.
 func Unrecorded(loaded side.Loaded, release side.Release, env side.Env) Render {
-	release.BuiltInAPIs = BuiltInAPIs(loaded, env)
+	release.BuiltInAPIs = loaded.BuiltInAPIs(env)
 	return Render{Loaded: loaded, Release: release, Env: env, unrecorded: true}
 }
 
@@ -33,17 +32,4 @@ func (r Render) Side(ctx context.Context) (side.Side, error) {
 		rendered.Chart.Revision = 0
 	}
 	return rendered, nil
-}
-
-// BuiltInAPIs stands for those of the cluster, which a deployer always has, where none is asked.
-func BuiltInAPIs(loaded side.Loaded, env side.Env) []string {
-	if env.API != nil {
-		return nil
-	}
-	version, err := admission.ParseVersion(loaded.Capabilities(env, nil).KubeVersion)
-	if err != nil {
-		// Helm words the error.
-		return nil
-	}
-	return version.Capabilities()
 }

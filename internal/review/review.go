@@ -31,15 +31,38 @@ type Review struct {
 	Unhidden func() []plan.Change
 }
 
-// Of reviews a simulation. lastDeployed is the side to show where that is not the one which the deployer starts from.
-func Of(ctx context.Context, simulated simulate.Result, lastDeployed side.Side, rules diff.Options, wording check.Wording) (Review, error) {
-	findings, err := check.Run(ctx, simulated, wording)
+// Options say how to review.
+type Options struct {
+	// Rules are the user's, for the changes, and Wording is for the findings.
+	Rules   diff.Options
+	Wording check.Wording
+	// LastDeployed is the side to show where that is not the one which the deployer starts from.
+	LastDeployed side.Side
+	// ForAnyCluster shows the changes too that hang on what the cluster, which is not known, tells a chart.
+	ForAnyCluster bool
+}
+
+// Of reviews a simulation.
+func Of(ctx context.Context, simulated simulate.Result, options Options) (Review, error) {
+	findings, err := check.Run(ctx, simulated, options.Wording)
 	if err != nil {
 		return Review{}, err
 	}
-	review := OfComparison(simulated.Operation, compare.Of(simulated, lastDeployed), findings, rules)
+	var conditionals []compare.Conditional
+	if options.ForAnyCluster {
+		conditionals = compare.Conditionals(ctx, simulated)
+	}
+	review := OfComparison(simulated.Operation, compare.Of(simulated, options.LastDeployed).With(conditionals), findings, options.Rules)
 	review.Hooks = simulated.Hooks()
-	return review, nil
+	for _, conditional := range conditionals {
+		// The user's rules may have left nothing of the change.
+		object := conditional.Object()
+		if slices.ContainsFunc(review.Changes, func(change plan.Change) bool { return change.Object == diff.Name(object) }) {
+			review.Findings = append(review.Findings, check.Conditional(object, conditional.Cluster, conditional.Unless, simulated.Kubernetes))
+		}
+	}
+	// A render that was cut short has been passed over.
+	return review, ctx.Err()
 }
 
 // OfComparison applies the user's rules to a comparison, redacts it, and gives the verdict. No finding depends on those rules.

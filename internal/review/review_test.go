@@ -9,7 +9,6 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/diff"
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
-	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/review"
 	"github.com/helm-diff2/helm-diff2/internal/review/check"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
@@ -20,7 +19,7 @@ import (
 func reviewed(t *testing.T, s pt.Scenario, rules diff.Options) review.Review {
 	simulated, err := s.Run(t)
 	require.NoError(t, err)
-	r, err := review.Of(t.Context(), simulated, side.Side{}, rules, check.Wording{Secrets: &secrets.Set{}})
+	r, err := review.Of(t.Context(), simulated, review.Options{Rules: rules, Wording: check.Wording{Secrets: &secrets.Set{}}})
 	require.NoError(t, err)
 	return r
 }

@@ -41,6 +41,7 @@ func (l Local) sides(ctx context.Context, p *Planner, known *secrets.Set) (s sid
 		return s, err
 	}
 	s.procedure, s.checks = byhelm.BetweenTemplates(job), l.Flags.Checks
+	s.ofCommits = p.tools.Loader.Base() != nil
 	env := job.RenderEnv()
 	from, to, err := l.load(ctx, p, known)
 	if err != nil {
@@ -85,7 +86,12 @@ func (l Local) side(ctx context.Context, p *Planner, loaded side.Loaded, pending
 		return p.tools.Loader.Manifests(loaded.Spec, env)
 	}
 	lookup := side.Lookup{Cure: "To let it read a cluster, use `upgrade` in place of `local`."}
-	rendered, err := side.Render(ctx, loaded, side.Release{Name: l.Name, Lookup: lookup, Pending: pending, Pins: p.tools.Pins, RenderOnce: isOld}, env)
+	release := side.Release{Name: l.Name, Lookup: lookup, Pending: pending, Pins: p.tools.Pins, RenderOnce: isOld}
+	// A pull request is meant for a cluster, which tells a chart more than `helm template` does.
+	if p.tools.Loader.Base() != nil {
+		release.BuiltInAPIs = loaded.BuiltInAPIs(env)
+	}
+	rendered, err := side.Render(ctx, loaded, release, env)
 	if err != nil {
 		return side.Side{}, err
 	}

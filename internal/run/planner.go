@@ -56,7 +56,7 @@ func (a attempt) stages(ctx context.Context, s sides, around simulate.Surroundin
 	if err != nil {
 		return Result{}, err
 	}
-	reviewed, err := review.Of(ctx, simulated, s.lastDeployed, a.Diff, a.wording(s))
+	reviewed, err := review.Of(ctx, simulated, review.Options{Rules: a.Diff, Wording: a.wording(s), LastDeployed: s.lastDeployed, ForAnyCluster: s.ofCommits})
 	if err != nil {
 		return Result{}, err
 	}

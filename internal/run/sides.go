@@ -25,6 +25,8 @@ type sides struct {
 	pending crd.Set
 	// deployed CRDs stand for the cluster's where none is asked.
 	deployed crd.Set
+	// ofCommits says that the sides are those of a pull request, and meant for a cluster that is not known.
+	ofCommits bool
 }
 
 // comparing returns the sides of a plan that runs nothing.

@@ -92,7 +92,7 @@ func (d *draft) removal(ctx context.Context, old oldSide) (sides, error) {
 // sides returns what the start alone tells of them.
 func (from start) sides(checks deploy.Checks) sides {
 	if from.Assumed != nil {
-		return sides{checks: checks, deployed: from.Assumed.CRDs}
+		return sides{checks: checks, deployed: from.Assumed.CRDs, ofCommits: true}
 	}
 	return sides{checks: checks, cluster: from.cluster}
 }

@@ -42,7 +42,7 @@ func (r Rules) Upgrade(job deploy.Job, from deploy.State, to side.Loaded) (deplo
 	}
 	to.Unchecked = slices.Concat(to.Unchecked, old.Unchecked)
 	env := job.RenderEnv()
-	release := side.Release{Name: job.Release.Name, Pending: job.Pending, BuiltInAPIs: deploy.BuiltInAPIs(to, env)}
+	release := side.Release{Name: job.Release.Name, Pending: job.Pending, BuiltInAPIs: to.BuiltInAPIs(env)}
 	return deploy.Upgrade{Procedure: s, Pending: job.Pending, Old: deploy.Known(old), New: deploy.Render{Loaded: to, Release: release, Env: env}}, nil
 }
 

@@ -30,10 +30,11 @@ func (r reconciliation) Script(from, to side.Side) deploy.Script {
 	if change, isNew := r.release.newTarget(r.command.Release, r.previous, from.Chart.Name != to.Chart.Name); isNew {
 		return r.withFluxsWrites(r.reinstall(from, to, change))
 	}
-	script := deploy.Script{Operation: r.command.Operation, From: from, To: to}
 	if r.needsUpgrade(from, to) {
 		return r.withFluxsWrites(r.command.Script(from, to))
 	}
+	script := deploy.Script{Operation: r.command.Operation, From: from, To: to}
+	script.Command = ""
 	edited := r.edited(from, to)
 	if len(edited) == 0 {
 		return script

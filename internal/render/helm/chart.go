@@ -64,12 +64,12 @@ type Chart struct {
 	outline valuereads.Chart
 	edition Edition
 
-	probedGroups func() []string
+	probes func() probes
 }
 
 func newChart(first Copy) *Chart {
 	c := &Chart{reload: first.Reloader(), crds: first.CRDs(), files: first.Files(), outline: first.Outline(), edition: first.Defaults().Edition}
-	c.probedGroups = sync.OnceValue(func() []string { return probedGroups(c.files) })
+	c.probes = sync.OnceValue(func() probes { return probesOf(c.files) })
 	c.unused.Store(&first)
 	return c
 }

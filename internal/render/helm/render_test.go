@@ -154,12 +154,19 @@ func TestLaterSetsTheClockAhead(t *testing.T) {
 	})
 }
 
-func TestProbedGroups(t *testing.T) {
+func TestProbes(t *testing.T) {
 	chart := load(t, v4.New(helm.Settings{}), files{
 		"templates/_has.tpl": `{{ define "has" }}{{ .context.Capabilities.APIVersions.Has .api }}{{ end }}`,
 		"templates/a.yaml":   `{{ if $.Capabilities.APIVersions.Has "direct.io/v1/Kind" }}apiVersion: "text.io/v1"{{ end }}{{ $.Capabilities.APIVersions.Has "apps/v1" }}`,
 		"templates/b.yaml":   "{{ include `has` (dict `api` `included.io/v1beta1` `context` $) }}",
 		"templates/c.yaml":   `{{/* .Capabilities.APIVersions */}}{{ lookup "unasked.io/v1" "Kind" "" "" }}`,
 	})
-	assert.Equal(t, []string{"direct.io", "included.io"}, chart.ProbedGroups())
+	assert.True(t, chart.ReadsCapabilities())
+	assert.Equal(t, []string{"direct.io", "included.io", "text.io"}, chart.ProbedGroups())
+	values := map[string]any{"monitor": map[string]any{"apiVersion": "given.io/v2", "image": "docker.io/library"}}
+	assert.Equal(t, []string{"direct.io/v1/Kind", "included.io/v1beta1", "text.io/v1", "given.io/v2"}, chart.ProbedAPIs(values))
+
+	silent := load(t, v4.New(helm.Settings{}), files{"templates/a.yaml": `apiVersion: text.io/v1`})
+	assert.False(t, silent.ReadsCapabilities())
+	assert.Empty(t, silent.ProbedAPIs(values))
 }

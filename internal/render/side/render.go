@@ -46,6 +46,8 @@ type Release struct {
 	Pins *helm.Pins
 	// BuiltInAPIs, if there is no cluster, are served in place of those that `helm template` assumes.
 	BuiltInAPIs []string
+	// supposed is set for a render that tries another cluster.
+	supposed *Supposition
 }
 
 // Render returns the revision that Helm would store.
@@ -56,21 +58,21 @@ func Render(ctx context.Context, loaded Loaded, release Release, env Env) (Side,
 	}
 	s, err := render(ctx, loaded, release, env)
 	s.Unchecked, s.Resolved = slices.Concat(s.Unchecked, loaded.Unchecked), loaded.Resolved
+	if env.API == nil {
+		s.Guesswork = guessworkOf(loaded, release, env)
+	}
 	return s, err
 }
 
 func renderChart(ctx context.Context, loaded Loaded, release Release, env Env) (Side, error) {
 	r := renderer{chart: loaded.Chart, postRendered: loaded.postRendered, env: env, request: helm.Request{
 		Options: loaded.Options, Name: release.Name, Namespace: cmp.Or(release.Namespace, env.Namespace), Values: loaded.Merged,
-		Previous: release.History.Baseline(), Capabilities: loaded.Capabilities(env, release.Pending), Pins: release.Pins,
+		Previous: release.History.Baseline(), Capabilities: release.capabilities(loaded.Spec, env), Pins: release.Pins,
 		// Parsing is how secrets are learnt; what does not parse shows none.
 		PostRendering: func(stream string) { _, _ = env.parse(streams{manifest: stream}, nil) },
 	}}
 	if last := release.History.Last; last != nil {
 		r.request.LastRevision = last.Chart.Revision
-	}
-	if release.BuiltInAPIs != nil {
-		r.request.Capabilities = serving(r.request.Capabilities, release.BuiltInAPIs)
 	}
 	lookups := release.Lookup.serve(release.Pending, env.API)
 	if release.Lookup.Deployed != nil {

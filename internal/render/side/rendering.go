@@ -13,8 +13,6 @@ type Rendering struct {
 	Chart *helm.Chart
 	// WithValues renders the chart once more, with these as all of the user's values.
 	WithValues func(ctx context.Context, values map[string]any) ([]*manifest.Object, error)
-	// WithAPIs renders it once more, as for a cluster of its version that serves just these built-in APIs.
-	WithAPIs func(ctx context.Context, builtIn []string) ([]*manifest.Object, error)
 	// Later renders it once more with the clock set ahead. It is nil if the chart is known to call nothing random and read no clock.
 	Later func(ctx context.Context) ([]*manifest.Object, error)
 }
@@ -25,11 +23,6 @@ func (r renderer) rendering(lookups *cluster.Lookups, s *Side, volatile bool) *R
 		WithValues: func(ctx context.Context, values map[string]any) ([]*manifest.Object, error) {
 			other := r
 			other.request.Values, other.request.ResetValues = values, true
-			return other.renderAgain(ctx, lookups, s.Objects)
-		},
-		WithAPIs: func(ctx context.Context, builtIn []string) ([]*manifest.Object, error) {
-			other := r
-			other.request.Capabilities = serving(r.request.Capabilities, builtIn)
 			return other.renderAgain(ctx, lookups, s.Objects)
 		},
 	}

@@ -28,6 +28,8 @@ type Side struct {
 	KubeVersionAssumed bool
 	// Rendering is nil unless the side is a chart that was rendered.
 	Rendering *Rendering
+	// Guesswork is nil unless it was rendered with no cluster.
+	Guesswork *Guesswork
 
 	// EmptyCRDFiles names the files of crds/ that Helm applies and that hold no object.
 	EmptyCRDFiles []string

@@ -86,7 +86,7 @@ func (p Part) render(ctx context.Context, whole Release, env Env) (Side, error) 
 	}
 	release := Release{
 		Name: cmp.Or(p.Release, whole.Name), Namespace: p.Namespace, Lookup: Lookup{AsDeployed: true},
-		Pending: whole.Pending, RenderOnce: whole.RenderOnce, Pins: whole.Pins, BuiltInAPIs: whole.BuiltInAPIs,
+		Pending: whole.Pending, RenderOnce: whole.RenderOnce, Pins: whole.Pins, BuiltInAPIs: whole.BuiltInAPIs, supposed: whole.supposed,
 	}
 	s, err := Render(ctx, *p.Chart, release, env)
 	if p.SkipCRDs {
@@ -101,9 +101,6 @@ func (r *Rendering) through(then func([]*manifest.Object) []*manifest.Object) *R
 	wrapped := &Rendering{Chart: r.Chart}
 	wrapped.WithValues = func(ctx context.Context, values map[string]any) ([]*manifest.Object, error) {
 		return after(r.WithValues(ctx, values))
-	}
-	wrapped.WithAPIs = func(ctx context.Context, builtIn []string) ([]*manifest.Object, error) {
-		return after(r.WithAPIs(ctx, builtIn))
 	}
 	if r.Later != nil {
 		wrapped.Later = func(ctx context.Context) ([]*manifest.Object, error) { return after(r.Later(ctx)) }

@@ -60,10 +60,10 @@ func removedIn(ctx context.Context, result simulate.Result, one side.Side, kuber
 		return !admission.LifecycleOf(object.APIVersion, object.Kind).RemovedIn(kubernetes)
 	}
 	removed := slices.DeleteFunc(slices.Clone(one.Objects), served)
-	if len(removed) > 0 && !result.ClusterAsked && one.Rendering != nil {
+	if len(removed) > 0 && one.Guesswork != nil {
 		// With no cluster, Helm's capabilities list old versions and no kinds, so many a chart falls back to an API that
 		// it would not use. One that fails to render otherwise is judged as it is.
-		if objects, err := one.Rendering.WithAPIs(ctx, result.Kubernetes.Capabilities()); err == nil {
+		if objects, err := one.Guesswork.Supposing(ctx, side.Supposition{}); err == nil {
 			removed = slices.DeleteFunc(objects, served)
 		}
 	}

@@ -102,7 +102,7 @@ func gapText(gap simulate.Gap) string {
 		simulate.WebhookNotAsked:              "With no dry-run, the webhook " + gap.Name + " was not asked about",
 		simulate.WebhookNotAskedAboutDeletion: "No deletion is ever sent, so the webhook " + gap.Name + " was not asked about that of",
 		simulate.MutatingPolicyNotApplied:     "With no dry-run, the MutatingAdmissionPolicy " + gap.Name + " was not applied to",
-		simulate.AdmissionRulesUnlisted:         mayNot + "list the cluster's webhooks or policies, which may refuse what is done with",
+		simulate.AdmissionRulesUnlisted:       mayNot + "list the cluster's webhooks or policies, which may refuse what is done with",
 		simulate.PolicyNotEvaluated:           "The ValidatingAdmissionPolicy " + gap.Name + " hangs on " + gap.HangsOn + ", so it was not evaluated for",
 		simulate.OwnPolicyNotEvaluated:        "The policy " + gap.Name + " hangs on " + gap.HangsOn + ", so it was not evaluated for",
 		simulate.SchemaUnusable:               "The schema of the CRD cannot be used, so it has not checked",

@@ -28,7 +28,7 @@ func declared(t *testing.T, folder, word string) (names []string) {
 		for _, declaration := range file.Decls {
 			group, isGeneral := declaration.(*ast.GenDecl)
 			for i := 0; isGeneral && group.Tok == token.TYPE && i < len(group.Specs); i++ {
-				if spec := group.Specs[i].(*ast.TypeSpec); spec.Name.IsExported() && calls.MatchString(group.Doc.Text() + spec.Doc.Text()) {
+				if spec := group.Specs[i].(*ast.TypeSpec); spec.Name.IsExported() && calls.MatchString(group.Doc.Text()+spec.Doc.Text()) {
 					names = append(names, filepath.Base(folder)+"."+spec.Name.Name)
 				}
 			}
