@@ -22,9 +22,12 @@ func (i Item) DeletedOnSuccess() bool { return hasDeletePolicy(i.Object(), "hook
 
 // Transient reports whether the object is a hook that is deleted once it has run, by the deployer or by the cluster.
 func (i Item) Transient() bool {
-	object := i.Object()
-	expires := object.Hook != nil && object.Kind == "Job" && fieldpath.Get[any](object.Fields(), "spec", "ttlSecondsAfterFinished") != nil
-	return expires || i.DeletedOnSuccess()
+	return i.Object().Hook != nil && Expires(i.Object()) || i.DeletedOnSuccess()
+}
+
+// Expires reports whether the object is a Job that the cluster deletes some time after it has finished.
+func Expires(object *manifest.Object) bool {
+	return object.Kind == "Job" && fieldpath.Get[any](object.Fields(), "spec", "ttlSecondsAfterFinished") != nil
 }
 
 func byWeight(a, b *Item) int {

@@ -25,8 +25,15 @@ func (ownValidation) judge(ctx context.Context, v view, t turn) []Fact {
 		return nil
 	}
 	byStored := t.Live.State != Assumed && !t.Live.Exists()
-	return failing(invalid(ctx, v, t, merge.Immutable, t.validation.immutable, Invalid{ByStored: byStored}))
+	failure := invalid(ctx, v, t, merge.Immutable, t.validation.immutable, Invalid{ByStored: byStored})
+	if failure.Certain() && !t.Live.Exists() && deploy.Expires(t.effect.before) {
+		failure.Unless = JobExpired{}
+	}
+	return failing(failure)
 }
+
+// JobExpired is the Condition that a Job has finished, and that the cluster has deleted it for its ttlSecondsAfterFinished.
+type JobExpired struct{}
 
 // droppedFields finds those of a built-in object, and those that the server has warned of.
 type droppedFields struct{}

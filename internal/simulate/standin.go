@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/sourcegraph/conc/iter"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -48,8 +49,9 @@ func (standIn) missingRights(context.Context, []*trial) ([]deploy.Right, string,
 }
 
 func (s standIn) try(_ context.Context, trials []*trial) error {
+	unowned := s.unowned()
 	for _, t := range trials {
-		s.find(t)
+		s.find(t, unowned)
 		t.decide()
 	}
 	s.serve(trials)
@@ -64,17 +66,39 @@ func (s standIn) try(_ context.Context, trials []*trial) error {
 }
 
 // find says where the object would live, and what is there.
-func (s standIn) find(t *trial) {
+func (s standIn) find(t *trial, unowned map[key]*manifest.Object) {
 	object := t.Object()
 	guessed, _ := meta.UnsafeGuessKindToResource(kindOf(object))
 	t.At = cluster.Address{Resource: cluster.Resource{GroupVersionResource: guessed, Namespaced: object.Namespace != ""}, Namespace: object.Namespace, Name: object.Name}
 	if s.script.Offline && t.Part == deploy.InCRDs && t.Write != nil {
 		t.Stored = s.deployedTwin(object)
 	}
-	t.Live.State = Assumed
-	if s.script.Offline && t.Stored == nil {
-		t.Live.State = Absent
+	checksOwner := t.Write != nil && t.Write.Adoption == deploy.AdoptOwned
+	switch there := unowned[keyOf(object)]; {
+	case !s.script.Offline || t.Stored != nil:
+		t.Live = Live{State: Assumed}
+	case there != nil && checksOwner:
+		t.Live = Live{State: Present, Object: map[string]any{"metadata": there.Metadata()}}
+	default:
+		t.Live = Live{State: Absent}
 	}
+}
+
+// unowned returns what the install of the old side has left in the cluster without the release's marks: its crds/, and its hooks.
+func (s standIn) unowned() map[key]*manifest.Object {
+	left := map[key]*manifest.Object{}
+	for _, object := range s.script.From.CRDs {
+		if s.script.CRDs != deploy.SkipCRDs {
+			left[keyOf(object)] = object
+		}
+	}
+	for _, object := range s.script.From.Objects {
+		hasRun := object.Hook != nil && slices.ContainsFunc(object.Hook.Events, func(event string) bool { return strings.HasSuffix(event, "-install") })
+		if hasRun && !(deploy.Item{Stored: object}).Transient() {
+			left[keyOf(object)] = object
+		}
+	}
+	return left
 }
 
 // serve finds the CRD of each custom resource among those that are known.

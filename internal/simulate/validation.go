@@ -54,6 +54,9 @@ func (v validator) validate(o Outcome) (found verdict) {
 			}
 		}
 	}
+	if !write.Live && write.Before != nil && o.Managed() && len(found.invalid) == 0 && keepsRollingUpdate(method, write.Before, write.After) {
+		found.immutable = append(found.immutable, admission.Invalid(admission.WithDefaultRollingUpdate(write))...)
+	}
 	onlyLiveIsInTheWay := write.Live && write.Before != nil && len(found.invalid) > 0 &&
 		len(admission.Invalid(admission.Write{Kubernetes: v.kubernetes, After: o.Sent(o.Desired)})) == 0
 	if onlyLiveIsInTheWay {
@@ -68,6 +71,25 @@ func (v validator) validate(o Outcome) (found verdict) {
 		}
 	}
 	return found
+}
+
+// keepsRollingUpdate reports whether a write leaves the rollingUpdate that the server has filled in for a workload, and which
+// no manifest shows. A strategy that does not roll may not have one.
+func keepsRollingUpdate(method merge.Method, stored, desired map[string]any) bool {
+	field := admission.StrategyField(desired)
+	mentions := func(workload map[string]any) bool {
+		_, found := fieldpath.Get[map[string]any](workload, "spec", field)["rollingUpdate"]
+		return found
+	}
+	switch {
+	case field == "" || method.Replace || method.Migrate:
+		return false
+	case method.ServerSide:
+		// An apply takes it out only if it has applied it before, and now does not, not even as null.
+		return mentions(desired) || !mentions(stored)
+	}
+	// A patch does so where either manifest has it. In a Deployment it does whenever it changes the strategy.
+	return !mentions(desired) && !mentions(stored) && desired["kind"] != "Deployment"
 }
 
 // asFarAsValidated spares decoding what no rule looks into: all of a custom resource but its metadata.

@@ -222,3 +222,29 @@ func TestOwnPolicies(t *testing.T) {
 		"unknown labels":     {under(many, in("team: a")), "warning policy", "labels of its namespace"},
 	})
 }
+
+func TestTheOldSideIsNotAlwaysWhatIsLive(t *testing.T) {
+	offline := func(s pt.Scenario) pt.Scenario { s.Offline = true; return s }
+	underHelm4 := func(s pt.Scenario) pt.Scenario { s.Helm, s.Offline = "v4.2.0", true; return s }
+	expiring := edited(pt.Edit(migration, "spec: {template", "spec: {ttlSecondsAfterFinished: 60, template"), "c:1", "c:2")
+	plain, gone := expiring, expiring
+	plain.Plain, gone.Gone = true, docs("migrate")
+	recreated := edited(web, "replicas: 2", "replicas: 2, strategy: {type: Recreate}")
+	moved := pt.Scenario{From: docs(), OldCRDs: docs(pt.Definition), To: docs(pt.Definition)}
+	with := func(s pt.Scenario, flags deploy.Flags) pt.Scenario { s.Flags = flags; return s }
+	judge(t, map[string]findingCase{
+		"a Job that expires":       {offline(expiring), "warning immutable-field", "ttlSecondsAfterFinished"},
+		"and was not looked for":   {plain, "warning immutable-field", "ttlSecondsAfterFinished"},
+		"is still there":           {asReader(expiring), "blocker immutable-field", ""},
+		"or is gone":               {asReader(gone), "", ""},
+		"Recreate is applied":      {underHelm4(recreated), "blocker immutable-field", "rollingUpdate"},
+		"or patched":               {offline(recreated), "", ""},
+		"OnDelete is patched":      {offline(edited(database, "serviceName: db", "serviceName: db, updateStrategy: {type: OnDelete}")), "blocker immutable-field", "rollingUpdate"},
+		"crds/ to templates":       {offline(moved), "blocker not-owned", "label customresourcedefinition"},
+		"which is taken over":      {with(offline(moved), deploy.Flags{TakeOwnership: true}), "", ""},
+		"or was never installed":   {with(offline(moved), deploy.Flags{SkipCRDs: true}), "", ""},
+		"a hook to the manifest":   {offline(pt.Scenario{From: docs(pt.Hook(pt.ConfigMap, "pre-install")), To: docs(pt.ConfigMap)}), "blocker not-owned", ""},
+		"that has been deleted":    {offline(pt.Scenario{From: docs(pt.Hook(pt.ConfigMap, "pre-install", "hook-succeeded")), To: docs(pt.ConfigMap)}), "", ""},
+		"or that may not have run": {offline(pt.Scenario{From: docs(pt.Hook(pt.ConfigMap, "pre-upgrade")), To: docs(pt.ConfigMap)}), "", ""},
+	})
+}

@@ -171,6 +171,8 @@ func (in *Input) condition(condition simulate.Condition) string {
 		return "the cluster has another --service-node-port-range"
 	case simulate.HookClears:
 		return "the hook " + c.Job.String() + ", which runs first and has the right to, clears the way"
+	case simulate.JobExpired:
+		return "the Job has finished by then, and the cluster has deleted it for its ttlSecondsAfterFinished"
 	case simulate.Placeholders:
 		return "the values that could not be had here make it otherwise"
 	case simulate.Mutator:
