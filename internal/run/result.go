@@ -1,6 +1,8 @@
 package run
 
 import (
+	"cmp"
+
 	"github.com/helm-diff2/helm-diff2/internal/review"
 	"github.com/helm-diff2/helm-diff2/internal/review/check"
 	"github.com/helm-diff2/helm-diff2/internal/review/compare"
@@ -16,7 +18,9 @@ func (a attempt) named(s sides, r review.Review) Result {
 	s.publish(a.secrets)
 	result := a.result(r.Status)
 	release := &result.Release
-	release.KubeContext, release.From, release.To = s.cluster.context(), s.from.Chart, s.to.Chart
+	// With no cluster, the context as it was given still tells releases of one name apart.
+	release.KubeContext = cmp.Or(s.cluster.context(), release.KubeContext)
+	release.From, release.To = s.from.Chart, s.to.Chart
 	release.Operation, release.RollbackTo = r.Operation.Name, r.Operation.RollbackTo
 	release.Changes, release.Ignored, release.Findings, release.Hooks = r.Changes, r.Ignored, r.Findings, r.Hooks
 	result.UsedRules, result.Kinds = r.Used, s.kinds()
