@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
 )
 
@@ -36,6 +37,8 @@ type Release struct {
 	Inputs string
 	// Unselected says that a selector leaves it out.
 	Unselected bool
+	// Doubts are told even if it is skipped.
+	Doubts []side.Unchecked
 	// Err says why it cannot be planned.
 	Err error
 }

@@ -149,7 +149,7 @@ releases:
 	u.commitAll()
 	words := []string{"batch", "--helmfile", "helmfile.yaml.gotmpl"}
 	u.after("sed -i.old '2s/colour: blue//' helmfile.yaml.gotmpl", words, "environment changed change")
-	u.after("echo 'colour: red' > blue.yaml", words, "reference changed change", "variable changed change", "absolute changed add [not-checked]")
+	u.after("echo 'colour: red' > blue.yaml", words, "reference changed change", "variable changed change", "absolute changed change")
 }
 
 // A setting that changes nothing here, missingFileHandler, leaves a release to `helmfile diff`.

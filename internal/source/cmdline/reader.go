@@ -59,6 +59,7 @@ func (r Reader) Unit(release source.Release, at source.Checkout) source.Unit {
 	}
 	unit.Environment, unit.Absent, unit.Needs = release.Environment, release.Absent, release.Needs
 	unit.Listed = source.Listed{Fingerprint: release.Inputs, Outline: release.Outline, Unselected: release.Unselected, Err: cmp.Or(release.Err, err)}
+	unit.Doubts = release.Doubts
 	if !release.Outline {
 		unit.Fingerprint = FlagsAndFiles + release.Inputs
 	}

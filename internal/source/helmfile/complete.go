@@ -31,7 +31,7 @@ func (o Options) complete(ctx context.Context, outlines []outline, positions []i
 				places, wanted = append(places, i), append(wanted, r)
 			}
 		}
-		for i, release := range o.diff(ctx, wanted) {
+		for i, release := range halving(ctx, wanted, o.diffTogether, outline.failed) {
 			whole[places[i]] = release
 		}
 	})
@@ -44,19 +44,21 @@ func (r outline) failed(err error) source.Release {
 	return named
 }
 
-// diff halves a run that fails, so that one release's error hides no other.
-func (o Options) diff(ctx context.Context, wanted []outline) []source.Release {
+// halving halves a run of helmfile that fails, so that one release's error hides no other.
+func halving[Result any](
+	ctx context.Context, wanted []outline, together func(context.Context, []outline) ([]Result, error), failed func(outline, error) Result,
+) []Result {
 	if len(wanted) == 0 {
 		return nil
 	}
-	releases, err := o.diffTogether(ctx, wanted)
+	results, err := together(ctx, wanted)
 	switch {
 	case err == nil:
-		return releases
+		return results
 	case len(wanted) == 1:
-		return []source.Release{wanted[0].failed(err)}
+		return []Result{failed(wanted[0], err)}
 	}
-	return slices.Concat(o.diff(ctx, wanted[:len(wanted)/2]), o.diff(ctx, wanted[len(wanted)/2:]))
+	return slices.Concat(halving(ctx, wanted[:len(wanted)/2], together, failed), halving(ctx, wanted[len(wanted)/2:], together, failed))
 }
 
 func (o Options) diffTogether(ctx context.Context, wanted []outline) ([]source.Release, error) {

@@ -13,12 +13,16 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
 )
 
 // digest stands for the settings and the files that helmfile makes a release from, but for a chart on disk and for what
-// its templates read. It is empty if only a diff can tell.
-func (r release) digest(s state, plain func(string) string) string {
-	if r.runsPrograms(s) || slices.ContainsFunc(r.otherFiles(s), isTemplate) {
+// its values come to. It is empty if only a diff can tell.
+func (r release) digest(s state, base *checkout.Base) string {
+	inlinePatches, _ := yaml.Marshal(r.patches()) // They were decoded from YAML.
+	evaluatesPatches := goesToVals(inlinePatches) || slices.ContainsFunc(s.files("", r.patches()), isEvaluated)
+	if r.runsPrograms(s) || evaluatesPatches || slices.ContainsFunc(r.otherFiles(s), isTemplate) {
 		return ""
 	}
 	// Other releases, and what was only a means to this one, do not count.
@@ -26,7 +30,7 @@ func (r release) digest(s state, plain func(string) string) string {
 		"helmfiles", "templates", "commonLabels", "hooks")
 	own := without(r.all, "chartPath", "needs", "labels")
 	settings, err := yaml.Marshal([]any{shared, own, s.Environments[s.environment].KubeContext, fmt.Sprint(r.repositories(s))})
-	text := plain(string(settings))
+	text := base.Plain(string(settings))
 	for _, path := range slices.Concat(r.valuesFiles(s), r.otherFiles(s)) {
 		data, readErr := os.ReadFile(path)
 		mayBeMissing := cmp.Or(r.all["missingFileHandler"], s.all["missingFileHandler"]) != nil && !strings.Contains(path, "**")
@@ -34,26 +38,14 @@ func (r release) digest(s state, plain func(string) string) string {
 		if readErr != nil && !missing {
 			return ""
 		}
-		text += fmt.Sprintf("\n%t %d %s", missing, len(data), data)
+		// The base's copy may have been redirected.
+		content := base.AsDeployed(string(data))
+		text += fmt.Sprintf("\n%t %d %s", missing, len(content), content)
 	}
-	if err != nil || mayReferToFiles(text) {
+	if err != nil {
 		return ""
 	}
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))
-}
-
-// mayReferToFiles reports whether a text has a reference of vals whose value may come from the repository. One to a
-// server or a variable gives both sides the same, and resolving it would take logins that the job may lack.
-func mayReferToFiles(text string) bool {
-	outside := []string{
-		"awskms", "awssecrets", "awsssm", "azurekeyvault", "bw", "conjur", "doppler", "echo", "envsubst", "gcpsecrets", "gcs", "gitlab", "gkms",
-		"hcpvaultsecrets", "httpjson", "infisical", "k8s", "onepasswordconnect", "op", "openbao", "pulumistateapi", "s3", "scw", "tfstateazurerm",
-		"tfstategs", "tfstateremote", "tfstates3", "tss", "vault", "yclockbox",
-	}
-	return slices.ContainsFunc(strings.Split(text, "ref+")[1:], func(reference string) bool {
-		backend, _, _ := strings.Cut(reference, "://")
-		return !slices.Contains(outside, backend)
-	})
 }
 
 func without(table map[string]any, keys ...string) map[string]any {

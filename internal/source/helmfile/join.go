@@ -67,9 +67,7 @@ func (r release) join(s state, calls []call) (joined source.Release, planned boo
 	if r.absent() {
 		return r.named(s), r.enabled(s), nil
 	}
-	i := slices.IndexFunc(calls, func(c call) bool {
-		return !c.joined && c.Name == r.Name && c.flag("--namespace") == r.Namespace && (r.KubeContext == "" || c.flag("--kube-context") == r.KubeContext)
-	})
+	i := r.callAmong(s, calls)
 	if i < 0 && r.enabled(s) {
 		return joined, false, fmt.Errorf("helmfile lists the release %s, but did not diff it", r.id())
 	}
@@ -82,6 +80,25 @@ func (r release) join(s state, calls []call) (joined source.Release, planned boo
 		Fetched: r.localChart(s) == "" && filepath.IsAbs(calls[i].Chart), BuildsDependencies: calls[i].BuildsDependencies,
 	}
 	return joined, true, nil
+}
+
+// callAmong returns the position of the release's call, or -1. Two files may each have a release of one name, for two clusters.
+func (r release) callAmong(s state, calls []call) int {
+	var namesakes []int
+	for i, c := range calls {
+		if c.joined || c.Name != r.Name || c.flag("--namespace") != r.Namespace {
+			continue
+		}
+		if c.flag("--kube-context") == r.context(s) {
+			return i
+		}
+		namesakes = append(namesakes, i)
+	}
+	// helmDefaults.args may give all releases of a file another context.
+	if len(namesakes) == 1 && r.enabled(s) && len(s.Defaults.Args) > 0 {
+		return namesakes[0]
+	}
+	return -1
 }
 
 // named returns the release with no more than it takes to tell it from others, or to uninstall it.

@@ -16,6 +16,8 @@ type offline struct {
 	// Listing says that the charts do not matter. Cache is then helmfile's, and private.
 	Listing bool
 	Cache   string
+	// Encrypted are files of secrets for which their stored text will do.
+	Encrypted []string
 	// Repositories are those to add, and Registries says whether to log in to any.
 	Repositories []string
 	Registries   bool
@@ -25,6 +27,11 @@ type offline struct {
 func (o *offline) answer(private string, arguments []string) (answered bool, err error) {
 	word := func(i int) string {
 		return strings.Join(arguments[min(i, len(arguments)):min(i+1, len(arguments))], "")
+	}
+	if file, decrypts := fileToDecrypt(arguments); decrypts && slices.Contains(o.Encrypted, file) {
+		stored, err := os.ReadFile(file)
+		_, writeErr := os.Stdout.Write(stored)
+		return true, cmp.Or(err, writeErr)
 	}
 	switch command := word(0) + " " + word(1); {
 	case word(0) == "list", command == "repo update":

@@ -71,11 +71,13 @@ func (s state) files(prefix string, entries []any) []string {
 
 func (r release) valuesFiles(s state) []string { return s.files(r.PathPrefix, r.Values) }
 
+func (r release) secretsFiles(s state) []string { return s.files(r.PathPrefix, r.Secrets) }
+
 func (r release) patches() []any { return slices.Concat(r.JSONPatches, r.MergePatches, r.Transformers) }
 
-// otherFiles are those that `helmfile build` cannot embed.
+// otherFiles are its secrets, its patches and those of `set`.
 func (r release) otherFiles(s state) []string {
-	paths := slices.Concat(s.files(r.PathPrefix, r.Secrets), s.files("", r.patches()))
+	paths := slices.Concat(r.secretsFiles(s), s.files("", r.patches()))
 	for _, set := range slices.Concat(r.Set, r.SetString) {
 		if set.File != "" {
 			paths = append(paths, s.path(set.File))

@@ -44,8 +44,10 @@ type call struct {
 
 // flag returns the last value of a flag.
 func (c call) flag(name string) (value string) {
-	for i, argument := range c.Flags[:max(len(c.Flags)-1, 0)] {
-		if argument == name {
+	for i, argument := range c.Flags {
+		if joined, isJoined := strings.CutPrefix(argument, name+"="); isJoined {
+			value = joined
+		} else if argument == name && i+1 < len(c.Flags) {
 			value = c.Flags[i+1]
 		}
 	}

@@ -52,6 +52,11 @@ func (r release) id() string {
 	return strings.TrimPrefix(r.Namespace+"/"+r.Name, "/")
 }
 
+// context returns the kubeconfig's context that helmfile passes to a diff, if any.
+func (r release) context(s state) string {
+	return call{Flags: r.uninstallFlags(s)}.flag("--kube-context")
+}
+
 // enabled reports whether helmfile heeds the release at all. A value is on only if it is a true that is no string.
 func (r release) enabled(s state) bool {
 	if r.Condition == "" || strings.EqualFold(r.Condition, "true") {

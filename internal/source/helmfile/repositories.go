@@ -37,8 +37,26 @@ func (r release) repositories(s state) []repository {
 	if chart := r.localChart(s); chart != "" {
 		subcharts = chartdir.DependenciesOf(chart)
 	}
-	return slices.DeleteFunc(slices.Clone(s.Repositories), func(repo repository) bool {
+	return slices.DeleteFunc(slices.Concat(s.Repositories, s.shared), func(repo repository) bool {
 		isListed := slices.ContainsFunc(subcharts, repo.serves)
 		return !isListed && len(r.Dependencies) == 0 && !strings.HasPrefix(r.Chart, repo.Name+"/")
 	})
+}
+
+// sharingRepositories tells each state of those that the others add to Helm's one list. Of two with one name, the last
+// to be added before the state counts. A registry is added to no list, but its login serves all.
+func sharingRepositories(states []state) []state {
+	for i := range states {
+		nearestFirst := slices.Clone(states[:i])
+		slices.Reverse(nearestFirst)
+		for _, other := range append(nearestFirst, states[i+1:]...) {
+			for _, repo := range other.Repositories {
+				hasName := func(known repository) bool { return known.Name == repo.Name }
+				if !slices.ContainsFunc(states[i].Repositories, hasName) && !slices.ContainsFunc(states[i].shared, hasName) {
+					states[i].shared = append(states[i].shared, repo)
+				}
+			}
+		}
+	}
+	return states
 }

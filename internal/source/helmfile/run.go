@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/helm-diff2/helm-diff2/internal/source"
+	"github.com/helm-diff2/helm-diff2/internal/support/blame"
 	"github.com/helm-diff2/helm-diff2/internal/support/complaint"
 )
 
@@ -26,7 +27,7 @@ type run struct {
 	variables []string
 }
 
-func (r run) build(ctx context.Context, flags ...string) ([]state, error) {
+func (r run) build(ctx context.Context) ([]state, error) {
 	given := []string{r.Path}
 	for _, file := range r.ValuesFiles {
 		given = append(given, r.valuesFile(file))
@@ -36,7 +37,7 @@ func (r run) build(ctx context.Context, flags ...string) ([]state, error) {
 			return nil, err
 		}
 	}
-	built, _, err := r.start(ctx, append([]string{"build"}, flags...))
+	built, _, err := r.start(ctx, []string{"build"})
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +55,11 @@ func (r run) diff(ctx context.Context) ([]call, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readCalls(private)
+	calls, err := readCalls(private)
+	for _, c := range calls {
+		err = cmp.Or(err, r.asDeployed(c))
+	}
+	return calls, err
 }
 
 // start returns what helmfile prints, and the folder of its recorder.
@@ -102,9 +107,14 @@ func (r run) failure(subcommand string, err error, said string) error {
 	// Unlike diff, template needs no cluster and no plugin.
 	again += " " + strings.Replace(subcommand, "diff", "template", 1)
 	if retold := complaint.Retold(said, "run `"+again+"`"); retold != "" {
-		return fmt.Errorf("helmfile %s failed%s", subcommand, retold)
+		err = fmt.Errorf("helmfile %s failed%s", subcommand, retold)
+	} else {
+		err = fmt.Errorf("helmfile %s failed: %w", subcommand, err)
 	}
-	return fmt.Errorf("helmfile %s failed: %w", subcommand, err)
+	if complaint.BlamesFiles(said) {
+		return blame.OnFiles(err)
+	}
+	return err
 }
 
 func (r run) arguments() []string {
@@ -126,7 +136,13 @@ func (r run) arguments() []string {
 			arguments = append(arguments, "--state-values-file="+r.onThisSide(file))
 		}
 	}
-	return append(arguments, r.Flags...)
+	for _, flag := range r.Flags {
+		if r.Base != nil {
+			flag = r.Base.AtBase(flag)
+		}
+		arguments = append(arguments, flag)
+	}
+	return arguments
 }
 
 // valuesFile returns where helmfile finds a file of --state-values-file. It works beside a single helmfile, and

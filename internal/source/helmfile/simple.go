@@ -1,11 +1,9 @@
 package helmfile
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -106,20 +104,18 @@ func (o Options) findChart(r outline, release *source.Release) bool {
 func (o Options) plainValues(s state, entry any) string {
 	name, isName := entry.(string)
 	if isName {
-		text, err := os.ReadFile(s.path(name))
-		if err != nil || isTemplate(name) || bytes.Contains(text, []byte("ref+")) {
+		if !exists(s.path(name)) || isEvaluated(s.path(name)) {
 			return ""
 		}
 		return s.path(name)
 	}
 	text, err := yaml.Marshal(entry)
-	if err != nil || bytes.Contains(text, []byte("ref+")) {
+	if err != nil || goesToVals(text) {
 		return ""
 	}
-	dir, err := o.Private()
-	if err != nil || os.WriteFile(filepath.Join(dir, "values.yaml"), text, 0o600) != nil {
+	path, err := o.privateValues([]byte(o.Base.AsDeployed(string(text))))
+	if err != nil {
 		return ""
 	}
-	o.Guard.Own(dir)
-	return filepath.Join(dir, "values.yaml")
+	return path
 }

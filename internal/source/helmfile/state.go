@@ -41,6 +41,8 @@ type state struct {
 	FilePath string `yaml:"filepath"`
 
 	environment, file, dir string
+	// shared holds the repositories that only other files declare.
+	shared []repository
 	// all holds every key.
 	all map[string]any
 }
@@ -58,7 +60,7 @@ func parseStates(built []byte, environment string) ([]state, error) {
 	for decoder := yaml.NewDecoder(bytes.NewReader(built)); ; {
 		s := state{environment: environment}
 		if err := decoder.Decode(&s); errors.Is(err, io.EOF) {
-			return byName(states), nil
+			return sharingRepositories(byName(states)), nil
 		} else if err != nil {
 			return nil, fmt.Errorf("cannot read what `helmfile build` printed: %w", err)
 		}
