@@ -50,8 +50,9 @@ type Objection any
 
 // The objections.
 type (
-	// NoName is an object that is asked for by name, and has none. TwoNames has a generateName beside its name.
-	NoName   struct{}
+	// NoName is an object that is asked for by name, and has none.
+	NoName struct{}
+	// TwoNames is an object with a generateName beside its name.
 	TwoNames struct{}
 	// NoNamespace is a namespaced object that names none, where there is no default.
 	NoNamespace struct{}

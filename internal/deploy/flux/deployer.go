@@ -71,7 +71,7 @@ func (r reconciliation) offline(job deploy.Job, from *deploy.Assumed, to side.Lo
 	}
 	upgrades := from.Installed()
 	command := r.release.client(r.user, r.release.action(upgrades)).Offline(upgrades)
-	command.ChangesRecord = upgrades && r.previous != nil && r.previous.Ciphertext != r.release.Ciphertext
+	command.ChangesRecord = !upgrades || r.previous != nil && r.previous.Ciphertext != r.release.Ciphertext
 	r.command = r.release.asFluxRuns(command, upgrades)
 	u, err := from.Upgrade(job, r, to)
 	return u, r.previous, err

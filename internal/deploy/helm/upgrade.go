@@ -85,7 +85,7 @@ func (c Client) Offline(upgrades bool) Command {
 		method = merge.Method{Replace: c.Flags.ForceReplace}
 	}
 	command := c.ofChart(upgrades, method)
-	command.Offline = true
+	command.Offline, command.ChangesRecord = true, !upgrades
 	return command
 }
 

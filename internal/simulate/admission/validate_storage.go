@@ -29,7 +29,7 @@ func checkSize(v *validator, size int) {
 }
 
 func checkConfigMap(v *validator, o *core.ConfigMap) {
-	checkSize(v, keys(v, field.NewPath("data"), o.Data) + keys(v, field.NewPath("binaryData"), o.BinaryData))
+	checkSize(v, keys(v, field.NewPath("data"), o.Data)+keys(v, field.NewPath("binaryData"), o.BinaryData))
 	for _, key := range slices.Sorted(maps.Keys(o.BinaryData)) {
 		_, twice := o.Data[key]
 		v.forbid(field.NewPath("binaryData").Key(key), twice, "duplicate of a key in data")

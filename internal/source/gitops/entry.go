@@ -108,8 +108,8 @@ func (e Entry) Orphaning() Entry {
 // Unchecked is something that a plan could not find out, and what would let it.
 type Unchecked = side.Unchecked
 
-// Part and Chart are what an entry is rendered from.
-type (
-	Part  = load.Part
-	Chart = load.Chart
-)
+// Part is one of the things that an entry is rendered from.
+type Part = load.Part
+
+// Chart is a part that Helm renders.
+type Chart = load.Chart
