@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
+	"github.com/helm-diff2/helm-diff2/internal/run"
+	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/internal/support/deadline"
 )
 
@@ -46,6 +48,23 @@ func (b *baseFlag) open(ctx context.Context, named string, private *privateFolde
 		return checkout.Open(ctx, named, b.ref, filepath.Join(dir, "base"))
 	})
 	return &checkout.Guard{Base: base, TrackedOnly: out.comments}, err
+}
+
+// earlier lets a plan go back through the commits before the base. read returns the batch with a guard's base as its own.
+func earlier(private *privateFolder, timeout time.Duration, out *output, read func(context.Context, *checkout.Guard) (source.Batch, source.Tools, error)) run.Earlier {
+	return func(ctx context.Context, later *checkout.Base) (batch source.Batch, tools source.Tools, _ error) {
+		dir, err := private.make()
+		if err != nil {
+			return batch, tools, err
+		}
+		base, err := deadline.Within(ctx, timeout, func(ctx context.Context) (*checkout.Base, error) {
+			return later.Earlier(ctx, filepath.Join(dir, "base"))
+		})
+		if base == nil || err != nil {
+			return batch, tools, err
+		}
+		return read(ctx, &checkout.Guard{Base: base, TrackedOnly: out.comments})
+	}
 }
 
 // privateFolder is where a run keeps what only its user may read. It is made only if it is asked for, as most runs

@@ -121,33 +121,40 @@ type batchRun struct {
 
 func (b *batchRun) plan(ctx context.Context, from chosenSource) ([]run.Result, error) {
 	guard := b.out.guard()
-	request := source.Request{Path: from.path, Like: b.reader.Unit(source.Release{}, source.Checkout{Guard: guard})}
-	if request.Like.Err != nil {
-		return nil, request.Like.Err
+	like := b.reader.Unit(source.Release{}, source.Checkout{Guard: guard})
+	if like.Err != nil {
+		return nil, like.Err
 	}
 	if b.flags.base.ref != "" {
-		if err := b.openBase(ctx, from.absolute(), request.Like.Timeout); err != nil {
+		if err := b.openBase(ctx, from.path, like.Timeout); err != nil {
 			return nil, err
 		}
 		guard = b.withBase
-		request.Base = &source.Checkout{Guard: guard, Private: b.private.make, Base: guard.Base}
 	} else if from.guarded {
 		guard = cmp.Or(guard, &checkout.Guard{})
 	}
-	request.Tools, request.Head = newTools(guard), source.Checkout{Guard: guard, Private: b.private.make}
-	request.Secrets = &b.out.app.secrets
-	batch, err := from.Read(ctx, request, b.reader)
+	read := func(ctx context.Context, guard *checkout.Guard) (source.Batch, source.Tools, error) {
+		request := source.Request{Tools: newTools(guard), Path: from.path, Like: like, Head: source.Checkout{Guard: guard, Private: b.private.make}}
+		request.Secrets = &b.out.app.secrets
+		if base := request.Loader.Base(); base != nil {
+			request.Base = &source.Checkout{Guard: guard, Private: b.private.make, Base: base}
+		}
+		batch, err := from.Read(ctx, request, b.reader)
+		return batch, request.Tools, err
+	}
+	batch, tools, err := read(ctx, guard)
 	if err != nil {
 		return nil, err
 	}
 	batch.Whole = batch.Whole && !b.several
 	options := run.BatchOptions{Concurrency: b.flags.concurrency, Done: b.out.app.progress(len(batch.Head.Units)), RenderAll: rendersAll()}
-	return b.out.planBatch(ctx, request.Tools, batch, options)
+	options.Earlier = earlier(b.private, like.Timeout, b.out, read)
+	return b.out.planBatch(ctx, tools, batch, options)
 }
 
 // openBase checks out the base once for all paths of a repository.
 func (b *batchRun) openBase(ctx context.Context, path string, timeout time.Duration) (err error) {
-	if isOpen := b.withBase != nil && b.withBase.Base.Path(path) != path; !isOpen {
+	if isOpen := b.withBase != nil && b.withBase.Base.Path(path) != (source.Release{}).Path(path); !isOpen {
 		b.withBase, err = b.flags.base.open(ctx, path, b.private, timeout, b.out)
 	}
 	return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -93,13 +94,46 @@ func (l *localFlags) planChange(ctx context.Context, request run.Local, out *out
 	if request.New.Source.Repo == "" && isMistypedPath(path) {
 		return fmt.Errorf("cannot load the chart %s: there is no such folder or file", path)
 	}
-	isNew := fileExists(path) && source.Checkout{Base: guard.Base, Guard: guard}.Lacks(path)
+	if request.Old.Values.Files, err = l.old.keepingPipes(request.Old.Values.Files, private); err != nil {
+		return err
+	}
+	var results []run.Result
 	if request.New.Rendered {
-		if request.Old.Source.Chart = guard.Base.Path(path); isNew {
+		if request.Old.Source.Chart = guard.Base.Path(path); isNew(path, guard) {
 			request.Old.Source.Chart = os.DevNull
 		}
-		return out.deliver(ctx, guardedPlanner(guard).Plan(ctx, request))
+		results, err = out.planRendered(ctx, newTools(guard), request)
+	} else {
+		read := func(ctx context.Context, before *checkout.Guard) (source.Batch, source.Tools, error) {
+			if addsValues(ctx, request.Old.Values.Files, guard) {
+				return source.Batch{}, source.Tools{}, nil
+			}
+			return batchOfOne(request, before), newTools(before), nil
+		}
+		options := run.BatchOptions{Concurrency: 1, RenderAll: rendersAll(), Earlier: earlier(private, request.Timeout, out, read)}
+		results, err = out.planBatch(ctx, newTools(guard), batchOfOne(request, guard), options)
 	}
+	if err != nil {
+		return err
+	}
+	return out.deliver(ctx, results...)
+}
+
+func isNew(path string, guard *checkout.Guard) bool {
+	return fileExists(path) && source.Checkout{Base: guard.Base, Guard: guard}.Lacks(path)
+}
+
+// addsValues reports whether one of the values files is new, and no old one under another name. A chart that does not
+// render without it is then not broken, but deployed to one more place.
+func addsValues(ctx context.Context, files []string, guard *checkout.Guard) bool {
+	if !slices.ContainsFunc(files, func(file string) bool { return isNew(file, guard) }) {
+		return false
+	}
+	renamed, err := guard.Base.Renamed(ctx)
+	return err == nil && !slices.ContainsFunc(files, func(file string) bool { return slices.Contains(renamed, checkout.Physical(file)) })
+}
+
+func batchOfOne(request run.Local, guard *checkout.Guard) source.Batch {
 	listOf := func(one run.LocalSide, commit *checkout.Base) source.List {
 		unit := source.Unit{Target: request.Target, Deployer: byhelm.CommandLine{}, Flags: cmdline.WithoutCluster(request.Flags)}
 		unit.Input, unit.Fingerprint = load.Input{Spec: one.Spec, Origin: load.Origin{Base: commit}}, cmdline.FlagsAndFiles
@@ -107,13 +141,8 @@ func (l *localFlags) planChange(ctx context.Context, request run.Local, out *out
 		return source.List{Units: []source.Unit{unit}}
 	}
 	var base source.List
-	if !isNew {
+	if !isNew(request.New.Source.Chart, guard) {
 		base = listOf(request.Old, guard.Base)
 	}
-	batch := source.Batch{Head: listOf(request.New, nil), Base: &base}
-	results, err := guardedPlanner(guard).Batch(ctx, batch, run.BatchOptions{Concurrency: 1, RenderAll: rendersAll()})
-	if err != nil {
-		return err
-	}
-	return out.deliver(ctx, results...)
+	return source.Batch{Head: listOf(request.New, nil), Base: &base}
 }

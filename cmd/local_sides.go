@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
+	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
 	"github.com/helm-diff2/helm-diff2/internal/run"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
 	"github.com/helm-diff2/helm-diff2/internal/source/cmdline"
@@ -68,6 +70,32 @@ func (s *sideFlags) side(shared side.Spec, name string) (run.LocalSide, error) {
 		return one, fmt.Errorf("the %[1]s side is rendered manifests, so --%[1]s-values, --%[1]s-set and --%[1]s-version do not apply", s.name)
 	}
 	return one, nil
+}
+
+// keepingPipes returns a side's values files, with a private file for each pipe that only this side is given.
+func (s *sideFlags) keepingPipes(files []string, private *privateFolder) ([]string, error) {
+	files = slices.Clone(files)
+	for i := len(files) - len(s.files); i < len(files); i++ {
+		if !checkout.IsPipe(files[i]) {
+			continue
+		}
+		var data []byte
+		var err error
+		if helm.IsStdin(files[i]) {
+			data, err = io.ReadAll(os.Stdin)
+		} else {
+			data, err = os.ReadFile(files[i])
+		}
+		dir, folderErr := private.make()
+		if err = cmp.Or(err, folderErr); err != nil {
+			return nil, err
+		}
+		files[i] = filepath.Join(dir, s.name+"-values")
+		if err := os.WriteFile(files[i], data, 0o600); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
 }
 
 // isRendered tells manifests from a chart's folder, archive or reference.

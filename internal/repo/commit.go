@@ -29,6 +29,10 @@ func (r *Repository) Committable(ctx context.Context) ([]string, error) {
 		at := filepath.Join(r.Root, listed[i])
 		switch info, deleted := os.Lstat(at); {
 		case deleted != nil:
+			// What a sparse checkout leaves out still counts, and stops those who read it.
+			if _, lacking := r.Path(listed[i]); checkout.IsLacking(lacking) {
+				files = append(files, listed[i])
+			}
 		case info.IsDir():
 			// A submodule that is not there stops only those who read from it.
 			below, _ := r.Files(listed[i])

@@ -38,6 +38,18 @@ func (r Ref) String() string {
 
 func (r Ref) isHead() bool { return r.String() == "HEAD" }
 
+// branch returns the name of one that pins nothing.
+func (r Ref) branch() string { return strings.TrimPrefix(r.String(), "refs/heads/") }
+
+// asOnServer names a branch of a checkout as it was last fetched, if it was. The local one may be behind, or not pushed.
+func (r *Remotes) asOnServer(ctx context.Context, dir string, ref Ref) Ref {
+	refs, _ := r.refsOf(ctx, dir) // The clone tells of the error.
+	if fetched := "refs/remotes/origin/" + ref.branch(); refs[fetched] != "" && !r.pins(ctx, dir, ref) {
+		return Ref{Name: fetched, Submodules: ref.Submodules}
+	}
+	return ref
+}
+
 // exact reports whether it is no range.
 func (r Ref) exact() bool {
 	_, notVersion := semver.NewVersion(r.Revision)

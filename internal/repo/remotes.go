@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
+	"github.com/helm-diff2/helm-diff2/internal/support/blame"
 	"github.com/helm-diff2/helm-diff2/internal/support/memo"
 )
 
@@ -121,14 +122,14 @@ func (s *Side) IsOwn(url string) bool {
 	return slices.Contains(s.addresses, address(url))
 }
 
-// IsOtherBranch reports whether a branch is neither the base of the pull request nor a usual default.
-func (s *Side) IsOtherBranch(name string) bool {
-	base, name := s.Own.guard.Base, strings.TrimPrefix(name, "refs/heads/")
-	if base == nil || slices.Contains([]string{"", "HEAD", "main", "master"}, name) {
+// isPlanned reports whether the side's files stand for a Ref of the checkout's own repository. Under --base they do so
+// only for the branch that the pull request is merged into.
+func (s *Side) isPlanned(ctx context.Context, url string, ref Ref) bool {
+	if !ref.isHead() && s.Remotes.pins(ctx, s.working, ref) {
 		return false
 	}
-	// A commit does not tell its branch.
-	return !isCommit(base.Ref) && !strings.HasSuffix("/"+base.Ref, "/"+name)
+	hasBranches := !strings.HasPrefix(url, "oci://")
+	return s.guard.Base == nil || !hasBranches || s.guard.Base.MergesInto(ctx, ref.branch())
 }
 
 // OnDisk returns the repository at a URL if that takes no clone, and else nil. What is cloned is the same for both
@@ -149,35 +150,35 @@ func (s *Side) findOnDisk(ctx context.Context, url string, ref Ref) *Repository 
 	switch {
 	case isBare:
 		return nil
-	case !checkout.Exists(filepath.Join(dir, ".git")), ref.isHead():
+	case !checkout.Exists(filepath.Join(dir, ".git")):
 		return s.folder(dir)
-	case dir == s.working && !s.Remotes.pins(ctx, dir, ref):
+	case dir == s.working && s.isPlanned(ctx, url, ref), dir != s.working && ref.isHead():
 		return s.folder(dir)
 	}
 	return nil
 }
 
-// Git opens the repository at a URL. Any branch of the checkout's own means the side that is being read; a tag, a
-// commit or a range means that commit, as the deployer would not see the side's files.
+// Git opens the repository at a URL. The checkout's own is the side that is being read, unless the Ref names a tag, a
+// commit, a range or another branch, where the deployer would not see the side's files.
 func (s *Side) Git(ctx context.Context, url string, ref Ref) (*Repository, error) {
 	if repository := s.OnDisk(ctx, url, ref); repository != nil {
 		return repository, nil
 	}
 	// The checkout may lack tags, and only the server knows all that a range could mean.
 	if s.IsOwn(url) && ref.exact() {
-		if repository, err := s.Remotes.clone(ctx, s.working, ref); err == nil {
+		if repository, err := s.Remotes.clone(ctx, s.working, s.Remotes.asOnServer(ctx, s.working, ref)); err == nil {
 			return repository, nil
 		}
 	}
 	in := s.standInFor(url)
 	from := cmp.Or(in.Path, in.URL, url)
 	if in.Path == "" && !IsRemote(from) && !s.IsOwn(url) {
-		return nil, fmt.Errorf("refused the repository %s, which is no https or ssh URL; to read it, pass --source %[1]s=PATH", Redacted(url))
+		return nil, blame.OnAccess(fmt.Errorf("refused the repository %s, which is no https or ssh URL; to read it, pass --source %[1]s=PATH", Redacted(url)))
 	}
 	repository, err := s.Remotes.clone(ctx, from, ref)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s at %s: %s. If you have a copy, pass --source %[1]s=PATH",
-			Redacted(url), ref, strings.TrimRight(Redacted(err.Error()), "."))
+		return nil, blame.OnAccess(fmt.Errorf("cannot read %s at %s: %s. If you have a copy, pass --source %[1]s=PATH",
+			Redacted(url), ref, strings.TrimRight(Redacted(err.Error()), ".")))
 	}
 	return repository, nil
 }

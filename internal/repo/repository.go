@@ -59,6 +59,9 @@ func (r *Repository) resolve(name string) (string, error) {
 		return "", err
 	}
 	at := filepath.Join(dir, path.Base(name))
+	if err := r.guard.Base.LackingAt(at); err != nil {
+		return "", err
+	}
 	info, missing := os.Lstat(at)
 	isLink := missing == nil && info.Mode()&fs.ModeSymlink != 0
 	if isLink {
@@ -68,13 +71,16 @@ func (r *Repository) resolve(name string) (string, error) {
 	}
 	refused := &checkout.RefusedError{Name: name, IsLink: isLink}
 	relative, _ := filepath.Rel(r.Root, at)
+	if base := r.guard.Base; !filepath.IsLocal(relative) && base.Links(at) {
+		relative, _ = filepath.Rel(base.Working(r.Root), at)
+	}
 	switch {
 	case !filepath.IsLocal(relative):
 		refused.Reason = checkout.Leaves
 	case slices.ContainsFunc(strings.Split(relative, string(filepath.Separator)), isGit):
 		refused.Reason = checkout.EntersGit
 	case missing == nil && info.IsDir():
-		// It may be a submodule that is not there.
+		// A link may lead to a submodule that is not there.
 		return at, r.guard.Base.LackingAt(at)
 	case missing != nil || r.mayRead(at):
 		return at, nil //nolint:nilerr // Whoever reads the file tells of one that is missing.
@@ -129,10 +135,19 @@ func (r *Repository) Text(name string) (string, error) {
 // track it. Links are not followed.
 func (r *Repository) List(name string) ([]fs.DirEntry, error) {
 	at, err := r.Path(name)
-	if err != nil {
+	if err = cmp.Or(err, r.guard.Base.LackingIn(at)); err != nil {
 		return nil, err
 	}
 	entries, err := os.ReadDir(at)
+	for i, entry := range entries {
+		if base := r.guard.Base; entry.Type() == fs.ModeSymlink && base != nil {
+			// The base's link to what git ignores is shown as what it stands for.
+			inWorking := base.Working(filepath.Join(at, entry.Name()))
+			if info, err := os.Lstat(inWorking); err == nil && base.Links(inWorking) {
+				entries[i] = fs.FileInfoToDirEntry(info)
+			}
+		}
+	}
 	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
 		isUntracked := !entry.IsDir() && !r.mayRead(filepath.Join(at, entry.Name()))
 		return isUntracked || isGit(entry.Name())

@@ -28,7 +28,9 @@ func (b *base) standing() map[int][]simulate.Effects {
 
 func (b *base) unlisted(context.Context, []preparation) (_ []remark, departed []Result) {
 	for _, r := range b.departed() {
-		if r.planned {
+		if err := b.failure(r); r.planned && err != nil {
+			departed = append(departed, r.old.attempt().failed(err))
+		} else if r.planned && r.wasInstalled() {
 			departed = append(departed, r.old.attempt().abandoned(r.from.side, b.limits(r)))
 		}
 	}

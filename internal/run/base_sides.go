@@ -3,13 +3,17 @@ package run
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/sourcegraph/conc/iter"
 
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	"github.com/helm-diff2/helm-diff2/internal/render/load"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
+	"github.com/helm-diff2/helm-diff2/internal/support/blame"
+	"github.com/helm-diff2/helm-diff2/internal/support/deadline"
 )
 
 // renderBase renders the old sides that are wanted. It takes two passes, as the first finds the CRDs that the second may depend on.
@@ -45,8 +49,23 @@ func (b *base) renderOld(ctx context.Context, r *pair) rendering {
 		Name: r.old.Name, Pending: slices.Concat(b.deployedBeside(r, r), named, own),
 		Pins: b.planner.tools.Pins, Lookup: deploy.OfflineLookup(), RenderOnce: true, Settled: true,
 	}
-	rendered, err := r.old.render(ctx, deploy.Unrecorded(loaded, release, env))
+	render := deploy.Unrecorded(loaded, release, env)
+	rendered, err := r.old.render(ctx, render)
+	if err != nil && !r.old.failsInPostRenderer(ctx, render) {
+		err = blame.OnFiles(err)
+	}
 	return rendering{loaded: loaded, side: rendered, err: err}
+}
+
+// failsInPostRenderer reports whether a render that has failed succeeds without that program, which may only be missing
+// in this job.
+func (d *draft) failsInPostRenderer(ctx context.Context, render deploy.Render) bool {
+	if render.Loaded.Options.PostRenderer == "" {
+		return false
+	}
+	render.Loaded.Options.PostRenderer = ""
+	_, err := deadline.Within(ctx, d.Timeout, render.Side)
+	return err == nil
 }
 
 // headJob returns the job of the latest unit, and the CRDs of its --crds-from if it is the head's.
@@ -62,9 +81,11 @@ func (b *base) prepareHead(ctx context.Context) []preparation {
 	prepared := b.schedule.prepareEach(func(i int, earlier crd.Set) preparation {
 		r := b.pairs[i]
 		if !r.planned {
-			return r.next.skip()
+			return r.next.skip(b.limits(r))
 		}
 		one, old := r.next.prepare(ctx, b.oldSide(r), earlier), r.from.side.Definitions()
+		one.sides.to.Unchecked = slices.Concat(one.sides.to.Unchecked, r.rangesLeft(ctx))
+		one.err = cmp.Or(one.err, b.failure(r))
 		// The others see the base's CRDs as deployed already.
 		one.brings = slices.DeleteFunc(one.brings, func(d crd.Definition) bool { return holds(old, d) })
 		return one
@@ -96,11 +117,28 @@ func (b *base) oldSide(r *pair) oldSide {
 	}
 }
 
-// limits says so if the base does not render, which must not stand in the way of its repair.
+// limits says so if an earlier commit stands in for the base.
 func (b *base) limits(r *pair) []side.Unchecked {
-	if r.from.err == nil {
+	if neverExists := !r.wasInstalled() && !r.stays(); r.back == 0 || neverExists {
 		return nil
 	}
-	cause := shortened(b.planner.plain(r.latest().known.Scrubber()(r.from.err.Error())))
-	return []side.Unchecked{{Message: "The base does not render, so nothing is compared with it: " + cause}}
+	return []side.Unchecked{{Message: b.whenceCompared(r), Fix: "If another commit is deployed, give that to --base."}}
+}
+
+// rangesLeft tells of the base's version ranges that the head no longer has. They resolve to today's newest chart, so a
+// pull request that pins that one shows no change, whatever was deployed.
+func (r *pair) rangesLeft(ctx context.Context) (limits []side.Unchecked) {
+	if !r.stays() {
+		return nil
+	}
+	next, _ := r.next.load(ctx) // Its preparation has the error.
+	for _, resolved := range load.Ranges(r.from.loaded) {
+		if !slices.Contains(load.Ranges(next), resolved) {
+			limits = append(limits, side.Unchecked{
+				Message: fmt.Sprintf("%s That stands for the base, but an older one may be deployed.", resolved),
+				Fix:     "To be sure, plan against the cluster.",
+			})
+		}
+	}
+	return limits
 }

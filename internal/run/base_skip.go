@@ -4,10 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/sourcegraph/conc/iter"
 
 	"github.com/helm-diff2/helm-diff2/internal/render/load"
+	"github.com/helm-diff2/helm-diff2/internal/render/side"
+	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
 	"github.com/helm-diff2/helm-diff2/internal/review/check"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
@@ -29,7 +32,7 @@ func (b *base) sameInputs(ctx context.Context, r *pair) bool {
 		return false
 	case r.next.Absent:
 		return !r.wasInstalled()
-	case !r.wasInstalled() || b.rendersAll:
+	case !r.wasInstalled() || b.options.RenderAll:
 		return false
 	}
 	old, oldErr := r.old.inputs(ctx)
@@ -43,7 +46,7 @@ func (d *draft) inputs(ctx context.Context) (string, error) {
 	switch {
 	case d.Err != nil:
 		return "", d.Err
-	case d.Fingerprint == "":
+	case d.Fingerprint == "", d.Input.Declared != nil && checkout.IsLacking(d.Input.Declared.Unrenderable):
 		return "", load.ErrCannotTell
 	case d.Outline:
 		chart, err := d.loader().ChartDigest(d.Dir, d.Input)
@@ -59,14 +62,14 @@ func (d *draft) inputs(ctx context.Context) (string, error) {
 }
 
 // skip returns the plan of a unit that has the same inputs on both sides.
-func (d *draft) skip() preparation {
+func (d *draft) skip(limits []side.Unchecked) preparation {
 	a := d.attempt()
 	result := a.result(plan.Unchanged)
 	result.Release.SameInputs = true
-	if declared := d.Input.Declared; declared != nil && declared.Unrenderable != nil {
+	if declared := d.Input.Declared; declared != nil && declared.Unrenderable != nil && !d.Absent {
 		result = result.with(check.Unrendered(d.known.Scrubber()(declared.Unrenderable.Error())))
 	}
-	for _, doubt := range d.Doubts {
+	for _, doubt := range slices.Concat(limits, d.Doubts) {
 		result = result.with(check.Doubt(doubt))
 	}
 	return preparation{attempt: a, skipped: &result}

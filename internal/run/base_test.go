@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	byflux "github.com/helm-diff2/helm-diff2/internal/deploy/flux"
 	"github.com/helm-diff2/helm-diff2/internal/render/load"
@@ -60,7 +59,6 @@ func TestPullRequests(t *testing.T) {
 		"a head that cannot be read": {
 			[]listed{web}, []listed{with(web, func(u *source.Unit) { u.Err = errors.New("unreadable") })}, []string{"web: upgrade error"},
 		},
-		"a base that does not render": {[]listed{{name: "web", template: broken}}, []listed{web}, []string{"web: install changed add=web !not-checked"}},
 		"a new CRD changes what needs it, and nothing else": {
 			[]listed{{name: "crds"}, {name: "app", template: widgetIfServed, needs: []int{0}}, web},
 			[]listed{crds, {name: "app", template: widgetIfServed, needs: []int{0}}, web},
@@ -106,15 +104,6 @@ func TestOnlyOutlinesThatMayDifferAreCompleted(t *testing.T) {
 	batch.Head, *batch.Base = inOutline(batch.Head), inOutline(*batch.Base)
 	assert.Equal(t, []string{"same: upgrade unchanged skipped", "untold: upgrade unchanged skipped", "edited: upgrade changed change=a"},
 		summaries(t, p, batch, BatchOptions{}))
-}
-
-func TestABaseThatCannotBeListedIsNamed(t *testing.T) {
-	p, batch := pullRequest(t, nil, []listed{{name: "web", template: configMap("web", "1")}})
-	batch.Base.Broken = map[string]error{"": errors.New("line 3 is no YAML")}
-	results, err := p.Batch(t.Context(), batch, BatchOptions{Concurrency: 1})
-	require.NoError(t, err)
-	require.Equal(t, "web: install changed add=web !not-checked", summary(results[0]))
-	assert.Contains(t, results[0].Release.Findings[0].Message, "line 3 is no YAML")
 }
 
 // synced makes a unit one whose deployer applies these manifests, and prunes.

@@ -20,12 +20,12 @@ type BatchOptions struct {
 	Done func(plan.Release)
 	// RenderAll skips no unit for having the same inputs at the base.
 	RenderAll bool
+	// Earlier must be set for a batch that has a Base.
+	Earlier Earlier
 }
 
 // oldSides is what a batch takes to be deployed: that of the clusters, or that of the base of a pull request.
 type oldSides interface {
-	// prepare returns the sides of each unit.
-	prepare(ctx context.Context) []preparation
 	// standing returns the objects that stay although no unit has them, by the number of their cluster.
 	standing() map[int][]simulate.Effects
 	// unlisted tells of what is deployed and is no unit of the batch: by remarks on the units, and by plans of its own.
@@ -39,11 +39,19 @@ func (p *Planner) Batch(ctx context.Context, batch source.Batch, options BatchOp
 	if err != nil {
 		return nil, err
 	}
-	var old oldSides = clusters{planner: p, schedule: s, whole: batch.Whole}
-	if batch.Base != nil {
-		old = p.base(s, batch, options.RenderAll)
+	var old oldSides
+	var prepared []preparation
+	if batch.Base == nil {
+		live := clusters{planner: p, schedule: s, whole: batch.Whole}
+		old, prepared = live, live.prepare(ctx)
+	} else {
+		base := p.base(s, batch, options)
+		if prepared, err = base.prepare(ctx); err != nil {
+			return nil, err
+		}
+		// A commit before the base may have shown more units to remove.
+		old, s = base, base.schedule
 	}
-	prepared := old.prepare(ctx)
 	results := s.simulate(ctx, prepared, old.standing(), options.Done)
 	remarks, departed := old.unlisted(ctx, prepared)
 	results = s.sparingTakenOver(prepared, remarked(results, slices.Concat(s.moves(results), remarks)))

@@ -2,11 +2,13 @@ package source
 
 import (
 	"context"
+	"slices"
 
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/load"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
+	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 // Choice is what a command line asks of a source.
@@ -57,4 +59,12 @@ type List struct {
 	Complete func(ctx context.Context, positions []int) []Unit
 	// Broken says, by environment, why the base could not be listed.
 	Broken map[string]error
+	// Above has, for each unit that another object declares or generates, that object and those above it, without API versions.
+	Above map[ID][]plan.Object
+}
+
+// Declares reports whether a unit is in the list by way of an object.
+func (l List) Declares(object plan.Object, unit Unit) bool {
+	object.APIVersion = ""
+	return slices.Contains(l.Above[unit.ID()], object)
 }

@@ -41,7 +41,8 @@ func TestArgoPullRequests(t *testing.T) {
 	u.after(fmt.Sprintf(prunes, "true"), words, "root changed change", "platform changed remove")
 	const follows = "sed -i 's|^    path:|    targetRevision: %s\\n&|' apps/platform.yaml"
 	u.after(fmt.Sprintf(follows, "main"), words, "root changed change", "platform unchanged")
-	u.after(fmt.Sprintf(follows, "stable"), words, "root changed change", "platform unchanged [not-checked]")
+	u.must("git", "branch", "stable")
+	u.after(fmt.Sprintf(follows, "stable"), words, "root changed change", "platform unchanged")
 	// What a set that cannot be expanded would make has not left.
 	u.after("sed -i 's/- git:/- scmProvider:/' apps/web.yaml", words, "root changed change", "web error")
 

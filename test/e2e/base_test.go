@@ -115,10 +115,6 @@ func TestBase(t *testing.T) {
 			u.after("sed -i.old 's/name: db,/name: pg,/' all.yaml", words, "pg blocked add [not-owned] [renamed]", "db changed orphan [orphan]")
 			u.after("sed -i.old 's/web, namespace: shop/web, namespace: new/' all.yaml", words, "web changed add [renamed]", "web changed orphan [orphan]")
 			u.after("echo 'colour: red' > b.yaml; sed -i.old 's/web/b/g' all.yaml", words, "b changed add", "web changed orphan [orphan]")
-
-			u.script(`git checkout -q main; echo '{{ fail "broken" }}' > db/templates/bad.yaml; git add -A; git commit -qm break`)
-			read = u.after("rm db/templates/bad.yaml", words, "db changed add [not-checked]")
-			assert.Contains(t, read.Releases[1].Findings[0].Message, "broken")
 		})
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/helm-diff2/helm-diff2/internal/repo"
+	"github.com/helm-diff2/helm-diff2/internal/support/blame"
 )
 
 // editTop puts the edited kustomization in the place of the folder's own.
@@ -64,7 +65,7 @@ func (f *fileSystem) confine(name string, k *types.Kustomization) ([]byte, error
 	}
 	for _, file := range filesAndPatches(k) {
 		if isDownload(file) {
-			return nil, f.refuse(&NotBuiltError{Parts: []string{"the download " + repo.Redacted(file) + " in " + shown(name)}})
+			return nil, f.refuse(blame.OnAccess(&NotBuiltError{Parts: []string{"the download " + repo.Redacted(file) + " in " + shown(name)}}))
 		}
 		if err := checkAliases([]byte(file)); err != nil {
 			return nil, f.refuse(fmt.Errorf("%s: %w", shown(name), err))

@@ -17,6 +17,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 	"sigs.k8s.io/yaml"
+
+	"github.com/helm-diff2/helm-diff2/internal/support/blame"
 )
 
 // Options name the folder to build, and what the build may reach.
@@ -82,7 +84,7 @@ func Build(ctx context.Context, options Options) (Built, error) {
 	case files.refusal != nil:
 		objects, err = nil, files.refusal
 	case len(files.leftOut) > 0:
-		err = errors.Join(&NotBuiltError{Parts: files.leftOut}, err)
+		err = blame.OnAccess(errors.Join(&NotBuiltError{Parts: files.leftOut}, err))
 	}
 	if err != nil {
 		files.readTheRest()

@@ -19,6 +19,7 @@ import (
 	v4 "github.com/helm-diff2/helm-diff2/internal/render/helm/v4"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
+	"github.com/helm-diff2/helm-diff2/internal/support/blame"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
@@ -78,11 +79,11 @@ func (l *Loader) declared(ctx context.Context, in helm.Invocation, input Input, 
 	declared := input.Declared
 	known.Add(declared.Secrets...)
 	if declared.Unrenderable != nil {
-		return side.Loaded{}, declared.Unrenderable
+		return side.Loaded{}, blame.OnFiles(declared.Unrenderable)
 	}
 	parts, err := declared.Parts(ctx)
 	if err != nil {
-		return side.Loaded{}, err
+		return side.Loaded{}, blame.OnFiles(err)
 	}
 	loaded := side.Loaded{Spec: input.Spec, Sync: &side.Sync{Arrange: declared.Arrange}}
 	resolved := slices.Clone(declared.Resolved)
@@ -96,11 +97,7 @@ func (l *Loader) declared(ctx context.Context, in helm.Invocation, input Input, 
 		if err != nil {
 			return side.Loaded{}, err
 		}
-		if asked := part.Chart.Source; isRange(asked) {
-			edition := chart.Chart.Edition()
-			resolved = append(resolved, fmt.Sprintf("The version %s of the chart %s has resolved to %s.", cmp.Or(asked.Version, "*"), edition.Name, edition.Version))
-		}
-		resolved = append(resolved, part.Chart.Resolved...)
+		resolved = slices.Concat(resolved, rangeOf(chart), part.Chart.Resolved)
 		if declared.AsRelease {
 			loaded = chart
 			break
@@ -113,9 +110,26 @@ func (l *Loader) declared(ctx context.Context, in helm.Invocation, input Input, 
 	return loaded, nil
 }
 
+// Ranges says what each version range has resolved to that the charts were asked for by.
+func Ranges(loaded side.Loaded) []string {
+	if len(loaded.Resolved) > 0 || loaded.Chart == nil {
+		return loaded.Resolved
+	}
+	return rangeOf(loaded)
+}
+
+func rangeOf(loaded side.Loaded) []string {
+	if !isRange(loaded.Source) {
+		return nil
+	}
+	edition := loaded.Chart.Edition()
+	return []string{fmt.Sprintf("The version %s of the chart %s has resolved to %s.", cmp.Or(loaded.Source.Version, "*"), edition.Name, edition.Version)}
+}
+
 func isRange(source helm.Source) bool {
 	_, inexact := semver.StrictNewVersion(strings.TrimPrefix(source.Version, "v"))
-	pinned := strings.Contains(source.Chart, "@sha256:") || filepath.IsAbs(source.Chart) && source.Version == ""
+	namesOneChart := filepath.IsAbs(source.Chart) || strings.HasSuffix(source.Chart, ".tgz")
+	pinned := strings.Contains(source.Chart, "@sha256:") || namesOneChart && source.Version == ""
 	return inexact != nil && !pinned
 }
 
@@ -130,7 +144,7 @@ func (l *Loader) declaredChart(in helm.Invocation, input Input, chart *Chart, kn
 	known.Add(chart.Source.Password)
 	loaded.Merged, err = l.declaredValues(in, chart)
 	if known.AddCredentials(loaded.Merged); err != nil {
-		return loaded, err
+		return loaded, blame.OnFiles(err)
 	}
 	// What is downloaded is the same for both sides, so that a range resolves once.
 	var origin Origin
@@ -144,12 +158,12 @@ func (l *Loader) declaredChart(in helm.Invocation, input Input, chart *Chart, kn
 	if chart.DigestAsMetadata && helm.Scheme(chart.Source.Chart) == "oci" {
 		digest, err := v4.New(in.Settings).Digest(chart.Source, loaded.Chart.Edition().Version)
 		if err != nil {
-			return loaded, fmt.Errorf("cannot read the digest of %s, which Flux puts into its version: %w", chart.Source.Chart, err)
+			return loaded, blame.OnAccess(fmt.Errorf("cannot read the digest of %s, which Flux puts into its version: %w", chart.Source.Chart, err))
 		}
 		loaded.Options.BuildMetadata = digest[:min(12, len(digest))]
 	}
 	loaded.Options.Defaults, err = l.declaredDefaults(in, chart, loaded.Chart)
-	return loaded, err
+	return loaded, blame.OnFiles(err)
 }
 
 func withStandInHint(err error, source helm.Source) error {
@@ -169,7 +183,7 @@ func (l *Loader) declaredValues(in helm.Invocation, chart *Chart) (map[string]an
 		case name == inline:
 			return json.Marshal(helm.CopyValues(chart.Inline))
 		case !filepath.IsAbs(name):
-			return nil, fmt.Errorf("refused %s, which only a plugin could read", WithoutLogins(name))
+			return nil, blame.OnAccess(fmt.Errorf("refused %s, which only a plugin could read", WithoutLogins(name)))
 		}
 		return os.ReadFile(name)
 	})

@@ -69,7 +69,9 @@ func (l *Loader) valuesFiles(by Helm, input Input) ([]string, error) {
 	for _, name := range names {
 		paths := []string{name}
 		switch scheme := helm.Scheme(name); {
-		case helm.IsStdin(name) || !helm.IsPluginScheme(scheme):
+		case helm.IsStdin(name) || checkout.IsPipe(files.path(name)):
+			return nil, ErrCannotTell
+		case !helm.IsPluginScheme(scheme):
 			contents, paths = append(contents, name), nil
 		case scheme != "":
 			// Such a getter decrypts files. Any other may read what it likes.

@@ -6,11 +6,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
+	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
+	"github.com/helm-diff2/helm-diff2/internal/support/blame"
 )
 
 // files finds what the paths of one side of a release name.
@@ -58,7 +61,66 @@ func (f files) atBase(in helm.Invocation, spec side.Spec) (helm.Invocation, side
 			*renderer = ""
 		}
 	}
+	spec.Values.Files = mapped(spec.Values.Files, f.getterURL)
+	spec.Options.PostRendererArgs = mapped(spec.Options.PostRendererArgs, f.ifAbsolute)
 	return in, spec
+}
+
+func mapped(texts []string, change func(string) string) []string {
+	texts = slices.Clone(texts)
+	for i, text := range texts {
+		texts[i] = change(text)
+	}
+	return texts
+}
+
+// ifAbsolute is path for a word that another program will read, in this side's folder.
+func (f files) ifAbsolute(word string) string {
+	if filepath.IsAbs(word) && f.path(word) != filepath.Clean(word) {
+		return f.path(word)
+	}
+	return word
+}
+
+// getterURL returns one for a plugin with this side's paths in it, and any other name as it is.
+func (f files) getterURL(name string) string {
+	scheme, _, isURL := strings.Cut(name, "://")
+	if !isURL || !helm.IsPluginScheme(scheme) {
+		return name
+	}
+	return scheme + "://" + strings.Join(mapped(helm.PathsIn(name), f.ifAbsolute), "?")
+}
+
+// blamedIfNew marks the error for a chart that was taken for repo/chart at the base, as only the working tree has its folder.
+func (f files) blamedIfNew(source helm.Source, err error) error {
+	base := f.origin.Base
+	if base != nil && source.Repo == "" && f.chartPath(source) == "" && checkout.Exists(base.Working(f.path(source.Chart))) {
+		return blame.OnFiles(err)
+	}
+	return err
+}
+
+// values reads and merges them.
+func (f files) values(in helm.Invocation, values helm.Values, known *secrets.Set) (map[string]any, error) {
+	read := in.Files(helm.Disk{Stdin: f.stdin, Read: f.read, Admit: f.admitIfThere, Decrypted: known.AddDecrypted})
+	// Helm downloads these itself.
+	mayLackAccess := slices.ContainsFunc(slices.Concat(values.Files, values.SetFile), func(name string) bool {
+		return strings.Contains(name, "http://") || strings.Contains(name, "https://") || strings.Contains(name, "oci://")
+	})
+	merged, err := values.Merge(f.sdk(in), func(name string) (data []byte, err error) {
+		if f.origin.Base != nil {
+			err = checkout.RefusePipe(f.path(name))
+		}
+		if err == nil {
+			data, err = read(name)
+		}
+		mayLackAccess = mayLackAccess || err != nil
+		return data, err
+	})
+	if mayLackAccess {
+		return merged, blame.OnAccess(err)
+	}
+	return merged, blame.OnFiles(err)
 }
 
 // read returns a values file. One that the base lacks is empty there.
@@ -72,7 +134,7 @@ func (f files) read(name string) ([]byte, error) {
 	case errors.Is(err, fs.ErrNotExist) && f.origin.Base != nil:
 		return nil, nil
 	case err == nil && !info.Mode().IsRegular():
-		// A pipe serves both sides, and can be read once.
+		// A pipe can be read only once, and several releases may name it.
 		return f.pipes.Get(path, func() ([]byte, error) { return os.ReadFile(path) })
 	}
 	return os.ReadFile(path)

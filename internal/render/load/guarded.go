@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/repo/chartdir"
+	"github.com/helm-diff2/helm-diff2/internal/support/blame"
 )
 
 type folderKey struct{ path, writtenIn string }
@@ -27,7 +30,7 @@ func (l *Loader) guardedChart(in helm.Invocation, source helm.Source, origin Ori
 	if path != "" {
 		var err error
 		if folder, err = l.folder(path, origin.WrittenIn); err != nil {
-			return nil, err
+			return nil, blame.OnFiles(err)
 		}
 		load = onDisk{Loader: l, folder: folder, origin: origin}.load
 	}
@@ -63,7 +66,7 @@ func (d onDisk) load(in helm.Invocation, source helm.Source) (*helm.Chart, error
 	chart, err := helm.Load(d.sdk(in), in, asItIs)
 	switch {
 	case !errors.Is(err, helm.ErrDependencies):
-		return chart, err
+		return chart, blame.OnFiles(err)
 	case d.Base() != nil || d.origin.inCopy:
 		return d.loadCopy(in, source)
 	case !source.DependencyUpdate:
@@ -93,22 +96,44 @@ func (d onDisk) loadCopy(in helm.Invocation, source helm.Source) (*helm.Chart, e
 			}
 		}
 	}
+	if _, err := d.folder.CopyAbsoluteDependencies(source.Chart); err != nil {
+		return nil, blame.OnFiles(err)
+	}
 	updates := source.DependencyUpdate
 	source.DependencyUpdate = false
 	chart, err := helm.Load(d.sdk(in), in, source)
 	fetches := updates || d.Base() != nil
 	if !errors.Is(err, helm.ErrDependencies) || !fetches {
-		return chart, err
+		return chart, blame.OnFiles(err)
 	}
 	if err := cmp.Or(d.folder.CheckDependencies(), d.folder.CopyDependencies(private)); err != nil {
-		return nil, err
+		return nil, blame.OnFiles(err)
 	}
 	source.DependencyUpdate, source.FromLock = true, source.FromLock || atBase || !updates
 	chart, err = d.chartInPlace(in, source)
 	if atBase && updates && err != nil {
 		// --dependency-update passes over a lock that is out of date.
 		source.FromLock = false
-		return d.chartInPlace(in, source)
+		chart, err = d.chartInPlace(in, source)
 	}
-	return chart, err
+	if err != nil {
+		return nil, d.blamed(err)
+	}
+	// Helm has packed those from the working tree.
+	if copied, err := d.folder.CopyAbsoluteDependencies(source.Chart); !copied || err != nil {
+		return chart, err
+	}
+	return helm.Load(d.sdk(in), in, source)
+}
+
+// blamed marks the error of a fetch of subcharts, if no server can be its cause.
+func (d onDisk) blamed(err error) error {
+	needsServer := slices.ContainsFunc(d.folder.Dependencies, func(dependency chartdir.Dependency) bool {
+		return dependency.Repository != "" && !strings.HasPrefix(dependency.Repository, "file://")
+	})
+	// Helm has no type for this.
+	if hasStaleLock := strings.Contains(err.Error(), "is out of sync with the dependencies file"); hasStaleLock || !needsServer {
+		return blame.OnFiles(err)
+	}
+	return err
 }

@@ -87,8 +87,7 @@ func (l *Loader) Load(ctx context.Context, by Helm, input Input, known *secrets.
 		in, loaded.Spec = files.atBase(in, input.Spec)
 	}
 	loaded.Options.Invocation = in
-	disk := helm.Disk{Stdin: l.stdin, Read: files.read, Admit: files.admitIfThere, Decrypted: known.AddDecrypted}
-	loaded.Merged, err = input.Values.Merge(l.sdk(in), in.Files(disk))
+	loaded.Merged, err = files.values(in, loaded.Values, known)
 	known.AddCredentials(loaded.Merged)
 	if err != nil {
 		return side.Loaded{}, err
@@ -97,7 +96,7 @@ func (l *Loader) Load(ctx context.Context, by Helm, input Input, known *secrets.
 		noteDecryptedByHelmfile(input.Values.Files, known)
 	}
 	if loaded.Chart, err = l.chart(in, loaded.Source, input.Origin); err != nil {
-		return side.Loaded{}, err
+		return side.Loaded{}, files.blamedIfNew(loaded.Source, err)
 	}
 	known.AddPublic(loaded.Chart.OwnTexts()...)
 	return loaded, nil

@@ -113,9 +113,13 @@ func (c *Chart) openLocal(dependency Dependency) (*Chart, error) {
 	dir := strings.TrimPrefix(dependency.Repository, "file://")
 	if !filepath.IsAbs(dir) {
 		dir = c.file(dir)
+	} else if c.isAtBase() {
+		dir = c.guard.Base.Path(dir)
 	}
 	return Open(c.guard, dir, c.Path)
 }
+
+func (c *Chart) isAtBase() bool { return c.guard.Base != nil && c.guard.Base.Working(c.Path) != c.Path }
 
 // CheckDependencies judges the folders that a fetch of the subcharts would pack.
 func (c *Chart) CheckDependencies() error {

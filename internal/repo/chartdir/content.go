@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/Masterminds/semver/v3"
 )
 
 // read goes through the files of the chart and of the folders that it depends on. visit may not keep the data.
@@ -129,6 +131,11 @@ func (c *Chart) mustDownload(dependency Dependency) bool {
 }
 
 func (d Dependency) local() bool { return strings.HasPrefix(d.Repository, "file://") }
+
+func (d Dependency) isRange() bool {
+	_, inexact := semver.StrictNewVersion(strings.TrimPrefix(d.Version, "v"))
+	return inexact != nil && !d.local()
+}
 
 // holds reports whether a file of the chart is this subchart's archive, or lies in its folder.
 func (d Dependency) holds(name string) bool {

@@ -63,6 +63,31 @@ func (c *Chart) copyAsBuilt(to string, above []string) error {
 	return head.Lend(c, to, false)
 }
 
+// CopyAbsoluteDependencies gives a copy of the base's chart those that it lacks and names by absolute paths, in place of
+// what Helm makes of these paths, which lead to the working tree. It reports whether there are any.
+func (c *Chart) CopyAbsoluteDependencies(copied string) (found bool, _ error) {
+	for _, dependency := range c.Missing() {
+		if !c.isAtBase() || !dependency.local() || !filepath.IsAbs(strings.TrimPrefix(dependency.Repository, "file://")) {
+			continue
+		}
+		inner, err := c.openLocal(dependency)
+		if err != nil {
+			return false, err
+		}
+		subcharts, _ := os.ReadDir(filepath.Join(copied, "charts")) // It may have none.
+		for _, subchart := range subcharts {
+			if dependency.holds("charts/" + subchart.Name()) {
+				err = cmp.Or(err, os.Remove(filepath.Join(copied, "charts", subchart.Name())))
+			}
+		}
+		if err = cmp.Or(err, inner.copyAsBuilt(filepath.Join(copied, "charts", filepath.Base(inner.Path)), []string{c.Path})); err != nil {
+			return false, err
+		}
+		found = true
+	}
+	return found, nil
+}
+
 // HasAny reports whether the test holds for the path of a file of the chart, or of a folder that it depends on.
 func (c *Chart) HasAny(test func(path string) bool) bool {
 	charts, _ := c.localDependencies() // Whoever loads the chart tells of that.
@@ -82,7 +107,7 @@ func (c *Chart) CopyWithout(into string, isLeftOut func(path string) bool) (stri
 }
 
 // Lend gives a copy of the base's chart the subcharts that the job has downloaded for this one, if both ask for
-// the same. The base may have no way to download them. afresh is that of Copy.
+// the same: a lock that pins a range is another request. The base may have no way to download them. afresh is that of Copy.
 func (c *Chart) Lend(base *Chart, copied string, afresh bool) error {
 	if !slices.Equal(c.Dependencies, base.Dependencies) {
 		return nil
@@ -90,6 +115,9 @@ func (c *Chart) Lend(base *Chart, copied string, afresh bool) error {
 	for _, name := range []string{"Chart.lock", "requirements.lock"} {
 		locked, missing := os.ReadFile(base.file(name))
 		if own, _ := os.ReadFile(c.file(name)); missing == nil && !bytes.Equal(own, locked) {
+			return nil
+		}
+		if isNewLock := missing != nil && slices.Contains(c.files, name) && !c.fetched(name); isNewLock && slices.ContainsFunc(c.Dependencies, Dependency.isRange) {
 			return nil
 		}
 	}

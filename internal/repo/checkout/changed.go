@@ -17,6 +17,15 @@ func (b *Base) Changed(ctx context.Context, isWanted func(name string) bool) ([]
 	return slices.DeleteFunc(names, func(name string) bool { return !isWanted(name) || !b.Differs(filepath.Join(b.working, name)) }), cmp.Or(oldErr, err)
 }
 
+// Renamed returns the paths of the working tree's files that git takes to have had other names at the base.
+func (b *Base) Renamed(ctx context.Context) ([]string, error) {
+	paths, err := git{dir: b.working}.list(ctx, "diff-index", "--find-renames", "--diff-filter=R", "--name-only", "-z", b.Commit)
+	for i, name := range paths {
+		paths[i] = filepath.Join(b.working, name)
+	}
+	return paths, err
+}
+
 // Differs reports whether a regular file of the working tree has other content at the base, or is on one side only.
 func (b *Base) Differs(path string) bool {
 	atBase := b.Path(path)

@@ -15,7 +15,11 @@ import (
 )
 
 // git runs the git program in a folder. It starts no hook, and with an index of its own it writes none of the user's.
-type git struct{ dir, index string }
+type git struct {
+	dir string
+	// gitDir, if it is set, is that of a repository for which dir stands in as the working tree.
+	gitDir, index string
+}
 
 func (g git) run(ctx context.Context, arguments ...string) (string, error) {
 	var settings []string
@@ -33,6 +37,9 @@ func (g git) run(ctx context.Context, arguments ...string) (string, error) {
 	if g.index != "" {
 		command.Env = append(command.Env, "GIT_INDEX_FILE="+g.index)
 	}
+	if g.gitDir != "" {
+		command.Env = append(command.Env, "GIT_DIR="+g.gitDir, "GIT_WORK_TREE="+g.dir)
+	}
 	output, err := command.Output()
 	if exit, failed := errors.AsType[*exec.ExitError](err); failed {
 		return "", &gitError{status: exit.ExitCode(), message: complaint.Retold(string(exit.Stderr), "run `git "+subcommand(arguments)+"`")}
@@ -47,6 +54,20 @@ func (g git) run(ctx context.Context, arguments ...string) (string, error) {
 func (g git) list(ctx context.Context, arguments ...string) ([]string, error) {
 	output, err := g.run(ctx, arguments...)
 	return strings.FieldsFunc(output, func(r rune) bool { return r == 0 }), err
+}
+
+// settings returns the values of the keys that match a pattern, by their keys. where may name a file to read them from.
+func (g git) settings(ctx context.Context, pattern string, where ...string) (map[string]string, error) {
+	lines, err := g.list(ctx, slices.Concat([]string{"config", "-z"}, where, []string{"--get-regexp", pattern})...)
+	if saysNo(err) {
+		return nil, nil
+	}
+	values := map[string]string{}
+	for _, line := range lines {
+		key, value, _ := strings.Cut(line, "\n")
+		values[key] = value
+	}
+	return values, err
 }
 
 type gitError struct {
@@ -71,38 +92,25 @@ func saysNo(err error) bool {
 	return ok && failure.status == 1
 }
 
-// mergeBase returns the last commit that ref and HEAD share.
-func (g git) mergeBase(ctx context.Context, ref string) (string, error) {
-	const wholeHistory = "On GitHub give actions/checkout `fetch-depth: 0`; on GitLab set `GIT_DEPTH: 0`"
-	commit, err := g.run(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
-	if saysNo(err) {
-		return "", fmt.Errorf("this clone has no commit or branch %q; check its spelling, or get it with `git fetch`. %s", ref, wholeHistory)
-	}
-	if err == nil {
-		commit, err = g.run(ctx, "merge-base", commit, "HEAD")
-	}
-	if !saysNo(err) {
-		return commit, err
-	}
-	if shallow, _ := g.run(ctx, "rev-parse", "--is-shallow-repository"); shallow == "true" {
-		return "", fmt.Errorf("this clone is too shallow to hold the merge base of %s and HEAD; run `git fetch --unshallow`. %s", ref, wholeHistory)
-	}
-	return "", fmt.Errorf("%s and HEAD have no commit in common; name the branch that this one was started from", ref)
+// entry is one file of an index.
+type entry struct {
+	path, object, mode string
+	// skipped says that git does not expect it on disk, as in a sparse checkout.
+	skipped bool
 }
 
-// entry is one file of an index.
-type entry struct{ path, object, mode string }
+func (e entry) isLink() bool { return e.mode == "120000" }
 
 func (e entry) isSubmodule() bool { return e.mode == "160000" }
 
 // entries reads the index.
 func (g git) entries(ctx context.Context) ([]entry, error) {
-	lines, err := g.list(ctx, "ls-files", "--stage", "-z")
+	lines, err := g.list(ctx, "ls-files", "-t", "--stage", "-z")
 	entries := make([]entry, len(lines))
 	for i, line := range lines {
 		head, path, _ := strings.Cut(line, "\t")
 		fields := strings.Fields(head)
-		entries[i] = entry{path: filepath.FromSlash(path), object: fields[1], mode: fields[0]}
+		entries[i] = entry{path: filepath.FromSlash(path), skipped: fields[0] == "S", mode: fields[1], object: fields[2]}
 	}
 	return entries, err
 }

@@ -2,11 +2,13 @@ package checkout
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
 
+	"github.com/helm-diff2/helm-diff2/internal/support/blame"
 	"github.com/helm-diff2/helm-diff2/internal/support/memo"
 )
 
@@ -48,6 +50,9 @@ func (e *RefusedError) Error() string {
 	}
 	return fmt.Sprintf("refused the %s %s, which %s: a pull request may read only its own files; commit the file, or do without it", what, e.Name, e.Reason)
 }
+
+// Unwrap says that the deployer may well read it.
+func (e *RefusedError) Unwrap() error { return blame.OnAccess(errors.New(string(e.Reason))) }
 
 // Own marks a folder that the job has filled, whose files are read as they are.
 func (g *Guard) Own(dir string) {

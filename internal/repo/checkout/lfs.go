@@ -70,5 +70,5 @@ func (g *Guard) RefusePointer(path string) error {
 	if Within(g.Base.root, path) {
 		cure = "git lfs fetch origin " + g.Base.Commit
 	}
-	return fmt.Errorf("%s is a pointer of Git LFS, and not the file itself; run `%s`", g.Base.Plain(path), cure)
+	return lacks("%s is a pointer of Git LFS, and not the file itself; run `%s`", g.Base.Plain(path), cure)
 }

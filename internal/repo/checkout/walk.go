@@ -113,6 +113,9 @@ func (w walker) folder(at place, name string, above []string) error {
 	if slices.Contains(above, at.path) {
 		return fmt.Errorf("the link %s leads in a circle", name)
 	}
+	if err := w.guard.Base.LackingIn(at.path); err != nil {
+		return err
+	}
 	entries, err := os.ReadDir(at.path)
 	for i := 0; err == nil && i < len(entries); i++ {
 		err = w.entry(at, path.Join(name, entries[i].Name()), append(above, at.path))

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/helm-diff2/helm-diff2/internal/support/blame"
 )
 
 type clustersGenerator struct {
@@ -73,7 +75,7 @@ func (e *expansion) knownClusters(ctx context.Context) (map[string]cluster, erro
 		if c.name != "" && !strings.HasPrefix(c.name, sopsPrefix) {
 			known[c.name] = c
 		} else if e.guessedClusters {
-			return nil, errors.New("the Secret of a cluster has no name that can be read; leave name and server unencrypted, or plan against Argo CD's cluster")
+			return nil, blame.OnAccess(errors.New("the Secret of a cluster has no name that can be read; leave name and server unencrypted, or plan against Argo CD's cluster"))
 		}
 	}
 	return known, nil

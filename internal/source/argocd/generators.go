@@ -9,6 +9,8 @@ import (
 	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/helm-diff2/helm-diff2/internal/support/blame"
 )
 
 // A selector may keep few of many.
@@ -62,7 +64,7 @@ func (e *expansion) generateKind(ctx context.Context, kind string, settings any,
 		combine := map[string]func(context.Context, combination, int) ([]parameters, error){"matrix": e.matrix, "merge": e.merge}[kind]
 		return run(settings, func(g combination) ([]parameters, error) { return combine(ctx, g, depth+1) })
 	case "scmProvider", "pullRequest", "clusterDecisionResource", "plugin":
-		return nil, fmt.Errorf("its %s generator needs a service, and none is asked", kind)
+		return nil, blame.OnAccess(fmt.Errorf("its %s generator needs a service, and none is asked", kind))
 	}
 	return nil, fmt.Errorf("%q is no generator", kind)
 }

@@ -11,6 +11,7 @@ import (
 	byargocd "github.com/helm-diff2/helm-diff2/internal/deploy/argocd"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/internal/support/blame"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 )
 
@@ -79,7 +80,7 @@ func (e *expansion) expand(ctx context.Context) (gap error) {
 			return errTooMany
 		}
 		if err == nil && len(all) == 0 && e.guessedClusters && len(e.settings.clusters) == 0 {
-			err = errors.New("its clusters generator needs the Secrets of the clusters; commit them without their logins, or plan against Argo CD's cluster")
+			err = blame.OnAccess(errors.New("its clusters generator needs the Secrets of the clusters; commit them without their logins, or plan against Argo CD's cluster"))
 		}
 		template := e.templateOf(generator)
 		for i := 0; err == nil && i < len(all); i++ {

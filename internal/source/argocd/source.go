@@ -14,6 +14,7 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/internal/repo"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/internal/support/blame"
 	"github.com/helm-diff2/helm-diff2/internal/support/textfile"
 )
 
@@ -70,22 +71,10 @@ func (s sourceOf) resolve(ctx context.Context) resolved {
 			result.notes = []string{fmt.Sprintf("The range %s of %s resolved to the tag %s.", s.TargetRevision, repo.Redacted(s.RepoURL), repository.Tag)}
 		}
 	}
-	if s.followsAnotherBranch(ctx) {
-		result.unchecked = append(result.unchecked, gitops.Unchecked{
-			Message: fmt.Sprintf("It follows the branch %s, and is planned with the files of this checkout, which that branch may not have.", s.TargetRevision),
-			Fix:     "To see what it will deploy, plan a pull request against that branch.",
-		})
-	}
 	if s.repository != s.Repositories.Own {
 		result.folders = nil
 	}
 	return result
-}
-
-// followsAnotherBranch reports whether the side stands for a branch that the pull request will not be merged into.
-func (s *sourceOf) followsAnotherBranch(ctx context.Context) bool {
-	isOwn := s.repository == s.Repositories.Own || s.lent(ctx) == s.Repositories.Own
-	return isOwn && s.Repositories.IsOtherBranch(s.TargetRevision)
 }
 
 // lent returns the repository of a source that has a ref, or nil.
@@ -163,7 +152,7 @@ func (s *sourceOf) notRun(t tool) error {
 	if t != pluginTool {
 		return fmt.Errorf("a source has both a chart and %s; keep one", t)
 	}
-	return fmt.Errorf("it is rendered by the plugin %s, and no plugin is run", cmp.Or(s.Plugin.Name, "that Argo CD picks"))
+	return blame.OnAccess(fmt.Errorf("it is rendered by the plugin %s, and no plugin is run", cmp.Or(s.Plugin.Name, "that Argo CD picks")))
 }
 
 // explicitTools returns those that the source has options for, but for one.
@@ -206,7 +195,7 @@ func (s *sourceOf) open(ctx context.Context, of source) (*repo.Repository, error
 		return nil, errors.New("a source has no repoURL")
 	}
 	if strings.HasPrefix(of.RepoURL, "oci://") {
-		return nil, fmt.Errorf("%s is an OCI artifact, and only charts are pulled; if you have its files, pass --source %[1]s=PATH", repo.Redacted(of.RepoURL))
+		return nil, blame.OnAccess(fmt.Errorf("%s is an OCI artifact, and only charts are pulled; if you have its files, pass --source %[1]s=PATH", repo.Redacted(of.RepoURL)))
 	}
 	return s.Repositories.Git(ctx, of.RepoURL, of.ref())
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/source/cmdline"
 	"github.com/helm-diff2/helm-diff2/internal/source/flux"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/internal/support/blame"
 	"github.com/helm-diff2/helm-diff2/internal/support/deadline"
 	"github.com/helm-diff2/helm-diff2/internal/support/parallel"
 )
@@ -54,28 +55,38 @@ func (s *Source) Choose([]string) (source.Choice, error) {
 
 // Read returns a unit for each entry. The repository says all about them but how closely to look, and how to show them.
 func (s *Source) Read(ctx context.Context, request source.Request, _ cmdline.Reader) (source.Batch, error) {
-	head, base, err := s.entries(ctx, request)
+	found, err := s.entries(ctx, request)
 	if err != nil {
 		return source.Batch{}, err
 	}
 	like := request.Like
 	if request.Base != nil {
-		return bothSides(like, request.Base.Base, base, head), nil
+		batch := bothSides(like, request.Base.Base, found.base, found.head)
+		if found.baseErr != nil {
+			batch.Base.Broken = map[string]error{"": blame.OnFiles(found.baseErr)}
+		}
+		return batch, nil
 	}
 	batch := source.Batch{Whole: s.makesReleases}
-	for _, entry := range head {
+	for _, entry := range found.head {
 		batch.Head.Units = append(batch.Head.Units, unitOf(entry, like, nil))
 	}
 	return batch, nil
 }
 
-// entries returns those of the working tree, and those of the base if there is one.
-func (s *Source) entries(ctx context.Context, request source.Request) (head, base []gitops.Entry, err error) {
+// sides holds the entries of the working tree, and those of the base or the reason why it has none.
+type sides struct {
+	head, base []gitops.Entry
+	baseErr    error
+}
+
+func (s *Source) entries(ctx context.Context, request source.Request) (sides, error) {
 	remotes, err := gitops.NewRemotes(*s.standIns, request.Head.Private)
 	if err != nil {
-		return nil, nil, err
+		return sides{}, err
 	}
 	remotes.RepositoryConfig = cmp.Or(request.Like.Repositories.RepositoryConfig, v4.Environment().RepositoryConfig)
+	var head, base []gitops.Entry
 	var baseErr error
 	err = parallel.All(
 		func() (err error) {
@@ -96,20 +107,16 @@ func (s *Source) entries(ctx context.Context, request source.Request) (head, bas
 	}
 	remotes.DoubtUnsearched(request.Loader.Base(), head, base)
 	if baseErr != nil {
-		// A base that cannot be read must not stand in the way of its repair.
-		for _, entry := range head {
-			entry.Inputs, entry.Unrenderable = "", baseErr
-			base = append(base, entry)
-		}
+		base = nil
 	}
-	return head, base, err
+	return sides{head: head, base: base, baseErr: baseErr}, err
 }
 
 func (s *Source) entriesAt(ctx context.Context, at source.Checkout, remotes *gitops.Remotes, request source.Request) ([]gitops.Entry, error) {
 	return deadline.Within(ctx, request.Like.Timeout, func(ctx context.Context) ([]gitops.Entry, error) {
 		repositories, err := remotes.Side(ctx, at, request.Path)
 		if err != nil {
-			return nil, err
+			return nil, blame.OnAccess(err)
 		}
 		return s.read(ctx, readerOf(repositories, request, at.Base), repositories.Start)
 	})

@@ -6,6 +6,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/internal/support/blame"
 	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
@@ -34,16 +35,28 @@ func (d declarations) find(object *plan.Object) *gitops.Entry {
 	return d[versionless(*object)]
 }
 
+// above returns the objects that declare or generate an entry, and those that do so for these.
+func (d declarations) above(entry gitops.Entry) (objects []plan.Object) {
+	for at, depth := &entry, 0; at != nil && depth < len(d); at, depth = d.find(at.Parent), depth+1 {
+		for _, object := range []*plan.Object{at.Generator, at.Parent} {
+			if object != nil {
+				objects = append(objects, versionless(*object))
+			}
+		}
+	}
+	return objects
+}
+
 // bothSides returns the units of a pull request. An entry that has left stays in the head,
 // as one that is absent, since its deployer may delete its objects.
 func bothSides(like source.Unit, commit *checkout.Base, baseEntries, headEntries []gitops.Entry) source.Batch {
-	var base, head source.List
+	base, head := source.List{Above: map[source.ID][]plan.Object{}}, source.List{}
 	before, after := declared(baseEntries), declared(headEntries)
 	for _, entry := range headEntries {
 		head.Units = append(head.Units, unitOf(entry, like, nil))
 		if cause := hiddenBy(entry, after, before); cause != nil {
 			unknown := unitOf(entry, like, commit)
-			unknown.Err = cause
+			unknown.Err = blame.OnFiles(cause)
 			base.Units = append(base.Units, unknown)
 		}
 	}
@@ -53,7 +66,8 @@ func bothSides(like source.Unit, commit *checkout.Base, baseEntries, headEntries
 		if hiddenBy(entry, before, after) != nil {
 			continue
 		}
-		base.Units = append(base.Units, unitOf(entry, like, commit))
+		unit := unitOf(entry, like, commit)
+		base.Units, base.Above[unit.ID()] = append(base.Units, unit), before.above(entry)
 		if next == nil || next.Cluster != entry.Cluster {
 			if next != nil || !isDeleted(entry, before, after) {
 				entry = entry.Orphaning()

@@ -2,7 +2,6 @@ package entries
 
 import (
 	"context"
-	"errors"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/internal/support/blame"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
@@ -26,7 +26,7 @@ func readerOf(repositories *gitops.Repositories, request source.Request, commit 
 		known := &secrets.Set{}
 		rendered, err := render(ctx, request.Tools, unitOf(entry, request.Like, commit), known)
 		if err != nil {
-			return nil, errors.New(known.Scrubber()(err.Error()))
+			return nil, blame.Reworded(err, known.Scrubber()(err.Error()))
 		}
 		return rendered.Objects, nil
 	}

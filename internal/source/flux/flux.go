@@ -12,6 +12,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/render/kustomize"
 	"github.com/helm-diff2/helm-diff2/internal/repo"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/internal/support/blame"
 	"github.com/helm-diff2/helm-diff2/internal/support/memo"
 	"github.com/helm-diff2/helm-diff2/internal/support/parallel"
 )
@@ -77,7 +78,7 @@ func (r *reading) node(ctx context.Context, found *tree, o *object) node {
 		n = r.view(found.declared).release(ctx, o)
 	default:
 		n.Entry = gitops.Entry{Name: o.name, Namespace: o.namespace, Sync: syncRules(o, kustomizationSpec{}), Inputs: o.digest}
-		n.Unrenderable = fmt.Errorf("%s is expanded by the Flux Operator, so what it deploys is not planned", o.key)
+		n.Unrenderable = blame.OnAccess(fmt.Errorf("%s is expanded by the Flux Operator, so what it deploys is not planned", o.key))
 	}
 	n.object, n.Object = o, o.identity()
 	if o.parent != nil {

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/support/blame"
 )
 
 // generated returns an ExternalArtifact, as the ArtifactGenerator of its namespace makes it.
@@ -42,7 +44,7 @@ func (v *view) generated(ctx context.Context, k key, above []key) (*artifact, er
 		}
 		return v.composed(k, copies)
 	}
-	return nil, fmt.Errorf("no ArtifactGenerator of the repository makes %s, and what other controllers make is not read", k)
+	return nil, blame.OnAccess(fmt.Errorf("no ArtifactGenerator of the repository makes %s, and what other controllers make is not read", k))
 }
 
 // rulesOf returns those of one artifact. With a pathPattern, each folder that matches makes artifacts of its own.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/internal/repo"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/internal/support/blame"
 	"github.com/helm-diff2/helm-diff2/internal/support/memo"
 )
 
@@ -77,7 +78,7 @@ func (v *view) open(ctx context.Context, k key, above []key) (*artifact, error) 
 		return v.openOCI(ctx, k)
 	case kindBucket:
 		v.declarations(k)
-		return nil, fmt.Errorf("its source is the %s, and buckets are not read", k)
+		return nil, blame.OnAccess(fmt.Errorf("its source is the %s, and buckets are not read", k))
 	}
 	return nil, fmt.Errorf("a source of the kind %q has no files; write GitRepository, OCIRepository, Bucket or ExternalArtifact", k.kind)
 }
@@ -90,7 +91,7 @@ func (v *view) openOCI(ctx context.Context, k key) (*artifact, error) {
 	url := repo.Redacted(spec.URL)
 	repository := v.Repositories.OnDisk(ctx, spec.URL, repo.Ref{})
 	if repository == nil {
-		return nil, fmt.Errorf("only charts are pulled from a registry, and %s holds files; pass --source %s=PATH with the folder that is pushed there", k, url)
+		return nil, blame.OnAccess(fmt.Errorf("only charts are pulled from a registry, and %s holds files; pass --source %s=PATH with the folder that is pushed there", k, url))
 	}
 	if repository != v.own {
 		v.uncheck("", "The --source for %s stands for whichever version %s names.", url, k)

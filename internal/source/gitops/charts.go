@@ -15,6 +15,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/repo"
 	"github.com/helm-diff2/helm-diff2/internal/repo/chartdir"
+	"github.com/helm-diff2/helm-diff2/internal/support/blame"
 	"github.com/helm-diff2/helm-diff2/internal/support/textfile"
 )
 
@@ -70,7 +71,7 @@ func (r *Repositories) locate(url, name, version string) (Located, error) {
 	case "oci":
 		return Located{Source: helm.Source{Chart: url + "/" + name, Version: version}}, nil
 	case "file", "":
-		return Located{}, fmt.Errorf("refused the chart repository %s, which is no URL of a server; to read it, pass --source %[1]s=PATH", repo.Redacted(url))
+		return Located{}, blame.OnAccess(fmt.Errorf("refused the chart repository %s, which is no URL of a server; to read it, pass --source %[1]s=PATH", repo.Redacted(url)))
 	}
 	return Located{Source: r.shared.withLogin(helm.Source{Chart: name, Repo: url, Version: version})}, nil
 }
@@ -86,9 +87,9 @@ func (r *Repositories) inFolder(dir, rest, url, name, version string) (Located, 
 	var located Located
 	switch {
 	case len(found) == 0:
-		return located, fmt.Errorf("the --source for %s holds no chart %s; put it there as %[2]s/ or %[2]s-VERSION.tgz", repo.Redacted(url), name)
+		return located, blame.OnAccess(fmt.Errorf("the --source for %s holds no chart %s; put it there as %[2]s/ or %[2]s-VERSION.tgz", repo.Redacted(url), name))
 	case found[picked] == "" && len(found) > 1:
-		return located, fmt.Errorf("the --source for %s has %s in the versions %s, and not %s", repo.Redacted(url), name, strings.Join(versions, ", "), version)
+		return located, blame.OnAccess(fmt.Errorf("the --source for %s has %s in the versions %s, and not %s", repo.Redacted(url), name, strings.Join(versions, ", "), version))
 	case found[picked] == "":
 		picked = versions[0]
 		located.Unchecked = []Unchecked{{

@@ -12,6 +12,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	v4 "github.com/helm-diff2/helm-diff2/internal/render/helm/v4"
 	"github.com/helm-diff2/helm-diff2/internal/repo"
+	"github.com/helm-diff2/helm-diff2/internal/support/blame"
 )
 
 // Pinned returns a chart of a registry by its digest, if its version is one, or is a tag such as latest.
@@ -26,7 +27,7 @@ func (r *Repositories) Pinned(source helm.Source) (helm.Source, error) {
 			return v4.New(helm.Settings{}).Digest(source, source.Version)
 		})
 		if err != nil {
-			return source, fmt.Errorf("cannot find the tag %s of %s: %s", source.Version, repo.Redacted(source.Chart), repo.Redacted(err.Error()))
+			return source, blame.OnAccess(fmt.Errorf("cannot find the tag %s of %s: %s", source.Version, repo.Redacted(source.Chart), repo.Redacted(err.Error())))
 		}
 	}
 	source.Chart, source.Version = source.Chart+"@sha256:"+digest, ""
@@ -42,15 +43,15 @@ func (r *Repositories) Unpacked(located Located) (*repo.Repository, error) {
 	return r.shared.unpacked.Get(source, func() (*repo.Repository, error) {
 		archive, err := v4.New(helm.Settings{RepositoryConfig: r.shared.RepositoryConfig}).Locate(source)
 		if err != nil {
-			return nil, fmt.Errorf("cannot download the chart %s: %s\nIf you have a copy, pass --source %s=PATH",
-				repo.Redacted(source.Chart), repo.Redacted(err.Error()), repo.Redacted(cmp.Or(source.Repo, source.Chart)))
+			return nil, blame.OnAccess(fmt.Errorf("cannot download the chart %s: %s\nIf you have a copy, pass --source %s=PATH",
+				repo.Redacted(source.Chart), repo.Redacted(err.Error()), repo.Redacted(cmp.Or(source.Repo, source.Chart))))
 		}
 		private, err := r.shared.NewFolder()
 		if err != nil {
 			return nil, err
 		}
 		if err := v4.Unpack(archive.Path, private); err != nil {
-			return nil, err
+			return nil, blame.OnAccess(err)
 		}
 		entries, err := os.ReadDir(private)
 		if err != nil || len(entries) == 0 {
