@@ -93,7 +93,7 @@ func (l *Loader) Load(ctx context.Context, by Helm, input Input, known *secrets.
 		return side.Loaded{}, err
 	}
 	if input.Origin.WrittenIn == "" {
-		noteDecryptedByHelmfile(input.Values.Files, known)
+		noteDecryptedByHelmfile(ctx, input.Values, known)
 	}
 	if loaded.Chart, err = l.chart(in, loaded.Source, input.Origin); err != nil {
 		return side.Loaded{}, files.blamedIfNew(loaded.Source, err)

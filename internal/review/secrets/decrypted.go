@@ -56,15 +56,17 @@ func (s *Set) AddIfDecrypted(plain []byte, encrypted [][]byte) {
 func scalarsOf(file []byte) map[string]string {
 	values := map[string]string{}
 	for i, document := range strings.Split(string(file), "\n---") {
-		var tree map[string]any
-		if yaml.Unmarshal([]byte(document), &tree, func(d *json.Decoder) *json.Decoder { d.UseNumber(); return d }) != nil {
-			continue
-		}
-		eachScalar(tree, func(path fieldpath.Path, written string) {
+		eachScalar(treeOf(document), func(path fieldpath.Path, written string) {
 			values[append(fieldpath.Path{{InList: true, Index: i}}, path...).String()] = written
 		})
 	}
 	return values
+}
+
+// treeOf keeps numbers as they are written. It is empty for a text that is no table of values.
+func treeOf(document string) (tree map[string]any) {
+	_ = yaml.Unmarshal([]byte(document), &tree, func(d *json.Decoder) *json.Decoder { d.UseNumber(); return d })
+	return tree
 }
 
 // formerlyDecrypted returns those of a release's stored values that were most likely decrypted for its last deploy: the ones
