@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/sourcegraph/conc/iter"
 
@@ -51,11 +52,14 @@ func (b *base) renderOld(ctx context.Context, r *pair) rendering {
 	}
 	render := deploy.Unrecorded(loaded, release, env)
 	rendered, err := r.old.render(ctx, render)
-	if err != nil && !r.old.failsInPostRenderer(ctx, render) {
+	if err != nil && !lacksSchema(err) && !r.old.failsInPostRenderer(ctx, render) {
 		err = blame.OnFiles(err)
 	}
 	return rendering{loaded: loaded, side: rendered, err: err}
 }
+
+// lacksSchema reports whether a schema that the chart's refers to could not be downloaded. Helm keeps only that error's text.
+func lacksSchema(err error) bool { return strings.Contains(err.Error(), `failing loading "http`) }
 
 // failsInPostRenderer reports whether a render that has failed succeeds without that program, which may only be missing
 // in this job.

@@ -40,6 +40,7 @@ func TestPullRequests(t *testing.T) {
 		},
 		"what is not selected has no plan": {[]listed{web}, []listed{with(edited, func(u *source.Unit) { u.Unselected = true })}, nil},
 		"a new release":                    {nil, []listed{web}, []string{"web: install changed add=web"}},
+		"a new release with no objects":    {nil, []listed{{name: "web"}}, []string{"web: install changed"}},
 		"an uninstall":                     {[]listed{web}, []listed{{name: "web", absent: true}}, []string{"web: uninstall changed remove=web"}},
 		"uninstalled already": {
 			[]listed{{name: "web", absent: true}}, []listed{{name: "web", absent: true}}, []string{"web: uninstall unchanged skipped"},

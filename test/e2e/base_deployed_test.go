@@ -81,6 +81,19 @@ func TestABaseThatCannotBeReadFailsTheRun(t *testing.T) {
 	}
 }
 
+func TestADownloadThatFailsDuringARenderIsNoBrokenBase(t *testing.T) {
+	t.Parallel()
+	u, commands := withEverySource(t)
+	u.write("db/values.schema.json", `{"$ref": "http://127.0.0.1:1/schema.json"}`)
+	u.script("git add -A; git commit -qm schema; git rm -q db/values.schema.json")
+	assert.Contains(t, u.gated(1, commands["local"]), "cannot tell what the base has deployed")
+
+	// Argo CD's reader renders a chart that may declare Applications.
+	u.script(`git commit -qm mend; sed 's/name: other/name: inner/' apps/other.yaml > db/templates/app.yaml
+		echo 'dependencies: [{name: far, version: 1.0.0, repository: "@unknown"}]' > db/requirements.yaml; git add -A; git commit -qm far; git rm -q db/requirements.yaml`)
+	assert.Contains(t, u.gated(1, commands["argocd"]), "cannot tell what the base has deployed")
+}
+
 func TestANewPlaceToDeployToIsNoBrokenBase(t *testing.T) {
 	t.Parallel()
 	u, _ := withEverySource(t)

@@ -41,6 +41,10 @@ func render(ctx context.Context, tools source.Tools, unit source.Unit, known *se
 	}
 	loaded, err := tools.Loader.Load(ctx, unit.Helm(version), unit.Input, known)
 	if err != nil {
+		// The entry's errors are put down to its files, unless they say otherwise.
+		if !blame.IsOnFiles(err) {
+			err = blame.OnAccess(err)
+		}
 		return side.Side{}, err
 	}
 	env := side.Env{Namespace: unit.Namespace, Helm: version, Secrets: known}
