@@ -13,6 +13,19 @@ func building(dirs []string) (commands string) {
 	return commands
 }
 
+// mayBuildFirst has some jobs build the dependencies of a dependency before all else, as no deployer does that. It
+// returns what is left to the deployer.
+func (f *fleet) mayBuildFirst(dirs []string) []string {
+	if len(dirs) < 2 {
+		return dirs
+	}
+	if !f.chance(3) {
+		f.write(".gitignore", "*.tgz\nChart.lock\n")
+		f.firstSteps += building(dirs)
+	}
+	return dirs[1:]
+}
+
 const kustomizeBuild = "command kubectl kustomize --load-restrictor LoadRestrictionsNone "
 
 func (f *fleet) asList() {
@@ -20,6 +33,7 @@ func (f *fleet) asList() {
 	f.input("values/common.yaml", "common: old\ncovered: old")
 	for _, name := range []string{"one", "two"} {
 		chart, builds := f.anyChart(name, 2)
+		builds = f.mayBuildFirst(builds)
 		values := "values/" + name + ".yaml"
 		f.input(values, f.oneOf("own: old", "covered: old", "default: old"))
 		f.input("texts/"+name+".txt", "old")
@@ -45,10 +59,7 @@ func (f *fleet) asHelmfile() {
 	}
 	for _, name := range []string{"one", "two"} {
 		chart, builds := f.anyChart(name, 2)
-		if len(builds) > 1 {
-			// helmfile builds the dependencies of the release's own chart only.
-			f.renders = append(f.renders, building(builds[:1]))
-		}
+		f.mayBuildFirst(builds)
 		release := fmt.Sprintf("  - {name: %s, namespace: shop, chart: ./%s, values: [%s, %s]}\n", name, chart, f.helmfileValues(name+"1"), f.helmfileValues(name+"2"))
 		if twoFiles {
 			f.write(name+".yaml.gotmpl", environments+"releases:\n"+release)

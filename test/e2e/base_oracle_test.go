@@ -61,6 +61,8 @@ type fleet struct {
 	job string
 	// arguments name the source to `batch`, and renders are the commands that print its objects.
 	arguments, renders []string
+	// firstSteps are run in each clone, before the plan too.
+	firstSteps string
 	// setUp are the commands that finish the base, and each of the edits is a pull request.
 	setUp, edits []string
 }
@@ -93,7 +95,7 @@ func (f *fleet) commitBase() map[string]string {
 }
 
 func (f *fleet) cloning(branch string) string {
-	return fmt.Sprintf("rm -rf %s; git clone -q --recurse-submodules -b %s . %[1]s", f.job, branch)
+	return fmt.Sprintf("rm -rf %s; git clone -q --recurse-submodules -b %s . %[1]s; cd %[1]s; %[3]s", f.job, branch, f.firstSteps)
 }
 
 // in returns the fleet's user in a folder, for one case.
