@@ -61,7 +61,13 @@ func (r outline) mayRead(changed []string) bool {
 	if len(changed) == 0 {
 		return false
 	}
-	known := fmt.Sprint(r.all["set"], r.all["setString"], r.state.Values, os.Environ())
+	known := fmt.Sprint(r.all["set"], r.all["setString"], r.state.Values)
+	for _, variable := range os.Environ() {
+		// Others, such as a commit's message, may well name the file.
+		if goesToVals([]byte(variable)) {
+			known += variable
+		}
+	}
 	for _, entry := range r.Values {
 		if name, isName := entry.(string); !isName {
 			known += fmt.Sprint(entry)
