@@ -31,7 +31,7 @@ func TestBaseOfVolatileHelmfileValues(t *testing.T) {
 	}
 	same := planned("true")
 	assert.Zero(t, same.status, same)
-	assert.Contains(t, same.stdout, "key another value each time")
+	assert.Contains(t, same.stdout, "only their fixed parts are compared: at")
 
 	change := u.releasesOf(planned("sed -i.old 's/blue/red/; s/v1/v2/' file.gotmpl"))[0].Changes
 	require.Len(t, change, 1)
@@ -85,5 +85,6 @@ releases: [{name: web, chart: ours/one, version: 1.0.0, values: [%[1]s.gotmpl], 
 		require.Len(t, changed.Changes, 1)
 		assert.Contains(t, changed.Changes[0].BeforeText, "1.0.0 "+cluster)
 	}
+	assert.Contains(t, u.shell("diff2 batch --helmfile helmfile.yaml --base main --state-values-file <(echo 'a: b')").stderr, "is piped in")
 	assert.Len(t, u.after("printf red > west.txt", append(ofHelmfile("helmfile.yaml"), "-l", "side=east")).Releases, 1)
 }

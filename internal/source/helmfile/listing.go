@@ -9,6 +9,7 @@ import (
 
 	"github.com/sourcegraph/conc/iter"
 
+	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/internal/support/blame"
 	"github.com/helm-diff2/helm-diff2/internal/support/parallel"
@@ -56,8 +57,8 @@ type listed struct {
 }
 
 // list takes one run of helmfile for each environment, another if values must be evaluated, and none of the real Helm.
-func (o Options) list(ctx context.Context, checkout source.Checkout) listed {
-	o.Checkout = checkout
+func (o Options) list(ctx context.Context, at source.Checkout) listed {
+	o.Checkout = at
 	type found struct {
 		releases []source.Release
 		outlines []outline
@@ -86,6 +87,11 @@ func (o Options) list(ctx context.Context, checkout source.Checkout) listed {
 func (o Options) listEnvironment(ctx context.Context, environment string) ([]source.Release, []outline, error) {
 	if o.Lacks(o.Path) {
 		return nil, nil, nil
+	}
+	for _, file := range o.ValuesFiles {
+		if err := checkout.RefusePipe(file); err != nil {
+			return nil, nil, err
+		}
 	}
 	// A release whose labels change neither comes nor goes, so all are listed.
 	var all, selected []state

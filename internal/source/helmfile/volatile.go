@@ -82,7 +82,7 @@ func (pr *pullRequest) alignVolatile(ctx context.Context, pairs []*sampledPair) 
 		p.base.whole.Args, p.base.whole.Err = pr.base.withValues(p.base.whole.Args, values)
 		p.head.whole.Args, p.head.whole.Err = pr.head.withValues(p.head.whole.Args, p.head.final.values)
 		p.head.whole.Doubts = append(p.head.whole.Doubts, side.Unchecked{
-			Message: fmt.Sprintf("helmfile gives %s another value each time, so each deploy changes that; only what stays the same in it is compared.", strings.Join(keys, ", ")),
+			Message: "Each deploy changes the values that helmfile makes anew each time, and only their fixed parts are compared: " + strings.Join(keys, ", "),
 			Fix:     "To deploy only what has changed, make the value from a version or a checksum",
 		})
 	}
