@@ -2,13 +2,10 @@ package cmd
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -25,9 +22,6 @@ const mostComments = 4
 // comment posts a plan to the pull request, and writes it to the job's summary. A run does so once.
 func (a *app) comment(ctx context.Context, pull *forge.PullRequest, p plan.Plan, options report.Options) error {
 	a.commented = true
-	if options.Commit = pull.Commit; options.Commit == "" {
-		options.Commit = checkedOutCommit(ctx)
-	}
 	summary := forge.SummaryOf(os.Getenv)
 	summaryErr := a.summarize(summary, p, options)
 	options.MaxSize = min(options.MaxSize, pull.MaxSize)
@@ -74,13 +68,6 @@ func (a *app) pages(p plan.Plan, options report.Options, most int) ([]string, er
 	return pages, err
 }
 
-func checkedOutCommit(ctx context.Context) string {
-	if head, err := exec.CommandContext(ctx, "git", "rev-parse", "--verify", "HEAD").Output(); err == nil {
-		return strings.TrimSpace(string(head))
-	}
-	return cmp.Or(os.Getenv("GITHUB_SHA"), os.Getenv("CI_COMMIT_SHA"))
-}
-
 // commentFailure sees to it that the comment of an earlier run does not stand for one that has failed.
 func (a *app) commentFailure(ctx context.Context, command *cobra.Command, message string) error {
 	takesFlag := command != nil && command.Flags().Lookup("comment") != nil
@@ -93,8 +80,9 @@ func (a *app) commentFailure(ctx context.Context, command *cobra.Command, messag
 	if postable := pull != nil && flags.check() == nil; !postable {
 		return nil
 	}
+	options := report.Options{MaxSize: flags.maxSize, Marker: flags.marker, Commit: plannedCommit(ctx, pull, command.Flags(), command.Name() == "show")}
 	failed := plan.Release{Name: command.Name(), Status: plan.Failed, Error: message}
-	return a.comment(ctx, pull, plan.New(failed), report.Options{MaxSize: flags.maxSize, Marker: flags.marker})
+	return a.comment(ctx, pull, plan.New(failed), options)
 }
 
 // withoutTokens hides those of a run that comments, whatever else it is asked to show: a helmfile can read them.

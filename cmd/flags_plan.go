@@ -34,11 +34,17 @@ func (p *planFlags) start(a *app, name string) (run.Target, *output, error) {
 	if err != nil {
 		return run.Target{}, nil, err
 	}
+	if err := checkPlansPullRequest(a.running.Context(), out.pullRequest, a.running.Flags()); err != nil {
+		return run.Target{}, nil, err
+	}
 	if p.expect == "" && a.running.Flags().Changed("expect") {
 		return run.Target{}, nil, errors.New("--expect is empty; give it the file or folder of the reviewed plans")
 	}
 	if out.reviewed, err = readReviewed(p.expect); err != nil {
 		return run.Target{}, nil, err
+	}
+	if targets := targetsOf(a.running); len(targets) == 1 {
+		out.reviewed = out.reviewed.Of(targetName(targets[0]))
 	}
 	if os.Getenv("HELM_DIFF_PLAN_DIR") != "" && a.planDir == nil {
 		fmt.Fprintln(a.stderr, "Note: HELM_DIFF_PLAN_DIR holds the reviewed plans, so this run saves none.")

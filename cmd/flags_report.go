@@ -63,7 +63,7 @@ func joinColor(arguments []string) []string {
 }
 
 func (r *reportFlags) output(a *app) (out *output, err error) {
-	out = &output{app: a, detailedExitCode: r.detailedExitCode, failOn: r.gate.failOn, maskSecrets: r.maskSecrets}
+	out = &output{app: a, given: r.given, detailedExitCode: r.detailedExitCode, failOn: r.gate.failOn, maskSecrets: r.maskSecrets}
 	if out.pullRequest, err = r.comment.pullRequest(); err != nil {
 		return nil, err
 	}

@@ -10,6 +10,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/spf13/pflag"
+
 	"github.com/helm-diff2/helm-diff2/diff"
 	"github.com/helm-diff2/helm-diff2/exitcode"
 	"github.com/helm-diff2/helm-diff2/internal/output/forge"
@@ -24,6 +26,7 @@ import (
 // output is where a plan goes, and what it means for the exit status.
 type output struct {
 	app     *app
+	given   *pflag.FlagSet
 	format  report.Format
 	files   []outputFile
 	options report.Options
@@ -98,7 +101,9 @@ func (o *output) comment(ctx context.Context, shared plan.Plan) error {
 	if !o.comments {
 		return nil
 	}
-	return o.app.comment(ctx, o.pullRequest, shared, o.forFiles())
+	options := o.forFiles()
+	options.Commit = plannedCommit(ctx, o.pullRequest, o.given, o.saved)
+	return o.app.comment(ctx, o.pullRequest, shared, options)
 }
 
 // forFiles returns the options without what is meant for a terminal.

@@ -30,6 +30,9 @@ func (o *output) boundPlans(ctx context.Context, results []run.Result) (plain, s
 	}
 	results = slices.Clone(results)
 	runs, key := run.Runs(ctx, results), planKey()
+	for i := range runs {
+		runs[i].AsHelmDiff = installedAsDiff()
+	}
 	eachAnswered := func(work func(i int)) {
 		iter.ForEachIdx(runs, func(i int, run *expect.Run) {
 			if run.Release.Status != plan.Failed {
@@ -45,7 +48,7 @@ func (o *output) boundPlans(ctx context.Context, results []run.Result) (plain, s
 		batch := expect.BatchOf(runs)
 		eachAnswered(func(i int) {
 			shared.Releases[i].Binding = expect.Bind(runs[i], o.options.Suppressed(shared.Releases[i]).Changes, key)
-			shared.Releases[i].Binding.AsHelmDiff, shared.Releases[i].Binding.Batch = installedAsDiff(), batch
+			shared.Releases[i].Binding.Batch = batch
 		})
 	}
 	if o.many && !o.app.selects() {

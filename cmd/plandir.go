@@ -27,7 +27,7 @@ type subject struct {
 	release string
 	// details tell apart the questions that one command can ask of one release, or that name a list.
 	details []string
-	// list says that each release's plan is the same, whichever list names it.
+	// list says that the details choose releases, and have no bearing on the plan of one.
 	list      bool
 	operation plan.Operation
 }
@@ -74,6 +74,8 @@ type planDir struct {
 	path, command string
 	subject       subject
 	target        run.Target
+	// lists are the absolute paths that a batch takes its releases from.
+	lists []string
 	// ended says that the run's plans have taken the place of the failure.
 	ended bool
 }
@@ -93,6 +95,7 @@ func (a *app) openPlanDir(command *cobra.Command) error {
 	planning := a.planning[i]
 	about := planning.subject(command.Flags().Args())
 	a.planDir = &planDir{path: path, command: planning.name, subject: about, target: planning.helm.target(about.release)}
+	a.planDir.lists = targetsOf(command)
 	return a.planDir.fail("the run did not finish: it was stopped, it ran out of memory, or it is still going; see its log")
 }
 
@@ -130,12 +133,18 @@ func (d *planDir) save(results []run.Result, p plan.Plan, options report.Options
 		// Its plan has the failure's file.
 		return nil
 	}
-	failure, _ := d.files(d.target)
+	failure, _ := d.files(d.target, "")
 	return remove(failure)
 }
 
 func (d *planDir) write(target run.Target, release plan.Release, options report.Options) error {
-	path, unresolved := d.files(target)
+	var list string
+	for _, path := range d.lists {
+		if name := targetName(path); target.Name != "" && cmp.Or(release.Target, name) == name {
+			list, release.Target = path, name
+		}
+	}
+	path, unresolved := d.files(target, list)
 	format, err := report.Named("plan")
 	var data []byte
 	if err == nil {
@@ -153,11 +162,15 @@ func (d *planDir) write(target run.Target, release plan.Release, options report.
 	return remove(unresolved)
 }
 
-// files returns the place of a target's plan, and that which it has while the kubeconfig is missing or damaged.
-func (d *planDir) files(target run.Target) (path, unresolved string) {
+// files returns the place of a target's plan, and that which it has while the kubeconfig is missing or damaged. list
+// is the file or folder that has the release, if any.
+func (d *planDir) files(target run.Target, list string) (path, unresolved string) {
 	details := d.subject.details
 	if d.subject.list && target.Name != "" {
 		details = nil
+	}
+	if list != "" {
+		details = []string{list}
 	}
 	name := func(context, server string) string {
 		// The hash keeps the name short, and unlike others also where case does not count.

@@ -89,6 +89,9 @@ Exit status: 0 finished; 1 error; 2 something would change (only with --detailed
 	root.AddCommand(
 		a.upgradeCommand(), a.localCommand(), a.batchCommand(), a.revisionCommand(), a.rollbackCommand(), a.releaseCommand(),
 		a.driftCommand(), a.uninstallCommand(), a.showCommand(), a.backendCommand(), a.versionCommand())
+	for _, command := range append(root.Commands(), root) {
+		refuseRepeats(command.Flags())
+	}
 	a.addCompletions(root)
 	return root
 }

@@ -4,9 +4,38 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/helm-diff2/helm-diff2/internal/run"
+	"github.com/helm-diff2/helm-diff2/internal/source"
 )
+
+// namedPaths returns the arguments of a command line, and the values of the flags that name a source.
+func namedPaths(given *pflag.FlagSet) []string {
+	paths := slices.Clone(given.Args())
+	for _, name := range []string{"helmfile", "flux", "argocd"} {
+		if flag := given.Lookup(name); flag != nil {
+			paths = append(paths, flag.Value.(pflag.SliceValue).GetSlice()...)
+		}
+	}
+	return paths
+}
+
+// targetsOf returns the absolute paths of a batch's lists, helmfiles and clusters. Any other command has none.
+func targetsOf(command *cobra.Command) (paths []string) {
+	if command.Name() != "batch" {
+		return nil
+	}
+	for _, path := range namedPaths(command.Flags()) {
+		if path = (source.Release{}).Path(path); !slices.Contains(paths, path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
 
 // targetName is an absolute path as it counts from the top of its repository, or else from the working folder. So it is
 // the same in each clone, and wherever in that the command runs.

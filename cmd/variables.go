@@ -74,7 +74,13 @@ func upgradeVariables() []variable {
 
 func applyVariables(flags *pflag.FlagSet, variables []variable) error {
 	for _, v := range variables {
-		if value := v.value(os.Getenv(v.name)); value != "" && !flags.Changed(v.flag) {
+		text, isSet := os.LookupEnv(v.name)
+		value := v.value(text)
+		// A job whose path to the plans has come out empty must not deploy unchecked.
+		if v.flag == "expect" && isSet && value == "" && !flags.Changed(v.flag) {
+			return fmt.Errorf("%s is empty; give it the file or folder of the reviewed plans, or unset it", v.name)
+		}
+		if value != "" && !flags.Changed(v.flag) {
 			if err := flags.Set(v.flag, value); err != nil {
 				return fmt.Errorf("%s: %w", v.name, err)
 			}

@@ -10,6 +10,8 @@ type Binding struct {
 	Chart string `json:"chart,omitempty"`
 	// Values has each key that the user sets, with a keyed digest of its value or with nothing.
 	Values map[string]string `json:"values,omitempty"`
+	// Flags are those of Helm that bear on how the objects are written. It is nil in a plan that does not say.
+	Flags []string `json:"flags,omitzero"`
 	// AsHelmDiff says that the plan was made under the name diff, where lookup finds nothing under Helm 3.
 	AsHelmDiff bool `json:"asHelmDiff,omitempty"`
 	// Batch is the same for the releases that one run planned together, so that they can be found again in a folder of plans.

@@ -52,6 +52,7 @@ const (
 	ValueUnused      Code = "value-unused"
 	PlanDiffers      Code = "plan-differs"
 	VersionRange     Code = "version-range"
+	RulesChanged     Code = "rules-changed"
 )
 
 // Codes returns all the codes.
@@ -61,6 +62,7 @@ func Codes() []Code {
 		DataLoss, Orphaned, Renamed, OwnedElsewhere, NotApplied, Duplicate, UnstableRender, ValuesDropped, ValueObsolete, UnknownKind,
 		Schema, Drift, Restarts, CRDPending, NotChecked, Forbidden, APIWarning, APIRemoved, APIDeprecated, Policy, PodsRefused,
 		MissingReference, CRDBreaking, VersionJump, Unlisted, ValueUnused, PlanDiffers, VersionRange,
+		RulesChanged,
 	}
 }
 

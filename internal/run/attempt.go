@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm/store"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
@@ -27,6 +28,8 @@ type Result struct {
 	Kinds []string
 
 	effects simulate.Effects
+	// refusedAtBase are the findings that only the policies of the base give.
+	refusedAtBase []plan.Finding
 	// compared is kept only for a plan whose changes have their fields.
 	compared *compared
 	// missing is set if the plan failed for want of a record.
@@ -38,6 +41,7 @@ type attempt struct {
 	Target
 	operation plan.Operation
 	secrets   *secrets.Set
+	flags     deploy.Flags
 }
 
 func newAttempt(target Target, operation plan.Operation, passwords ...string) attempt {
@@ -46,13 +50,18 @@ func newAttempt(target Target, operation plan.Operation, passwords ...string) at
 	return a
 }
 
+func (a attempt) under(flags deploy.Flags) attempt {
+	a.flags = flags
+	return a
+}
+
 // attemptOf is newAttempt for a unit, whose secrets may be known from its other side too.
 func attemptOf(unit source.Unit, known *secrets.Set) attempt {
 	known.Add(unit.Input.Source.Password, unit.Cluster.Token)
 	if unit.Absent {
-		return attempt{Target: unit.Target, operation: plan.Uninstall, secrets: known}
+		return attempt{Target: unit.Target, operation: plan.Uninstall, secrets: known, flags: unit.Flags}
 	}
-	return attempt{Target: unit.Target, operation: plan.Upgrade, secrets: known}
+	return attempt{Target: unit.Target, operation: plan.Upgrade, secrets: known, flags: unit.Flags}
 }
 
 // run returns the work's plan, or the plan that says why there is none.

@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/review/expect"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
@@ -15,6 +16,7 @@ import (
 // compared is what the changes of a plan were made of.
 type compared struct {
 	sides    sides
+	flags    deploy.Flags
 	unhidden func() []plan.Change
 }
 
@@ -29,6 +31,7 @@ func Runs(ctx context.Context, results []Result) []expect.Run {
 			continue
 		}
 		runs[i].To, runs[i].Ignore, runs[i].Changes = c.sides.to, result.Target.Diff.Ignore, c.unhidden
+		runs[i].Flags = c.flags
 		if connected := c.sides.cluster.Cluster; connected != nil {
 			client := connected.Client
 			runs[i].Server = secrets.WithoutURLPasswords(client.Host())

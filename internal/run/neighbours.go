@@ -67,6 +67,7 @@ func (s schedule) neighbourhood(prepared []preparation, standing map[int][]simul
 	}
 	for place, i := range s.order {
 		n.sides[i] = prepared[i].sides.scoped(n.late(i))
+		n.sides[i].policies = s.planner.policiesOf(n.sides[i].checks, prepared[i].attempt.Rules)
 		n.intended[s.clusters[i]].Add(place, simulate.Intended(prepared[i].attempt.Release(), n.sides[i].from, n.sides[i].to))
 	}
 	return n
@@ -84,7 +85,7 @@ func (n *neighbourhood) record(i int, effects simulate.Effects) {
 func (n *neighbourhood) around(i int) simulate.Surroundings {
 	cluster, own := n.clusters[i], n.places[i]
 	return simulate.Surroundings{
-		Late: n.late(i), Policies: n.policies[i],
+		Late:      n.late(i),
 		Earlier:   n.done[cluster].Before(own, func(place int) bool { return place == beforeAll || n.follows(i, n.order[place]) }),
 		Unordered: n.intended[cluster].Before(own, func(place int) bool { return n.isBeside(i, n.order[place]) }),
 	}

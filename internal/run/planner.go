@@ -40,17 +40,17 @@ func (p *Planner) Plan(ctx context.Context, request Request) Result {
 		if err != nil {
 			return Result{}, err
 		}
-		policies, err := p.policiesIn(s.checks.Admission.PolicyPaths)
-		if err != nil {
-			return Result{}, err
-		}
-		return a.stages(ctx, s.scoped(nil), simulate.Surroundings{Policies: policies})
+		s.policies = p.policiesOf(s.checks, a.Rules)
+		return a.stages(ctx, s.scoped(nil), simulate.Surroundings{})
 	})
 }
 
 // stages is the way from two sides to a plan, for every command and every format.
 func (a attempt) stages(ctx context.Context, s sides, around simulate.Surroundings) (Result, error) {
-	around.Pending, around.Deployed = s.pending, s.deployed
+	if s.policies.err != nil {
+		return Result{}, s.policies.err
+	}
+	around.Pending, around.Deployed, around.Policies = s.pending, s.deployed, s.policies.own
 	script := s.procedure.Script(s.from, s.to)
 	simulated, err := simulate.Run(ctx, s.cluster.watched(a.secrets), script, s.checks, around)
 	if err != nil {
@@ -62,6 +62,9 @@ func (a attempt) stages(ctx context.Context, s sides, around simulate.Surroundin
 	}
 	result := a.named(s, reviewed)
 	result.Release, result.effects = a.explained(ctx, s, result.Release), simulated.Effects
+	if len(a.Rules.BasePolicies) > 0 {
+		return a.underBasePolicies(ctx, s, script, around, result)
+	}
 	return result, nil
 }
 

@@ -25,7 +25,7 @@ func (a attempt) named(s sides, r review.Review) Result {
 	release.Changes, release.Ignored, release.Findings, release.Hooks = r.Changes, r.Ignored, r.Findings, r.Hooks
 	result.UsedRules, result.Kinds = r.Used, s.kinds()
 	if !a.Diff.TextOnly {
-		result.compared = &compared{sides: s, unhidden: r.Unhidden}
+		result.compared = &compared{sides: s, flags: a.flags, unhidden: r.Unhidden}
 	}
 	return result
 }

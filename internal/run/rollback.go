@@ -17,7 +17,7 @@ type Rollback struct {
 	Revision int
 }
 
-func (r Rollback) attempt() attempt { return newAttempt(r.Target, plan.Compare) }
+func (r Rollback) attempt() attempt { return newAttempt(r.Target, plan.Compare).under(r.Flags) }
 
 func (r Rollback) sides(ctx context.Context, p *Planner, known *secrets.Set) (s sides, err error) {
 	d := p.draft(byHelm(r.Target, r.Flags), known)

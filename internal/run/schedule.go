@@ -7,12 +7,12 @@ import (
 	"github.com/sourcegraph/conc/iter"
 
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
-	"github.com/helm-diff2/helm-diff2/internal/simulate/admission"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 )
 
 // schedule says which units of a batch bear on which.
 type schedule struct {
+	planner     *Planner
 	units       []source.Unit
 	listed      ordering
 	concurrency int
@@ -23,7 +23,6 @@ type schedule struct {
 	// clusters has for each unit the number of its destination.
 	clusters []int
 	numbers  map[destination]int
-	policies []admission.OwnPolicies
 }
 
 func (p *Planner) schedule(units []source.Unit, concurrency int) (schedule, error) {
@@ -31,18 +30,18 @@ func (p *Planner) schedule(units []source.Unit, concurrency int) (schedule, erro
 	if err != nil {
 		return schedule{}, err
 	}
-	s := schedule{units: units, listed: listed, concurrency: concurrency, places: make([]int, len(units)), waits: nearestThatStay(units, listed.order)}
+	s := schedule{planner: p, units: units, listed: listed, concurrency: concurrency, places: make([]int, len(units)), waits: nearestThatStay(units, listed.order)}
 	s.numbers = map[destination]int{}
 	for _, unit := range units {
-		policies, err := p.policiesIn(unit.Flags.Admission.PolicyPaths)
-		if err != nil {
+		// A policy that does not compile fails the run once, and also where no unit changes.
+		if _, err := p.policiesIn(unit.Flags.Admission.PolicyPaths); err != nil {
 			return schedule{}, err
 		}
 		cluster := p.destinationOf(unit)
 		if _, known := s.numbers[cluster]; !known {
 			s.numbers[cluster] = len(s.numbers)
 		}
-		s.policies, s.clusters = append(s.policies, policies), append(s.clusters, s.numbers[cluster])
+		s.clusters = append(s.clusters, s.numbers[cluster])
 	}
 	stays := func(i int) bool { return !units[i].Absent }
 	goes := func(i int) bool { return units[i].Absent }

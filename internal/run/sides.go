@@ -15,6 +15,7 @@ import (
 type sides struct {
 	procedure deploy.Procedure
 	checks    deploy.Checks
+	policies  teamPolicies
 	from, to  side.Side
 	// lastDeployed is set where the revision that Helm starts from never was.
 	lastDeployed side.Side

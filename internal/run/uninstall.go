@@ -19,7 +19,7 @@ type Uninstall struct {
 	IgnoreNotFound bool
 }
 
-func (u Uninstall) attempt() attempt { return newAttempt(u.Target, plan.Uninstall) }
+func (u Uninstall) attempt() attempt { return newAttempt(u.Target, plan.Uninstall).under(u.Flags) }
 
 func (u Uninstall) sides(ctx context.Context, p *Planner, known *secrets.Set) (sides, error) {
 	d := p.draft(byHelm(u.Target, u.Flags), known)

@@ -69,6 +69,8 @@ type Rules struct {
 	// MaskSecrets is nil where the word of the batch holds.
 	MaskSecrets *bool
 	Allowed     gate.Allowed
+	// BasePolicies are the paths of --policy at the base, where the pull request edits what they hold.
+	BasePolicies []string
 	// Debug asks for a note on each of Hiding, the user's ignore and mask rules, that matches nothing.
 	Debug  bool
 	Hiding []diff.Rule

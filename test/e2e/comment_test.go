@@ -33,6 +33,37 @@ func (u *user) commit() {
 	require.Zero(u.t, r.status, r)
 }
 
+func (u *user) head() string { return strings.TrimSpace(u.must("git", "rev-parse", "HEAD")) }
+
+func TestCommentNamesThePlannedCommit(t *testing.T) {
+	t.Parallel()
+	server := forgetest.GitHub(t)
+	u := inGitHubJob(newUser(t, world.helm4), server, "acme/shop")
+	u.chart("chart", configMap)
+	u.commit()
+	base := u.head()
+	u.must("git", "checkout", "-qb", "patch")
+	u.chart("chart", configMap, extraMap)
+	u.commit()
+	head := u.head()
+	u.write(".home/event.json", fmt.Sprintf(`{"pull_request": {"number": 7, "head": {"sha": %q}}}`, head))
+	comment := func(event string, status int, args ...string) string {
+		t.Helper()
+		u.with("GITHUB_EVENT_NAME="+event, "GITHUB_SHA="+base).expect(status, append([]string{"diff2", "local", "--comment"}, args...)...)
+		return server.By(server.Author)[0]
+	}
+	assert.Regexp(t, "(?s)"+head+".*extra", comment("pull_request_target", 0, "chart", "--base=main"))
+
+	u.must("git", "checkout", "-q", "--detach", "main")
+	assert.Regexp(t, "(?s)failed.*"+base+".*lacks the pull request's changes", comment("pull_request_target", 1, "chart", "--base=main"))
+	assert.Contains(t, comment("pull_request", 0, "chart", "chart"), base)
+	u.must("git", "worktree", "add", "-q", "pull", "patch")
+	assert.Contains(t, comment("pull_request_target", 0, "chart", "pull/chart"), head)
+
+	u.must("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "merge", "-q", "--no-ff", "-m", "merge", "patch")
+	assert.Contains(t, comment("pull_request", 0, "chart", "--base=main"), head)
+}
+
 func TestComment(t *testing.T) {
 	t.Parallel()
 	server := forgetest.GitHub(t)
@@ -52,7 +83,7 @@ func TestComment(t *testing.T) {
 	server.Faults = []forgetest.Fault{{Method: http.MethodPost, Status: http.StatusBadGateway, Done: true}}
 	_, ours := comment(2, "--comment", "--max-size=2500", "--detailed-exitcode", "--output-file=plan=.home/plan.json")
 	require.Greater(t, len(ours), 1)
-	assert.Contains(t, ours[0], headCommit[:7])
+	assert.Contains(t, ours[0], u.head())
 	assert.Contains(t, u.must("cat", ".home/summary.md"), "key-149")
 	_, ours = comment(0, "--comment", server.URL)
 	require.Len(t, ours, 1)
@@ -135,7 +166,7 @@ func runJob(u *user, server *forgetest.Server, script string) {
 		u.t.Helper()
 		u.expect(status, "bash", "-eo", "pipefail", "-c", script)
 		require.Len(u.t, server.By(server.Author), 1)
-		assert.Regexp(u.t, "(?s)"+headCommit[:7]+".*"+want, server.By(server.Author)[0])
+		assert.Regexp(u.t, "(?s)"+u.head()+".*"+want, server.By(server.Author)[0])
 	}
 	u.write("helmfile.yaml", "releases: [{name: web, namespace: @NS@, chart: ./chart}]")
 	u.chart("chart", configMap)

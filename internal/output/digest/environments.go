@@ -6,7 +6,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-// Environments groups the releases that are one release in several environments or clusters. Every release is in
+// Environments groups the releases that are one release in several targets, environments or clusters. Every release is in
 // one group, most of them alone.
 func Environments(releases []plan.Release) [][]plan.Release {
 	var groups [][]plan.Release
@@ -24,6 +24,6 @@ func Environments(releases []plan.Release) [][]plan.Release {
 }
 
 func areEnvironments(a, b plan.Release) bool {
-	samePlace := a.Environment == b.Environment && a.KubeContext == b.KubeContext
+	samePlace := a.Target == b.Target && a.Environment == b.Environment && a.KubeContext == b.KubeContext
 	return a.Name == b.Name && !samePlace
 }

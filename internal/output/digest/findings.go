@@ -30,7 +30,7 @@ type Subject struct {
 	Objects  []plan.Object
 }
 
-// Findings groups those of all releases: blockers, warnings and notes, and of each those that are accepted last.
+// Findings groups those of all releases: edits to the rules, blockers, warnings and notes, and of each those that are accepted last.
 func Findings(releases []plan.Release) []Finding {
 	var groups []Finding
 	positions := map[FindingKind]int{}
@@ -52,6 +52,9 @@ func Findings(releases []plan.Release) []Finding {
 }
 
 func (k FindingKind) position() int {
+	if k.Code == plan.RulesChanged {
+		return -1
+	}
 	position := 2 * slices.Index([]plan.Severity{plan.Blocker, plan.Warning, plan.Note}, k.Severity)
 	if k.Accepted {
 		position++

@@ -38,16 +38,18 @@ type refusal struct {
 	header  http.Header
 	message string
 	request string
+	// foreign says that the answer is not the API's, but a page of something that stands before it.
+	foreign bool
 }
 
 func (r *refusal) Error() string {
 	return strings.TrimSuffix(fmt.Sprintf("%s: %d %s: %s", r.request, r.status, http.StatusText(r.status), r.message), ": ")
 }
 
-// refusedWith does not count a rate limit, which GitHub tells with 403 too.
+// refusedWith does not count a rate limit, which GitHub tells with 403 too, nor the answer of a proxy.
 func refusedWith(err error, status int) bool {
 	r, refused := errors.AsType[*refusal](err)
-	return refused && r.status == status && !r.rateLimited()
+	return refused && r.status == status && !r.rateLimited() && !r.foreign
 }
 
 // do sends a request that does no harm if it arrives twice, until it succeeds or is not worth another try.
@@ -75,12 +77,26 @@ func (c client) once(ctx context.Context, r request, answer any) (http.Header, e
 	}
 	name := r.method + " " + sent.URL.String()
 	if response.StatusCode >= http.StatusMultipleChoices {
-		return nil, &refusal{status: response.StatusCode, header: response.Header, message: c.messageIn(data), request: name}
+		foreign := len(data) > 0 && !json.Valid(data)
+		return nil, &refusal{status: response.StatusCode, header: response.Header, message: c.messageIn(data), request: name, foreign: foreign}
 	}
-	if answer != nil && json.Unmarshal(data, answer) != nil {
+	if !decodes(response.StatusCode, data, answer) {
 		return nil, fmt.Errorf("%s: the answer is not the API's JSON; is this the API's address?", name)
 	}
 	return response.Header, nil
+}
+
+// decodes reports whether a success is the API's. A proxy may answer any request with 200 and a page of its own.
+func decodes(status int, data []byte, answer any) bool {
+	if answer == nil {
+		// GitLab may answer a deletion with what it has deleted.
+		return status == http.StatusNoContent || decodes(status, data, new(comment))
+	}
+	if string(bytes.TrimSpace(data)) == "null" || json.Unmarshal(data, answer) != nil {
+		return false
+	}
+	written, isComment := answer.(*comment)
+	return !isComment || written.ID != 0
 }
 
 func (c client) prepare(ctx context.Context, r request) (*http.Request, error) {
@@ -115,11 +131,20 @@ func staysOnServer(next *http.Request, earlier []*http.Request) error {
 // messageIn returns the API's own words. A proxy's page of HTML has none.
 func (c client) messageIn(data []byte) string {
 	const longest = 300
-	var answer struct{ Message, Error any }
+	var answer struct{ Message, Error, Errors any }
 	if json.Unmarshal(data, &answer) != nil {
 		return ""
 	}
-	message := strings.ReplaceAll(cmp.Or(textOf(answer.Message), textOf(answer.Error)), c.token, "REDACTED")
+	message := cmp.Or(textOf(answer.Message), textOf(answer.Error))
+	// GitHub gives the reason of a 422 there, as a text or as an object.
+	reasons, _ := answer.Errors.([]any)
+	for _, reason := range reasons {
+		if object, isObject := reason.(map[string]any); isObject {
+			reason = object["message"]
+		}
+		message = strings.TrimSuffix(message+": "+textOf(reason), ": ")
+	}
+	message = strings.ReplaceAll(message, c.token, "REDACTED")
 	return strings.ToValidUTF8(message[:min(len(message), longest)], "")
 }
 

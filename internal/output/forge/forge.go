@@ -17,6 +17,9 @@ type Variables func(name string) string
 type PullRequest struct {
 	// Commit is the head that the job is for, if its variables tell.
 	Commit string
+	// StartsOnBase says that the job's own commit is not the pull request's. FollowsRun says that the job comes after
+	// another, which was for Commit.
+	StartsOnBase, FollowsRun bool
 	// MaxSize is the most bytes that a comment may have.
 	MaxSize int
 	// Waiting, if it is set, is told of each pause before a request is sent again.

@@ -71,6 +71,8 @@ func ofGitHubJob(job Variables) (*PullRequest, error) {
 	pull, err := g.at(cmp.Or(job("GITHUB_API_URL"), apiOfJobServer(job)), job)
 	if err == nil {
 		pull.Commit, pull.untrusted = commit, untrusted
+		pull.FollowsRun = e.WorkflowRun != nil
+		pull.StartsOnBase = pull.FollowsRun || e.Issue.PullRequest != nil || job("GITHUB_EVENT_NAME") == "pull_request_target"
 	}
 	return pull, err
 }

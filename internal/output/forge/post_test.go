@@ -112,6 +112,7 @@ func TestRetries(t *testing.T) {
 		"a long limit":         {forgetest.Fault{Method: "GET", Status: 403, Header: limit("X-RateLimit-", "3600")}, 1, nil, "asks to wait for 50m0s"},
 		"no right":             {forgetest.Fault{Method: "POST", Status: 403}, 1, nil, "_TOKEN to a token that has"},
 		"a refused text":       {forgetest.Fault{Method: "POST", Status: 422, Message: "Too odd"}, 1, nil, "Too odd"},
+		"too many comments":    {forgetest.Fault{Method: "POST", Status: 422, Body: `{"message": "Failed", "errors": [{"message": "was submitted too quickly"}]}`}, 1, []time.Duration{time.Minute}, ""},
 		"a write made a read":  {forgetest.Fault{Method: "POST", Status: 301, Header: map[string]string{"Location": "?moved"}}, 1, nil, "301"},
 		"a moved repository":   {forgetest.Fault{Method: "POST", Status: 307, Header: map[string]string{"Location": "?moved"}}, 1, nil, ""},
 	} {
@@ -128,6 +129,25 @@ func TestRetries(t *testing.T) {
 				assert.Equal(t, []string{"plan"}, p.By(p.Author))
 			})
 		})
+	}
+}
+
+func TestAnAnswerOfAProxyIsNoSuccess(t *testing.T) {
+	const page = "<html>Sign in</html>"
+	for _, fault := range []forgetest.Fault{
+		{Method: "PATCH", Status: 200, Body: page}, {Method: "PATCH", Status: 200, Body: `{"login": "needed"}`}, {Method: "PATCH", Status: 404, Body: page},
+		{Method: "DELETE", Status: 200, Body: page}, {Method: "DELETE", Status: 404, Body: page}, {Method: "POST", Status: 200, Body: "{}"},
+		{Method: "PATCH", Status: 403, Body: page}, {Method: "GET", Status: 200, Body: "null"},
+	} {
+		p := newPoster(t, forgetest.GitHub(t))
+		p.Author, p.pull.untrusted = "person", true
+		if fault.Method != http.MethodPost {
+			require.NoError(t, p.post("plan a", "plan b"))
+		}
+		p.Faults = []forgetest.Fault{fault}
+		err := p.post("plan c")
+		require.Error(t, err, fault)
+		assert.NotErrorIs(t, err, ErrReadOnly, fault)
 	}
 }
 

@@ -55,8 +55,11 @@ func pauseAfter(err error, tries int) (pause time.Duration, passing bool) {
 	return cmp.Or(r.askedPause(), growth*time.Second), r.status >= http.StatusInternalServerError
 }
 
-// rateLimited also knows GitHub's secondary limit, which may come with no header.
+// rateLimited also knows GitHub's secondary limit, which may come with no header, and its limit on new comments.
 func (r *refusal) rateLimited() bool {
+	if r.status == http.StatusUnprocessableEntity {
+		return strings.Contains(r.message, "submitted too quickly")
+	}
 	if r.status != http.StatusForbidden {
 		return r.status == http.StatusTooManyRequests
 	}

@@ -81,7 +81,7 @@ func (t thread) rewrite(ctx context.Context, c comment, text string) error {
 	if c.says(text) {
 		return nil
 	}
-	_, err := t.do(ctx, request{method: t.update, path: t.pathOf(c), body: map[string]string{"body": text}}, nil)
+	_, err := t.do(ctx, request{method: t.update, path: t.pathOf(c), body: map[string]string{"body": text}}, new(comment))
 	return err
 }
 

@@ -16,7 +16,7 @@ const mostInLine = 3
 // Remarks returns what goes to stderr beside a report: the findings, and the errors of releases.
 func Remarks(p plan.Plan, options Options, findings bool) []byte {
 	var out bytes.Buffer
-	p = withoutSoleEnvironment(p)
+	p = withoutSolePlace(p)
 	var releases []plan.Release
 	for _, release := range p.Releases {
 		if release.Status == plan.Failed {

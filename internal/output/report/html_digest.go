@@ -23,7 +23,7 @@ func pageDigest(p plan.Plan, options Options) (page, map[pageKey]bool) {
 		return nil
 	}}
 	data := page{
-		Status: p.Status(), Title: verdict(p.Status()), Verdict: verdictWords(p.Status()),
+		Status: p.Status(), Title: verdict(p), Verdict: verdictWords(p.Status()),
 		Subject: markup(n.planSubject(p)), Summary: markup(n.planSummary(p)), Overview: markups(n.overview(p)),
 	}
 	for _, release := range p.Releases {

@@ -15,7 +15,8 @@ type row struct {
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
 	Change    string `json:"change"`
-	// Environment is set where a plan spans several.
+	// Target and Environment are set where a plan spans several.
+	Target      string `json:"target,omitempty"`
 	Environment string `json:"environment,omitempty"`
 }
 
@@ -23,7 +24,7 @@ func rows(p plan.Plan, options Options) []row {
 	var all []row
 	for _, release := range p.Releases {
 		for _, e := range listed(release, options) {
-			all = append(all, row{API: e.api, Kind: e.Kind, Namespace: e.namespace, Name: e.name, Change: e.style().changeType, Environment: release.Environment})
+			all = append(all, row{API: e.api, Kind: e.Kind, Namespace: e.namespace, Name: e.name, Change: e.style().changeType, Target: release.Target, Environment: release.Environment})
 		}
 	}
 	return all

@@ -27,6 +27,7 @@ func markdownOf(p plan.Plan, options Options) *comment {
 		return append(shownDiffs(d.Changes, options.of(release)), schemaDiffs(release, options.of(release))...)
 	}}
 	findings, several := findingsToList(p), len(p.Releases) > 1
+	findings = markdownRuleEdits(c, p, findings)
 	markdownErrors(c, p)
 	markdownFindings(c, p, findings, plan.Blocker)
 	markdownFindings(c, p, findings, plan.Warning)
@@ -55,7 +56,7 @@ func markdownHead(p plan.Plan, options Options) string {
 		summary += " Planned at commit " + code(clip(options.Commit, maxCommit)) + "."
 	}
 	head := func(subject string) string {
-		return fmt.Sprintf("%s\n## %s: %s\n\n%s\n", Marker(options.Marker, 1), verdict(p.Status()), subject, summary)
+		return fmt.Sprintf("%s\n## %s: %s\n\n%s\n", Marker(options.Marker, 1), verdict(p), subject, summary)
 	}
 	if text := head(markdownVoice().planSubject(p)); len(text)+omissionRoom <= options.MaxSize {
 		return text

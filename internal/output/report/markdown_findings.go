@@ -24,11 +24,25 @@ func markdownErrors(c *comment, p plan.Plan) {
 	}
 }
 
+// markdownRuleEdits adds those, as all that follows depends on them, and returns the other findings.
+func markdownRuleEdits(c *comment, p plan.Plan, findings []digest.Finding) []digest.Finding {
+	edits := 0
+	for edits < len(findings) && findings[edits].Code == plan.RulesChanged {
+		edits++
+	}
+	markdownFindingsUnder(c, "Edits to the rules", p, findings[:edits], plan.Warning)
+	return findings[edits:]
+}
+
 // markdownFindings adds those of one severity.
 func markdownFindings(c *comment, p plan.Plan, findings []digest.Finding, severity plan.Severity) {
+	markdownFindingsUnder(c, capital(string(severity))+"s", p, findings, severity)
+}
+
+func markdownFindingsUnder(c *comment, title string, p plan.Plan, findings []digest.Finding, severity plan.Severity) {
 	v, noun := markdownVoice(), string(severity)
 	rank := map[plan.Severity]rank{plan.Blocker: rankBlocker, plan.Warning: rankWarning, plan.Note: rankNote}[severity]
-	in := &section{text: "\n### " + capital(noun) + "s\n\n"}
+	in := &section{text: "\n### " + title + "\n\n"}
 	for _, finding := range findings {
 		if finding.Severity != severity {
 			continue

@@ -29,7 +29,7 @@ func Pages(p plan.Plan, options Options, most int) ([][]byte, error) {
 		}
 		pages = append(pages, []byte(c.assemble()+"\n> Continued in the next comment.\n"))
 		number := len(pages) + 1
-		c = &comment{head: fmt.Sprintf("%s\n## %s: page %d\n", Marker(options.Marker, number), verdict(p.Status()), number), parts: rest, dropped: c.dropped}
+		c = &comment{head: fmt.Sprintf("%s\n## %s: page %d\n", Marker(options.Marker, number), verdict(p), number), parts: rest, dropped: c.dropped}
 	}
 	return append(pages, []byte(c.fit(options.MaxSize))), nil
 }

@@ -15,20 +15,34 @@ func releaseName(release plan.Release) string {
 	if release.DeclaredBy != nil && release.DeclaredBy.Kind == "Kustomization" {
 		name += " (Kustomization)"
 	}
-	if release.Environment != "" {
-		name += " (" + release.Environment + ")"
+	if place := placeOf(release); place != "" {
+		name += " (" + place + ")"
 	}
 	return name
 }
 
-// withoutSoleEnvironment leaves the releases their environments only where those tell them apart.
-func withoutSoleEnvironment(p plan.Plan) plan.Plan {
-	if slices.ContainsFunc(p.Releases, func(r plan.Release) bool { return r.Environment != p.Releases[0].Environment }) {
-		return p
+// placeOf reads "clusters/prod.yaml, blue": the target and the environment, as far as the release has them.
+func placeOf(release plan.Release) string {
+	return strings.Join(slices.DeleteFunc([]string{release.Target, release.Environment}, func(name string) bool { return name == "" }), ", ")
+}
+
+// withoutSolePlace leaves the releases their targets and their environments only where those tell them apart.
+func withoutSolePlace(p plan.Plan) plan.Plan {
+	severalEnvironments := slices.ContainsFunc(p.Releases, func(r plan.Release) bool { return r.Environment != p.Releases[0].Environment })
+	targets := map[string]bool{}
+	for _, release := range p.Releases {
+		targets[release.Target] = true
 	}
+	// A plan that is not of a batch has none.
+	delete(targets, "")
 	p.Releases = slices.Clone(p.Releases)
 	for i := range p.Releases {
-		p.Releases[i].Environment = ""
+		if !severalEnvironments {
+			p.Releases[i].Environment = ""
+		}
+		if len(targets) < 2 {
+			p.Releases[i].Target = ""
+		}
 	}
 	return p
 }
@@ -53,8 +67,18 @@ func qualifiedName(p plan.Plan, release plan.Release) string {
 func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
 
 // verdict is the headline of Markdown and HTML.
-func verdict(status plan.Status) string {
+func verdict(p plan.Plan) string {
+	status := p.Status()
+	if status == plan.Unchanged && editsRules(p) {
+		return "⚠️ Only the rules change"
+	}
 	return map[plan.Status]string{plan.Unchanged: "✅", plan.Changed: "📝", plan.Blocked: "⛔", plan.Failed: "❌"}[status] + " " + verdictWords(status)
+}
+
+func editsRules(p plan.Plan) bool {
+	return slices.ContainsFunc(p.Releases, func(release plan.Release) bool {
+		return slices.ContainsFunc(release.Findings, func(f plan.Finding) bool { return f.Code == plan.RulesChanged })
+	})
 }
 
 func verdictWords(status plan.Status) string {

@@ -104,7 +104,7 @@ func (f Format) prepared(p plan.Plan, given Options) (plan.Plan, Options) {
 	options := given
 	if f.Name != "plan" {
 		// These name a suppressed object as it was, and leave out its content themselves.
-		p, options.Suppress = withoutSoleEnvironment(p), nil
+		p, options.Suppress = withoutSolePlace(p), nil
 	}
 	// The formats without fields leave out lines after they have aligned them, as helm-diff does.
 	if f.Fields {

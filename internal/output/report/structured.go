@@ -24,6 +24,7 @@ type structuredEntry struct {
 	} `json:"resourceStatus"`
 	Changes           []structuredField `json:"changes,omitempty"`
 	ChangesSuppressed bool              `json:"changesSuppressed,omitempty"`
+	Target            string            `json:"target,omitempty"`
 	Environment       string            `json:"environment,omitempty"`
 }
 
@@ -40,7 +41,7 @@ func writeStructured(out *bytes.Buffer, p plan.Plan, options Options) error {
 	for _, release := range p.Releases {
 		for _, e := range entries(release, options) {
 			if structured, differs := structure(e); differs {
-				structured.Environment = release.Environment
+				structured.Target, structured.Environment = release.Target, release.Environment
 				all = append(all, structured)
 			}
 		}

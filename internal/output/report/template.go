@@ -26,7 +26,8 @@ func writeTemplate(out *bytes.Buffer, p plan.Plan, options Options) error {
 	}
 	all := rows(p, options)
 	for i, r := range all {
-		all[i] = row{API: oneLine(r.API), Kind: oneLine(r.Kind), Namespace: oneLine(r.Namespace), Name: oneLine(r.Name), Change: r.Change, Environment: oneLine(r.Environment)}
+		all[i] = row{API: oneLine(r.API), Kind: oneLine(r.Kind), Namespace: oneLine(r.Namespace), Name: oneLine(r.Name), Change: r.Change}
+		all[i].Target, all[i].Environment = oneLine(r.Target), oneLine(r.Environment)
 	}
 	err := options.Template.Execute(out, all)
 	out.WriteByte('\n')

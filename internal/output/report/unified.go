@@ -32,7 +32,7 @@ func writeUnified(out *bytes.Buffer, p plan.Plan, options Options) error {
 			}
 			folder := ""
 			if len(p.Releases) > 1 {
-				folder = fileName(release.Environment, release.KubeContext, release.Namespace, release.Name, release.Declarer().Kind) + "/"
+				folder = fileName(release.Target, release.Environment, release.KubeContext, release.Namespace, release.Name, release.Declarer().Kind) + "/"
 			}
 			old := folder + fileOf(e.Object, e.Hook)
 			current := folder + fileOf(*cmp.Or(e.RenamedTo, &e.Object), e.Hook)

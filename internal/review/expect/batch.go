@@ -13,7 +13,7 @@ func BatchOf(runs []Run) string {
 	}
 	var names []string
 	for _, run := range runs {
-		names = append(names, run.Server, run.Release.Environment, run.Release.Namespace, run.Release.Name)
+		names = append(names, run.Server, run.Release.Target, run.Release.Environment, run.Release.Namespace, run.Release.Name)
 	}
 	return publicDigest(names...)
 }
@@ -43,14 +43,19 @@ func (r Reviewed) Dropped(planned []plan.Release) []plan.Release {
 	}
 	var dropped []plan.Release
 	for _, batch := range r.batches() {
-		environments := map[string]bool{}
+		// A run may be about some of the targets and environments.
+		type place struct{ target, environment string }
+		inRun := map[place]bool{}
 		for _, release := range batch {
-			environments[release.Environment] = environments[release.Environment] || isPlanned(release)
+			if isPlanned(release) {
+				inRun[place{release.Target, release.Environment}] = true
+			}
 		}
 		for _, release := range batch {
-			if environments[release.Environment] && release.Status != plan.Unchanged && !isPlanned(release) {
+			if inRun[place{release.Target, release.Environment}] && release.Status != plan.Unchanged && !isPlanned(release) {
 				name := plan.Release{
-					Name: release.Name, Namespace: release.Namespace, KubeContext: release.KubeContext, Environment: release.Environment, Operation: release.Operation,
+					Name: release.Name, Namespace: release.Namespace, KubeContext: release.KubeContext,
+					Target: release.Target, Environment: release.Environment, Operation: release.Operation,
 				}
 				dropped = append(dropped, blocked(name, difference{message: "The reviewed plan changes this release, and this run does not have it."}))
 			}

@@ -35,6 +35,7 @@ func Bind(run Run, shown []plan.Change, key Key) *plan.Binding {
 func inputs(run Run, key Key) plan.Binding {
 	own := key.of(run.Release)
 	binding := plan.Binding{Cluster: run.ClusterUID, Key: key.digest("key"), Values: map[string]string{}}
+	binding.Flags, binding.AsHelmDiff = boundFlags(run.Flags), run.AsHelmDiff
 	if run.Server != "" {
 		binding.Server = publicDigest(run.Server)
 	}

@@ -181,12 +181,15 @@ func (c *comparison) byChance(renders []string, reviewed, current edit, partial 
 	switch {
 	case renders == nil:
 		return false
+	case reviewed.after != "":
+		return steadyTextFits(c.markers, reviewed.after, renders, partial)
 	case partial:
 		return true
-	case reviewed.after != "":
-		return steadyLinesFit(c.markers, reviewed.after, renders)
+	case current.before == "" || reviewed.before != "":
+		// The review did not have the field, so it must be one that comes and goes.
+		return slices.Contains(renders, "")
 	}
 	// A date may have been no change yesterday. A password that was to stay, and is now drawn anew, is one.
-	drawnAnew := len(slices.Compact(slices.Clone(renders[1:]))) > 1
-	return !drawnAnew || current.before == ""
+	drawnAnew := !allEqual(renders[1:])
+	return !drawnAnew && steadyTextFits(c.markers, current.before, renders, false)
 }

@@ -58,6 +58,7 @@ func (c *comparison) compare(ctx context.Context, now plan.Binding, key Key) {
 			c.key = key.of(is)
 		}
 		c.revisions()
+		c.flags(now)
 		c.chart(now)
 		c.values(ctx, now)
 		c.changes()

@@ -3,7 +3,6 @@ package expect
 import (
 	"context"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/helm-diff2/helm-diff2/diff"
@@ -100,32 +99,6 @@ func byName(fields map[string]any) map[string]string {
 		texts[l.named] = l.text
 	}
 	return texts
-}
-
-// steadyLinesFit holds a reviewed file against those lines of its renders that are the same in all.
-func steadyLinesFit(m markers, reviewed string, renders []string) bool {
-	lines, first := strings.Split(reviewed, "\n"), strings.Split(renders[0], "\n")
-	steady := slices.Repeat([]bool{true}, len(first))
-	for _, render := range renders[1:] {
-		other := strings.Split(render, "\n")
-		if len(other) != len(first) {
-			return true
-		}
-		for i := range first {
-			steady[i] = steady[i] && other[i] == first[i]
-		}
-	}
-	// Generated certificates share lines by chance, and a mask may stand for many lines.
-	maskedLines := len(lines) < len(first) && m.any.MatchString(reviewed)
-	if maskedLines || strings.Contains(renders[0], "-----BEGIN ") || !slices.Contains(steady, true) {
-		return true
-	}
-	for i := range min(len(lines), len(first)) {
-		if steady[i] && !m.fit(lines[i], first[i]) {
-			return false
-		}
-	}
-	return len(lines) == len(first)
 }
 
 // ignored reports whether the rules take out a whole object, or else which of its fields they select, by their named paths.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"github.com/helm-diff2/helm-diff2/diff"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
@@ -18,6 +19,9 @@ type Run struct {
 	// ClusterUID and Server are empty where they are not known.
 	ClusterUID, Server string
 	To                 side.Side
+	Flags              deploy.Flags
+	// AsHelmDiff says that the run stands in for helm-diff.
+	AsHelmDiff bool
 	// Changes returns the changes with nothing hidden. Ignore holds the rules that they were made with.
 	Changes func() []plan.Change
 	Ignore  []diff.Rule

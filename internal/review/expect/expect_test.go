@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/helm-diff2/helm-diff2/diff"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/output/report"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
@@ -125,6 +126,9 @@ func TestChanges(t *testing.T) {
 		"a random line":              {reviewed: configMap("a", `f: "1\nk"`), now: configMap("a", `f: "2\nk"`), later: configMap("a", `f: "3\nk"`), keyed: same},
 		"a line beside a random":     {reviewed: configMap("a", `f: "1\nk"`), now: configMap("a", `f: "2\nl"`), later: configMap("a", `f: "3\nl"`), keyed: "data.f"},
 		"a secret beside a random":   {reviewed: configMap("a", `f: "1\npassword=first"`), now: configMap("a", `f: "2\npassword=first"`), later: configMap("a", `f: "3\npassword=first"`), keyed: same, unkeyed: "^$|" + unbound},
+		"a word beside a random":     {reviewed: configMap("a", "u: a.example/x1"), now: configMap("a", "u: b.example/x2"), later: configMap("a", "u: b.example/@DRAW@"), keyed: "data.u"},
+		"a word beside an old date":  {old: configMap("a", "u: a 1"), reviewed: configMap("a", "u: a 1"), now: configMap("a", "u: b 2"), later: configMap("a", "u: b 3"), keyed: "data.u"},
+		"a random field that is new": {old: one, reviewed: one, now: configMap("a", "n: '1'; r: x"), later: configMap("a", "n: '1'; r: @DRAW@"), keyed: "data.r"},
 		"a password drawn anew":      {old: secret("aa"), reviewed: secret("aa"), now: secret("bb"), later: secret("@DRAW@"), keyed: "data.word"},
 		"a suppressed change less":   {old: one, reviewed: two, now: one, suppression: report.Options{Suppress: []string{"ConfigMap"}}, keyed: "would not be changed"},
 		"a random name":              {reviewed: configMap("a1", "k: b"), now: configMap("a2", "k: b"), later: configMap("a3", "k: b"), keyed: same},
@@ -137,6 +141,37 @@ func TestChanges(t *testing.T) {
 				assert.Equal(t, strings.Contains(told(checked), "plan-differs"), checked.Status == plan.Blocked)
 			}
 		})
+	}
+}
+
+func TestFlags(t *testing.T) {
+	force := deploy.Flags{ForceReplace: true}
+	for name, test := range map[string]struct {
+		reviewed, now Run
+		unsaid        bool
+		want          string
+	}{
+		"the same":                 {reviewed: Run{Flags: force}, now: Run{Flags: force}},
+		"a new one":                {now: Run{Flags: force}, want: "--force-replace is new"},
+		"one less":                 {reviewed: Run{Flags: deploy.Flags{NoHooks: true}}, want: "--no-hooks is gone"},
+		"another method":           {now: Run{Flags: deploy.Flags{ServerSide: "false"}}, want: "--server-side=false is new"},
+		"one without a bearing":    {now: Run{Flags: deploy.Flags{Install: true, ServerSide: "auto"}}},
+		"one that helmfile keeps":  {reviewed: Run{Flags: force}, now: Run{AsHelmDiff: true}},
+		"a new one of helmfile":    {now: Run{Flags: force, AsHelmDiff: true}, want: "--force-replace is new"},
+		"a plan that does not say": {now: Run{Flags: force}, unsaid: true},
+	} {
+		release := plan.Release{Name: "r", Namespace: "ns", Operation: plan.Upgrade, Status: plan.Changed}
+		test.now.Release, test.now.Changes = release, func() []plan.Change { return nil }
+		if release.Binding = Bind(test.reviewed, nil, ""); test.unsaid {
+			release.Binding.Flags = nil
+		}
+		var file bytes.Buffer
+		require.NoError(t, plan.New(release).Write(&file))
+		saved, err := plan.Read(&file)
+		require.NoError(t, err)
+		checked := Reviewed{saved}.Check(t.Context(), test.now, "")
+		assert.Contains(t, told(checked), test.want, name)
+		assert.Equal(t, test.want != "", checked.Status == plan.Blocked, name)
 	}
 }
 

@@ -137,11 +137,5 @@ func (m markers) fit(shown, actual string) bool {
 	if len(pieces) < 2 || actual == "" {
 		return false
 	}
-	rest, fits := strings.CutPrefix(rest, pieces[0])
-	for _, piece := range pieces[1 : len(pieces)-1] {
-		var found bool
-		_, rest, found = strings.Cut(rest, piece)
-		fits = fits && found
-	}
-	return fits && strings.HasSuffix(rest, pieces[len(pieces)-1])
+	return hasPieces(rest, pieces)
 }

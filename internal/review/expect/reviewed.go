@@ -51,6 +51,21 @@ func (r Reviewed) Check(ctx context.Context, run Run, key Key) plan.Release {
 	return release
 }
 
+// Of leaves out the plans of other targets, if there are any of this one.
+func (r Reviewed) Of(target string) Reviewed {
+	own, found := slices.Clone(r), false
+	for i := range own {
+		own[i].Releases = slices.DeleteFunc(slices.Clone(own[i].Releases), func(release plan.Release) bool {
+			found = found || release.Target == target
+			return release.Target != "" && release.Target != target
+		})
+	}
+	if !found {
+		return r
+	}
+	return own
+}
+
 // BindingOf returns that of the first plan of a release that has one.
 func (r Reviewed) BindingOf(namespace, name string) *plan.Binding {
 	for _, saved := range r {
@@ -73,7 +88,8 @@ func (r Reviewed) holdsFailedRun() bool {
 // helmfile does not tell the plugin its environment.
 func sameRelease(a, b plan.Release) bool {
 	otherEnvironment := a.Environment != "" && b.Environment != "" && a.Environment != b.Environment
-	return a.Name == b.Name && a.Namespace == b.Namespace && a.Declarer() == b.Declarer() && !otherEnvironment
+	otherTarget := a.Target != "" && b.Target != "" && a.Target != b.Target
+	return a.Name == b.Name && a.Namespace == b.Namespace && a.Declarer() == b.Declarer() && !otherEnvironment && !otherTarget
 }
 
 func (c *comparison) distance(now plan.Binding) int {

@@ -55,16 +55,19 @@ func TestFailOn(t *testing.T) {
 func TestAllow(t *testing.T) {
 	for text, want := range map[string]string{
 		"data-loss": ".x...", "data-loss persistentvolumeclaim": ".x...", "data-loss */cache-*": ".x...", "data-loss */cache": ".....", "data-loss Secret": ".....",
+		"data-loss release=web": ".x...", "data-loss */cache-* environment=pro* release=shop/web": ".x...", "data-loss release=other/web": ".....",
+		"data-loss release=we": ".....", "data-loss environment=staging": ".....",
 		"values-dropped ConfigMap": ".....", "# why\r\n\r\nnot-owned\tClusterRole/system:web # ours\rrestarts": "x...x",
 	} {
 		allowed, err := ParseRules(text)
 		require.NoError(t, err)
-		accepted := allowed.Accept(plan.Release{Findings: findings()}).Findings
+		accepted := allowed.Accept(plan.Release{Name: "web", Namespace: "shop", Environment: "prod", Findings: findings()}).Findings
 		assert.Equal(t, want, marks(accepted, func(f plan.Finding) bool { return f.Accepted }), text)
 		assert.Equal(t, want, marks(accepted, func(f plan.Finding) bool { return !FailOn("note").Fails(plan.Release{Findings: []plan.Finding{f}}) }), text)
 	}
 	for text, want := range map[string]string{
 		"\ndata-los": `line 2: unknown code "data-los" (did you mean data-loss?)`, "warning": "unknown code", "plan-differs": "cannot be accepted",
+		"data-loss env=prod": "may end with", "data-loss release=": "may end with", "data-loss release=a release=b": "may end with",
 		"data-loss Secret/shop/db": "no namespace", "data-loss Secret db": "write CODE", "data-loss Secret/": "write CODE",
 	} {
 		_, err := ParseRules(text)

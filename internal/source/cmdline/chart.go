@@ -32,7 +32,7 @@ func RegisterAssumptions(f *pflag.FlagSet, spec *side.Spec) {
 
 // RegisterCRDsFrom adds --crds-from.
 func RegisterCRDsFrom(f *pflag.FlagSet, spec *side.Spec) {
-	f.StringSliceVar(&spec.CRDsFrom, "crds-from", nil, "files, folders or charts whose CRDs will be installed first")
+	PathsVar(f, &spec.CRDsFrom, "crds-from", "files, folders or charts whose CRDs will be installed first")
 }
 
 // RegisterChart adds the flags that say where a chart comes from.

@@ -12,6 +12,13 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/support/suggest"
 )
 
+// TwiceError says that a flag which takes one value is given two.
+type TwiceError struct{ Flag string }
+
+func (e *TwiceError) Error() string {
+	return "--" + e.Flag + " is given twice, and takes only one value; leave one out"
+}
+
 // Problem words an error of pflag, which quotes the whole argument. Where several were given as one, or
 // a value was joined to a mistyped flag, that may hold a password.
 func Problem(err error) string {
@@ -23,6 +30,9 @@ func Problem(err error) string {
 		if end := strings.IndexFunc(unknown.GetSpecifiedName(), notInFlagName); end >= 0 {
 			return fmt.Sprintf("unknown flag: more text follows --%s; %s", unknown.GetSpecifiedName()[:end], cure)
 		}
+	}
+	if twice, ok := errors.AsType[*TwiceError](err); ok {
+		return twice.Error()
 	}
 	if unknown, ok := errors.AsType[*gate.UnknownError](err); ok {
 		return "--fail-on: " + unknown.Error()

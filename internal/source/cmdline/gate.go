@@ -20,7 +20,7 @@ type Allow struct{ rules, files []string }
 
 // Register adds them.
 func (a *Allow) Register(f *pflag.FlagSet) {
-	f.StringArrayVar(&a.rules, "allow", nil, "accept a finding, so that it stays in view and fails no run: 'CODE [KIND[/NAME]]' (repeatable)")
+	f.StringArrayVar(&a.rules, "allow", nil, "accept a finding, so that it stays in view and fails no run: 'CODE [KIND[/NAME]] [release=NAME] [environment=NAME]' (repeatable)")
 	f.StringArrayVar(&a.files, "allow-file", nil, "read the findings to accept from a file, one a line (repeatable)")
 }
 

@@ -104,7 +104,11 @@ func (r Reader) parse(release source.Release, at source.Checkout) (*releaseFlags
 	for name, values := range r.Given {
 		flag := flags.given.Lookup(name)
 		for i := 0; flag != nil && i < len(values); i++ {
-			if err := flag.Value.Set(values[i]); err != nil {
+			value := values[i]
+			if flag.Value.Type() == "stringSlice" {
+				value = OneItem(value)
+			}
+			if err := flag.Value.Set(value); err != nil {
 				return flags, err
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/helm-diff2/helm-diff2/internal/source"
+	"github.com/helm-diff2/helm-diff2/internal/source/cmdline"
 	"github.com/helm-diff2/helm-diff2/internal/support/textfile"
 )
 
@@ -121,7 +122,9 @@ func (r release) flags() []string {
 	add("--kube-context", r.KubeContext)
 	add("--version", r.Version)
 	add("--repo", r.Repo)
-	add("--values", r.Values...)
+	for _, path := range r.Values {
+		add("--values", cmdline.OneItem(path))
+	}
 	add("--set", r.Set...)
 	return append(flags, r.Args...)
 }

@@ -29,6 +29,8 @@ type Fault struct {
 	Status  int
 	Header  map[string]string
 	Message string
+	// Body, if it is set, is the whole answer.
+	Body string
 	// Done says that the request takes effect all the same.
 	Done bool
 }
@@ -138,6 +140,11 @@ func (s *Server) serve(routes http.Handler, w http.ResponseWriter, r *http.Reque
 	}
 	for name, value := range fault.Header {
 		w.Header().Set(name, value)
+	}
+	if fault.Body != "" {
+		w.WriteHeader(fault.Status)
+		_, _ = w.Write([]byte(fault.Body)) // The client tells of a failure.
+		return
 	}
 	answer(w, fault.Status, object{"message": fault.Message})
 }
