@@ -41,7 +41,7 @@ Several lists, helmfiles and clusters go into one report, each under its name.`,
 		Example: `  helm diff2 batch releases.yaml
   helm diff2 batch --helmfile helmfile.yaml -e prod -l name=operator --output markdown
   helm diff2 batch --helmfile helmfile.yaml --base origin/main --fail-on blocker --comment
-  helm diff2 batch --flux clusters/prod --flux clusters/edge --base origin/main`,
+  helm diff2 batch --flux clusters/prod --base origin/main`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(command *cobra.Command, args []string) error {
 			chosen, err := chosenSources(sources, args)

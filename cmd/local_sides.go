@@ -29,7 +29,7 @@ type sideFlags struct {
 }
 
 func (s *sideFlags) register(f *pflag.FlagSet) {
-	f.StringSliceVar(&s.files, s.name+"-values", nil, "values of the "+s.name+" side from a file or a URL, after those of --values (repeatable)")
+	cmdline.PathsVar(f, &s.files, s.name+"-values", "values of the "+s.name+" side from a file or a URL, after those of --values (repeatable)")
 	f.StringArrayVar(&s.set, s.name+"-set", nil, "values of the "+s.name+" side as KEY=VALUE,..., after those of --set (repeatable)")
 	f.StringVar(&s.version, s.name+"-version", "", "version of the "+s.name+" chart, in place of --version")
 }

@@ -20,6 +20,11 @@ func (o *output) planBatch(ctx context.Context, tools source.Tools, batch source
 	if err != nil {
 		return nil, err
 	}
+	earlier := options.Earlier
+	options.Earlier = func(ctx context.Context, commit *checkout.Base) (source.Batch, source.Tools, error) {
+		batch, tools, err := earlier(ctx, commit)
+		return pull.Earlier(batch), tools, err
+	}
 	results, err := run.New(tools).Batch(ctx, pull.Batch(ctx, batch), options)
 	return run.WithEdits(pull, results), err
 }

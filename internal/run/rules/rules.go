@@ -81,6 +81,18 @@ func (p *PullRequest) Batch(ctx context.Context, batch source.Batch) source.Batc
 	return batch
 }
 
+// Earlier returns a batch whose base is a commit before the pull request's. What only that commit has is shown as
+// leaving, under the rules of the base.
+func (p *PullRequest) Earlier(batch source.Batch) source.Batch {
+	if batch.Base == nil {
+		return batch
+	}
+	old, base := newOldList(*batch.Base, p.atBase), *batch.Base
+	base.Units, base.Complete = old.listed, old.complete
+	batch.Base, batch.Head.Units = &base, newOldList(batch.Head, p.atBase).listed
+	return batch
+}
+
 // against judges a unit by the base's of the same name.
 func (p *PullRequest) against(ctx context.Context, unit source.Unit, old *oldList) source.Unit {
 	if unit.Outline || unit.Err != nil {
