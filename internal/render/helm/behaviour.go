@@ -50,6 +50,26 @@ func (v Version) TrimsEndOfFile() bool { return v.within("<4.2.0") }
 // KeepsDefaultNulls reports whether templates see the nulls of a chart's defaults.
 func (v Version) KeepsDefaultNulls() bool { return v.within("<4.2.0") }
 
+// RefusesLargeFiles reports whether this Helm 4 refuses a chart with a file over 5 MiB, as every Helm 3 and its SDK do.
+func (v Version) RefusesLargeFiles() bool { return v.within(">=4.0.0 <4.3.0") }
+
+// FailsOnLinesOfEmptyFile reports whether .Files.Lines fails for a file that is there and empty.
+func (v Version) FailsOnLinesOfEmptyFile() bool { return v.within("<3.21.4 || >=4.0.0 <4.3.0") }
+
+// DropsFullLastLine reports whether Helm loses the last line of a values file, if that has no line end and a multiple of 4,096 bytes.
+func (v Version) DropsFullLastLine() bool { return v.within(">=4.0.0 <4.3.0") }
+
+// LackingSchemaSchemes returns those of the URLs to which a chart's schema cannot refer.
+func (v Version) LackingSchemaSchemes() []string {
+	switch {
+	case v.within("=3.18.5"):
+		return []string{"urn", "http", "https"}
+	case v.within(">3.18.5 <3.19.3 || >=4.0.0 <4.0.2"):
+		return []string{"urn"}
+	}
+	return nil
+}
+
 // LackingFunctions returns the template functions that this Helm 4 lacks and the linked one has.
 func (v Version) LackingFunctions() []string {
 	var lacking []string

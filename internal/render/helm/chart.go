@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -37,6 +38,8 @@ type Copy interface {
 	Reloader() func() (Copy, error)
 	// Enable drops the subcharts that these values disable.
 	Enable(values map[string]any) error
+	// EditTemplates changes the text of those of the chart and of its subcharts.
+	EditTemplates(edit func([]byte) []byte)
 	// Render fills in all but the CRDs.
 	Render(ctx context.Context, request Request) (*Rendered, error)
 	// CRDs returns the crds/ of the chart and of the subcharts that it still has.
@@ -65,11 +68,22 @@ type Chart struct {
 	edition Edition
 
 	probes func() probes
+	// callsLines reports whether a template has a call of .Files.Lines.
+	callsLines func() bool
 }
 
 func newChart(first Copy) *Chart {
 	c := &Chart{reload: first.Reloader(), crds: first.CRDs(), files: first.Files(), outline: first.Outline(), edition: first.Defaults().Edition}
 	c.probes = sync.OnceValue(func() probes { return probesOf(c.files) })
+	c.callsLines = sync.OnceValue(func() bool {
+		return slices.ContainsFunc(c.files, func(file File) bool {
+			if !strings.HasPrefix(file.Path, "templates/") {
+				return false
+			}
+			_, calls := withLinesGuarded(file.Data)
+			return calls
+		})
+	})
 	c.unused.Store(&first)
 	return c
 }
@@ -88,6 +102,9 @@ func (c *Chart) Render(ctx context.Context, request Request) (*Rendered, error) 
 		return nil, err
 	}
 	rendered, err := fresh.Render(ctx, request)
+	if err == nil {
+		err = c.refusal(ctx, fresh, request)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -169,4 +170,51 @@ func TestProbes(t *testing.T) {
 	silent := load(t, v4.New(helm.Settings{}), files{"templates/a.yaml": `apiVersion: text.io/v1`})
 	assert.False(t, silent.ReadsCapabilities())
 	assert.Empty(t, silent.ProbedAPIs(values))
+}
+
+func TestChartsThatOnlyALaterHelmTakes(t *testing.T) {
+	lines := func(actions string) files {
+		return files{"empty.txt": "", "full.txt": "a\n", "templates/a.yaml": printing(actions)}
+	}
+	schema := func(text string) files { return files{"values.schema.json": text} }
+	const urn = `{"properties": {"a": {"$ref": "urn:example:a"}}}`
+	for _, c := range []struct {
+		name, version string
+		chart         files
+		refused       string
+	}{
+		{"a large file", "v4.2.0", files{"big.txt": strings.Repeat("a", 5<<20+1)}, "big.txt is larger than 5 MiB"},
+		{"a large file, later", "v4.3.0", files{"big.txt": strings.Repeat("a", 5<<20+1)}, ""},
+		{"a file at the limit", "v4.2.0", files{"big.txt": strings.Repeat("a", 5<<20)}, ""},
+		{"no lines", "v3.19.0", lines(`{{ .Files.Lines "empty.txt" }}`), "empty file"},
+		{"no lines, piped", "v4.2.0", lines(`{{ with .Files }}{{ print "empty" ".txt" | .Lines | len }}{{ end }}`), "empty file"},
+		{"no lines, of a glob", "v4.2.0", lines(`{{ ($.Files.Glob "*.txt").Lines "empty.txt" }}`), "empty file"},
+		{"no lines, later", "v3.21.4", lines(`{{ .Files.Lines "empty.txt" }}`), ""},
+		{"lines of other files", "v3.19.0", lines(`{{ .Files.Lines "full.txt" }}{{ .Files.Lines "none.txt" }}{{ .Values.Lines }}`), ""},
+		{"a call that is not reached", "v4.2.0", lines(`{{ if .Files.Get "empty.txt" }}{{ .Files.Lines "empty.txt" }}{{ end }}`), ""},
+		{"a URN", "v3.19.0", schema(urn), "$ref to urn:"},
+		{"a URN, later", "v4.0.2", schema(urn), ""},
+		{"the URN of a part", "v3.19.0", schema(`{"$defs": {"a": {"$id": "urn:example:a"}}, ` + urn[1:]), ""},
+		{"the URL of a draft", "v3.18.5", schema(`{"$schema": "http://json-schema.org/draft-07/schema#"}`), ""},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			s := sdk{v4.New(helm.Settings{}), helm.Version{Version: c.version}}
+			if s.version.Major() == 3 {
+				s.SDK = v3.New(helm.Settings{})
+			}
+			if _, err := s.render(t, c.chart, helm.Request{}); c.refused == "" {
+				assert.NoError(t, err)
+			} else {
+				assert.ErrorContains(t, err, c.refused)
+			}
+		})
+	}
+}
+
+func TestALastLineThatFillsHelmsBuffer(t *testing.T) {
+	for length, want := range map[int]string{4095: "4092", 4096: "0", 8192: "0"} {
+		chart := files{"values.yaml": "b: 1\na: " + strings.Repeat("x", length-len("a: ")), "templates/a.yaml": printing(`{{ .Values.a | default "" | len }}`)}
+		assert.Equal(t, []string{want}, sdk{v4.New(helm.Settings{}), helm.Version{Version: "v4.2.0"}}.printed(t, chart, helm.Request{}))
+		assert.Equal(t, []string{strconv.Itoa(length - len("a: "))}, sdk{v4.New(helm.Settings{}), helm.Version{Version: "v4.3.0"}}.printed(t, chart, helm.Request{}))
+	}
 }

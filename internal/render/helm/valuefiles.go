@@ -112,6 +112,11 @@ func (v Values) Names(sdk SDK) ([]string, error) {
 	return names, nil
 }
 
+// IsValuesFile reports whether a FileReader is asked for a file of -f, and not for one of --set-file.
+func (v Values) IsValuesFile(name string) bool {
+	return slices.Contains(v.withStdinAsPath().Files, name)
+}
+
 func (v Values) withStdinAsPath() Values {
 	v.Files, v.SetFile = slices.Clone(v.Files), slices.Clone(v.SetFile)
 	for i, file := range v.Files {

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +17,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	v4 "github.com/helm-diff2/helm-diff2/internal/render/helm/v4"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
+	"github.com/helm-diff2/helm-diff2/internal/repo"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/support/blame"
 	"github.com/helm-diff2/helm-diff2/manifest"
@@ -170,7 +170,7 @@ func withStandInHint(err error, source helm.Source) error {
 	if filepath.IsAbs(source.Chart) {
 		return err
 	}
-	return fmt.Errorf("%w\nIf you have a copy, pass --source %s=PATH", err, WithoutLogins(cmp.Or(source.Repo, source.Chart)))
+	return fmt.Errorf("%w\nIf you have a copy, pass --source %s=PATH", err, repo.Redacted(cmp.Or(source.Repo, source.Chart)))
 }
 
 func (l *Loader) declaredValues(in helm.Invocation, chart *Chart) (map[string]any, error) {
@@ -183,7 +183,7 @@ func (l *Loader) declaredValues(in helm.Invocation, chart *Chart) (map[string]an
 		case name == inline:
 			return json.Marshal(helm.CopyValues(chart.Inline))
 		case !filepath.IsAbs(name):
-			return nil, blame.OnAccess(fmt.Errorf("refused %s, which only a plugin could read", WithoutLogins(name)))
+			return nil, blame.OnAccess(fmt.Errorf("refused %s, which only a plugin could read", repo.Redacted(name)))
 		}
 		return os.ReadFile(name)
 	})
@@ -205,9 +205,4 @@ func (l *Loader) declaredDefaults(in helm.Invocation, declared *Chart, chart *he
 		}
 		return data, err
 	})
-}
-
-// WithoutLogins returns a text without the user and the password of each URL in it.
-func WithoutLogins(text string) string {
-	return regexp.MustCompile(`(?i)\b(https?|oci)://[^/\s]*@`).ReplaceAllString(text, "$1://")
 }

@@ -101,7 +101,7 @@ func (f files) blamedIfNew(source helm.Source, err error) error {
 }
 
 // values reads and merges them.
-func (f files) values(in helm.Invocation, values helm.Values, known *secrets.Set) (map[string]any, error) {
+func (f files) values(version helm.Version, in helm.Invocation, values helm.Values, known *secrets.Set) (map[string]any, error) {
 	read := in.Files(helm.Disk{Stdin: f.stdin, Read: f.read, Admit: f.admitIfThere, Decrypted: known.AddDecrypted})
 	// Helm downloads these itself.
 	mayLackAccess := slices.ContainsFunc(slices.Concat(values.Files, values.SetFile), func(name string) bool {
@@ -113,6 +113,9 @@ func (f files) values(in helm.Invocation, values helm.Values, known *secrets.Set
 		}
 		if err == nil {
 			data, err = read(name)
+		}
+		if values.IsValuesFile(name) {
+			data = helm.AsReadBy(version, data)
 		}
 		mayLackAccess = mayLackAccess || err != nil
 		return data, err

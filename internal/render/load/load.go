@@ -87,7 +87,7 @@ func (l *Loader) Load(ctx context.Context, by Helm, input Input, known *secrets.
 		in, loaded.Spec = files.atBase(in, input.Spec)
 	}
 	loaded.Options.Invocation = in
-	loaded.Merged, err = files.values(in, loaded.Values, known)
+	loaded.Merged, err = files.values(by.Version, in, loaded.Values, known)
 	known.AddCredentials(loaded.Merged)
 	if err != nil {
 		return side.Loaded{}, err

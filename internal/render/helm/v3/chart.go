@@ -32,6 +32,15 @@ func (c chartCopy) Enable(values map[string]any) error {
 	return chartutil.ProcessDependenciesWithMerge(c.chart, values)
 }
 
+func (c chartCopy) EditTemplates(edit func([]byte) []byte) {
+	for _, file := range c.chart.Templates {
+		file.Data = edit(file.Data)
+	}
+	for _, subchart := range c.chart.Dependencies() {
+		chartCopy{chart: subchart}.EditTemplates(edit)
+	}
+}
+
 func (c chartCopy) CRDs() []helm.File {
 	var files []helm.File
 	for _, crd := range c.chart.CRDObjects() {

@@ -2,7 +2,6 @@ package v3
 
 import (
 	"fmt"
-	"strings"
 	"text/template"
 	"text/template/parse"
 	"time"
@@ -43,32 +42,10 @@ func (r *rewriter) rewriteChart(top *chart.Chart) (restore func()) {
 	}
 }
 
-// rewrite leaves a template that does not parse for Helm to refuse.
-func (r *rewriter) rewrite(text string) string {
-	trees, err := helm.ParseTemplate(text)
-	if err != nil {
-		return text
-	}
-	var rewritten strings.Builder
-	for name, tree := range trees {
-		helm.WalkTemplate(tree.Root, r.rewriteNode)
-		if name == "" {
-			rewritten.WriteString(tree.Root.String())
-		} else {
-			fmt.Fprintf(&rewritten, "{{define %q}}%s{{end}}", name, tree.Root)
-		}
-	}
-	return rewritten.String()
-}
+func (r *rewriter) rewrite(text string) string { return helm.RewriteTemplate(text, r.rewriteNode) }
 
-// rewriteNode changes a tree that is only to be printed, in which an identifier may therefore hold any text.
 func (r *rewriter) rewriteNode(node parse.Node) {
 	switch node := node.(type) {
-	case *parse.TextNode:
-		// A brace that trimming has moved up to an action would open it.
-		if text, found := strings.CutSuffix(string(node.Text), "{"); found {
-			node.Text = []byte(text + `{{"{"}}`)
-		}
 	case *parse.IdentifierNode:
 		r.sawVolatile = r.sawVolatile || r.volatile[node.Ident] != nil
 	case *parse.ChainNode:

@@ -33,6 +33,15 @@ func (c chartCopy) Enable(values map[string]any) error {
 	return chartutil.ProcessDependencies(c.chart, values)
 }
 
+func (c chartCopy) EditTemplates(edit func([]byte) []byte) {
+	for _, file := range c.chart.Templates {
+		file.Data = edit(file.Data)
+	}
+	for _, subchart := range c.chart.Dependencies() {
+		chartCopy{chart: subchart}.EditTemplates(edit)
+	}
+}
+
 func (c chartCopy) CRDs() []helm.File {
 	var files []helm.File
 	for _, crd := range c.chart.CRDObjects() {
@@ -82,4 +91,19 @@ func (c chartCopy) Outline() valuereads.Chart {
 		outline.Dependencies = append(outline.Dependencies, dependency)
 	}
 	return outline
+}
+
+// readValuesAs reads each values.yaml again that the calling Helm reads otherwise than the SDK has.
+func readValuesAs(caller helm.Version, top *chart.Chart) (err error) {
+	for charts := []*chart.Chart{top}; len(charts) > 0 && err == nil; charts = append(charts[1:], charts[0].Dependencies()...) {
+		for _, file := range charts[0].Raw {
+			if file.Name != "values.yaml" {
+				continue
+			}
+			if read := helm.AsReadBy(caller, file.Data); len(read) < len(file.Data) {
+				charts[0].Values, err = ParseValues(string(read))
+			}
+		}
+	}
+	return err
 }

@@ -23,6 +23,9 @@ import (
 )
 
 func (c chartCopy) Render(ctx context.Context, request helm.Request) (_ *helm.Rendered, err error) {
+	if err := readValuesAs(request.Capabilities.Helm, c.chart); err != nil {
+		return nil, err
+	}
 	if request.Defaults != nil {
 		c.chart.Values = helm.CopyValues(request.Defaults)
 	}
