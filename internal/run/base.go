@@ -116,7 +116,7 @@ func (b *base) prepare(ctx context.Context) ([]preparation, error) {
 		}
 		prepared := b.prepareHead(ctx)
 		if !b.planDependents(ctx) && !b.consult(ctx) {
-			return b.withUnreadLimits(prepared), nil
+			return prepared, nil
 		}
 	}
 }

@@ -2,15 +2,12 @@ package run
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"k8s.io/client-go/kubernetes/scheme"
 
-	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/repo/chartdir"
-	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
 )
 
 // consult has the old sides rendered of unplanned units that may define an API which a planned one uses or asks
@@ -77,41 +74,4 @@ func (b *base) undefined(r *pair, groups []string) []string {
 	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(groups))), func(group string) bool {
 		return defined[group] || scheme.Scheme.IsGroupRegistered(group) || strings.HasSuffix(group, ".openshift.io") || strings.HasSuffix(group, ".fluxcd.io")
 	})
-}
-
-// withUnreadLimits returns the preparations with their unreadLimits.
-func (b *base) withUnreadLimits(prepared []preparation) []preparation {
-	prepared = slices.Clone(prepared)
-	for i := range prepared {
-		s := &prepared[i].sides
-		s.to.Unchecked = slices.Concat(s.to.Unchecked, b.unreadLimits(b.pairs[i], s.pending))
-	}
-	return prepared
-}
-
-// unreadLimits says so where a chart asks for an API that one which was not downloaded may bring.
-func (b *base) unreadLimits(r *pair, pending crd.Set) []side.Unchecked {
-	if !r.planned || r.next.Absent {
-		return nil
-	}
-	groups := slices.DeleteFunc(b.undefined(r, r.probedGroups()), func(group string) bool {
-		given := slices.ContainsFunc(r.next.Input.APIVersions, func(api string) bool { return strings.HasPrefix(api, group+"/") })
-		return given || slices.ContainsFunc(pending, func(d crd.Definition) bool { return groupOf(d) == group })
-	})
-	inDoubt := func(other *pair) bool { return other != r && other.sharesCluster(r) && b.unknown(other) }
-	if len(groups) == 0 || !slices.ContainsFunc(b.pairs, inDoubt) {
-		return nil
-	}
-	return []side.Unchecked{{
-		Message: fmt.Sprintf("The chart asks whether the cluster has %s, and was told no; a release that was not rendered may bring that.", strings.Join(groups, ", ")),
-		Fix:     "If one does, add it to this release's needs, or pass its chart as --crds-from",
-	}}
-}
-
-// unknown reports whether nothing tells which CRDs the base's release has.
-func (b *base) unknown(r *pair) bool {
-	if r.read() {
-		return r.from.err != nil
-	}
-	return r.wasInstalled() && !b.groupsOf(r).Whole
 }

@@ -220,7 +220,7 @@ spec:
 	u.write("all.yaml", "releases:\n  - {name: operator, chart: nowhere/operator}\n  - {name: app, chart: ./app}\n")
 	u.unrenderable = []string{"operator"}
 	u.commitAll()
-	u.after("echo 'port: 90' > app/values.yaml", list, "app unchanged [not-checked]")
+	u.after("echo 'port: 90' > app/values.yaml", list, "app changed change [not-checked]")
 }
 
 func TestBatchTellsOfUnlistedReleases(t *testing.T) {
