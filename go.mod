@@ -22,6 +22,7 @@ require (
 	github.com/gonvenience/ytbx v1.5.0
 	github.com/google/cel-go v0.29.2
 	github.com/google/go-containerregistry v0.22.1
+	github.com/google/shlex v0.0.0-20191202100458-e7afc7fbc510
 	github.com/homeport/dyff v1.12.0
 	github.com/klauspost/compress v1.20.3
 	github.com/lib/pq v1.12.3

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/shlex"
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
@@ -17,7 +18,7 @@ import (
 
 // reportFlags say how a plan is printed, and what exit status it gives.
 type reportFlags struct {
-	format, color                 string
+	format, color, diffTool       string
 	files, suppressLines          []string
 	options                       report.Options
 	suppressSecrets, noColor      bool
@@ -31,6 +32,7 @@ type reportFlags struct {
 func (r *reportFlags) register(f *pflag.FlagSet) {
 	r.given = f
 	f.StringVarP(&r.format, "output", "o", "diff", "format, and on a terminal review if none is given: "+strings.Join(report.Names(), ", "))
+	f.StringVar(&r.diffTool, "diff-tool", "", "print the changes with this command, which is given the old and the new text as two files")
 	f.StringArrayVar(&r.files, "output-file", nil, "also write FORMAT=PATH, whole or not at all (repeatable)")
 	f.IntVarP(&r.options.Context, "context", "C", -1, "unchanged lines to show around each change; -1 is all, or 3 in review, markdown, html and unified")
 	f.StringArrayVar(&r.options.Suppress, "suppress", nil, "leave out the content of this kind, or with * of all; its changes still count (repeatable)")
@@ -82,6 +84,9 @@ func (r *reportFlags) output(a *app) (out *output, err error) {
 	if out.format, err = report.Named(r.formatFor(a.stdout)); err != nil {
 		return nil, err
 	}
+	if out.diffTool, err = shlex.Split(r.diffTool); err != nil {
+		return nil, fmt.Errorf("--diff-tool: %w", err)
+	}
 	for _, text := range r.files {
 		name, path, _ := strings.Cut(text, "=")
 		if path == "" {
@@ -117,6 +122,8 @@ func (r *reportFlags) output(a *app) (out *output, err error) {
 func (r *reportFlags) formatFor(stdout *os.File) string {
 	asked := r.given.Changed("output") || r.given.Changed("context")
 	switch {
+	case strings.TrimSpace(r.diffTool) != "":
+		return "diff"
 	case !asked && !installedAsDiff() && isTerminal(stdout):
 		return "review"
 	case r.format == "table":

@@ -25,11 +25,13 @@ import (
 
 // output is where a plan goes, and what it means for the exit status.
 type output struct {
-	app     *app
-	given   *pflag.FlagSet
-	format  report.Format
-	files   []outputFile
-	options report.Options
+	app    *app
+	given  *pflag.FlagSet
+	format report.Format
+	files  []outputFile
+	// diffTool is the command that prints the changes in the place of the format, if there is one.
+	diffTool []string
+	options  report.Options
 
 	// many says that the command is about a list of releases, of which some may fail.
 	many                             bool
@@ -80,7 +82,7 @@ func (o *output) deliver(ctx context.Context, results ...run.Result) error {
 	failedAlone := !o.many && plain.Status() == plan.Failed
 	if !failedAlone {
 		o.noteIdleRules(results)
-		if err := o.print(plain, shared); err != nil {
+		if err := o.print(ctx, plain, shared); err != nil {
 			return err
 		}
 	}
@@ -131,7 +133,7 @@ func (o *output) noteIdleRules(results []run.Result) {
 }
 
 // print writes all reports.
-func (o *output) print(plain, shared plan.Plan) error {
+func (o *output) print(ctx context.Context, plain, shared plan.Plan) error {
 	options := o.options
 	options.Headings = o.many
 	render := func(format report.Format, options report.Options) ([]byte, error) {
@@ -156,6 +158,9 @@ func (o *output) print(plain, shared plan.Plan) error {
 		if err != nil {
 			return fmt.Errorf("cannot write the %s report: %w", file.format.Name, err)
 		}
+	}
+	if len(o.diffTool) > 0 {
+		text = o.byDiffTool(ctx, plain, options, text)
 	}
 	if _, err := io.Copy(o.app.stdout, bytes.NewReader(forLog(text))); err != nil {
 		return fmt.Errorf("cannot write the report: %w", err)

@@ -39,7 +39,7 @@ func (a *app) revisionCommand() *cobra.Command {
 			}
 			return flags.plan(command.Context(), run.Revisions{Target: target, From: at(revisions[0]), To: at(revisions[1])}, out)
 		},
-	}, planVariables(), &flags)
+	}, append(planVariables(), storageVariable()), &flags)
 	return a.savesPlans(command, &flags, ofRevisions)
 }
 

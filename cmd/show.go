@@ -45,7 +45,7 @@ func (a *app) showCommand() *cobra.Command {
 					merged.Releases[i] = masker.Release(release, nil)
 				}
 			}
-			if err := out.print(merged, merged); err != nil {
+			if err := out.print(command.Context(), merged, merged); err != nil {
 				return err
 			}
 			return cmp.Or(out.comment(command.Context(), merged), out.conclude(merged))

@@ -43,6 +43,8 @@ func ifBool(text string) string {
 // reportVariables hold for every command that prints a report.
 func reportVariables() []variable {
 	return []variable{
+		// It comes first, as it gives way to --output and not to that flag's variable.
+		{"HELM_DIFF_TOOL", "diff-tool", strings.TrimSpace},
 		{"HELM_DIFF_OUTPUT", "output", strings.TrimSpace},
 		{"HELM_DIFF_COLOR", "color", ifBool},
 		{"HELM_DIFF_FAIL_ON", "fail-on", strings.TrimSpace},
@@ -58,8 +60,12 @@ func planVariables() []variable {
 
 // operationVariables hold for every command that previews one of Helm's.
 func operationVariables() []variable {
-	return append(planVariables(), variable{"HELM_DIFF_CHECK_PERMISSIONS", "check-permissions", ifBool}, policyVariable(),
+	return append(planVariables(), variable{"HELM_DIFF_CHECK_PERMISSIONS", "check-permissions", ifBool}, policyVariable(), storageVariable(),
 		variable{"HELM_DIFF_EXPECT", "expect", strings.TrimSpace})
+}
+
+func storageVariable() variable {
+	return variable{"HELM_DIFF_STORAGE_NAMESPACE", "storage-namespace", strings.TrimSpace}
 }
 
 // upgradeVariables hold for upgrade and batch. helm-diff reads its share of them in upgrade alone.
@@ -68,6 +74,7 @@ func upgradeVariables() []variable {
 		variable{"HELM_DIFF_OUTPUT_CONTEXT", "context", ifNumber},
 		variable{"HELM_DIFF_NORMALIZE_MANIFESTS", "normalize-manifests", ifTrue("true")},
 		variable{"HELM_DIFF_THREE_WAY_MERGE", "three-way-merge", ifTrue("true")},
+		variable{"HELM_DIFF_THREE_WAY_MERGE_MODE", "three-way-merge-mode", strings.TrimSpace},
 		variable{"HELM_DIFF_USE_UPGRADE_DRY_RUN", "dry-run", ifTrue("server")},
 		variable{"HELM_DIFF_CRDS_FROM", "crds-from", strings.TrimSpace})
 }
@@ -80,7 +87,8 @@ func applyVariables(flags *pflag.FlagSet, variables []variable) error {
 		if v.flag == "expect" && isSet && value == "" && !flags.Changed(v.flag) {
 			return fmt.Errorf("%s is empty; give it the file or folder of the reviewed plans, or unset it", v.name)
 		}
-		if value != "" && !flags.Changed(v.flag) {
+		overruled := flags.Changed(v.flag) || v.flag == "diff-tool" && flags.Changed("output")
+		if value != "" && !overruled {
 			if err := flags.Set(v.flag, value); err != nil {
 				return fmt.Errorf("%s: %w", v.name, err)
 			}

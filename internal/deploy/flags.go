@@ -12,12 +12,20 @@ const (
 	DryRunServer
 )
 
-// AllowsDryRunWrites reports whether a write may be tried on the server.
-func (d DryRun) AllowsDryRunWrites() bool { return d == DryRunDefault || d == DryRunServer }
+// MergeMode says where a write is worked out.
+type MergeMode int
+
+// The modes. MergeAuto is on the server as far as DryRun and the credentials allow.
+const (
+	MergeAuto MergeMode = iota
+	MergeOnClient
+	MergeOnServer
+)
 
 // Checks say how closely a plan looks at a script.
 type Checks struct {
-	DryRun DryRun
+	DryRun    DryRun
+	MergeMode MergeMode
 	// ThreeWay compares the live objects with what they will be, and not the stored manifests with the new ones.
 	ThreeWay bool
 	// ServerChecks runs the checks that need dry-run writes in a stored comparison too.
@@ -42,6 +50,16 @@ type Admission struct {
 // Merges reports whether each object is read and merged, and not only its manifests compared.
 func (c Checks) Merges() bool {
 	return c.ThreeWay || c.ServerChecks || c.CheckPermissions || len(c.Admission.PolicyPaths) > 0
+}
+
+// AllowsDryRunWrites reports whether a write may be tried on the server.
+func (c Checks) AllowsDryRunWrites() bool {
+	return (c.DryRun == DryRunDefault || c.DryRun == DryRunServer) && c.MergeMode != MergeOnClient
+}
+
+// RequiresDryRunWrites reports whether it is an error that a write may not be tried.
+func (c Checks) RequiresDryRunWrites() bool {
+	return c.DryRun == DryRunServer || c.MergeMode == MergeOnServer
 }
 
 // AsksCluster reports whether the cluster is asked about the objects.

@@ -38,6 +38,8 @@ type Options struct {
 	Wording check.Wording
 	// LastDeployed is the side to show where that is not the one which the deployer starts from.
 	LastDeployed side.Side
+	// Revision, if it has a chart, is the side that the user wants the changes from. The findings stay those of the real deploy.
+	Revision side.Side
 	// ForAnyCluster shows the changes too that hang on what the cluster, which is not known, tells a chart.
 	ForAnyCluster bool
 }
@@ -52,7 +54,11 @@ func Of(ctx context.Context, simulated simulate.Result, options Options) (Review
 	if options.ForAnyCluster {
 		conditionals = compare.Conditionals(ctx, simulated)
 	}
-	review := OfComparison(simulated.Operation, compare.Of(simulated, options.LastDeployed).With(conditionals), findings, options.Rules)
+	comparison := compare.Of(simulated, options.LastDeployed).With(conditionals)
+	if options.Revision.Chart != nil && !comparison.Live {
+		comparison = compare.Since(options.Revision, simulated)
+	}
+	review := OfComparison(simulated.Operation, comparison, findings, options.Rules)
 	review.Hooks = simulated.Hooks()
 	for _, conditional := range conditionals {
 		// The user's rules may have left nothing of the change.

@@ -56,7 +56,9 @@ func (a attempt) stages(ctx context.Context, s sides, around simulate.Surroundin
 	if err != nil {
 		return Result{}, err
 	}
-	reviewed, err := review.Of(ctx, simulated, review.Options{Rules: a.Diff, Wording: a.wording(s), LastDeployed: s.lastDeployed, ForAnyCluster: s.ofCommits})
+	reviewed, err := review.Of(ctx, simulated, review.Options{
+		Rules: a.Diff, Wording: a.wording(s), LastDeployed: s.lastDeployed, Revision: s.revision, ForAnyCluster: s.ofCommits,
+	})
 	if err != nil {
 		return Result{}, err
 	}

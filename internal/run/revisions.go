@@ -49,7 +49,7 @@ func (r Revisions) sides(ctx context.Context, p *Planner, known *secrets.Set) (s
 		if err != nil {
 			return side.Side{}, err
 		}
-		release, err := holder.Records.Revision(ctx, revision.Namespace, revision.Name, revision.Number)
+		release, err := holder.Records.Revision(ctx, cmp.Or(r.StorageNamespace, revision.Namespace), revision.Name, revision.Number)
 		if err != nil && r.From.Cluster != nil {
 			return side.Side{}, fmt.Errorf("in the context %s: %w", holder.context(), err)
 		} else if err != nil {

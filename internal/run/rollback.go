@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
@@ -25,7 +26,7 @@ func (r Rollback) sides(ctx context.Context, p *Planner, known *secrets.Set) (s 
 	if err != nil {
 		return s, err
 	}
-	target, err := from.cluster.Records.Revision(ctx, r.Namespace, r.Name, r.Revision)
+	target, err := from.cluster.Records.Revision(ctx, cmp.Or(r.StorageNamespace, r.Namespace), r.Name, r.Revision)
 	if err != nil {
 		return s, err
 	}

@@ -19,6 +19,8 @@ type sides struct {
 	from, to  side.Side
 	// lastDeployed is set where the revision that Helm starts from never was.
 	lastDeployed side.Side
+	// revision is set where the user asks for the changes since another one.
+	revision side.Side
 
 	cluster connection
 	// source is the chart of the new side, if it has one. pending CRDs reach the cluster before its objects.
@@ -43,6 +45,7 @@ func (s sides) scoped(others crd.Set) sides {
 	definitions := slices.Concat(s.deployed, s.from.Definitions(), others, s.to.Definitions(), s.pending)
 	api := s.cluster.api
 	s.from, s.to, s.lastDeployed = s.from.Scoped(api, definitions), s.to.Scoped(api, definitions), s.lastDeployed.Scoped(api, definitions)
+	s.revision = s.revision.Scoped(api, definitions)
 	return s
 }
 

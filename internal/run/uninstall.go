@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
@@ -35,7 +36,9 @@ func (u Uninstall) sides(ctx context.Context, p *Planner, known *secrets.Set) (s
 
 // byHelm returns the unit for a command of Helm that takes no chart.
 func byHelm(target Target, flags deploy.Flags) source.Unit {
-	return source.Unit{Target: target, Flags: flags, Deployer: byhelm.CommandLine{}}
+	return source.Unit{Target: target, Flags: flags, Deployer: byhelm.CommandLine{StorageNamespace: target.StorageNamespace}}
 }
 
-func notFound(t Target) error { return &store.NotFoundError{Name: t.Name, Namespace: t.Namespace} }
+func notFound(t Target) error {
+	return &store.NotFoundError{Name: t.Name, Namespace: cmp.Or(t.StorageNamespace, t.Namespace)}
+}

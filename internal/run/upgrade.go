@@ -65,9 +65,23 @@ func (d *draft) sides(ctx context.Context, old oldSide, earlier crd.Set) (sides,
 	// The stored objects are read while the chart renders.
 	err = parallel.All(
 		func() (err error) { s.from, s.lastDeployed, err = upgrade.Old(); return err },
+		func() (err error) { s.revision, err = d.askedRevision(ctx, from.cluster, job); return err },
 		func() (err error) { s.to, err = d.render(ctx, upgrade.New); return err })
 	s.to.Unchecked = slices.Concat(from.limits, s.to.Unchecked)
 	return s, err
+}
+
+// askedRevision returns that of --revision, if a cluster is asked.
+func (d *draft) askedRevision(ctx context.Context, c connection, job deploy.Job) (side.Side, error) {
+	if d.Revision == 0 || c.Cluster == nil {
+		return side.Side{}, nil
+	}
+	name, _ := d.Deployer.Records(d.Release())
+	stored, err := c.Records.Revision(ctx, name.Namespace, name.Name, d.Revision)
+	if err != nil {
+		return side.Side{}, err
+	}
+	return side.Stored(stored, job.RenderEnv())
 }
 
 // removal is sides for a unit that is to go, and so has no new side.

@@ -94,7 +94,7 @@ type ServerReady struct {
 type webhookServers struct{}
 
 func (webhookServers) judge(ctx context.Context, v view, t turn) []Fact {
-	noDryRun := t.DryRunForbidden() || !v.checks.DryRun.AllowsDryRunWrites()
+	noDryRun := t.DryRunForbidden() || !v.checks.AllowsDryRunWrites()
 	for _, webhook := range webhooksIn(ctx, v, noDryRun) {
 		if t.sends() && webhook.ClientConfig.Service != nil && webhook.MustAnswer(ctx, requestOf(ctx, v, t)) {
 			if failure := unserved(ctx, v, webhook); failure != nil {

@@ -59,9 +59,9 @@ func (s server) merge(ctx context.Context, t *trial) (err error) {
 func (s server) where(t *trial) merge.Where {
 	serverCannotTell := t.Serving != Served || t.Live.State == DeletedEarlier
 	// Credentials that may write a chart's objects need not be allowed to store a release.
-	mustBeAllowed := s.checks.DryRun == deploy.DryRunServer && !s.checks.CheckPermissions && t.Part != deploy.InHousekeeping
+	mustBeAllowed := s.checks.RequiresDryRunWrites() && !s.checks.CheckPermissions && t.Part != deploy.InHousekeeping
 	switch {
-	case serverCannotTell || !s.checks.DryRun.AllowsDryRunWrites():
+	case serverCannotTell || !s.checks.AllowsDryRunWrites():
 		return merge.Local
 	case mustBeAllowed:
 		return merge.Server

@@ -58,7 +58,7 @@ func (s server) tryOne(ctx context.Context, t *trial) (err error) {
 // merges reports whether the item's write, if it is sent, is worked out on the live object.
 func (s server) merges(t *trial) bool {
 	if t.Part == deploy.InHousekeeping {
-		return t.Write != nil && s.checks.Merges() && s.checks.DryRun.AllowsDryRunWrites()
+		return t.Write != nil && s.checks.Merges() && s.checks.AllowsDryRunWrites()
 	}
 	return t.Write != nil && (s.checks.Merges() || t.Write.Original == deploy.NoOriginal)
 }

@@ -53,6 +53,8 @@ type setting struct {
 
 // Run simulates a script. With a nil server, the old side stands for the cluster.
 func Run(ctx context.Context, server Server, script deploy.Script, checks deploy.Checks, around Surroundings) (Result, error) {
+	// A comparison with live objects asks for the server's checks, also where it cannot be made.
+	checks.ServerChecks = checks.ServerChecks || server == nil && checks.ThreeWay
 	// With no record to compare, a plan goes by the live objects.
 	checks.ThreeWay = server != nil && (checks.ThreeWay || script.KeepsNoRecord)
 	given := setting{script: script, checks: checks, around: around}

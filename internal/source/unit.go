@@ -19,6 +19,10 @@ import (
 // Target names a release, and says where it is and how to compare it.
 type Target struct {
 	Name, Namespace string
+	// StorageNamespace holds the records of a release of Helm's command line, if its own does not.
+	StorageNamespace string
+	// Revision is the one to compare with in the place of the deployed one, or 0.
+	Revision int
 	// Environment is the helmfile's, if one was named.
 	Environment string
 	// DeclaredBy is the object of Flux or Argo CD that declares it, if one does.

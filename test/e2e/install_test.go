@@ -144,7 +144,7 @@ func TestEarlierBackendIsReplaced(t *testing.T) {
 			n.write(".home/plugins/"+dir+"/bin/diff2", "#!/bin/sh\necho "+version+"\n")
 		}
 		replaced := func() {
-			assert.Equal(t, "3.15.11+diff2."+n.version+"\n", n.must("helm", "diff", "version"))
+			assert.Equal(t, "3.15.13+diff2."+n.version+"\n", n.must("helm", "diff", "version"))
 			assert.NotContains(t, n.must("helm", "plugin", "list"), earlier)
 			assert.Equal(t, "diff2\n", n.shell(`ls -A "$HELM_PLUGINS/helm-diff2-as-diff/bin"`).stdout)
 			n.works("diff")

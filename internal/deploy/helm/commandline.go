@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -16,6 +17,8 @@ import (
 type CommandLine struct {
 	// AsHelmDiff says that the plan stands in for helm-diff's.
 	AsHelmDiff bool
+	// StorageNamespace holds the records, if the release's own does not.
+	StorageNamespace string
 }
 
 // Helm is the one that has called the plugin.
@@ -23,9 +26,9 @@ func (CommandLine) Helm(ctx context.Context, caller deploy.Caller) (sdk.Version,
 	return caller(ctx)
 }
 
-// Records are beside the release's objects.
-func (CommandLine) Records(release merge.Release) (store.Name, bool) {
-	return store.Name{Namespace: release.Namespace, Name: release.Name}, true
+// Records are as a rule beside the release's objects.
+func (c CommandLine) Records(release merge.Release) (store.Name, bool) {
+	return store.Name{Namespace: cmp.Or(c.StorageNamespace, release.Namespace), Name: release.Name}, true
 }
 
 // Read returns the release's history.
@@ -44,6 +47,9 @@ func (c CommandLine) Upgrade(job deploy.Job, from deploy.State, to side.Loaded) 
 	command, err := client.Upgrade()
 	if err != nil {
 		return deploy.Upgrade{}, err
+	}
+	if name, _ := c.Records(job.Release); command.Record != nil && name.Namespace != job.Release.Namespace {
+		command.Record.Elsewhere = true
 	}
 	return Recorded{State: from, Namespace: job.Release.Namespace, AsHelmDiff: c.AsHelmDiff}.Upgrade(job, command, to)
 }

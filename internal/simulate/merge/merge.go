@@ -134,7 +134,7 @@ func (m Merger) apply(ctx context.Context, in Input) (Outcome, error) {
 		return Outcome{}, err
 	}
 	if m.lacksRequiredRight(outcome.Refusal) {
-		return Outcome{}, fmt.Errorf("%s; --dry-run=server needs the right to write, and --dry-run=none does not", outcome.Refusal.Message)
+		return Outcome{}, fmt.Errorf("%s; a merge on the server needs the right to write; --dry-run=none and --three-way-merge-mode=client do not", outcome.Refusal.Message)
 	}
 	return m.finishLocally(ctx, in, outcome)
 }

@@ -37,11 +37,15 @@ func (o Output) suppresses(kind string) bool {
 }
 
 // Upgrade is the flags that `upgrade` has beside those of every plan.
-type Upgrade struct{ Mode }
+type Upgrade struct {
+	Mode
+	revision uint
+}
 
 // Register adds them.
 func (u *Upgrade) Register(f *pflag.FlagSet) {
 	u.Mode.Register(f)
+	f.UintVar(&u.revision, "revision", 0, "compare with this revision, and not with the deployed one")
 	RegisterRender(f, &u.Spec)
 	RegisterChart(f, &u.Spec.Source)
 	registerDeploy(f, &u.Flags)
@@ -56,7 +60,8 @@ func (u *Upgrade) Unit(target source.Target, chart string, out Output) source.Un
 	if out.AsHelmDiff && flags.Install {
 		flags.AllowUnreleased = true
 	}
-	deployer := byhelm.CommandLine{AsHelmDiff: out.AsHelmDiff}
+	deployer := byhelm.CommandLine{AsHelmDiff: out.AsHelmDiff, StorageNamespace: target.StorageNamespace}
+	target.Revision = int(u.revision)
 	// lookup must read what it read for the review, which may have run under the other name.
 	if binding := out.Reviewed.BindingOf(target.Namespace, target.Name); binding != nil {
 		deployer.AsHelmDiff = binding.AsHelmDiff

@@ -16,16 +16,18 @@ import (
 // Helm is Helm's global flags. Helm takes most of them for itself and hands them on as variables;
 // they are flags here for when diff2 runs alone.
 type Helm struct {
-	Namespace    string
-	cluster      cluster.Settings
-	repositories helm.Settings
-	timeout      time.Duration
-	Debug        bool
+	Namespace        string
+	storageNamespace string
+	cluster          cluster.Settings
+	repositories     helm.Settings
+	timeout          time.Duration
+	Debug            bool
 }
 
 // Register adds them.
 func (h *Helm) Register(f *pflag.FlagSet) {
 	f.StringVarP(&h.Namespace, "namespace", "n", "", "namespace of the release")
+	f.StringVar(&h.storageNamespace, "storage-namespace", "", "namespace of the release's records, if that is another")
 	f.StringVar(&h.cluster.Kubeconfig, "kubeconfig", "", "path of the kubeconfig")
 	f.StringVar(&h.cluster.Context, "kube-context", "", "context of the kubeconfig to use")
 	f.DurationVar(&h.timeout, "timeout", 5*time.Minute, "give up on a release's plan after this long; 0 never does")
@@ -88,7 +90,7 @@ func (h *Helm) Target(name string) source.Target {
 	if namespace == "" {
 		namespace = settings.DefaultNamespace()
 	}
-	return source.Target{Name: name, Namespace: namespace, Cluster: settings, Repositories: h.repositories, Timeout: h.timeout}
+	return source.Target{Name: name, Namespace: namespace, StorageNamespace: h.storageNamespace, Cluster: settings, Repositories: h.repositories, Timeout: h.timeout}
 }
 
 // Debugging reports whether --debug was given, to the plugin or to Helm.

@@ -13,7 +13,8 @@ import (
 type Operation struct {
 	Flags deploy.Flags
 	// DryRun is the word that was given, or empty.
-	DryRun string
+	DryRun    string
+	mergeMode string
 }
 
 // Register adds those that upgrade, rollback and uninstall share.
@@ -21,6 +22,8 @@ func (o *Operation) Register(f *pflag.FlagSet) {
 	f.VarPF(NewChoice(&o.DryRun, "", "client", "none", "server").WithBool("client", "none"), "dry-run", "",
 		"client: ask no cluster; none: only read; server: also use lookup and dry-run writes").NoOptDefVal = "client"
 	f.BoolVar(&o.Flags.ThreeWay, "three-way-merge", false, "compare the live objects with what they will be")
+	f.Var(NewChoice(&o.mergeMode, "auto", "auto", "server", "client"), "three-way-merge-mode",
+		"where --three-way-merge merges: client, server, or auto for the server if it may")
 	f.BoolVar(&o.Flags.CheckPermissions, "check-permissions", false, "these credentials will deploy: list the rights that they lack")
 	f.BoolVar(&o.Flags.NoHooks, "no-hooks", false, "leave out hooks")
 	RegisterAdmission(f, &o.Flags.Admission)
@@ -40,6 +43,9 @@ func (o *Operation) Options(out Output) deploy.Flags {
 	flags := o.Flags
 	flags.DryRun = map[string]deploy.DryRun{"client": deploy.DryRunClient, "none": deploy.DryRunNone, "server": deploy.DryRunServer}[o.DryRun]
 	flags.ThreeWay = flags.ThreeWay || flags.TakeOwnership
+	if flags.ThreeWay {
+		flags.MergeMode = map[string]deploy.MergeMode{"client": deploy.MergeOnClient, "server": deploy.MergeOnServer}[o.mergeMode]
+	}
 	flags.ServerChecks = out.FailOn != ""
 	flags.ForceConflictsIfServerSide = os.Getenv("HELM_DIFF_FORCE_CONFLICTS") == "true"
 	return flags

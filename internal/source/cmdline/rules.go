@@ -72,7 +72,7 @@ func (r *ruleFlags) own(given *pflag.FlagSet, batch Output) (own source.Rules, e
 	}
 	own.Saved.DetailedExitCode = given.Changed("detailed-exitcode") && r.detailedExitCode
 	own.Saved.ExpandEmbedded = given.Changed("expand-embedded") && r.expandEmbedded
-	own.Unheeded = slices.DeleteFunc([]string{"output", "output-file", "max-size", "marker", "comment"}, func(name string) bool { return !given.Changed(name) })
+	own.Unheeded = slices.DeleteFunc([]string{"output", "output-file", "diff-tool", "max-size", "marker", "comment"}, func(name string) bool { return !given.Changed(name) })
 	return own, nil
 }
 

@@ -19,7 +19,7 @@ const Name = "diff"
 
 const (
 	// compatible is the helm-diff whose flags are all taken. helmfile reads it to choose what to pass.
-	compatible = "3.15.11"
+	compatible = "3.15.13"
 	folder     = "helm-diff2-as-diff"
 	// Helm looks for plugins one folder deep, and so does not find one in here.
 	asideFolder = ".set-aside-by-diff2"
