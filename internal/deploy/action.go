@@ -145,6 +145,12 @@ const (
 	ReplaceImmutable
 )
 
+// IsPrune reports whether the action deletes an object that leaves the release.
+func IsPrune(action Action) bool {
+	deletion, deletes := action.(*Delete)
+	return deletes && deletion.Purpose == Prune
+}
+
 // AwaitHook waits until a hook that has been written has run.
 type AwaitHook struct {
 	Item  *Item

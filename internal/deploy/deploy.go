@@ -25,6 +25,8 @@ type Script struct {
 	// Rights are those that it needs besides what its actions do.
 	Rights []Right
 	Notes  []Note
+	// OnForbiddenUpdate, if it is set, is run in this one's place once the server answers a write with "Forbidden: updates".
+	OnForbiddenUpdate *Script
 }
 
 // Hooks lists each run of a hook, in order.

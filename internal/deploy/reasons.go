@@ -8,6 +8,7 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/internal/render/helm/store"
 	"github.com/helm-diff2/helm-diff2/manifest"
+	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 // Kept says why an object that leaves the release stays in the cluster. The zero value says that it does not.
@@ -104,6 +105,12 @@ type (
 	}
 	// Suspended says that the deployer does nothing until it is resumed.
 	Suspended struct{}
+	// NotForThisHelm names a setting of the deployer with which it fails under this Helm.
+	NotForThisHelm struct{ Setting, Helm string }
+	// RecreatesPods says that the pods of all workloads are deleted after the upgrade.
+	RecreatesPods struct{}
+	// ProgramRunsFirst says that the deployer runs a program before Helm, with its own credentials.
+	ProgramRunsFirst struct{ Hook plan.Object }
 )
 
 // The notes on an item.

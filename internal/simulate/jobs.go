@@ -34,6 +34,8 @@ type hookJob struct {
 	rbac view
 	// accountIsOwn says that the cluster is not read, and that the manifests have the account, and so its rights.
 	accountIsOwn bool
+	// isProgram says that it is no pod, but a program that the deployer runs before all else. That may do anything.
+	isProgram bool
 }
 
 // hookJobs are those that have run.
@@ -113,6 +115,9 @@ func (jobs hookJobs) mayWriteCRD(ctx context.Context, name string) (job plan.Obj
 // may names a Job that may use one of the verbs.
 func (jobs hookJobs) may(ctx context.Context, access cluster.Access, verbs ...string) (job plan.Object, found bool) {
 	for _, j := range jobs {
+		if j.isProgram {
+			return j.name, true
+		}
 		rules, known := j.rules(ctx, access.Namespace)
 		// A Job has an account of its own for a reason, so one whose rights cannot be read may have these.
 		if !known && len(rules) == 0 && j.account != "default" && !j.accountIsOwn {
@@ -135,7 +140,8 @@ func (jobs hookJobs) may(ctx context.Context, access cluster.Access, verbs ...st
 type lateKind struct{}
 
 func (lateKind) judge(ctx context.Context, v view, t turn) []Fact {
-	if t.Serving != Late || t.Write.Reading.Lookup == deploy.AtStart {
+	programRanFirst := len(v.jobs) > 0 && v.jobs[0].isProgram
+	if t.Serving != Late || t.Write.Reading.Lookup == deploy.AtStart && !programRanFirst {
 		return nil
 	}
 	return hookMayWriteCRD(ctx, v, t.Definition.Object.Name)

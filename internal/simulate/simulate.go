@@ -74,6 +74,12 @@ func Run(ctx context.Context, server Server, script deploy.Script, checks deploy
 	for _, t := range trials {
 		result.Outcomes = append(result.Outcomes, t.Outcome)
 	}
+	if script.OnForbiddenUpdate != nil {
+		if refused := forbiddenUpdates(result.Outcomes); len(refused) > 0 {
+			result, err = Run(ctx, server, *script.OnForbiddenUpdate, checks, around)
+			return startedOver(result, refused), err
+		}
+	}
 	result.Missing, result.User, err = cluster.missingRights(ctx, trials)
 	return result, err
 }

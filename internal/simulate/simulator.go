@@ -24,6 +24,9 @@ func newSimulator(given setting, cluster knownCluster, trials []*trial) *simulat
 		view:  view{setting: &given, cluster: cluster, neighbours: cluster.neighbours(), schemas: &schemas{}, trials: trials},
 		rules: newRulebook(cluster.depth(), trials), byItem: map[*deploy.Item]*trial{}, originals: originalsOf(trials),
 	}
+	if first, runs := deploy.Find[deploy.ProgramRunsFirst](given.script.Notes); runs {
+		s.view.jobs = hookJobs{{name: first.Hook, isProgram: true}}
+	}
 	for i, item := range given.script.Items {
 		s.byItem[item] = trials[i]
 	}

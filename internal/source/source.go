@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
 )
@@ -26,6 +27,8 @@ type Release struct {
 	Absent bool
 	// Needs holds the positions of the releases that are deployed before this one.
 	Needs []int
+	// Wrapper is the tool that runs Helm for it, or nil.
+	Wrapper Wrapper
 
 	// Fetched says that the source has downloaded or made the chart. BuildsDependencies says that it has left
 	// `helm dependency build` to the loader.
@@ -41,6 +44,11 @@ type Release struct {
 	Doubts []side.Unchecked
 	// Err says why it cannot be planned.
 	Err error
+}
+
+// Wrapper is a tool that deploys by running Helm's command line, and does more around it.
+type Wrapper interface {
+	Around(commandLine deploy.Deployer) deploy.Deployer
 }
 
 // Listing is the releases of one side of a pull request.

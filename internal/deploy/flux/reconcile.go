@@ -95,13 +95,8 @@ func (r reconciliation) reinstall(from, to side.Side, change deploy.Reinstalled)
 			deletion.Purpose, uninstall = deploy.Reinstall, append(uninstall, deletion)
 		}
 	}
-	script.Actions = append(uninstall, slices.DeleteFunc(script.Actions, isPrune)...)
+	script.Actions = append(uninstall, slices.DeleteFunc(script.Actions, deploy.IsPrune)...)
 	return script
-}
-
-func isPrune(action deploy.Action) bool {
-	deletion, deletes := action.(*deploy.Delete)
-	return deletes && deletion.Purpose == deploy.Prune
 }
 
 // withFluxsWrites gives Helm's script Flux's field manager, and Flux's own way with crds/: it reads the folder itself, takes

@@ -37,6 +37,10 @@ func notOwned(in *Input, o *simulate.Outcome) *plan.Finding {
 	} else if o.Stored != nil {
 		finding.Message += " Helm checks this because its apiVersion changes."
 	}
+	if first, runs := deploy.Find[deploy.ProgramRunsFirst](in.Notes); runs {
+		finding.Severity, finding.Fatal = plan.Warning, false
+		finding.Message += " It passes only if " + in.condition(simulate.HookClears{Job: first.Hook}) + "."
+	}
 	return finding
 }
 

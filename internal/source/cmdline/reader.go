@@ -63,6 +63,9 @@ func (r Reader) Unit(release source.Release, at source.Checkout) source.Unit {
 	if !release.Outline {
 		unit.Fingerprint = FlagsAndFiles + release.Inputs
 	}
+	if release.Wrapper != nil {
+		unit.Deployer = release.Wrapper.Around(unit.Deployer)
+	}
 	if r.Offline {
 		unit.Flags = WithoutCluster(unit.Flags)
 	}

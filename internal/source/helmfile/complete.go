@@ -2,7 +2,6 @@ package helmfile
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -63,7 +62,7 @@ func halving[Result any](
 
 func (o Options) diffTogether(ctx context.Context, wanted []outline) ([]source.Release, error) {
 	o.Selectors = selectors(wanted)
-	r := run{Options: o, environment: wanted[0].environment, offline: &offline{}, variables: o.variablesAtBase()}
+	r := run{Options: o.withHelmOf(mapped(wanted, func(r outline) state { return r.state })), environment: wanted[0].environment, offline: &offline{}, variables: o.variablesAtBase()}
 	for _, release := range wanted {
 		r.offline.Registries = r.offline.Registries || strings.HasPrefix(release.Chart, "oci://")
 		for _, repo := range release.repositories(release.state) {
@@ -91,7 +90,8 @@ func (o Options) diffTogether(ctx context.Context, wanted []outline) ([]source.R
 		if releases[i], _, err = release.join(release.state, calls); err != nil {
 			return nil, err
 		}
-		releases[i].Environment, releases[i].Inputs = release.environment, fmt.Sprint(release.repositories(release.state))
+		releases[i] = o.asSynced(release.state, release.release, releases[i])
+		releases[i].Environment = release.environment
 		o.noteResolved(release.state, release.release, releases[i].Args)
 		if o.addsRepository(release) {
 			releases[i].Args = append(releases[i].Args, ownRepositories...)

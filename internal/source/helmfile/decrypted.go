@@ -5,7 +5,6 @@ import (
 	"cmp"
 	cryptorand "crypto/rand"
 	"encoding/json"
-	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -25,15 +24,19 @@ func fileToDecrypt(arguments []string) (path string, decrypts bool) {
 	return arguments[2], arguments[1] == "decrypt" || arguments[1] == "view"
 }
 
-func recordDecrypted(private, path string, helm *exec.Cmd) error {
+func recordDecrypted(private, path string, helm *exec.Cmd, job *offline) error {
 	var plain bytes.Buffer
-	helm.Stdout = io.MultiWriter(helm.Stdout, &plain)
+	helm.Stdout = &plain
+	stored, _ := os.ReadFile(path) // Without it, all of the file counts as secret.
 	if err := helm.Run(); err != nil {
+		if text, canStandIn := job.withPlaceholders(string(stored)); canStandIn {
+			_, err = os.Stdout.WriteString(text)
+		}
 		return err
 	}
-	stored, _ := os.ReadFile(path) // Without it, all of the file counts as secret.
 	data, err := json.Marshal(decryptedFile{Plain: plain.Bytes(), Stored: stored})
-	return cmp.Or(err, os.WriteFile(filepath.Join(private, decryptedPrefix+cryptorand.Text()), data, 0o600))
+	_, writeErr := plain.WriteTo(os.Stdout)
+	return cmp.Or(err, writeErr, os.WriteFile(filepath.Join(private, decryptedPrefix+cryptorand.Text()), data, 0o600))
 }
 
 // noteDecrypted makes known what the recorder in this folder has seen decrypted.

@@ -29,6 +29,8 @@ type Options struct {
 	Secrets *secrets.Set
 	// Checkout's private folders keep the releases' values, which may be decrypted secrets.
 	source.Checkout
+	// underBase says that the releases are one side of a pull request.
+	underBase bool
 }
 
 // environments returns each that is named, or else the one without a name.
@@ -95,6 +97,7 @@ func (o Options) releasesOf(ctx context.Context, environment string) ([]source.R
 	if releases, err := o.allSimple(states); !errors.Is(err, errNotSimple) {
 		return releases, err
 	}
+	r.Options = o.withHelmOf(states)
 	r.SkipDeps = r.SkipDeps || !slices.ContainsFunc(states, state.mayFetch)
 	calls, err := r.diff(ctx)
 	if err != nil {

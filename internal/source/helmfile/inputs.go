@@ -29,7 +29,8 @@ func (r release) digest(s state, base *checkout.Base) string {
 	shared := without(s.all, "filepath", "helmBinary", "releases", "repositories", "environments", "values", "renderedvalues", "bases",
 		"helmfiles", "templates", "commonLabels", "hooks")
 	own := without(r.all, "chartPath", "needs", "labels")
-	settings, err := yaml.Marshal([]any{shared, own, s.Environments[s.environment].KubeContext, fmt.Sprint(r.repositories(s))})
+	settings, err := yaml.Marshal([]any{shared, own, s.Environments[s.environment].KubeContext, fmt.Sprint(r.repositories(s)),
+		s.helm.version.Version, r.recordLabels(s), ciphertextOf(s, nil)})
 	text := base.Plain(string(settings))
 	for _, path := range slices.Concat(r.valuesFiles(s), r.otherFiles(s)) {
 		data, readErr := os.ReadFile(path)

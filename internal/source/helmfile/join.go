@@ -14,6 +14,14 @@ func (o Options) join(states []state, calls []call, selected bool) ([]source.Rel
 	releases, err := withNeeds(states, selected, func(s state, r release) (source.Release, bool, error) {
 		joined, planned, err := r.join(s, calls)
 		o.noteResolved(s, r, joined.Args)
+		if !planned || r.absent() {
+			return joined, planned, err
+		}
+		// With --dry-run, they are all that is known of the cluster's.
+		if !o.NeedsKubeVersion {
+			joined.Args = r.withoutAPIVersions(s, joined.Args)
+		}
+		joined = o.asSynced(s, r, joined)
 		return joined, planned, err
 	})
 	// A release that helmfile diffs and this list lacks would be a change that nobody hears of.
@@ -103,5 +111,7 @@ func (r release) callAmong(s state, calls []call) int {
 
 // named returns the release with no more than it takes to tell it from others, or to uninstall it.
 func (r release) named(s state) source.Release {
-	return source.Release{Name: r.Name, Absent: r.absent(), Dir: s.dir, Args: slices.Concat(r.uninstallFlags(s), r.suppressFlags())}
+	return source.Release{
+		Name: r.Name, Absent: r.absent(), Dir: s.dir, Args: slices.Concat(r.uninstallFlags(s), r.suppressFlags()), Wrapper: r.syncSettings(s),
+	}
 }

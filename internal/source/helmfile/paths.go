@@ -38,6 +38,8 @@ type set struct {
 
 type hook struct {
 	Events []string `yaml:"events"`
+	// Command is empty for kubectlApply.
+	Command string `yaml:"command"`
 }
 
 func (s state) path(name string) string { return source.Release{Dir: s.dir}.Path(name) }

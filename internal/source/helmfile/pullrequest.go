@@ -28,6 +28,7 @@ type completing struct {
 // List returns the releases of both sides in outline.
 func (o Options) List(ctx context.Context, head, base source.Checkout) (headListing, baseListing source.Listing) {
 	pr := &pullRequest{}
+	o.underBase = true
 	pr.head.whole, pr.base.whole = map[releaseKey]*source.Release{}, map[releaseKey]*source.Release{}
 	_ = parallel.All(
 		func() error { pr.head.listed = o.list(ctx, head); return nil },

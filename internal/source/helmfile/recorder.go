@@ -67,6 +67,9 @@ func installRecorder(private string, s settings) (recorder string, err error) {
 	if os.Symlink(self, recorder) != nil {
 		err = wholefile.Copy(self, recorder)
 	}
+	if s.Offline != nil {
+		err = cmp.Or(err, installSecretsPlugin(recorder))
+	}
 	plugin := filepath.Join(private, pluginsDir, backend.Name)
 	data, _ := json.Marshal(s)
 	return recorder, cmp.Or(err,
@@ -111,7 +114,7 @@ func RunRecorder(ctx context.Context, argv []string) error {
 	helm := exec.CommandContext(ctx, actual.Helm, arguments...)
 	helm.Env, helm.Stdin, helm.Stdout, helm.Stderr = append(os.Environ(), "HELM_PLUGINS="+actual.Plugins), os.Stdin, os.Stdout, os.Stderr
 	if file, decrypts := fileToDecrypt(arguments[start:]); decrypts {
-		return recordDecrypted(private, file, helm)
+		return recordDecrypted(private, file, helm, actual.Offline)
 	}
 	return helm.Run()
 }

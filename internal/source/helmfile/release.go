@@ -9,17 +9,8 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 )
 
-// upgradeSettings are passed to `helm upgrade` and not to `helm diff`.
-type upgradeSettings struct {
-	Force           *bool `yaml:"force"`
-	ForceConflicts  *bool `yaml:"forceConflicts"`
-	CreateNamespace *bool `yaml:"createNamespace"`
-}
-
 // release is one release of a state.
 type release struct {
-	upgradeSettings `yaml:",inline"`
-
 	Name          string   `yaml:"name"`
 	Namespace     string   `yaml:"namespace"`
 	KubeContext   string   `yaml:"kubeContext"`
@@ -63,21 +54,6 @@ func (r release) enabled(s state) bool {
 		return true
 	}
 	return fieldpath.Get[bool](s.Values, strings.Split(r.Condition, ".")...)
-}
-
-func (r release) upgradeFlags(s state) []string {
-	var flags []string
-	if force := cmp.Or(r.Force, s.Defaults.Force); force != nil && *force {
-		flags = append(flags, "--force-replace")
-	}
-	if force := cmp.Or(r.ForceConflicts, s.Defaults.ForceConflicts); force != nil && *force {
-		flags = append(flags, "--force-conflicts")
-	}
-	if create := cmp.Or(r.CreateNamespace, s.Defaults.CreateNamespace); create == nil || *create {
-		flags = append(flags, "--create-namespace")
-	}
-	flags = append(flags, "--install")
-	return append(flags, strings.Fields(strings.Join(s.Defaults.SyncArgs, " "))...)
 }
 
 // uninstallFlags are those that helmfile would give to a diff, which it does not run for a release that it deletes.

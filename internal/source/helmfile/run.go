@@ -25,6 +25,8 @@ type run struct {
 	offline *offline
 	// variables are more of helmfile's.
 	variables []string
+	// unrecorded leaves helmfile its own choice of Helm.
+	unrecorded bool
 }
 
 func (r run) build(ctx context.Context) ([]state, error) {
@@ -46,6 +48,9 @@ func (r run) build(ctx context.Context) ([]state, error) {
 		err = cmp.Or(err, s.checkPaths(r.Guard))
 		// A template may hand the environment's password to a chart under any key.
 		r.Secrets.AddCredentials(s.Values)
+	}
+	if err == nil {
+		r.findHelms(ctx, states)
 	}
 	return states, err
 }
@@ -72,7 +77,11 @@ func (r run) start(ctx context.Context, subcommand []string) (output []byte, pri
 	if err != nil {
 		return nil, "", fmt.Errorf("cannot set up the stand-in for Helm: %w", err)
 	}
-	command := exec.CommandContext(ctx, "helmfile", slices.Concat(r.arguments(), []string{"--helm-binary", recorder}, subcommand)...)
+	arguments := r.arguments()
+	if !r.unrecorded {
+		arguments = append(arguments, "--helm-binary", recorder)
+	}
+	command := exec.CommandContext(ctx, "helmfile", append(arguments, subcommand...)...)
 	if dir := r.Base.Path("."); r.Base != nil && !r.Lacks(".") {
 		command.Dir = dir
 	}

@@ -2,7 +2,6 @@ package helmfile
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -15,10 +14,7 @@ import (
 // A run of helmfile takes longer than the render of a chart. So the call for a simple release is worked out here:
 // one that has a chart, a version and values as they are written, and no setting but these, which no diff is given.
 func deployOnlyKeys() []string {
-	return []string{
-		"wait", "waitForJobs", "waitRetries", "timeout", "atomic", "cleanupOnFail", "historyMax", "recreatePods", "createNamespace", "force",
-		"forceConflicts", "deleteWait", "deleteTimeout", "cascade", "kubeContext",
-	}
+	return slices.Concat(syncKeys(), idleKeys(), []string{"kubeContext"})
 }
 
 func hasOnly(table any, keys ...string) bool {
@@ -28,13 +24,13 @@ func hasOnly(table any, keys ...string) bool {
 
 func (r outline) hasSimpleSettings() bool {
 	release := append(deployOnlyKeys(), "name", "namespace", "chart", "chartPath", "version", "values", "labels", "needs", "installed", "condition",
-		"description", "inherit", "suppressDiff")
+		"inherit", "suppressDiff")
 	state := []string{
 		"filepath", "helmBinary", "kustomizeBinary", "releases", "repositories", "environments", "values", "renderedvalues", "bases", "helmfiles",
 		"templates", "commonLabels", "helmDefaults",
 	}
 	return hasOnly(r.all, release...) && hasOnly(r.state.all, state...) &&
-		hasOnly(r.state.all["helmDefaults"], append(deployOnlyKeys(), "skipDeps", "skipRefresh", "syncArgs")...) &&
+		hasOnly(r.state.all["helmDefaults"], append(deployOnlyKeys(), "skipDeps", "skipRefresh")...) &&
 		os.Getenv("HELMFILE_KUBE_CONTEXT") == ""
 }
 
@@ -44,7 +40,7 @@ func (o Options) simple(r outline) (_ source.Release, isSimple bool) {
 		return source.Release{}, false
 	}
 	release := r.named(r.state)
-	release.Environment, release.Inputs = r.environment, fmt.Sprint(r.repositories(r.state))
+	release.Environment = r.environment
 	release.Args = slices.Concat(release.Args, []string{"--reset-values"}, r.upgradeFlags(r.state))
 	if r.Version != "" {
 		release.Args = append(release.Args, "--version", r.Version)
@@ -57,6 +53,7 @@ func (o Options) simple(r outline) (_ source.Release, isSimple bool) {
 	}
 	if isSimple {
 		o.noteResolved(r.state, r.release, release.Args)
+		release = o.asSynced(r.state, r.release, release)
 	}
 	return release, isSimple
 }
@@ -109,8 +106,9 @@ func (o Options) plainValues(s state, entry any) string {
 		}
 		return s.path(name)
 	}
+	_, isTable := entry.(map[string]any)
 	text, err := yaml.Marshal(entry)
-	if err != nil || goesToVals(text) {
+	if !isTable || err != nil || goesToVals(text) {
 		return ""
 	}
 	path, err := o.privateValues([]byte(o.Base.AsDeployed(string(text))))

@@ -16,15 +16,14 @@ import (
 // state is one file, as `helmfile build` prints it. They come in the order in which helmfile deploys them.
 type state struct {
 	Defaults struct {
-		upgradeSettings `yaml:",inline"`
-		KubeContext     string   `yaml:"kubeContext"`
-		SyncArgs        []string `yaml:"syncArgs"`
-		DiffArgs        []string `yaml:"diffArgs"`
-		SuppressLines   []string `yaml:"suppressOutputLineRegex"`
-		Args            []string `yaml:"args"`
-		PostRenderer    string   `yaml:"postRenderer"`
-		SkipDeps        bool     `yaml:"skipDeps"`
-		SkipRefresh     bool     `yaml:"skipRefresh"`
+		KubeContext   string   `yaml:"kubeContext"`
+		SyncArgs      []string `yaml:"syncArgs"`
+		DiffArgs      []string `yaml:"diffArgs"`
+		SuppressLines []string `yaml:"suppressOutputLineRegex"`
+		Args          []string `yaml:"args"`
+		PostRenderer  string   `yaml:"postRenderer"`
+		SkipDeps      bool     `yaml:"skipDeps"`
+		SkipRefresh   bool     `yaml:"skipRefresh"`
 	} `yaml:"helmDefaults"`
 	Environments map[string]struct {
 		KubeContext string `yaml:"kubeContext"`
@@ -41,6 +40,7 @@ type state struct {
 	FilePath string `yaml:"filepath"`
 
 	environment, file, dir string
+	helm                   helmBinary
 	// shared holds the repositories that only other files declare.
 	shared []repository
 	// all holds every key.

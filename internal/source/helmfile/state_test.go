@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	byhelmfile "github.com/helm-diff2/helm-diff2/internal/deploy/helmfile"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 )
 
@@ -29,7 +30,7 @@ renderedvalues: {a: {enabled: false, b: {enabled: true}}, c: {enabled: "true"}}
 	require.NoError(t, err)
 	uninstall := func(name, context, pattern string, more ...string) source.Release {
 		args := []string{"--kube-context", context, "--suppress-output-line-regex", pattern, "--fail-on", "warning"}
-		return source.Release{Name: name, Absent: true, Dir: "/platform", Args: append(args, more...)}
+		return source.Release{Name: name, Absent: true, Dir: "/platform", Args: append(args, more...), Wrapper: byhelmfile.Settings{}}
 	}
 	assert.Equal(t, []source.Release{uninstall("plain", "east", "a", "--suppress=*"), uninstall("nested", "west", "b"), uninstall("literal", "east", "a")}, releases)
 }

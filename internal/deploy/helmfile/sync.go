@@ -1,0 +1,104 @@
+package helmfile
+
+import (
+	"slices"
+
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	"github.com/helm-diff2/helm-diff2/internal/deploy/helm"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm/store"
+	"github.com/helm-diff2/helm-diff2/internal/render/side"
+	"github.com/helm-diff2/helm-diff2/plan"
+)
+
+// syncing is what helmfile does about one release. It is a deploy.Procedure.
+type syncing struct {
+	Settings
+	upgrade       deploy.Procedure
+	client        helm.Client
+	newCiphertext bool
+}
+
+// Outline returns what is known of it before the chart is rendered.
+func (s syncing) Outline() deploy.Operation { return s.upgrade.Outline() }
+
+// Script is Helm's upgrade, with the reinstall that may take its place.
+func (s syncing) Script(from, to side.Side) deploy.Script {
+	script := s.withSettings(s.upgrade.Script(from, to))
+	upgrades := script.Name == plan.Upgrade
+	refused := s.refusedKeys()
+	for _, key := range refused {
+		script.Notes = append(script.Notes, deploy.NotForThisHelm{Setting: key, Helm: s.client.Version.Version})
+	}
+	_, obstructed := deploy.Find[deploy.Obstructed](script.Notes)
+	if !upgrades || obstructed || len(refused) > 0 {
+		return script
+	}
+	if s.RecreatePods {
+		script.Notes = append(script.Notes, deploy.RecreatesPods{})
+	}
+	if s.ReinstallIfForbidden {
+		script.OnForbiddenUpdate = new(s.withSettings(s.reinstall(from, to)))
+	}
+	return script
+}
+
+func (s syncing) refusedKeys() []string {
+	switch {
+	case s.client.Version.Major() < 4:
+		return s.NeedHelm4
+	case s.RecreatePods:
+		return []string{"recreatePods"}
+	}
+	return nil
+}
+
+func (s syncing) withSettings(script deploy.Script) deploy.Script {
+	script.HasPlaceholders = s.Ciphertext != ""
+	script.ChangesRecord = script.ChangesRecord || s.newCiphertext
+	if s.FirstHook == (plan.Object{}) {
+		return script
+	}
+	script.Notes = append(script.Notes, deploy.ProgramRunsFirst{Hook: s.FirstHook})
+	for _, action := range script.Actions {
+		// A kind that nothing defines is no error, as the hook may apply its CRD.
+		if write, writes := action.(*deploy.Write); writes {
+			write.Reading.Strict = false
+		}
+	}
+	return script
+}
+
+// reinstall is `helm uninstall` with its hooks, and then a first install. helmfile gives this uninstall none of the release's flags.
+func (s syncing) reinstall(from, to side.Side) deploy.Script {
+	upgrade, history := s.Outline(), s.client.History
+	fresh := s.client
+	fresh.History = store.History{Resource: history.Resource}
+	install := fresh.Offline(false)
+	if !upgrade.Offline {
+		install, _ = fresh.Upgrade() // The upgrade has got by with the same flags.
+	}
+	if install.Record != nil {
+		install.Record.Pruned = history.Revisions
+	}
+	install.Name, install.Deployer = upgrade.Name, "helmfile"
+	script := install.Script(from, to)
+
+	uninstall := helm.Client{Release: s.client.Release, Version: s.client.Version, History: history}.Uninstall()
+	var hooks []*deploy.Write
+	for _, action := range uninstall.Script(from, side.Side{}).Actions {
+		if hook, writes := action.(*deploy.Write); writes && !slices.Contains(hooks, hook) {
+			hooks, script.Items = append(hooks, hook), append(script.Items, hook.Item)
+		}
+	}
+	var deletions []deploy.Action
+	for _, item := range script.Items {
+		if !item.Managed() || item.Stored == nil {
+			continue
+		}
+		if deletion := uninstall.Uninstalls(item); deletion != nil {
+			deletion.Purpose, deletions = deploy.Reinstall, append(deletions, deletion)
+		}
+	}
+	script.Actions = append(uninstall.AroundHooks(hooks, deletions), slices.DeleteFunc(script.Actions, deploy.IsPrune)...)
+	return script
+}
