@@ -19,8 +19,13 @@ func (f *fleet) input(name, text string) {
 	}
 	f.write(name, text+"\n")
 	f.mayEdit("sed -i.bak s/old/new/ %s; rm %[1]s.bak", name)
+	remark := "# a remark"
+	if strings.Contains(name, "templates") {
+		// A comment of YAML would be part of Helm's manifest, and so a change.
+		remark = "{{- /* a remark */ -}}"
+	}
 	f.mayEdit(f.oneOf(
-		"echo '# a remark' >> %s", "chmod -x %s", "echo '/%s text eol=crlf' >> .gitattributes", "echo '/%s export-ignore' >> .gitattributes",
+		"echo '"+remark+"' >> %s", "chmod -x %s", "echo '/%s text eol=crlf' >> .gitattributes", "echo '/%s export-ignore' >> .gitattributes",
 		"cp %s copy.txt", "sed -i.bak s/old/new/ %s; rm %[1]s.bak",
 	), name)
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-// casesPerRepository share one base, which is rendered once. Each of them makes another edit.
+// casesPerRepository share one base, which is rendered once.
 const casesPerRepository = 10
 
 // TestBaseOracle generates a repository, makes one edit, and holds the plan of --base against what the real helm,
