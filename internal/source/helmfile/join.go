@@ -84,7 +84,7 @@ func (r release) join(s state, calls []call) (joined source.Release, planned boo
 	}
 	calls[i].joined = true
 	joined = source.Release{
-		Name: r.Name, Chart: calls[i].Chart, Dir: calls[i].Dir, Args: slices.Concat(calls[i].Flags, r.upgradeFlags(s), r.suppressFlags()),
+		Name: r.Name, Chart: calls[i].Chart, Dir: calls[i].Dir, Args: slices.Concat(r.syncArguments(s, calls[i].Flags), r.suppressFlags()),
 		Fetched: r.localChart(s) == "" && filepath.IsAbs(calls[i].Chart), BuildsDependencies: calls[i].BuildsDependencies,
 	}
 	return joined, true, nil

@@ -18,7 +18,7 @@ func diffKeys() []string {
 		chart chartPath directory version devel forceGoGetter insecureSkipTLSVerify plainHttp skipDeps skipRefresh dependencies
 		values valuesTemplate valuesPathPrefix secrets set setTemplate setString env missingFileHandler missingFileHandlerConfig reuseValues
 		jsonPatches strategicMergePatches transformers forceNamespace postRenderer postRendererArgs adopt
-		args diffArgs templateArgs suppressDiff suppressOutputLineRegex enableDNS takeOwnership serverSide waitTemplate verifyTemplate
+		args diffArgs suppressDiff suppressOutputLineRegex enableDNS takeOwnership serverSide waitTemplate verifyTemplate
 		apiVersions kubeVersion disableAutoDetectedKubeVersionForDiff
 		disableValidation disableValidationOnInstall disableOpenAPIValidation skipSchemaValidation`)
 }
@@ -39,7 +39,10 @@ func idleKeys() []string {
 
 // uncheckedKeys bear on the deploy, and are not followed. Each has the words that say how.
 func uncheckedKeys() map[string]string {
-	return map[string]string{"trackFailOnError": "fails the deploy if kubedog does not see the objects become ready"}
+	return map[string]string{
+		"trackFailOnError": "fails the deploy if kubedog does not see the objects become ready",
+		"templateArgs":     "reaches the diff, and not the upgrade",
+	}
 }
 
 // unchecked returns a note for each key that is set, and is neither followed nor idle.

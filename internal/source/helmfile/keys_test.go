@@ -100,6 +100,19 @@ releases:
 	}
 }
 
+func TestDiffArgsChangeNoDeploy(t *testing.T) {
+	states, err := parseStates([]byte(`
+helmDefaults:
+  diffArgs: [--set a=old --context 3, --values old.yaml, -fold.yaml, --version=1 --take-ownership --suppress Secret]
+  syncArgs: [--set a=early]
+releases: [{name: r, createNamespace: false}]`), "default")
+	require.NoError(t, err)
+	ofDiff := "--version 2 --values own --set a=new --reset-values " +
+		"--set a=old --context 3 --values copy -fold.yaml --version=1 --take-ownership --suppress Secret --set of=args"
+	want := "--version 2 --install --set a=early --history-max=10 --values own --set a=new --reset-values --context 3 --suppress Secret --set of=args"
+	assert.Equal(t, strings.Fields(want), states[0].Releases[0].syncArguments(states[0], strings.Fields(ofDiff)))
+}
+
 func TestWhatIsNotChecked(t *testing.T) {
 	for text, want := range map[string]string{
 		"releases: [{chart: a/b, timeout: 5, wait: true}]":                              "",

@@ -41,10 +41,10 @@ func (o Options) simple(r outline) (_ source.Release, isSimple bool) {
 	}
 	release := r.named(r.state)
 	release.Environment = r.environment
-	release.Args = slices.Concat(release.Args, []string{"--reset-values"}, r.upgradeFlags(r.state))
 	if r.Version != "" {
 		release.Args = append(release.Args, "--version", r.Version)
 	}
+	release.Args = slices.Concat(release.Args, r.upgradeFlags(r.state), []string{"--reset-values"})
 	isSimple = o.findChart(r, &release)
 	for i := 0; isSimple && i < len(r.Values); i++ {
 		path := o.plainValues(r.state, r.Values[i])

@@ -140,20 +140,3 @@ func (o Options) verifyFlags(s state, r release) (flags []string, checked bool) 
 	}
 	return []string{"--verify", "--keyring", keyring}, o.Guard.Check(keyring, s.dir) == nil && exists(keyring)
 }
-
-// withoutAPIVersions takes out what helmfile tells only the diff. The upgrade sees the APIs of the cluster.
-func (r release) withoutAPIVersions(s state, arguments []string) []string {
-	listed, _ := r.all["apiVersions"].([]any)
-	if len(listed) == 0 {
-		listed, _ = s.all["apiVersions"].([]any)
-	}
-	for _, version := range listed {
-		for i := 1; i < len(arguments); i++ {
-			if arguments[i-1] == "--api-versions" && arguments[i] == version {
-				arguments = slices.Delete(arguments, i-1, i+1)
-				break
-			}
-		}
-	}
-	return arguments
-}
