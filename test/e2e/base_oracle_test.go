@@ -137,7 +137,9 @@ func (f *fleet) judge(t *testing.T, base map[string]string, edit string) {
 		"git add -A; git commit -q --allow-empty -m edit", f.cloning("pr"),
 	}, "\n"))
 	job := f.in(t, f.job)
-	planned := job.runOnce(slices.Concat([]string{"diff2", "batch", "--base", "origin/main", "--output", "plan", "--detailed-exitcode"}, f.arguments)...)
+	// What a `ref+` gives may be masked.
+	command := strings.Fields("diff2 batch --base origin/main --output plan --detailed-exitcode --show-secrets")
+	planned := job.runOnce(slices.Concat(command, f.arguments)...)
 	head, rendered := f.render(t)
 	story := fmt.Sprintf("edit: %s\nrender: %s\n%s\nplan: %s", edit, f.renders, rendered.stderr, planned.stderr)
 	if rendered.status != 0 {
