@@ -65,11 +65,11 @@ func newRulebook(known depth, trials []*trial) rulebook {
 		onWrite: []rule{
 			ownPolicies{},
 			inSeries{ownValidation{}, from(rulesOfOldSide, policies, schemaInForce{}, barePod{pods}, claimSize{}), from(rulesRead, unaskedWebhooks{})},
-			unreadable{}, newNames(trials), namespaces{}, droppedFields{}, variableSetTwice{}, versionWithdrawn{}, comingSchema{}, podSecurity{},
+			unreadable{}, newNames(trials), namespaces{}, droppedFields{}, keptFields{}, variableSetTwice{}, versionWithdrawn{}, comingSchema{}, podSecurity{},
 			allocations{}, nodePortRange{}, tooLargeToApply{}, quotas, from(rulesRead, webhookServers{}), lateKind{},
 		},
 		onDelete: []rule{unreadable{}, ownPolicies{}, inSeries{from(rulesOfOldSide, policies), from(rulesRead, unaskedWebhooks{})}},
-		onPods:   []rule{&references{inspectsAll: known > rulesUnknown}, from(rulesOfOldSide, pods)},
+		onPods:   []rule{&references{inspectsAll: known > rulesUnknown}, keptAccount{}, from(rulesOfOldSide, pods)},
 		atEnd:    []rule{statefulClaims{}, unappliedCRD{}},
 	}
 }

@@ -18,11 +18,11 @@ func checkService(v *validator, s *core.ServiceSpec, old core.ServiceSpec) {
 	oneOf(v, spec().Child("sessionAffinity"), s.SessionAffinity, core.ServiceAffinityClientIP, core.ServiceAffinityNone)
 	v.labels(spec().Child("selector"), s.Selector)
 	headless := s.ClusterIP == core.ClusterIPNone || slices.Contains(s.ClusterIPs, core.ClusterIPNone)
-	v.forbid(spec().Child("clusterIP"), headless && hasNodePorts(s), "may not be set to 'None' for a Service with node ports")
+	staysHeadless := s.ClusterIP == "" && old.ClusterIP == core.ClusterIPNone
+	v.forbid(spec().Child("clusterIP"), (headless || staysHeadless) && hasNodePorts(s), "may not be set to 'None' for a Service with node ports")
 	if s.Type == core.ServiceTypeExternalName {
 		v.text(spec().Child("externalName"), strings.TrimSuffix(s.ExternalName, "."), validation.IsDNS1123Subdomain)
 	} else {
-		staysHeadless := s.ClusterIP == "" && old.ClusterIP == core.ClusterIPNone
 		v.require(spec().Child("ports"), len(s.Ports) > 0 || headless || staysHeadless)
 	}
 	if policy := s.ExternalTrafficPolicy; policy != "" {

@@ -14,7 +14,7 @@ type defaults struct {
 	owners Owners
 	// manager is the deployer's name.
 	manager string
-	// trusted managers count as the server.
+	// trusted managers count as the server. There are some only for an object that is created anew.
 	trusted []string
 }
 
@@ -38,12 +38,22 @@ func (d defaults) restore(path fieldpath.Path, live, merged, stored, desired map
 			d.restoreItems(path.Key(key), fieldpath.Get[[]any](liveValue), value, fieldpath.Get[[]any](stored, key), fieldpath.Get[[]any](desired, key))
 		default:
 			dropped := missing(value, desired[key]) && Blank(desired[key])
-			if dropped && leftToServer(stored, key, liveValue) && !d.foreign(path.Key(key)) {
+			if dropped && leftToServer(stored, key, liveValue) && !d.foreign(path.Key(key)) && d.filledInAgain(path.Key(key)) {
 				merged[key] = liveValue
 			}
 		}
 	}
 	return merged
+}
+
+// filledInAgain is false for an update that drops what admission gives only to a new object.
+func (d defaults) filledInAgain(path fieldpath.Path) bool {
+	if d.trusted != nil || len(path) != 2 || path[0].Key != "spec" {
+		return true
+	}
+	// A balancer's class comes from the webhook of a cloud.
+	onCreation := map[any]string{"PersistentVolumeClaim": "storageClassName", "Ingress": "ingressClassName", "Service": "loadBalancerClass"}
+	return onCreation[d.owners.live["kind"]] != path[1].Key
 }
 
 // missing reports whether the merged object lacks a field. A port that is left out comes back from its

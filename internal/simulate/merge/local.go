@@ -86,11 +86,17 @@ func recreated(in Input) map[string]any {
 	return after
 }
 
-// asServed does to a merged object what the server would, as far as the live object shows it.
+// asServed does to a merged object what the server would, as far as the live object shows it. Only an object that is
+// created anew has trusted managers.
 func asServed(in Input, merged map[string]any, trusted []string) map[string]any {
 	live, after := Canonical(in.Live), Canonical(secrets.AsServed(merged))
+	account := accountOf(after)
 	after = defaults{owners: OwnersOf(in.Live), manager: in.manager(), trusted: trusted}.restore(nil, live, after, Placed(in.Stored), in.Desired)
+	settleAccount(after, account)
 	settleService(after, in.Desired, live)
+	if isUpdate := trusted == nil; isUpdate {
+		keepAllocated(after, live)
+	}
 	// Going by way of a patch keeps the fields that are newer than the Kubernetes types linked here.
 	var result map[string]any
 	patch, err := jsonpatch.CreateMergePatch(encode(live), encode(after))

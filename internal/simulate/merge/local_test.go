@@ -116,6 +116,29 @@ func TestDefaultsComeBack(t *testing.T) {
 	})
 }
 
+func TestWhatTheServerKeeps(t *testing.T) {
+	const both = `spec: {template: {metadata: {}, spec: {serviceAccountName: a, serviceAccount: a}}, strategy: {}}`
+	const named, unnamed = `spec: {template: {spec: {serviceAccountName: a}}}`, `spec: {template: {spec: {}}}`
+	const allocated = `spec: {type: NodePort, clusterIP: 10.0.0.7, ports: [{port: 80, nodePort: 30001, protocol: TCP, targetPort: 80}]}`
+	claims := kind{"v1", "PersistentVolumeClaim", "persistentvolumeclaims"}
+	runLocally(t, map[string]localCase{
+		"an account, by its older field": {kind: deployments(), stored: named, desired: unnamed, live: both, after: both},
+		"but not through a replace": {
+			kind: deployments(), method: Method{Replace: true},
+			stored: named, desired: unnamed, live: both, after: `spec: {template: {metadata: {}, spec: {}}, strategy: {}}`,
+		},
+		"an address and a node port": {kind: services(), stored: allocated, desired: `spec: {type: NodePort, ports: [{port: 80}]}`, live: allocated, after: allocated},
+		"but not the port of another name": {
+			kind: services(), stored: allocated, desired: `spec: {type: NodePort, ports: [{name: a, port: 80}]}`, live: allocated,
+			after: `spec: {type: NodePort, clusterIP: 10.0.0.7, ports: [{name: a, port: 80, protocol: TCP, targetPort: 80}]}`,
+		},
+		"nor the class that a claim got on creation": {
+			kind: claims, stored: `spec: {storageClassName: null}`, desired: `spec: {storageClassName: null}`,
+			live: `spec: {storageClassName: usual, resources: {}}`, after: `spec: {resources: {}}`,
+		},
+	})
+}
+
 func TestAPatchThatHelmCannotMake(t *testing.T) {
 	in := pods().input(t, `spec: {containers: [{image: v1}]}`, `spec: {containers: [{image: v2}]}`, `spec: {containers: [{name: app, image: v1}]}`)
 	outcome, err := Merger{Client: serverWith(t)}.Apply(t.Context(), in)

@@ -10,7 +10,7 @@ import (
 // had may have, unless the chart asks for that, and gives its ports their defaults.
 func settleService(merged, desired, live map[string]any) {
 	spec := fieldpath.Get[map[string]any](merged, "spec")
-	if merged["kind"] != "Service" || merged["apiVersion"] != "v1" || spec == nil {
+	if !isService(merged) || spec == nil {
 		return
 	}
 	var dropped []string
