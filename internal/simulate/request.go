@@ -6,7 +6,6 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/internal/simulate/admission"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/merge"
-	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
@@ -30,7 +29,20 @@ func requestOf(ctx context.Context, v view, t turn) admission.Request {
 		}
 		return fields
 	}
+	request.Defaults = defaultsIn(ctx, v, e.written.Namespace)
 	return request
+}
+
+// defaultsIn returns what the server fills in the new objects of a namespace from.
+func defaultsIn(ctx context.Context, v view, namespace string) admission.Defaults {
+	return func(group, name string) ([]map[string]any, bool) {
+		within := ""
+		if name == "LimitRange" {
+			within = namespace
+		}
+		objects, answer := v.list(ctx, kind{group, name}, within)
+		return objects, answer == answered
+	}
 }
 
 // asHeld gives a manifest the namespace and the marks that the deployer gives it. A live object, which has no text, has them.
@@ -55,12 +67,24 @@ func mutatorsOf(ctx context.Context, v view, t turn) (mutators []Mutator) {
 		}
 	}
 	policies, _ := v.list(ctx, kind{admissionGroup, "MutatingAdmissionPolicy"}, "")
-	for _, policy := range policies {
-		if admission.Mutates(policy, requestOf(ctx, v, t)) {
-			mutators = append(mutators, Mutator{Name: fieldpath.Get[string](policy, "metadata", "name"), IsPolicy: true})
+	if len(policies) == 0 {
+		return mutators
+	}
+	bindings, answer := v.list(ctx, kind{admissionGroup, "MutatingAdmissionPolicyBinding"}, "")
+	for _, policy := range admission.Policies(policies, bindings) {
+		if policy.MayMutate(requestOf(ctx, v, t), answer != denied) {
+			mutators = append(mutators, Mutator{Name: policy.Name, IsPolicy: true})
 		}
 	}
 	return mutators
+}
+
+// knownMutator returns the first that matches a write, or nil.
+func knownMutator(ctx context.Context, v view, t turn) Condition {
+	if mutators := mutatorsOf(ctx, v, t); len(mutators) > 0 {
+		return mutators[0]
+	}
+	return nil
 }
 
 // mayBeMended returns what may change the object before it is validated, or nil.
@@ -68,8 +92,8 @@ func mayBeMended(ctx context.Context, v view, t turn) Condition {
 	if t.effect.deletes() {
 		return nil
 	}
-	if mutators := mutatorsOf(ctx, v, t); len(mutators) > 0 {
-		return mutators[0]
+	if mutator := knownMutator(ctx, v, t); mutator != nil {
+		return mutator
 	}
 	// Operators' webhooks commonly fill in their own kinds.
 	_, answer := v.neighbours.list(ctx, webhookKinds()[0], "")
@@ -98,6 +122,8 @@ func invalid(ctx context.Context, v view, t turn, reason merge.Reason, refusals 
 		condition := conditionOf(refusal.Unless)
 		if condition == nil && refusal.Omission {
 			condition = mayBeMended(ctx, v, t)
+		} else if condition == nil && !refusal.Unmendable {
+			condition = knownMutator(ctx, v, t)
 		}
 		if condition == nil {
 			certain = append(certain, refusal.Message)

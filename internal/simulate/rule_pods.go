@@ -121,17 +121,17 @@ func (w *workloadPods) refusesEach(ctx context.Context, v view, t turn, pods *ad
 	if answer == denied && !t.accepted() {
 		gaps = []Fact{Gap{Kind: NamespaceUnreadable, Name: name}}
 	}
-	if violation := admission.PodSecurity(namespace, pods.Fields()); violation != "" {
+	if violation := admission.PodSecurity(v.cluster.kubernetes(), namespace, pods.Fields()); violation != "" {
 		return ViolatesPodSecurity{Violation: violation}, gaps
 	}
 	ranges, answer := limitRangesIn(ctx, v, name)
-	pods = ranges.Defaulted(pods)
-	if why := ranges.RefusePods(pods); why != "" {
+	if why := ranges.RefusePods(ranges.Defaulted(pods)); why != "" {
 		return Invalid{Problems: []string{why}}, gaps
 	}
 	for _, l := range w.quotas.ledgers(ctx, v, name) {
 		// A LimitRange that cannot be read may give them what they lack.
-		if unspecified := l.coming().Unspecified(pods.Fields()); len(unspecified) > 0 && answer == answered {
+		filled := defaultsIn(ctx, v, name).FillInPods(pods)
+		if unspecified := l.coming().Unspecified(filled.Fields()); len(unspecified) > 0 && answer == answered {
 			return QuotaDemands{Quota: l.name, Resources: unspecified}, gaps
 		}
 	}
@@ -141,10 +141,10 @@ func (w *workloadPods) refusesEach(ctx context.Context, v view, t turn, pods *ad
 // hasNoRoom returns the quota that the workload's pods pass, together with those of all else that has been written, or nil.
 func (w *workloadPods) hasNoRoom(ctx context.Context, v view, t turn) Cause {
 	own := w.rolloutOf(t.effect)
-	ranges, _ := limitRangesIn(ctx, v, t.Desired.Namespace)
+	defaults := defaultsIn(ctx, v, t.Desired.Namespace)
 	for _, l := range w.quotas.ledgers(ctx, v, t.Desired.Namespace) {
 		limits := l.coming()
-		usage := func(pods *admission.Pods) core.ResourceList { return limits.PodUsage(ranges.Defaulted(pods)) }
+		usage := func(pods *admission.Pods) core.ResourceList { return limits.PodUsage(defaults.FillInPods(pods)) }
 		held, wanted := usage(own.before), usage(own.after)
 		going, coming := held, wanted
 		for _, other := range w.otherRollouts(v, t) {

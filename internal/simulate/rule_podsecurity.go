@@ -17,25 +17,33 @@ type ViolatesPodSecurity struct {
 // podSecurity is for a Pod that is created in a namespace whose labels have changed.
 type podSecurity struct{}
 
-func (podSecurity) judge(_ context.Context, v view, t turn) []Fact {
+func (podSecurity) judge(ctx context.Context, v view, t turn) []Fact {
 	namespace := relabelledFor(v, t.effect)
 	if namespace == nil {
 		return nil
 	}
-	cause := ViolatesPodSecurity{Violation: admission.PodSecurity(namespace.after.Fields(), t.effect.after.Fields()), After: new(earlier(namespace))}
-	switch {
-	case cause.Violation == "":
+	cause := ViolatesPodSecurity{Violation: violationIn(v, namespace, t), After: new(earlier(namespace))}
+	if cause.Violation == "" {
 		return nil
-	case namespace.creates():
-		// The server reads a namespace that its cache lacks, so a new one is in force at once.
-		return failing(refused(cause))
 	}
-	return failing(v.refusedAfter(namespace, cause))
+	failure := v.refusedAfter(namespace, cause)
+	if namespace.creates() {
+		// The server reads a namespace that its cache lacks, so a new one is in force at once.
+		failure = refused(cause)
+	}
+	if failure.Certain() && t.unanswered {
+		failure.Unless = knownMutator(ctx, v, t)
+	}
+	return failing(failure)
+}
+
+func violationIn(v view, namespace *effect, t turn) string {
+	return admission.PodSecurity(v.cluster.kubernetes(), namespace.after.Fields(), t.effect.after.Fields())
 }
 
 func (podSecurity) lifts(_ context.Context, v view, t turn, refusal *merge.Refusal) *lift {
 	namespace := relabelledFor(v, t.effect)
-	if namespace == nil || refusal.Ground != merge.ByPodSecurity || admission.PodSecurity(namespace.after.Fields(), t.effect.after.Fields()) != "" {
+	if namespace == nil || refusal.Ground != merge.ByPodSecurity || violationIn(v, namespace, t) != "" {
 		return nil
 	}
 	return v.liftedBy(namespace)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	core "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/helm-diff2/helm-diff2/internal/simulate/admission"
@@ -63,7 +64,7 @@ func (q *quotas) ledgers(ctx context.Context, v view, namespace string) []*ledge
 	}
 	if hasQuotas := len(ledgers) > 0 || v.around.Earlier.last(kindIn{quotaKind(), namespace}) != nil; hasQuotas {
 		for _, e := range v.around.Earlier.all(inNamespace(namespace)) {
-			ledgers = replay(ledgers, e)
+			ledgers = replay(ledgers, filledIn(ctx, v, e))
 		}
 	}
 	q.byNamespace[namespace] = ledgers
@@ -79,8 +80,12 @@ func (q *quotas) unlisted(ctx context.Context, v view, namespace string) bool {
 func (q *quotas) judge(ctx context.Context, v view, t turn) (facts []Fact) {
 	namespace := t.Desired.Namespace
 	for _, l := range q.ledgers(ctx, v, namespace) {
-		for _, name := range slices.Sorted(maps.Keys(l.enter(t.effect))) {
-			facts = append(facts, failing(l.exceeded(name))...)
+		for _, name := range slices.Sorted(maps.Keys(l.enter(filledIn(ctx, v, t.effect)))) {
+			failure := l.exceeded(name)
+			if failure.Certain() && t.unanswered {
+				failure.Unless = mayCountOtherwise(ctx, v, t, l.coming(), name)
+			}
+			facts = append(facts, failing(failure)...)
 		}
 	}
 	if q.unlisted(ctx, v, namespace) && t.effect.creates() {
@@ -94,10 +99,41 @@ func (q *quotas) judge(ctx context.Context, v view, t turn) (facts []Fact) {
 	return facts
 }
 
+// filledIn returns an effect as quotas count it. What the server fills in changes that only for a pod or a claim.
+func filledIn(ctx context.Context, v view, e *effect) *effect {
+	if !isPod(e.written) && keyOf(e.written).kind != claimKind() {
+		return e
+	}
+	filled, defaults := *e, defaultsIn(ctx, v, e.written.Namespace)
+	if e.before != nil {
+		filled.before = e.before.With(defaults.FillIn(e.before.Fields(), false).Object, "")
+	}
+	if e.after != nil {
+		filled.after = e.after.With(defaults.FillIn(e.after.Fields(), e.creates()).Object, "")
+	}
+	return &filled
+}
+
+// mayCountOtherwise returns what may change a write so that it counts for less of a resource, or nil.
+func mayCountOtherwise(ctx context.Context, v view, t turn, quota admission.Quota, name core.ResourceName) Condition {
+	countsEveryObject := strings.HasPrefix(string(name), "count/") || string(name) == t.At.Resource.Resource
+	if countsEveryObject && !quota.Scoped() {
+		return nil
+	}
+	if quota.Scoped() {
+		for _, field := range defaultsIn(ctx, v, t.Desired.Namespace).FillIn(t.effect.after.Fields(), t.effect.creates()).Unknown {
+			if field == "priorityClassName" || field == "requests" {
+				return admission.Doubt{Kind: admission.DefaultMeetsRule, About: field}
+			}
+		}
+	}
+	return knownMutator(ctx, v, t)
+}
+
 // giveBack enters what a deleted object has used.
 func (q *quotas) giveBack(ctx context.Context, v view, deletion *effect) {
 	for _, l := range q.ledgers(ctx, v, deletion.written.Namespace) {
-		l.enter(deletion)
+		l.enter(filledIn(ctx, v, deletion))
 	}
 	q.noteRewrite(deletion)
 }

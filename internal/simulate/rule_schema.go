@@ -7,6 +7,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/simulate/admission"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/merge"
+	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
@@ -20,6 +21,12 @@ type misfit struct {
 // holdAgainst is the one validation of a custom resource.
 func holdAgainst(ctx context.Context, schema *crd.Schema, v view, t turn) misfit {
 	after, before := merge.Placed(t.effect.after), merge.Placed(t.effect.before)
+	if t.Write.Method.ServerSide {
+		if t.Merged == nil && !t.Write.Method.Migrate {
+			after = withoutHarmlessNulls(schema, after, before)
+		}
+		schema = schema.ForApply()
+	}
 	wrong, missing := schema.Refusals(ctx, after, before)
 	found := misfit{reason: merge.Rejected, unknown: newToServer(t.Outcome, v.script.Old, schema.UnknownFields)}
 	if len(wrong) > 0 && before != nil {
@@ -27,13 +34,50 @@ func holdAgainst(ctx context.Context, schema *crd.Schema, v view, t turn) misfit
 			found.reason = merge.Immutable
 		}
 	}
-	if t.Write.Method.ServerSide {
-		wrong = append(wrong, found.unknown...)
-	}
 	for i, message := range slices.Concat(wrong, missing) {
 		found.refusals = append(found.refusals, admission.Refusal{Message: message, Omission: i >= len(wrong)})
 	}
+	if t.Write.Method.ServerSide {
+		for _, message := range found.unknown {
+			found.refusals = append(found.refusals, admission.Refusal{Message: message, Unmendable: true})
+		}
+	}
 	return found
+}
+
+// withoutHarmlessNulls is for an apply that was not worked out on the live object. It takes out the nulls that the stored
+// manifest has got away with, and those in whose place the apply leaves a table of defaults, which are nobody's to remove.
+func withoutHarmlessNulls(schema *crd.Schema, desired, stored map[string]any) map[string]any {
+	if stored == nil {
+		return desired
+	}
+	held := schema.Defaulted(stored)
+	var without func(value, was, held any) any
+	without = func(value, was, held any) any {
+		switch value := value.(type) {
+		case map[string]any:
+			kept := map[string]any{}
+			for key, field := range value {
+				wasField, wasWritten := fieldpath.Get[map[string]any](was)[key]
+				heldField := fieldpath.Get[any](held, key)
+				hasDefaults := len(fieldpath.Get[map[string]any](heldField)) > len(fieldpath.Get[map[string]any](wasField))
+				if harmless := field == nil && wasWritten && (wasField == nil || hasDefaults); !harmless {
+					kept[key] = without(field, wasField, heldField)
+				}
+			}
+			return kept
+		case []any:
+			kept := slices.Clone(value)
+			for i, j := range fieldpath.Counterparts(value, fieldpath.Get[[]any](was)) {
+				if j >= 0 {
+					kept[i] = without(value[i], fieldpath.Get[[]any](was)[j], nil)
+				}
+			}
+			return kept
+		}
+		return value
+	}
+	return fieldpath.Get[map[string]any](without(desired, stored, held))
 }
 
 // schemaInForce finds a custom resource that each schema which may be in force refuses.
@@ -72,7 +116,7 @@ func (comingSchema) judge(ctx context.Context, v view, t turn) []Fact {
 	if t.Definition == nil {
 		return nil
 	}
-	schema := v.schemas.of(t.Definition, t.Desired.APIVersion)
+	schema := v.schemas.of(v, t.Definition, t.Desired.APIVersion)
 	if schema == nil {
 		return []Fact{Gap{Kind: SchemaUnusable}}
 	}
@@ -81,6 +125,9 @@ func (comingSchema) judge(ctx context.Context, v view, t turn) []Fact {
 		return failing(invalid(ctx, v, t, found.reason, found.refusals, Invalid{ByCRD: t.Definition.Object.Name, ComesFirst: true}))
 	}
 	// An update may keep what no new object may have, and the server drops an unknown field in silence.
+	if t.Write.Method.ServerSide {
+		schema = schema.ForApply()
+	}
 	wrong, missing := schema.Refusals(ctx, t.Desired.Fields(), nil)
 	if problems := slices.Concat(schema.UnknownFields(t.Desired.Fields()), wrong, missing); len(problems) > 0 {
 		return []Fact{Misfit{Problems: problems}}
@@ -94,7 +141,7 @@ func (comingSchema) lifts(ctx context.Context, v view, t turn, refusal *merge.Re
 	}
 	// What is only missing is left to judge, as a webhook may fill it in.
 	isWrong := func(refusal admission.Refusal) bool { return !refusal.Omission }
-	if schema := v.schemas.of(t.Definition, t.Desired.APIVersion); schema != nil && slices.ContainsFunc(holdAgainst(ctx, schema, v, t).refusals, isWrong) {
+	if schema := v.schemas.of(v, t.Definition, t.Desired.APIVersion); schema != nil && slices.ContainsFunc(holdAgainst(ctx, schema, v, t).refusals, isWrong) {
 		return nil
 	}
 	return &lift{excuse: CRDChanges{Name: t.Definition.Object.Name}}

@@ -2,6 +2,7 @@ package simulate
 
 import (
 	"context"
+	"slices"
 
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/admission"
@@ -15,8 +16,12 @@ func (ownValidation) judge(ctx context.Context, v view, t turn) []Fact {
 	if !t.unanswered {
 		return nil
 	}
-	if len(t.validation.invalid) > 0 {
-		return failing(invalid(ctx, v, t, merge.Rejected, t.validation.invalid, Invalid{}))
+	refusals := t.validation.invalid
+	if t.Write.Method.ServerSide {
+		refusals = slices.Concat(refusals, refusedByApply(newerFields(v, t)))
+	}
+	if len(refusals) > 0 {
+		return failing(invalid(ctx, v, t, merge.Rejected, refusals, Invalid{}))
 	}
 	// A plain create changes no field. The object that is there is in its way whatever it holds.
 	updates := t.Write.Verb != deploy.Create || t.Write.Method.ServerSide
@@ -32,20 +37,28 @@ func (ownValidation) judge(ctx context.Context, v view, t turn) []Fact {
 	return failing(failure)
 }
 
+// newerFields returns those that the server is too old to know. A version that is only assumed refuses none.
+func newerFields(v view, t turn) []string {
+	if v.script.To.KubeVersionAssumed {
+		return nil
+	}
+	return t.validation.newerFields
+}
+
 // JobExpired is the Condition that a Job has finished, and that the cluster has deleted it for its ttlSecondsAfterFinished.
 type JobExpired struct{}
 
 // droppedFields finds those of a built-in object, and those that the server has warned of.
 type droppedFields struct{}
 
-func (droppedFields) judge(_ context.Context, _ view, t turn) []Fact {
+func (droppedFields) judge(_ context.Context, v view, t turn) []Fact {
 	var fields []string
 	if !t.SameText() {
 		fields = t.Dropped(t.Desired)
 	}
 	switch {
 	case t.unanswered:
-		fields = append(fields, t.validation.unknownFields...)
+		fields = slices.Concat(fields, t.validation.unknownFields, newerFields(v, t))
 	case t.Merged != nil:
 		fields = append(fields, t.Merged.UnknownFields()...)
 	}

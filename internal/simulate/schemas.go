@@ -22,12 +22,12 @@ type schemaKey struct {
 }
 
 // of returns nil for a schema that cannot be used.
-func (s *schemas) of(definition *crd.Definition, apiVersion string) *crd.Schema {
+func (s *schemas) of(v view, definition *crd.Definition, apiVersion string) *crd.Schema {
 	k := schemaKey{name: definition.Object.Name, apiVersion: apiVersion}
 	if definition.Object.Text != "" {
 		k.written = definition.Object
 	}
-	schema, err := s.compiled.Get(k, func() (*crd.Schema, error) { return definition.Schema(apiVersion) })
+	schema, err := s.compiled.Get(k, func() (*crd.Schema, error) { return definition.Schema(apiVersion, int(v.cluster.kubernetes())) })
 	if err != nil {
 		return nil
 	}
@@ -44,7 +44,7 @@ func (s *schemas) inForce(ctx context.Context, v view, t *trial) (inForce []*crd
 	if !replacedInTime(v, t) {
 		switch held, answer := v.neighbours.definition(ctx, t); {
 		case held != nil:
-			inForce = append(inForce, s.of(held, object.APIVersion))
+			inForce = append(inForce, s.of(v, held, object.APIVersion))
 		case answer == denied:
 			return nil, []Fact{Gap{Kind: CRDUnreadable}}
 		case answer == answered:
@@ -52,7 +52,7 @@ func (s *schemas) inForce(ctx context.Context, v view, t *trial) (inForce []*crd
 		}
 	}
 	if t.Definition != nil {
-		inForce = append(inForce, s.of(t.Definition, object.APIVersion))
+		inForce = append(inForce, s.of(v, t.Definition, object.APIVersion))
 	}
 	if slices.Contains(inForce, nil) {
 		return nil, []Fact{Gap{Kind: SchemaUnusable}}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/admission"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/merge"
 )
 
@@ -46,6 +47,9 @@ func (s server) merge(ctx context.Context, t *trial) (err error) {
 		merged.Refusal = merge.Refuse(merge.Rejected, merged.UnknownFields()[0])
 		merged.After, err = merger.Locally(ctx, in)
 	}
+	if mergedLocally := merger.Where == merge.Local || merged.Refusal != nil; mergedLocally && err == nil {
+		merged.After = s.withoutDroppedFields(t, merged)
+	}
 	if t.Serving != Served {
 		merged.Live = t.Live.Object
 	} else if merged.Live != nil {
@@ -54,6 +58,15 @@ func (s server) merge(ctx context.Context, t *trial) (err error) {
 	}
 	t.Merged, t.sentToServer = &merged, merger.Where != merge.Local
 	return err
+}
+
+func (s server) withoutDroppedFields(t *trial, merged merge.Outcome) map[string]any {
+	write := admission.Write{Kubernetes: s.kubernetes(), Before: merged.Live, After: merged.After, Live: true}
+	// The manifest of a revision that failed may never have been written.
+	if s.script.Old == deploy.OldDeployed && merged.After["spec"] != nil {
+		write.Stored = fieldsOf(t.Stored)
+	}
+	return write.WithoutDroppedFields()
 }
 
 func (s server) where(t *trial) merge.Where {

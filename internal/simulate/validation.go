@@ -16,11 +16,28 @@ import (
 type verdict struct {
 	// immutable counts only if the write still meets the object that it was held against.
 	invalid, immutable []admission.Refusal
-	unknownFields      []string
+	// newerFields are unknown only to a server of this version.
+	unknownFields, newerFields []string
 }
 
+// validated returns what is refused whether or not the cluster has switched on the gates that are off by default.
 func validated(write admission.Write) verdict {
-	return verdict{invalid: admission.Invalid(write), immutable: admission.Immutable(write)}
+	found := verdict{invalid: admission.Invalid(write), immutable: admission.Immutable(write)}
+	if len(found.invalid)+len(found.immutable) == 0 {
+		return found
+	}
+	if gated, differs := write.WithoutGatedFields(); differs {
+		found.invalid, found.immutable = inBoth(found.invalid, admission.Invalid(gated)), inBoth(found.immutable, admission.Immutable(gated))
+	}
+	return found
+}
+
+// inBoth is empty if either is. One cause may be told in other words on each side, so then the second counts.
+func inBoth(first, second []admission.Refusal) []admission.Refusal {
+	if len(first) == 0 {
+		return nil
+	}
+	return second
 }
 
 // validator validates in the place of a server of this version.
@@ -62,15 +79,32 @@ func (v validator) validate(o Outcome) (found verdict) {
 	if onlyLiveIsInTheWay {
 		found.invalid, found.immutable = nil, append(found.immutable, found.invalid...)
 	}
+	if len(found.immutable) > 0 && (!write.Live || v.chartChangesImmutable(o)) {
+		for i := range found.immutable {
+			found.immutable[i].Unmendable = true
+		}
+	}
 	if !o.Normalized() {
 		found.unknownFields = newToServer(o, v.old, func(fields map[string]any) []string { return admission.UnknownFields(v.kubernetes, fields) })
 	}
+	found.newerFields = newToServer(o, v.old, func(fields map[string]any) []string { return admission.NewerFields(v.kubernetes, fields) })
 	if method.ServerSide {
-		for _, message := range slices.Concat(found.unknownFields, newToServer(o, v.old, admission.EqualKeys)) {
-			found.invalid = append(found.invalid, admission.Refusal{Message: message + ", which server-side apply does not allow"})
-		}
+		found.invalid = append(found.invalid, refusedByApply(slices.Concat(found.unknownFields, newToServer(o, v.old, admission.EqualKeys)))...)
 	}
 	return found
+}
+
+func refusedByApply(messages []string) (refusals []admission.Refusal) {
+	for _, message := range messages {
+		refusals = append(refusals, admission.Refusal{Message: message + ", which server-side apply does not allow", Unmendable: true})
+	}
+	return refusals
+}
+
+// chartChangesImmutable reports whether the two manifests alone differ in an immutable field. If only the live object does,
+// a webhook may have changed it when it was created, and may do the same to the update.
+func (v validator) chartChangesImmutable(o Outcome) bool {
+	return o.Stored != nil && len(admission.Immutable(admission.Write{Kubernetes: v.kubernetes, Before: merge.Placed(o.Stored), After: o.Sent(o.Desired)})) > 0
 }
 
 // keepsRollingUpdate reports whether a write leaves the rollingUpdate that the server has filled in for a workload, and which

@@ -32,8 +32,9 @@ type Refusal struct {
 	Message string
 	// Unless says what would let the write pass, if that cannot be known here.
 	Unless Doubt
-	// Omission says that the object only lacks something, which a mutating webhook may add.
-	Omission bool
+	// Omission says that the object only lacks something, which even a webhook that is not known of is likely to add.
+	// Unmendable says that none helps: the server cannot read the object, or the chart itself changes what is immutable.
+	Omission, Unmendable bool
 }
 
 // Doubt is something that only the cluster knows, and that would let a write pass. The zero value is none.
@@ -51,7 +52,7 @@ const (
 	NoDoubt DoubtKind = iota
 	// SameValueFilledIn is an immutable field that a chart starts to set.
 	SameValueFilledIn
-	// DefaultMeetsRule, NamespaceNotSelected and ConditionsNotMet are for a policy.
+	// DefaultMeetsRule, NamespaceNotSelected and ConditionsNotMet are for a policy; the first is for a quota too.
 	DefaultMeetsRule
 	NamespaceNotSelected
 	ConditionsNotMet

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 
+	registration "k8s.io/api/admissionregistration/v1"
 	apps "k8s.io/api/apps/v1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	autoscaling "k8s.io/api/autoscaling/v2"
@@ -44,7 +45,9 @@ func setDefaults(object runtime.Object) {
 	case *core.ReplicationController:
 		orPoint(&o.Spec.Replicas, 1)
 	case *batch.Job:
-		defaultJob(&o.Spec)
+		if defaultJob(&o.Spec); len(o.Labels) == 0 {
+			o.Labels = o.Spec.Template.Labels
+		}
 	case *batch.CronJob:
 		orSet(&o.Spec.ConcurrencyPolicy, batch.AllowConcurrent)
 		orPoint(&o.Spec.Suspend, false)
@@ -81,6 +84,35 @@ func setDefaults(object runtime.Object) {
 		orPoint(&o.VolumeBindingMode, storage.VolumeBindingImmediate)
 	case *storage.CSIDriver:
 		defaultDriver(&o.Spec)
+	case *registration.ValidatingWebhookConfiguration:
+		for i := range o.Webhooks {
+			w := &o.Webhooks[i]
+			defaultWebhook(&w.FailurePolicy, &w.MatchPolicy, &w.TimeoutSeconds, w.ClientConfig, w.Rules, &w.NamespaceSelector, &w.ObjectSelector)
+		}
+	case *registration.MutatingWebhookConfiguration:
+		for i := range o.Webhooks {
+			w := &o.Webhooks[i]
+			defaultWebhook(&w.FailurePolicy, &w.MatchPolicy, &w.TimeoutSeconds, w.ClientConfig, w.Rules, &w.NamespaceSelector, &w.ObjectSelector)
+			orPoint(&w.ReinvocationPolicy, registration.NeverReinvocationPolicy)
+		}
+	}
+}
+
+// defaultWebhook takes the fields one by one, as the two kinds of webhook share no type.
+func defaultWebhook(failure **registration.FailurePolicyType, match **registration.MatchPolicyType, timeout **int32,
+	client registration.WebhookClientConfig, rules []registration.RuleWithOperations, selectors ...**metav1.LabelSelector,
+) {
+	orPoint(failure, registration.Fail)
+	orPoint(match, registration.Equivalent)
+	orPoint(timeout, 10)
+	if client.Service != nil {
+		orPoint(&client.Service.Port, 443)
+	}
+	for i := range rules {
+		orPoint(&rules[i].Scope, registration.AllScopes)
+	}
+	for _, selector := range selectors {
+		orPoint(selector, metav1.LabelSelector{})
 	}
 }
 

@@ -34,9 +34,9 @@ type program struct {
 type expression struct {
 	name, text string
 	returns    []*celgo.Type
-	// words are those in its text and in that of the variables which it uses.
-	words     []string
-	evaluator cel.ConditionEvaluator
+	// words are those in its text and in that of the variables which it uses. values leaves out those within has().
+	words, values []string
+	evaluator     cel.ConditionEvaluator
 }
 
 func (e *expression) GetExpression() string { return e.text }
@@ -55,10 +55,13 @@ func compile(spec registration.ValidatingAdmissionPolicySpec) (*program, error) 
 	var variables []*expression
 	var failures []error
 	read := func(name, text string, returns ...*celgo.Type) *expression {
-		e := &expression{name: name, text: text, returns: returns, words: regexp.MustCompile(`\w+`).FindAllString(text, -1)}
+		word, presenceTest := regexp.MustCompile(`\w+`), regexp.MustCompile(`\bhas\([^()]*\)`)
+		e := &expression{name: name, text: text, returns: returns, words: word.FindAllString(text, -1)}
+		e.values = word.FindAllString(presenceTest.ReplaceAllString(text, ""), -1)
 		for _, variable := range variables {
 			if slices.Contains(e.words, "variables") && slices.Contains(e.words, variable.name) {
 				e.words = slices.Compact(slices.Sorted(slices.Values(append(e.words, variable.words...))))
+				e.values = slices.Compact(slices.Sorted(slices.Values(append(e.values, variable.values...))))
 			}
 		}
 		return e
@@ -98,11 +101,15 @@ func compile(spec registration.ValidatingAdmissionPolicySpec) (*program, error) 
 type activation struct {
 	request Request
 	params  cel.OptionalVariableBindings
+	// unfilled names the fields that the server may yet fill in, and guessed those that have a stand-in for its value.
+	unfilled, guessed []string
 }
 
 func newActivation(request Request, params map[string]any) activation {
 	a := activation{request: request}
-	a.request.Object, a.request.Old = request.asAdmitted(request.Object), request.asAdmitted(request.Old)
+	object, old := request.Defaults.FillIn(request.Object, request.Old == nil), request.Defaults.FillIn(request.Old, false)
+	a.unfilled, a.guessed = slices.Concat(object.Unknown, old.Unknown), slices.Concat(object.Guessed, old.Guessed)
+	a.request.Object, a.request.Old = request.asAdmitted(object.Object), request.asAdmitted(old.Object)
 	if params != nil {
 		a.params.VersionedParams = &unstructured.Unstructured{Object: params}
 	}
@@ -114,7 +121,7 @@ func (r Request) asAdmitted(fields map[string]any) map[string]any {
 	if fields == nil {
 		return nil
 	}
-	if fields = Defaulted(fields); r.Defaulted != nil {
+	if r.Defaulted != nil {
 		fields = r.Defaulted(fields)
 	}
 	metadata := map[string]any{"uid": "00000000-0000-0000-0000-000000000000", "creationTimestamp": "1970-01-01T00:00:00Z", "generation": int64(1)}
@@ -137,18 +144,20 @@ func (a activation) unknown(e *expression) string {
 	return ""
 }
 
-// filledIn names a field that the expression uses, that the object lacks, and that the server may fill in.
+// filledIn names a field that the expression uses, and that the server may fill in with what cannot be known here.
 func (a activation) filledIn(e *expression) string {
-	subject := a.request.subject()
-	fields := map[string][]string{
-		"Service":               {"clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"},
-		"PersistentVolumeClaim": {"storageClassName"},
-		"Ingress":               {"ingressClassName"},
-		"Job":                   {"selector"},
-		"Pod":                   {"serviceAccountName", "tolerations", "priority", "priorityClassName"},
-	}[subject.GetKind()]
-	for _, field := range fields {
-		if slices.Contains(e.words, field) && fieldpath.Get[any](subject.Object, "spec", field) == nil {
+	for _, field := range a.unfilled {
+		if slices.Contains(e.words, field) {
+			return field
+		}
+	}
+	return a.guessedIn(e)
+}
+
+// guessedIn names a field that the server allocates, if the expression asks for its value and not only whether it is there.
+func (a activation) guessedIn(e *expression) string {
+	for _, field := range a.guessed {
+		if slices.Contains(e.values, field) {
 			return field
 		}
 	}
@@ -193,6 +202,8 @@ func (p *program) applies(ctx context.Context, a activation) (met result, doubt 
 			continue
 		}
 		switch r := a.evaluate(ctx, condition); {
+		case (r.err != nil || !r.holds) && a.guessedIn(condition) != "":
+			doubt = "the " + a.guessedIn(condition) + " that the cluster picks"
 		case r.err != nil:
 			met = r
 		case !r.holds:

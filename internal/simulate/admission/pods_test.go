@@ -58,7 +58,7 @@ func TestAQuotaOnCPUOrMemoryMakesThemMandatory(t *testing.T) {
 
 func TestPodSecurity(t *testing.T) {
 	for label, want := range map[string]string{"enforce: restricted": `violates PodSecurity "restricted:latest"`, "enforce: baseline": "^$", "warn: restricted": "^$"} {
-		assert.Regexp(t, want, PodSecurity(parse(t, "metadata: {labels: {pod-security.kubernetes.io/"+label+"}}"), parse(t, validPod)), label)
+		assert.Regexp(t, want, PodSecurity(34, parse(t, "metadata: {labels: {pod-security.kubernetes.io/"+label+"}}"), parse(t, validPod)), label)
 	}
 }
 

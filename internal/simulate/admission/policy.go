@@ -142,6 +142,8 @@ func (p *Policy) run(ctx context.Context, compiled *program, a activation) []Ver
 			failed = p.broken(r.err.Error())
 		} else if !r.holds {
 			failed = []Verdict{{Refusal: Refusal{Message: compiled.message(ctx, a, i)}}}
+		} else if field := a.guessedIn(validation); field != "" {
+			verdicts = append(verdicts, Verdict{Unknown: "the " + field + " that the cluster picks"})
 		}
 		for _, verdict := range failed {
 			if field := a.filledIn(validation); field != "" {

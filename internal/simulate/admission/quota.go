@@ -28,6 +28,9 @@ func WrittenQuota(fields map[string]any) Quota {
 	return Quota{Hard: written.Spec.Hard, scopes: scopesOf(written.Spec)}
 }
 
+// Scoped reports whether the quota counts only some pods or claims.
+func (q Quota) Scoped() bool { return len(q.scopes) > 0 }
+
 // Exceeds reports whether the quota limits this resource to less than the amount.
 func (q Quota) Exceeds(name core.ResourceName, amount resource.Quantity) bool {
 	hard, limited := q.Hard[name]

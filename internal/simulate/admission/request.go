@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	registration "k8s.io/api/admissionregistration/v1"
 	core "k8s.io/api/core/v1"
@@ -14,7 +15,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	apiserver "k8s.io/apiserver/pkg/admission"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/matching"
-	"k8s.io/apiserver/pkg/admission/plugin/webhook/predicates/rules"
 )
 
 // Request is a creation, an update or a deletion, as admission sees it.
@@ -28,6 +28,8 @@ type Request struct {
 	Namespace func() map[string]any
 	// Defaulted gives a custom resource the defaults of its CRD, if that is known.
 	Defaulted func(map[string]any) map[string]any
+	// Defaults is nil if none are known.
+	Defaults Defaults
 }
 
 func (r Request) subject() *unstructured.Unstructured {
@@ -74,7 +76,8 @@ const (
 // match asks the API server's own matcher. A nil set of resources takes all.
 func (r Request) match(resources *registration.MatchResources) match {
 	attributes := r.attributes()
-	if rules.IsExemptAdmissionConfigurationResource(attributes) {
+	// Nothing judges a policy or its binding, so that a broken one can be mended. Webhooks also skip their own configurations.
+	if kind := attributes.GetKind(); kind.Group == registration.GroupName && strings.Contains(kind.Kind, "AdmissionPolicy") {
 		return misses
 	}
 	if resources == nil {

@@ -58,7 +58,7 @@ type validator struct {
 func validate(kubernetes Version, fields, before map[string]any) []Refusal {
 	object, _, err := decode(fields)
 	if err != nil {
-		return []Refusal{{Message: strings.TrimPrefix(err.Error(), "json: ")}}
+		return []Refusal{{Message: strings.TrimPrefix(err.Error(), "json: "), Unmendable: true}}
 	}
 	v := &validator{kubernetes: kubernetes}
 	checkMetadata(v, fields)

@@ -2,8 +2,10 @@ package admission
 
 import (
 	"context"
+	"slices"
 
 	registration "k8s.io/api/admissionregistration/v1"
+	"k8s.io/apiserver/pkg/admission/plugin/webhook/predicates/rules"
 )
 
 // Webhook has the fields that mutating and validating webhooks share.
@@ -24,7 +26,7 @@ func (w Webhook) Ignored() bool {
 }
 
 func (w Webhook) match(ctx context.Context, request Request) match {
-	if len(w.Rules) == 0 {
+	if len(w.Rules) == 0 || rules.IsExemptAdmissionConfigurationResource(request.attributes()) {
 		return misses
 	}
 	resources := &registration.MatchResources{NamespaceSelector: w.NamespaceSelector, ObjectSelector: w.ObjectSelector, MatchPolicy: w.MatchPolicy}
@@ -62,7 +64,10 @@ func (w Webhook) MustAnswer(ctx context.Context, request Request) bool {
 	return found == matches || found == matchesConverted
 }
 
-// Mutates reports whether a MutatingAdmissionPolicy may change the request's object.
-func Mutates(policy map[string]any, request Request) bool {
-	return request.match(typed[registration.ValidatingAdmissionPolicy](policy).Spec.MatchConstraints) != misses
+// MayMutate reports whether a MutatingAdmissionPolicy, which is matched as a validating one is, may change the request's object.
+func (p *Policy) MayMutate(request Request, bindingsKnown bool) bool {
+	binds := func(binding registration.ValidatingAdmissionPolicyBinding) bool {
+		return request.match(binding.Spec.MatchResources) != misses
+	}
+	return request.match(p.spec.MatchConstraints) != misses && (!bindingsKnown || slices.ContainsFunc(p.Bindings, binds))
 }

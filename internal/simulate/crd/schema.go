@@ -18,8 +18,10 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apimachinery/pkg/util/version"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/cel/common"
+	"k8s.io/kube-openapi/pkg/validation/spec"
 
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 )
@@ -32,10 +34,20 @@ type Schema struct {
 	rules func() *cel.Validator
 	// ownStatus says that the status is a subresource, which no write of the object changes.
 	ownStatus bool
+	// ratchets says that an update may keep a value that the schema no longer allows.
+	ratchets bool
+	// keepsNulls is set by ForApply.
+	keepsNulls bool
 }
 
-// Schema returns that of one served version. The error is for a schema that cannot be used.
-func (d *Definition) Schema(apiVersion string) (*Schema, error) {
+// The first releases of Kubernetes, by the number after "1.", that do these things by default.
+const (
+	firstToRatchet          = 30
+	firstWithNumericFormats = 36
+)
+
+// Schema returns that of one served version, as Kubernetes 1.MINOR reads it. The error is for a schema that cannot be used.
+func (d *Definition) Schema(apiVersion string, minor int) (*Schema, error) {
 	written := fieldpath.Get[map[string]any](d.version(apiVersion), "schema", "openAPIV3Schema")
 	var external v1.JSONSchemaProps
 	var properties apiextensions.JSONSchemaProps
@@ -49,58 +61,88 @@ func (d *Definition) Schema(apiVersion string) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	validator, _, err := validation.NewSchemaValidator(&properties)
+	var openAPI spec.Schema
+	if err := validation.ConvertJSONSchemaPropsWithPostProcess(&properties, &openAPI, dropFormatsUnknownTo(minor)); err != nil {
+		return nil, err
+	}
 	return &Schema{
-		structural: structural, validator: validator, ownStatus: fieldpath.Get[any](d.version(apiVersion), "subresources", "status") != nil,
-		rules: sync.OnceValue(func() *cel.Validator { return cel.NewValidator(structural, true, celconfig.PerCallLimit) }),
-	}, err
+		structural: structural,
+		validator:  validation.NewSchemaValidatorFromOpenAPI(&openAPI),
+		rules:      sync.OnceValue(func() *cel.Validator { return cel.NewValidator(structural, true, celconfig.PerCallLimit) }),
+		ownStatus:  fieldpath.Get[any](d.version(apiVersion), "subresources", "status") != nil,
+		ratchets:   minor >= firstToRatchet,
+	}, nil
+}
+
+func dropFormatsUnknownTo(minor int) validation.PostProcessFunc {
+	// A server checks only the formats of the release before its own, so that it can be rolled back.
+	dropUnknown := validation.StripUnsupportedFormatsPostProcessorForVersion(version.MajorMinor(1, uint(max(minor-1, 0))))
+	return func(s *spec.Schema) error {
+		if minor < firstWithNumericFormats && (s.Type.Contains("integer") || s.Type.Contains("number")) {
+			s.Format = ""
+		}
+		return dropUnknown(s)
+	}
+}
+
+// ForApply returns the schema as a server-side apply meets it. Every other write has its nulls dropped before it is validated.
+func (s *Schema) ForApply() *Schema {
+	applied := *s
+	applied.keepsNulls = true
+	return &applied
 }
 
 // decoded returns a copy of the object as the server decodes it, and what it has dropped.
-func (s *Schema) decoded(object map[string]any) (fields map[string]any, unknown []string) {
+func (s *Schema) decoded(object map[string]any, keepNulls bool) (fields map[string]any, unknown []string) {
 	fields = runtime.DeepCopyJSON(object)
 	for _, path := range pruning.PruneWithOptions(fields, s.structural, true, schema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}) {
 		unknown = append(unknown, fmt.Sprintf("unknown field %q", path))
 	}
-	defaulting.PruneNonNullableNullsWithoutDefaults(fields, s.structural)
+	if !keepNulls {
+		defaulting.PruneNonNullableNullsWithoutDefaults(fields, s.structural)
+	}
 	defaulting.Default(fields, s.structural)
 	return fields, unknown
 }
 
 // Defaulted returns the object as the server holds it.
 func (s *Schema) Defaulted(object map[string]any) map[string]any {
-	fields, _ := s.decoded(object)
+	fields, _ := s.decoded(object, false)
 	return fields
 }
 
 // UnknownFields names the object's fields that the schema does not have.
 func (s *Schema) UnknownFields(object map[string]any) []string {
-	_, unknown := s.decoded(object)
+	_, unknown := s.decoded(object, false)
 	return unknown
 }
 
-// Refusals returns what the server says against a write; before is nil for a new object. It lets pass what an
-// update leaves as it was. Missing fields are apart, as a mutating webhook often fills them in.
+// Refusals returns what the server says against a write; before is nil for a new object. Missing fields are apart,
+// as a mutating webhook often fills them in.
 func (s *Schema) Refusals(ctx context.Context, after, before map[string]any) (wrong, missing []string) {
 	if s.ownStatus {
 		after = maps.Clone(after)
-		after["status"] = before["status"]
+		if after["status"] = before["status"]; before["status"] == nil {
+			delete(after, "status")
+		}
 	}
-	fields := s.Defaulted(after)
+	fields, _ := s.decoded(after, s.keepsNulls)
 	var invalid field.ErrorList
 	var old any
 	var options []cel.Option
 	repeats := listtype.ValidateListSetsAndMaps(nil, s.structural, fields)
-	if before == nil {
-		invalid = validation.ValidateCustomResource(nil, fields, s.validator)
-	} else {
+	if before != nil {
 		held := s.Defaulted(before)
-		pair := common.NewCorrelatedObject(fields, held, &model.Structural{Structural: s.structural})
-		invalid = validation.ValidateCustomResourceUpdate(nil, fields, held, s.validator, validation.WithRatcheting(pair))
-		old, options = held, append(options, cel.WithRatcheting(pair))
-		if len(listtype.ValidateListSetsAndMaps(nil, s.structural, held)) > 0 {
+		if old = held; len(listtype.ValidateListSetsAndMaps(nil, s.structural, held)) > 0 {
 			repeats = nil
 		}
+	}
+	if before != nil && s.ratchets {
+		pair := common.NewCorrelatedObject(fields, old, &model.Structural{Structural: s.structural})
+		invalid = validation.ValidateCustomResourceUpdate(nil, fields, old, s.validator, validation.WithRatcheting(pair))
+		options = append(options, cel.WithRatcheting(pair))
+	} else {
+		invalid = validation.ValidateCustomResource(nil, fields, s.validator)
 	}
 	// The server runs no rule on an object that does not fit its types.
 	if len(invalid) == 0 && s.rules() != nil {

@@ -46,7 +46,7 @@ func TestSet(t *testing.T) {
 }
 
 func TestSchema(t *testing.T) {
-	schema, err := crd.Among(objects(t, gadgetDefinition), crd.Templates, "")[0].Schema("example.com/v1")
+	schema, err := crd.Among(objects(t, gadgetDefinition), crd.Templates, "")[0].Schema("example.com/v1", 34)
 	require.NoError(t, err)
 	for fields, want := range map[string]string{
 		"spec: {size: 5}":               "^$",
@@ -73,5 +73,24 @@ func TestSchema(t *testing.T) {
 		wrong, missing := schema.Refusals(t.Context(), gadget(t, "v1", fields).Fields(), before)
 		assert.Regexp(t, want.wrong, strings.Join(wrong, "; "), fields)
 		assert.Regexp(t, want.missing, strings.Join(missing, "; "), fields)
+	}
+}
+
+func TestSchemaFollowsTheServersVersion(t *testing.T) {
+	definition := strings.NewReplacer("maximum: 5}", "maximum: 5}, asn: {type: integer, format: int32}, host: {type: string, format: k8s-short-name}").Replace(gadgetDefinition)
+	for _, c := range []struct {
+		before, after     string
+		passes, refusesIn int
+	}{
+		{"spec: {size: 9}", "spec: {size: 9, tags: [a]}", 30, 29},
+		{"spec: {size: 1}", "spec: {size: 1, asn: 4200000000}", 35, 36},
+		{"spec: {size: 1}", "spec: {size: 1, host: A_B}", 34, 35},
+	} {
+		for _, minor := range []int{c.passes, c.refusesIn} {
+			schema, err := crd.Among(objects(t, definition), crd.Templates, "")[0].Schema("example.com/v1", minor)
+			require.NoError(t, err)
+			wrong, _ := schema.Refusals(t.Context(), gadget(t, "v1", c.after).Fields(), gadget(t, "v1", c.before).Fields())
+			assert.Equal(t, minor == c.refusesIn, len(wrong) > 0, "%s in 1.%d: %s", c.after, minor, wrong)
+		}
 	}
 }

@@ -24,7 +24,7 @@ func (m Merger) Locally(ctx context.Context, in Input) (map[string]any, error) {
 		if err != nil {
 			return nil, err
 		}
-		return asServed(in, applied, nil), nil
+		return withNullsOf(applied, asServed(in, applied, nil)), nil
 	case m.Method.Replace:
 		return replaced(in), nil
 	}

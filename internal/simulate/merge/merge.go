@@ -170,6 +170,9 @@ func (m Merger) Recreate(ctx context.Context, in Input, deleteFirst bool) (Outco
 		return m.Apply(ctx, in)
 	}
 	outcome := Outcome{Live: in.Live, After: recreated(in)}
+	if m.Method.ServerSide {
+		outcome.After = withNullsOf(in.Desired, outcome.After)
+	}
 	if !deleteFirst {
 		outcome.Refusal = Refuse(Exists, "it already exists")
 		return outcome, nil

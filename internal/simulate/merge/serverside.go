@@ -11,6 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/util/csaupgrade"
+
+	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
+	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 )
 
 // migrated returns the live object with Helm's client-side fields moved to its server-side manager,
@@ -82,4 +85,35 @@ func (oneVersion) New(kind schema.GroupVersionKind) (runtime.Object, error) {
 	object := &unstructured.Unstructured{}
 	object.SetGroupVersionKind(kind)
 	return object, nil
+}
+
+// withNullsOf returns a custom resource with the nulls that an apply has left in it. The server drops none of those: it
+// puts a default in their place, stores them or refuses them.
+func withNullsOf(applied, served map[string]any) map[string]any {
+	kind := (&unstructured.Unstructured{Object: applied}).GroupVersionKind()
+	// An APIService is built in, though its Go type is not linked.
+	if cluster.GoType(kind) != nil || kind.Kind == "APIService" {
+		return served
+	}
+	result := runtime.DeepCopyJSON(served)
+	copyNulls(applied, result)
+	result["metadata"] = served["metadata"]
+	return result
+}
+
+func copyNulls(from, to any) {
+	switch to := to.(type) {
+	case map[string]any:
+		for key, value := range fieldpath.Get[map[string]any](from) {
+			if value == nil && to[key] == nil {
+				to[key] = nil
+			}
+			copyNulls(value, to[key])
+		}
+	case []any:
+		items := fieldpath.Get[[]any](from)
+		for i := range min(len(items), len(to)) {
+			copyNulls(items[i], to[i])
+		}
+	}
 }
