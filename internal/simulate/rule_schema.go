@@ -7,7 +7,6 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/simulate/admission"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/merge"
-	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
@@ -23,7 +22,7 @@ func holdAgainst(ctx context.Context, schema *crd.Schema, v view, t turn) misfit
 	after, before := merge.Placed(t.effect.after), merge.Placed(t.effect.before)
 	if t.Write.Method.ServerSide {
 		if t.Merged == nil && !t.Write.Method.Migrate {
-			after = withoutHarmlessNulls(schema, after, before)
+			after = schema.AppliedOver(after, before)
 		}
 		schema = schema.ForApply()
 	}
@@ -43,41 +42,6 @@ func holdAgainst(ctx context.Context, schema *crd.Schema, v view, t turn) misfit
 		}
 	}
 	return found
-}
-
-// withoutHarmlessNulls is for an apply that was not worked out on the live object. It takes out the nulls that the stored
-// manifest has got away with, and those in whose place the apply leaves a table of defaults, which are nobody's to remove.
-func withoutHarmlessNulls(schema *crd.Schema, desired, stored map[string]any) map[string]any {
-	if stored == nil {
-		return desired
-	}
-	held := schema.Defaulted(stored)
-	var without func(value, was, held any) any
-	without = func(value, was, held any) any {
-		switch value := value.(type) {
-		case map[string]any:
-			kept := map[string]any{}
-			for key, field := range value {
-				wasField, wasWritten := fieldpath.Get[map[string]any](was)[key]
-				heldField := fieldpath.Get[any](held, key)
-				hasDefaults := len(fieldpath.Get[map[string]any](heldField)) > len(fieldpath.Get[map[string]any](wasField))
-				if harmless := field == nil && wasWritten && (wasField == nil || hasDefaults); !harmless {
-					kept[key] = without(field, wasField, heldField)
-				}
-			}
-			return kept
-		case []any:
-			kept := slices.Clone(value)
-			for i, j := range fieldpath.Counterparts(value, fieldpath.Get[[]any](was)) {
-				if j >= 0 {
-					kept[i] = without(value[i], fieldpath.Get[[]any](was)[j], nil)
-				}
-			}
-			return kept
-		}
-		return value
-	}
-	return fieldpath.Get[map[string]any](without(desired, stored, held))
 }
 
 // schemaInForce finds a custom resource that each schema which may be in force refuses.

@@ -48,6 +48,8 @@ func TestNullsInCustomResources(t *testing.T) {
 		"with a default":         {applied(undried(created(null), pt.Edit(pt.Definition, "integer", "integer, default: 1"))), "", ""},
 		"with no cluster":        {offline(emptied, pt.Definition), "blocker rejected", `spec.size.*"null"`},
 		"the old side has it":    {offline(edited(null, "name: gadget", "name: gadget, labels: {a: b}"), pt.Definition), "", ""},
+		"a table is emptied":     {offline(edited(pt.Gadget, "size: 5", ""), pt.Definition), "blocker rejected", `spec.*"null"`},
+		"an atomic one is":       {offline(edited(pt.Gadget, "size: 5", ""), pt.Edit(pt.Definition, "properties: {size", "x-kubernetes-map-type: atomic, properties: {size")), "", ""},
 		"defaults hold the spec": {offline(edited(pt.Gadget, "{size: 5}", "null"), withDefault), "", ""},
 	})
 }

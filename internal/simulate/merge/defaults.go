@@ -3,6 +3,7 @@ package merge
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
@@ -46,14 +47,16 @@ func (d defaults) restore(path fieldpath.Path, live, merged, stored, desired map
 	return merged
 }
 
-// filledInAgain is false for an update that drops what admission gives only to a new object.
+// filledInAgain is false for an update that drops what the server gives only to a new object.
 func (d defaults) filledInAgain(path fieldpath.Path) bool {
-	if d.trusted != nil || len(path) != 2 || path[0].Key != "spec" {
-		return true
-	}
-	// A balancer's class comes from the webhook of a cloud.
-	onCreation := map[any]string{"PersistentVolumeClaim": "storageClassName", "Ingress": "ingressClassName", "Service": "loadBalancerClass"}
-	return onCreation[d.owners.live["kind"]] != path[1].Key
+	onCreation := map[any][]string{
+		"PersistentVolumeClaim": {"spec.storageClassName"},
+		"Ingress":               {"spec.ingressClassName"},
+		"Job":                   {"spec.selector", "spec.template.metadata.labels"},
+		// This one comes from the webhook of a cloud.
+		"Service": {"spec.loadBalancerClass"},
+	}[d.owners.live["kind"]]
+	return d.trusted != nil || !slices.ContainsFunc(onCreation, func(field string) bool { return strings.HasPrefix(path.String(), field) })
 }
 
 // missing reports whether the merged object lacks a field. A port that is left out comes back from its
