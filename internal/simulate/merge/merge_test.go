@@ -96,7 +96,7 @@ func TestWithoutTheRightToWrite(t *testing.T) {
 	})
 	t.Run("it is an error if the server was asked for", func(t *testing.T) {
 		_, err := apply(t, Method{}, Server)
-		assert.ErrorContains(t, err, "--dry-run=server needs the right to write")
+		assert.ErrorContains(t, err, "a merge on the server needs the right to write")
 	})
 }
 
