@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/helm-diff2/helm-diff2/diff"
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
@@ -78,12 +79,14 @@ func (s server) drift(ctx context.Context, stored *manifest.Object, release merg
 	if err != nil {
 		return Drift{}, err
 	}
-	// What the live object has besides is no drift, unless it is an item in a list that the chart owns whole.
-	live, _ := fieldpath.Rewrite(in.Live, expected, func(path fieldpath.Path, _, other any) (any, fieldpath.Edit) {
-		if other == nil && !path[len(path)-1].InList {
-			return nil, fieldpath.Delete
+	live, _ := fieldpath.Rewrite(in.Live, expected, func(path fieldpath.Path, value, other any) (any, fieldpath.Edit) {
+		switch {
+		case other != nil:
+			return nil, fieldpath.Descend
+		case addsToList(stored, path, value):
+			return value, fieldpath.Replace
 		}
-		return nil, fieldpath.Descend
+		return nil, fieldpath.Delete
 	})
 	differences := fieldpath.Compare(merge.Tidy(expected), merge.Tidy(live))
 	if len(differences) == 0 {
@@ -99,4 +102,16 @@ func (s server) drift(ctx context.Context, stored *manifest.Object, release merg
 		})
 	}
 	return drift, err
+}
+
+// addsToList is asked about a live field that a patch to the stored object would take away. That may be a default, and
+// so is drift only if it adds to a list which the chart owns whole.
+func addsToList(stored *manifest.Object, path fieldpath.Path, value any) bool {
+	isItem := func(step fieldpath.Step) bool { return step.InList }
+	_, isList := value.([]any)
+	_, chartHasList := path.Get(stored.Fields()).([]any)
+	// Only a CRD's schema has defaults that are lists within an item.
+	addedToItem := slices.ContainsFunc(path, isItem) && !merge.Custom(stored.Fields())
+	addedByAdmission := isPod(stored) && strings.HasPrefix(path.String(), "spec.tolerations")
+	return !addedByAdmission && (isItem(path[len(path)-1]) || isList && (chartHasList || addedToItem))
 }

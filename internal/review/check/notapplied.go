@@ -124,7 +124,8 @@ func unpatchedResource(in *Input, o *simulate.Outcome) (message, cure string) {
 	}
 	_, dropsUnknown := simulate.FactOf[simulate.UnknownFields](o)
 	var fields []string
-	for _, path := range unmet(merge.Tidy(o.Sent(o.Desired)), o.Merged.After) {
+	wanted := merge.Tidy(o.Sent(o.Desired))
+	for _, path := range slices.Concat(unmet(wanted, o.Merged.After), extraItems(wanted, o.Merged.After)) {
 		live := path.Get(o.Merged.Live)
 		droppedAsUnknown := live == nil && dropsUnknown
 		if reflect.DeepEqual(path.Get(o.Merged.After), live) && !droppedAsUnknown {
@@ -148,6 +149,17 @@ func unmet(wanted, got any) []fieldpath.Path {
 		sameAsUnset := difference.Before == nil && merge.Blank(difference.After)
 		if difference.After != nil && !sameAsUnset {
 			paths = append(paths, difference.Path)
+		}
+	}
+	return paths
+}
+
+// extraItems lists the items that got has in a list of wanted, besides those of that list.
+func extraItems(wanted, got any) []fieldpath.Path {
+	var paths []fieldpath.Path
+	for _, difference := range fieldpath.Compare(got, wanted) {
+		if path := difference.Path; difference.After == nil && difference.Before != nil && path[len(path)-1].InList {
+			paths = append(paths, path)
 		}
 	}
 	return paths

@@ -44,3 +44,9 @@ func Quota(resource, hard, used string) string {
 	limits := "hard: {" + resource + ": '" + hard + "'}"
 	return `{apiVersion: v1, kind: ResourceQuota, metadata: {name: room}, spec: {` + limits + `}, status: {` + limits + `, used: {` + resource + `: '` + used + `'}}}`
 }
+
+// OfRelease gives a document the marks of a live object of the release shop/r.
+func OfRelease(document string) string {
+	marked := Annotated(document, "meta.helm.sh/release-name: r, meta.helm.sh/release-namespace: shop")
+	return strings.Replace(marked, "metadata: {", "metadata: {labels: {app.kubernetes.io/managed-by: Helm}, ", 1)
+}
