@@ -41,5 +41,9 @@ func (c *Clusters) Connect(settings cluster.Settings) (*Cluster, error) {
 // Recorded returns the state that the records of a Helm release tell.
 func (c *Cluster) Recorded(ctx context.Context, name store.Name) (State, error) {
 	history, err := c.Records.History(ctx, name.Namespace, name.Name)
-	return State{History: history, Client: c.Client}, err
+	state := State{History: history, Client: c.Client}
+	if err == nil && history.Revisions > 1 && history.Baseline() != nil && history.Last != history.Deployed {
+		state.Unfinished, err = c.Records.Unfinished(ctx, name, state.lastDeployed())
+	}
+	return state, err
 }

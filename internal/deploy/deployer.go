@@ -54,6 +54,8 @@ type State struct {
 	// History is that of a Helm release, and Client is what its templates may look up.
 	History store.History
 	Client  *cluster.Client
+	// Unfinished holds the revisions that have failed since the last deployed one, the latest first.
+	Unfinished []*helm.Release
 	// Tracked holds the live objects of a deployer that keeps no record.
 	Tracked side.Side
 	// Assumed is set where no cluster is asked, and a render stands for what is deployed.

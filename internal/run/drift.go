@@ -20,7 +20,7 @@ func (p *Planner) Drift(ctx context.Context, target Target) Result {
 	a := newAttempt(target, plan.Compare)
 	return a.run(ctx, func(ctx context.Context) (Result, error) {
 		d := p.draft(byHelm(target, deploy.Flags{}), a.secrets)
-		from, err := d.readCluster(ctx)
+		from, err := d.readWithAllFailures(ctx)
 		if err != nil {
 			return Result{}, err
 		}
@@ -40,7 +40,11 @@ func (p *Planner) Drift(ctx context.Context, target Target) Result {
 		if err != nil {
 			return Result{}, err
 		}
-		drifts, err := simulate.Drifts(ctx, from.cluster.watched(a.secrets), job.Release, nextUpgrade.Method, stored)
+		revisions, err := from.Revisions(job.Env)
+		if err != nil {
+			return Result{}, err
+		}
+		drifts, err := simulate.Drifts(ctx, from.cluster.watched(a.secrets), job.Release, nextUpgrade.Method, stored, revisions...)
 		if err != nil {
 			return Result{}, err
 		}
@@ -53,7 +57,7 @@ func (p *Planner) Drift(ctx context.Context, target Target) Result {
 // stillChanged leaves out the findings about drift that ignore rules have taken out of the changes.
 func stillChanged(release plan.Release) []plan.Finding {
 	return slices.DeleteFunc(release.Findings, func(f plan.Finding) bool {
-		return !slices.ContainsFunc(release.Changes, func(c plan.Change) bool {
+		return f.Code == plan.Drift && !slices.ContainsFunc(release.Changes, func(c plan.Change) bool {
 			return c.Kind == f.Object.Kind && c.Namespace == f.Object.Namespace && c.Name == f.Object.Name
 		})
 	})

@@ -39,5 +39,8 @@ func (r Rollback) sides(ctx context.Context, p *Planner, known *secrets.Set) (s 
 	}
 	s.cluster, s.checks = from.cluster.asFarAs(r.Flags.DryRun), r.Flags.Checks
 	s.procedure, s.from, s.to, err = byhelm.RollbackSides(job, from.History, target)
+	if err == nil {
+		s.procedure, err = from.Following(s.procedure, job.Env)
+	}
 	return s, err
 }

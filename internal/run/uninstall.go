@@ -25,7 +25,7 @@ func (u Uninstall) attempt() attempt { return newAttempt(u.Target, plan.Uninstal
 func (u Uninstall) sides(ctx context.Context, p *Planner, known *secrets.Set) (sides, error) {
 	d := p.draft(byHelm(u.Target, u.Flags), known)
 	return d.removal(ctx, func(ctx context.Context) (start, error) {
-		from, err := d.readCluster(ctx)
+		from, err := d.readWithAllFailures(ctx)
 		if err == nil && from.History.Baseline() == nil && !u.IgnoreNotFound {
 			err = notFound(u.Target)
 		}
@@ -41,4 +41,15 @@ func byHelm(target Target, flags deploy.Flags) source.Unit {
 
 func notFound(t Target) error {
 	return &store.NotFoundError{Name: t.Name, Namespace: cmp.Or(t.StorageNamespace, t.Namespace)}
+}
+
+// readWithAllFailures is readCluster with the revisions too that failed before the last deployed one. What they have made is
+// no news to each later upgrade, but it is to whoever asks what is in the cluster, or what will be left.
+func (d *draft) readWithAllFailures(ctx context.Context) (start, error) {
+	from, err := d.readCluster(ctx)
+	if err == nil && from.History.Revisions > 1 {
+		name, _ := d.Deployer.Records(d.Release())
+		from.Unfinished, err = from.cluster.Records.Unfinished(ctx, name, 0)
+	}
+	return from, err
 }

@@ -13,6 +13,8 @@ import (
 type knownCluster interface {
 	// try finds where each item lives and what is there, and takes its write alone.
 	try(ctx context.Context, trials []*trial) error
+	// traceFailures finds what the release's failed operations have left.
+	traceFailures(ctx context.Context, trials []*trial) ([]Leftover, error)
 	// depth and neighbours say how much is known of what stands around the release, and what that is.
 	depth() depth
 	neighbours() neighbours

@@ -24,19 +24,23 @@ type Drift struct {
 	Fields         []DriftedField
 	// Conflict says that the next upgrade would fail on it.
 	Conflict bool
+	// Leftover is set, and Expected is nil, for an object that only another revision has.
+	Leftover *Leftover
 }
 
 // DriftedField is one field that differs.
 type DriftedField struct {
 	Path     fieldpath.Path
 	Managers []string
+	// FailedRevision is the one that has changed it, or 0.
+	FailedRevision int
 	// Undone says that an upgrade to the same manifest would set the field back.
 	Undone bool
 }
 
 // Drifts compares a release's stored side with the cluster, and says what an upgrade by this method would do about each
-// difference if it wrote the same side again. It only reads.
-func Drifts(ctx context.Context, client Server, release merge.Release, method merge.Method, stored side.Side) ([]Drift, error) {
+// difference if it wrote the same side again. revisions are those of a release that has had a failure. It only reads.
+func Drifts(ctx context.Context, client Server, release merge.Release, method merge.Method, stored side.Side, revisions ...deploy.Revision) ([]Drift, error) {
 	s, err := newServer(client, setting{})
 	if err != nil {
 		return nil, err
@@ -46,18 +50,26 @@ func Drifts(ctx context.Context, client Server, release merge.Release, method me
 	slices.Reverse(lastFirst)
 	items := slices.DeleteFunc(deploy.Pair(lastFirst, nil), func(item *deploy.Item) bool { return item.Repeat || item.Stored.Name == "" })
 	slices.Reverse(items)
+	failures := failuresBeside(stored.Chart, revisions)
 	drifts, err := parallel.Map(ctx, items, func(ctx context.Context, item *deploy.Item) (Drift, error) {
-		drift, err := s.drift(ctx, item.Stored, release, method)
+		drift, err := s.drift(ctx, item.Stored, release, method, failures)
 		if err != nil {
 			err = fmt.Errorf("%s: %w", diff.Name(item.Stored), err)
 		}
 		return drift, err
 	})
+	if err != nil {
+		return nil, err
+	}
+	leftovers, err := s.leftovers(ctx, release, revisions, stored.Objects)
+	for _, left := range leftovers {
+		drifts = append(drifts, Drift{Object: left.Object, Live: left.Live.Object, Leftover: &left})
+	}
 	return slices.DeleteFunc(drifts, func(drift Drift) bool { return drift.Object == nil }), err
 }
 
 // drift returns the zero value for an object that has not drifted.
-func (s server) drift(ctx context.Context, stored *manifest.Object, release merge.Release, method merge.Method) (Drift, error) {
+func (s server) drift(ctx context.Context, stored *manifest.Object, release merge.Release, method merge.Method, failures []failedRevision) (Drift, error) {
 	t := &trial{Outcome: Outcome{Item: deploy.Item{Stored: stored, ReadsStored: true}}}
 	err := s.address(t)
 	if err == nil {
@@ -88,6 +100,7 @@ func (s server) drift(ctx context.Context, stored *manifest.Object, release merg
 		}
 		return nil, fieldpath.Delete
 	})
+	expected, changedBy := withoutFailures(expected, in, failures)
 	differences := fieldpath.Compare(merge.Tidy(expected), merge.Tidy(live))
 	if len(differences) == 0 {
 		return Drift{}, nil
@@ -97,11 +110,38 @@ func (s server) drift(ctx context.Context, stored *manifest.Object, release merg
 	owners := merge.OwnersOf(in.Live)
 	for _, difference := range differences {
 		drift.Fields = append(drift.Fields, DriftedField{
-			Path: difference.Path, Managers: owners.Of(difference.Path),
+			Path: difference.Path, Managers: owners.Of(difference.Path), FailedRevision: changedBy[difference.Path.String()],
 			Undone: reflect.DeepEqual(difference.Path.Get(next.After), difference.Before),
 		})
 	}
 	return drift, err
+}
+
+// withoutFailures takes out of the expected object what failed revisions have added, which a patch would leave. It also
+// returns the revision that has changed each field, by the field's path.
+func withoutFailures(expected map[string]any, in merge.Input, failures []failedRevision) (map[string]any, map[string]int) {
+	changedBy, added := map[string]int{}, map[string]bool{}
+	for _, failure := range slices.Backward(failures) {
+		for _, difference := range writtenBy(failure.objects[keyOf(in.Stored)], in.Stored, in.Live) {
+			path := difference.Path
+			adds := difference.Before == nil && path.Get(in.Desired) == nil
+			// Any other field of an earlier revision may have left the chart since, and be the server's default now.
+			noDefault := path[len(path)-1].InList || path[0].Key == "data" || path[0].Key == "metadata"
+			if !failure.repaired || adds && noDefault {
+				changedBy[path.String()], added[path.String()] = failure.number, adds
+			}
+		}
+	}
+	if len(added) == 0 {
+		return expected, nil
+	}
+	expected, _ = fieldpath.Rewrite(expected, nil, func(path fieldpath.Path, _, _ any) (any, fieldpath.Edit) {
+		if added[path.String()] {
+			return nil, fieldpath.Delete
+		}
+		return nil, fieldpath.Descend
+	})
+	return expected, changedBy
 }
 
 // addsToList is asked about a live field that a patch to the stored object would take away. That may be a default, and

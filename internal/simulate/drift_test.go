@@ -24,7 +24,8 @@ func TestDriftInLists(t *testing.T) {
 		"a list that merges by key":  {pt.Deployment, "value: a}", "value: a}, {name: B}", ""},
 		"what admission gives a pod": {pod, "{key: a}", "{key: a}, {key: node.kubernetes.io/not-ready}", ""},
 	} {
-		s := pt.Scenario{From: docs(c.stored), Live: docs(pt.OfRelease(pt.Edit(c.stored, c.old, c.edited)))}
+		live := pt.Edit(c.stored, c.old, c.edited, "name: role", `name: role, managedFields: [{manager: kubectl, fieldsV1: {"f:rules": {}}}]`)
+		s := pt.Scenario{From: docs(c.stored), Live: docs(pt.OfRelease(live))}
 		drifts, err := simulate.Drifts(t.Context(), s.Cluster(t), release, merge.Method{}, pt.Side(t, c.stored))
 		require.NoError(t, err)
 		var paths []string

@@ -33,6 +33,8 @@ type Result struct {
 	Checks deploy.Checks
 	// Outcomes has one for each item of the script, in their order.
 	Outcomes []Outcome
+	// Leftovers stay in the cluster, and are no item of the script.
+	Leftovers []Leftover
 	// Effects is what later releases of a batch will find.
 	Effects Effects
 	// Kubernetes is the cluster's version, or the one that stands for it. ClusterAsked says which.
@@ -67,6 +69,9 @@ func Run(ctx context.Context, server Server, script deploy.Script, checks deploy
 		return Result{}, err
 	}
 	result := Result{Script: script, Checks: checks, Kubernetes: cluster.kubernetes(), ClusterAsked: server != nil}
+	if result.Leftovers, err = cluster.traceFailures(ctx, trials); err != nil {
+		return Result{}, err
+	}
 	result.Effects = newSimulator(given, cluster, trials).run(ctx)
 	if err := cluster.readError(); err != nil {
 		return Result{}, err

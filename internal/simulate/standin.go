@@ -42,6 +42,8 @@ func (standIn) claims(context.Context, string) ([]string, answer) { return nil, 
 
 func (standIn) served(kind) (cluster.Resource, []string) { return cluster.Resource{}, nil }
 
+func (standIn) traceFailures(context.Context, []*trial) ([]Leftover, error) { return nil, nil }
+
 func (standIn) readError() error { return nil }
 
 func (standIn) missingRights(context.Context, []*trial) ([]deploy.Right, string, error) {

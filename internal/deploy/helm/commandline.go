@@ -72,7 +72,11 @@ func (CommandLine) Remove(job deploy.Job, from deploy.State) (deploy.Procedure, 
 	if err == nil {
 		stored, err = stored.WithStoredCRDs(from.History.Last, env)
 	}
-	return command, stored, err
+	if err != nil {
+		return nil, side.Side{}, err
+	}
+	procedure, err := from.Following(command, env)
+	return procedure, stored, err
 }
 
 // schemaLimits says so where the calling Helm may judge the values otherwise than the SDK has.

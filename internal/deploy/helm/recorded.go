@@ -29,6 +29,10 @@ func (r Recorded) Upgrade(job deploy.Job, procedure deploy.Procedure, to side.Lo
 		from, _ := stored() // Old tells of an error.
 		return from.Objects
 	}
+	procedure, err := r.Following(procedure, storedEnv)
+	if err != nil {
+		return deploy.Upgrade{}, err
+	}
 	u := deploy.Upgrade{Procedure: procedure, Pending: job.Pending, New: deploy.Render{Loaded: to, Release: release, Env: env}}
 	u.Old = func() (from, lastDeployed side.Side, err error) {
 		from, err = stored()

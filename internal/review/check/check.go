@@ -39,7 +39,7 @@ type check func(*Input) []plan.Finding
 
 func checks() []check {
 	return []check{
-		releaseState, helmfileKeys, each(startsOver), reinstalled, notDeployed, releaseTooLarge, emptyCRDFile, forbidden, renamed, unstableRender, valuesDropped, valueObsolete, valueUnused, apiRemoved, apiDeprecated, policy, notChecked, versionRange,
+		releaseState, changedByFailure, leftovers, helmfileKeys, each(startsOver), reinstalled, notDeployed, releaseTooLarge, emptyCRDFile, forbidden, renamed, unstableRender, valuesDropped, valueObsolete, valueUnused, apiRemoved, apiDeprecated, policy, notChecked, versionRange,
 		each(storedAPIRemoved), each(crdOrder), each(notOwned), each(immutableField), each(fieldConflict), each(rejected),
 		each(duplicate), each(dataLoss), each(ownedElsewhere), each(orphan), each(crdNotUpgraded), each(unknownKind),
 		each(podsRefused), each(missingReference), each(crdBreaking), each(versionJump),

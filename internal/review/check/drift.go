@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/diff"
@@ -14,9 +15,24 @@ import (
 func Drifts(drifts []simulate.Drift) []plan.Finding {
 	findings := make([]plan.Finding, len(drifts))
 	for i, drift := range drifts {
-		findings[i] = drifted(drift.Object, drift.Fields, drift.Conflict)
+		if drift.Leftover != nil {
+			findings[i] = leftBehind(*drift.Leftover)
+		} else {
+			findings[i] = drifted(drift.Object, drift.Fields, drift.Conflict)
+		}
 	}
 	return findings
+}
+
+func leftBehind(left simulate.Leftover) plan.Finding {
+	if !left.Live.Exists() {
+		return leftoverUnread(left)
+	}
+	return plan.Finding{
+		Code: plan.Drift, Severity: plan.Warning, Object: new(diff.Name(left.Object)),
+		Message: fmt.Sprintf("Revision %d (%s) has left it behind. No upgrade deletes it.", left.Revision.Number, left.Revision.Status),
+		Fix:     advice("Delete it by hand, or upgrade to a chart that has it."),
+	}
 }
 
 func drifted(object *manifest.Object, fields []simulate.DriftedField, conflict bool) plan.Finding {
@@ -30,6 +46,9 @@ func drifted(object *manifest.Object, fields []simulate.DriftedField, conflict b
 	paths := map[string][]string{}
 	for _, field := range fields {
 		story := "changed by " + cmp.Or(strings.Join(field.Managers, " and "), "an unknown manager")
+		if field.FailedRevision > 0 {
+			story = fmt.Sprintf("changed by revision %d, which has failed", field.FailedRevision)
+		}
 		switch {
 		case conflict:
 			story += "; the next upgrade fails with a conflict, and undoes it with --force-conflicts"

@@ -19,7 +19,7 @@ func notApplied(in *Input, o *simulate.Outcome) *plan.Finding {
 	if o.Write == nil || !o.Managed() || !in.Runs() || o.Failure != nil {
 		return nil
 	}
-	for _, check := range []func(*Input, *simulate.Outcome) (message, cure string){droppedStringData, equalMergeKeys, unknownFields, unpatchedResource} {
+	for _, check := range []func(*Input, *simulate.Outcome) (message, cure string){leftByFailure, droppedStringData, equalMergeKeys, unknownFields, unpatchedResource} {
 		if message, cure := check(in, o); message != "" {
 			return &plan.Finding{Code: plan.NotApplied, Severity: plan.Warning, Message: message, Fix: cure}
 		}

@@ -40,6 +40,7 @@ func Of(result simulate.Result, lastDeployed side.Side) Comparison {
 	} else {
 		c.addStoredOutcomes(result, lastDeployed)
 	}
+	c.addLeftovers(result.Leftovers)
 	// A three-way comparison has already shown the crds/ that Helm applies.
 	shown := c.Live && result.Name == plan.Install
 	if result.Checks.IncludeCRDs && !shown {
@@ -68,6 +69,19 @@ func (c *Comparison) markActions(result simulate.Result) {
 		marked := len(o.Marks.Labels)+len(o.Marks.Annotations) > 0
 		if o.Adopted && !stillOwn && marked {
 			c.Actions[id] = plan.Adopt
+		}
+	}
+}
+
+func (c *Comparison) addLeftovers(leftovers []simulate.Leftover) {
+	for _, left := range leftovers {
+		if !left.Live.Exists() {
+			continue
+		}
+		if c.Actions[left.Object.ID()] = plan.Orphan; c.Live {
+			c.addLive(left.Object, left.Live.Object, nil)
+		} else {
+			c.add(left.Object, nil)
 		}
 	}
 }

@@ -47,6 +47,8 @@ type Scenario struct {
 	// From is the last revision, which is deployed unless Status says otherwise. Without it there is no release.
 	From, To, CRDs []string
 	Status         string
+	// Failed is a revision that has failed since From, which is deployed. An uninstall starts from it.
+	Failed []string
 	// EditSides, if it is set, gives the sides what their documents cannot.
 	EditSides func(from, to *side.Side)
 	// Live objects stand beside those of From, or in their place. Gone names those that are not in the cluster.
@@ -145,6 +147,10 @@ func (s Scenario) script(t *testing.T, name string) (deploy.Script, error) {
 	if s.From != nil {
 		from = Side(t, s.From...)
 	}
+	if s.Failed != nil && s.Command == "uninstall" {
+		from = Side(t, s.Failed...)
+		from.Chart.Revision = 2
+	}
 	to := Side(t, s.To...)
 	from.CRDs, to.CRDs, to.KubeVersion = Side(t, s.OldCRDs...).Objects, Side(t, s.CRDs...).Objects, cmp.Or(s.Kubernetes, "v1.34.0")
 	if s.EditSides != nil {
@@ -164,6 +170,12 @@ func (s Scenario) procedure(t *testing.T, name string, from side.Side) (deploy.P
 	}
 	deployer := cmp.Or[deploy.Deployer](s.Deployer, byhelm.CommandLine{})
 	state := deploy.State{History: s.history(job.Helm), Tracked: from}
+	if s.Failed != nil {
+		deployed, failed := state.History.Deployed, *state.History.Deployed
+		deployed.Manifest = strings.Join(s.From, "\n---\n")
+		failed.Manifest, failed.Status, failed.Chart.Revision = strings.Join(s.Failed, "\n---\n"), "failed", 2
+		state.History.Last, state.Unfinished = &failed, []*helm.Release{&failed}
+	}
 	if s.Offline {
 		state = deploy.State{Assumed: &deploy.Assumed{By: s.Base, Release: merge.Release{Namespace: "shop", Name: cmp.Or(s.OldName, name)}, Side: from}}
 	}
