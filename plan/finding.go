@@ -52,6 +52,7 @@ const (
 	ValueUnused      Code = "value-unused"
 	PlanDiffers      Code = "plan-differs"
 	VersionRange     Code = "version-range"
+	WaitNeverEnds    Code = "wait-never-ends"
 	RulesChanged     Code = "rules-changed"
 )
 
@@ -61,7 +62,7 @@ func Codes() []Code {
 		NotOwned, ImmutableField, FieldConflict, Rejected, StoredAPIRemoved, ReleaseState, ReleaseTooLarge, CRDOrder, CRDNotUpgraded,
 		DataLoss, Orphaned, Renamed, OwnedElsewhere, NotApplied, Duplicate, UnstableRender, ValuesDropped, ValueObsolete, UnknownKind,
 		Schema, Drift, Restarts, CRDPending, NotChecked, Forbidden, APIWarning, APIRemoved, APIDeprecated, Policy, PodsRefused,
-		MissingReference, CRDBreaking, VersionJump, Unlisted, ValueUnused, PlanDiffers, VersionRange,
+		MissingReference, CRDBreaking, VersionJump, Unlisted, ValueUnused, PlanDiffers, VersionRange, WaitNeverEnds,
 		RulesChanged,
 	}
 }

@@ -80,6 +80,10 @@ type Flags struct {
 	// ForceConflictsIfServerSide is for a setting that holds for many releases, of either method.
 	ForceConflictsIfServerSide bool
 
+	// Wait is the value of --wait, or empty. RollbackOnFailure is Helm 3's --atomic, and implies a wait.
+	Wait                           string
+	WaitForJobs, RollbackOnFailure bool
+
 	// Labels go on the release's record. HistoryMax is the number of records to keep, or 0 for all.
 	Labels     map[string]string
 	HistoryMax int

@@ -36,10 +36,13 @@ func byWeight(a, b *Item) int {
 
 // AroundHooks returns the actions on the manifest between those of the hooks that run before and after it.
 func (o Operation) AroundHooks(hooks []*Write, onManifest []Action) []Action {
+	if len(o.Events) > 0 || o.Wait.Waiter != NoWaiter {
+		onManifest = slices.Concat(onManifest, []Action{&AwaitManifest{}})
+	}
 	if len(o.Events) == 0 {
 		return onManifest
 	}
-	return slices.Concat(runHooks(hooks, o.Events[0]), onManifest, []Action{&AwaitManifest{}}, runHooks(hooks, o.Events[1]))
+	return slices.Concat(runHooks(hooks, o.Events[0]), onManifest, runHooks(hooks, o.Events[1]))
 }
 
 // runHooks deletes those that ask for it only when all of the event have succeeded, as Helm does.

@@ -21,6 +21,7 @@ type Operation struct {
 	Command, Verb string
 	// Events are those at which hooks run: before the manifest is written, and after it. It is empty if none run.
 	Events []string
+	Wait   Wait
 	CRDs   CRDPolicy
 	Old    OldSide
 	// Records is the resource that holds the release's records, if the cluster has any.

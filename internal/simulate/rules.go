@@ -41,9 +41,9 @@ type lift struct {
 type rulebook struct {
 	cures             []cure
 	onWrite, onDelete []rule
-	// onPods is asked once the controllers have had their time, and atEnd about every item.
-	onPods, atEnd []rule
-	quotas        *quotas
+	// onPods is asked once the controllers have had their time, onWait about what the deployer waits for, and atEnd about every item.
+	onPods, onWait, atEnd []rule
+	quotas                *quotas
 }
 
 func newRulebook(known depth, trials []*trial) rulebook {
@@ -70,6 +70,7 @@ func newRulebook(known depth, trials []*trial) rulebook {
 		},
 		onDelete: []rule{unreadable{}, ownPolicies{}, inSeries{from(rulesOfOldSide, policies), from(rulesRead, unaskedWebhooks{})}},
 		onPods:   []rule{&references{inspectsAll: known > rulesUnknown}, keptAccount{}, from(rulesOfOldSide, pods)},
+		onWait:   []rule{awaited{}},
 		atEnd:    []rule{statefulClaims{}, unappliedCRD{}},
 	}
 }

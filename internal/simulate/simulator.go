@@ -59,7 +59,7 @@ func (s *simulator) take(ctx context.Context, action deploy.Action) {
 	case *deploy.AwaitHook:
 		s.awaitHook(ctx, s.byItem[action.Item])
 	case *deploy.AwaitManifest:
-		s.view.manifestAwaited = true
+		s.awaitManifest(ctx)
 	case *deploy.PruneHistory:
 		s.rules.quotas.prune(ctx, s.view, s.byItem[action.Item], action.Count)
 	}
@@ -162,6 +162,23 @@ func (s *simulator) effectOn(t *trial) *effect {
 func (s *simulator) awaitPods(ctx context.Context, t *trial) {
 	if write := s.view.own.last[keyOf(t.Desired)]; write.leavesObject() && runsPods(t.Desired) && !t.Failure.Certain() {
 		t.add(s.ask(ctx, s.rules.onPods, turn{trial: t, effect: write}))
+	}
+}
+
+// awaitManifest looks at the manifest's objects before any hook that comes after the wait, as that cannot help them.
+func (s *simulator) awaitManifest(ctx context.Context) {
+	s.view.manifestAwaited = true
+	if s.view.script.Wait.Waiter == deploy.NoWaiter {
+		return
+	}
+	for _, t := range s.view.trials {
+		if !t.Managed() || !t.Written || t.Repeat || t.Failure.Certain() {
+			continue
+		}
+		if write := s.view.own.last[keyOf(t.Desired)]; write.leavesObject() {
+			s.awaitPods(ctx, t)
+			t.add(s.ask(ctx, s.rules.onWait, turn{trial: t, effect: write}))
+		}
 	}
 }
 

@@ -14,6 +14,7 @@ func (c Client) Rollback(target *sdk.Release) (Command, error) {
 
 	rollback := c.command(plan.Compare, "rollback", "rollback")
 	rollback.Method, rollback.Obstacle = method, methodObstacle(method)
+	rollback.Wait = c.wait()
 	rollback.rollsBackTo, rollback.RollbackTo = target, target.Chart.Revision
 	rollback.Record = c.record("pending-rollback", target.Labels, c.prunedRecords())
 	rollback.ChangesRecord = c.History.Last.Status != "deployed"

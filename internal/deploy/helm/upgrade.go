@@ -100,5 +100,6 @@ func (c Client) ofChart(upgrades bool, method merge.Method) Command {
 		command.CRDs = deploy.SkipCRDs
 	}
 	command.Verb, command.Method, command.RendersChart = "upgrade", method, true
+	command.Wait = c.wait()
 	return command
 }

@@ -42,7 +42,7 @@ func checks() []check {
 		releaseState, changedByFailure, leftovers, helmfileKeys, each(startsOver), reinstalled, notDeployed, releaseTooLarge, emptyCRDFile, forbidden, renamed, unstableRender, valuesDropped, valueObsolete, valueUnused, apiRemoved, apiDeprecated, policy, notChecked, versionRange,
 		each(storedAPIRemoved), each(crdOrder), each(notOwned), each(immutableField), each(fieldConflict), each(rejected),
 		each(duplicate), each(dataLoss), each(ownedElsewhere), each(orphan), each(crdNotUpgraded), each(unknownKind),
-		each(podsRefused), each(missingReference), each(crdBreaking), each(versionJump),
+		each(podsRefused), each(missingReference), each(waitNeverEnds), each(crdBreaking), each(versionJump),
 		each(schema), each(notApplied), each(hookNotRun), each(keptByServer), each(apiWarning), each(restarts), each(crdPending),
 	}
 }

@@ -31,9 +31,9 @@ func API() *cluster.API {
 	var lists []*metav1.APIResourceList
 	// A kind that ends in "!" is cluster-scoped.
 	for apiVersion, kinds := range map[string]string{
-		"v1":                              "ConfigMap Secret Service Pod PersistentVolumeClaim ResourceQuota LimitRange ServiceAccount Namespace!",
+		"v1":                              "ConfigMap Secret Service Pod PersistentVolumeClaim ResourceQuota LimitRange ServiceAccount Namespace! PersistentVolume!",
 		"apps/v1":                         "Deployment StatefulSet",
-		"batch/v1":                        "Job",
+		"batch/v1":                        "Job CronJob",
 		"discovery.k8s.io/v1":             "EndpointSlice",
 		"networking.k8s.io/v1":            "Ingress",
 		"storage.k8s.io/v1":               "StorageClass!",

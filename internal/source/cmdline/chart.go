@@ -78,8 +78,10 @@ func (m *Mode) Register(f *pflag.FlagSet) {
 func registerDeploy(f *pflag.FlagSet, flags *deploy.Flags) {
 	f.BoolVarP(&flags.Install, "install", "i", false, "plan an install if the release does not exist")
 	f.BoolVar(&flags.AllowUnreleased, "allow-unreleased", false, "the same as --install, but a missing namespace is only a note")
+	f.BoolVar(&flags.RollbackOnFailure, "rollback-on-failure", false, "Helm undoes an upgrade that fails; implies --wait")
+	f.BoolVar(&flags.RollbackOnFailure, "atomic", false, "the same as --rollback-on-failure")
 
-	rare := Idle("atomic", "rollback-on-failure", "cleanup-on-fail", "hide-notes", "hide-secret", "recreate-pods", "render-subchart-notes", "wait-for-jobs")
+	rare := Idle("cleanup-on-fail", "hide-notes", "hide-secret", "recreate-pods", "render-subchart-notes")
 	rare.StringToStringVarP(&flags.Labels, "labels", "l", nil, "")
 	rare.BoolVar(&flags.DisableOpenAPIValidation, "disable-openapi-validation", false, "")
 	AddHidden(f, rare)

@@ -36,6 +36,9 @@ func (o *Operation) RegisterWriting(f *pflag.FlagSet) {
 	f.BoolVar(&o.Flags.ForceReplace, "force-replace", false, "Helm replaces objects and does not patch them")
 	f.BoolVar(&o.Flags.ForceReplace, "force", false, "the same as --force-replace")
 	f.IntVar(&o.Flags.HistoryMax, "history-max", v4.Environment().MaxHistory, "revisions that Helm keeps; 0 keeps all")
+	f.StringVar(&o.Flags.Wait, "wait", "", "Helm waits until the objects are ready; Helm 4 also takes legacy and hookOnly")
+	f.Lookup("wait").NoOptDefVal = "watcher"
+	f.BoolVar(&o.Flags.WaitForJobs, "wait-for-jobs", false, "that wait includes the end of each Job")
 }
 
 // Options returns what the flags and the variables come to.

@@ -1,0 +1,115 @@
+package simulate
+
+import (
+	"context"
+	"slices"
+
+	"github.com/fluxcd/cli-utils/pkg/kstatus/status"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/admission"
+	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
+)
+
+// NeverReady is the fact that the deployer waits for an object which will not become ready, or may not.
+type NeverReady struct {
+	Why     Unreadiness
+	Certain bool
+	// Name is that of the StorageClass or the CronJob that it is about.
+	Name string
+}
+
+// Unreadiness is why an object does not become ready.
+type Unreadiness int
+
+// The reasons.
+const (
+	// ClaimNotMounted and ClaimOfCronJob are for a class that binds a claim only once a pod needs it.
+	ClaimNotMounted Unreadiness = iota
+	ClaimOfCronJob
+	ClaimLacksClass
+	JobSuspended
+	PodsCannotStart
+	NoLoadBalancer
+	// StatusUnreadable is a status that does not have the types which the watcher expects.
+	StatusUnreadable
+	NotReadyNow
+)
+
+// awaited finds the objects for which a wait runs out.
+type awaited struct{}
+
+func (awaited) judge(ctx context.Context, v view, t turn) []Fact {
+	var never *NeverReady
+	switch wait := v.script.Wait; {
+	case keyOf(t.Desired).kind == claimKind():
+		never = claimNeverBinds(ctx, v, t)
+	case runsPods(t.Desired):
+		never = workloadNeverReady(wait, t)
+	case isService(t.Desired) && wait.Waiter == deploy.Poller:
+		never = lacksLoadBalancer(t)
+	case !admission.BuiltIn(t.Desired.APIVersion, t.Desired.Kind) && wait.Waiter == deploy.Watcher:
+		never = resourceNotCurrent(t)
+	}
+	if never == nil {
+		return nil
+	}
+	return []Fact{*never}
+}
+
+// status returns what the object has when the wait begins, and whether that is known.
+func (t turn) status() (_ map[string]any, known bool) {
+	if t.effect.creates() {
+		return nil, t.Live.State != Forbidden
+	}
+	return fieldpath.Get[map[string]any](t.Live.Object, "status"), t.Live.Whole
+}
+
+func workloadNeverReady(wait deploy.Wait, t turn) *NeverReady {
+	spec, isJob := t.effect.after.Fields()["spec"], t.Desired.Kind == "Job"
+	if isJob && fieldpath.Get[bool](spec, "suspend") {
+		now, known := t.status()
+		// The watcher waits until every Job has started. The poller counts completions, of which a work queue has none.
+		isWorkQueue := fieldpath.Get[any](spec, "completions") == nil && fieldpath.Get[any](spec, "parallelism") != nil
+		waitsForIt := wait.Waiter == deploy.Watcher || wait.ForJobs && !isWorkQueue
+		// Kueue takes its Jobs suspended, and starts them itself.
+		queued := fieldpath.Get[any](t.Desired.Metadata(), "labels", "kueue.x-k8s.io/queue-name") != nil
+		if known && now["startTime"] == nil && waitsForIt && !queued {
+			return &NeverReady{Why: JobSuspended, Certain: true}
+		}
+	}
+	passedOver := t.Desired.Kind == "CronJob" || isJob && !wait.ForJobs ||
+		fieldpath.Get[bool](spec, "paused") || fieldpath.Get[string](spec, "updateStrategy", "type") == "OnDelete"
+	_, refused := FactOf[PodsRefused](&t.Outcome)
+	lacks := slices.ContainsFunc(FactsOf[Lack](&t.Outcome), func(lack Lack) bool { return !lack.ForPulls })
+	if (refused || lacks) && !passedOver && rolloutOf(t.effect).makesPods() {
+		return &NeverReady{Why: PodsCannotStart}
+	}
+	return nil
+}
+
+func lacksLoadBalancer(t turn) *NeverReady {
+	now, known := t.status()
+	spec := t.effect.after.Fields()["spec"]
+	needsAddress := fieldpath.Get[string](spec, "type") == "LoadBalancer" && len(fieldpath.Get[[]any](spec, "externalIPs")) == 0
+	if known && needsAddress && fieldpath.Get[any](now, "loadBalancer", "ingress") == nil && !t.effect.changes() {
+		return &NeverReady{Why: NoLoadBalancer}
+	}
+	return nil
+}
+
+// resourceNotCurrent asks the watcher's own library. A controller that has written a status which that cannot read will do so again.
+func resourceNotCurrent(t turn) *NeverReady {
+	if !t.Live.Whole || t.effect.creates() {
+		return nil
+	}
+	switch result, err := status.Compute(&unstructured.Unstructured{Object: t.Live.Object}); {
+	case err != nil:
+		// The chart may bring a controller that writes it otherwise, but then it brings that one's schema too.
+		return &NeverReady{Why: StatusUnreadable, Certain: t.Definition == nil}
+	case result.Status != status.CurrentStatus && !t.effect.changesBelow("spec"):
+		return &NeverReady{Why: NotReadyNow}
+	}
+	return nil
+}
