@@ -21,7 +21,7 @@ func TestHelmfileSync(t *testing.T) {
 	offline, plain := func(s *pt.Scenario) { s.Offline = true }, func(s *pt.Scenario) { s.Plain = true }
 	helm4, pending := func(s *pt.Scenario) { s.Helm = "v4.2.0" }, func(s *pt.Scenario) { s.Status = "pending-upgrade" }
 	refused := func(message string) func(*pt.Scenario) {
-		return func(s *pt.Scenario) { s.Refusals = refuses("db", 422, message) }
+		return func(s *pt.Scenario) { s.Refusals = map[string]error{"db": pt.Refusal(422, message)} }
 	}
 	reinstalls, presync := helmfile.Settings{ReinstallIfForbidden: true}, helmfile.Settings{FirstHook: plan.Object{Kind: "presync", Name: "sh"}}
 	recreates, forces := helmfile.Settings{RecreatePods: true}, helmfile.Settings{NeedHelm4: []string{"forceConflicts"}}
