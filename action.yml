@@ -42,4 +42,6 @@ runs:
         HELM_DIFF_MASK_SECRETS: "true"
       run: |
         eval "set -- ${ARGS//$'\n'/ }"
+        # The last severity counts, and the default must not replace a stricter one of the arguments.
+        [[ $FAIL_ON != blocker || ! $* =~ --fail-on.[^\ ]*(warning|note) ]] || FAIL_ON=
         helm diff2 "$@" ${BASE:+"--base=$BASE"} ${FAIL_ON:+"--fail-on=$FAIL_ON"} "--comment=$COMMENT"
