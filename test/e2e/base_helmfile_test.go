@@ -61,7 +61,10 @@ func TestBaseOfHelmfileValuesThatTheJobCannotEvaluate(t *testing.T) {
 	for _, edit := range []string{"echo 'more: x' >> locked.gotmpl", "echo red > text.txt", "echo 'a: b' > other/values.yaml"} {
 		u.after(edit, words, "locked error")
 	}
-	u.script(`echo 'more: {{ readFile (print "op" "en.yaml") | quote }}' >> locked.gotmpl`)
+	u.script(`cp locked.gotmpl plain; echo 'more: ref+file://{{ print "op" "en.yaml" }}' >> locked.gotmpl`)
+	u.commitAll()
+	u.after("echo 'colour: red' > open.yaml", words, "locked error", "open changed change")
+	u.script(`cp plain locked.gotmpl; echo 'more: {{ readFile (print "op" "en.yaml") | quote }}' >> locked.gotmpl`)
 	u.commitAll()
 	u.after("echo 'colour: red' > open.yaml", words, "locked error", "open changed change")
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"text/template"
@@ -56,7 +57,7 @@ func (r outline) valuesTexts(plain func(string) string) []string {
 }
 
 // mayRead reports whether the release's values could come to read one of these files: by a function that reads any
-// file, or by a reference that has the file's name.
+// file, or by a reference that has the file's name, or that a template builds.
 func (r outline) mayRead(changed []string) bool {
 	if len(changed) == 0 {
 		return false
@@ -81,6 +82,10 @@ func (r outline) mayRead(changed []string) bool {
 			return true
 		}
 		known += string(text)
+	}
+	const toFile = `ref\+(file|sops|yaml|json|exec|tfstate)\b`
+	if buildsName := regexp.MustCompile(toFile + `.*\{\{|\{\{.*` + toFile).MatchString(known); buildsName {
+		return true
 	}
 	return slices.ContainsFunc(changed, func(name string) bool { return strings.Contains(known, path.Base(name)) })
 }
