@@ -17,7 +17,7 @@ func (a *app) upgradeCommand() *cobra.Command {
 		Long: `Show what helm upgrade would change, and whether it would work. Nothing is written to the cluster.
 
 It takes every flag of helm upgrade, and Helm's global flags; those that do not bear on
-the plan, such as --atomic and --wait, are accepted and not listed here.`,
+the plan, such as --description, are accepted and not listed here.`,
 		Example: `  helm diff2 upgrade web ./shop -f prod.yaml
   helm diff2 upgrade web ./shop --three-way-merge --fail-on blocker
   helm diff2 upgrade web ./shop --detailed-exitcode  # exits 2 if something would change`,
