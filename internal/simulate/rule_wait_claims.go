@@ -23,8 +23,11 @@ func claimNeverBinds(ctx context.Context, v view, t turn) *NeverReady {
 	if !known || now["phase"] == string(core.ClaimBound) || underWay {
 		return nil
 	}
-	class, answer := classFor(ctx, v, claim)
-	lacksClass := class == nil && answer == answered
+	// An unbound claim gets the default class later too, if it had none.
+	filled := defaultsIn(ctx, v, t.Desired.Namespace).FillIn(claim, true)
+	claim = filled.Object
+	class, answer := v.get(ctx, classOf(claim))
+	lacksClass := class == nil && answer == answered && len(filled.Unknown) == 0
 	if !lacksClass && class["volumeBindingMode"] != "WaitForFirstConsumer" {
 		return nil
 	}
@@ -49,28 +52,6 @@ func claimNeverBinds(ctx context.Context, v view, t turn) *NeverReady {
 	_, hookMayMakeOne := v.jobs.may(ctx, cluster.Access{Resource: cluster.Core("persistentvolumes").GroupResource()}, "create")
 	never.Certain = never.Certain && answer == answered && !hookMayMakeOne
 	return never
-}
-
-// classFor returns the claim's StorageClass, which is the newest default one if it names none, or nil.
-func classFor(ctx context.Context, v view, claim map[string]any) (class map[string]any, _ answer) {
-	named := classOf(claim)
-	if named.name != "" || fieldpath.Get[any](claim, "spec", "storageClassName") != nil {
-		return v.get(ctx, named)
-	}
-	created := func(class map[string]any) string {
-		return fieldpath.Get[string](class, "metadata", "creationTimestamp")
-	}
-	classes, answer := v.list(ctx, named.kind, "")
-	for _, other := range classes {
-		isDefault := merge.Annotation(other, "storageclass.kubernetes.io/is-default-class") == "true" ||
-			merge.Annotation(other, "storageclass.beta.kubernetes.io/is-default-class") == "true"
-		// One that has no time yet is created by this script.
-		newer := class == nil || created(other) == "" || created(class) != "" && created(other) > created(class)
-		if isDefault && newer {
-			class = other
-		}
-	}
-	return class, answer
 }
 
 // withoutConsumer returns nil if a pod may come to mount the claim while the deployer waits.
