@@ -15,3 +15,11 @@ func TestItemAddedToACustomResource(t *testing.T) {
 		"the chart lacks the list": {pt.Scenario{From: two, To: two, Live: gadget("parts: [a, b], more: [c]")}, "", ""},
 	})
 }
+
+func TestAKeptAccountRestartsNothing(t *testing.T) {
+	named := docs(pt.Edit(pt.Deployment, "{containers", "{serviceAccountName: runner, containers"))
+	judge(t, map[string]findingCase{
+		"it leaves":     {pt.Scenario{From: named, To: docs(pt.Deployment), Plain: true}, "warning not-applied", ""},
+		"it is another": {pt.Scenario{From: named, To: docs(pt.Edit(named[0], "runner", "other")), Plain: true}, "note restarts", "serviceAccountName"},
+	})
+}

@@ -18,9 +18,13 @@ func restarts(_ *Input, o *simulate.Outcome) *plan.Finding {
 	if before == nil || fieldpath.Get[string](after, "spec", "updateStrategy", "type") == "OnDelete" || fieldpath.Get[bool](after, "spec", "paused") {
 		return nil
 	}
+	kept, _ := simulate.FactOf[simulate.KeptByServer](o)
+	keepsAccount := slices.ContainsFunc(kept.Fields, merge.KeptField.IsAccount)
 	var fields []string
 	for _, difference := range fieldpath.Compare(podTemplate(before), podTemplate(after)) {
-		fields = append(fields, difference.Path.String())
+		if field := difference.Path.String(); !keepsAccount || field != "spec.serviceAccountName" {
+			fields = append(fields, field)
+		}
 	}
 	if len(fields) == 0 {
 		return nil
