@@ -160,25 +160,6 @@ type AwaitHook struct {
 // AwaitManifest is where the deployer waits for the objects of the manifest as the operation's Wait says. With none, it still may.
 type AwaitManifest struct{}
 
-// Wait says how a deployer waits for the manifest to be ready. In the zero value, it is not known to.
-type Wait struct {
-	Waiter Waiter
-	// ForJobs says that Jobs must finish, and RollsBack that the operation is undone if the time runs out.
-	ForJobs, RollsBack bool
-}
-
-// Waiter is a way to tell whether an object is ready.
-type Waiter int
-
-// The waiters.
-const (
-	NoWaiter Waiter = iota
-	// Poller is Helm 3's, which Helm 4 calls legacy. It knows some built-in kinds, and takes all others for ready.
-	Poller
-	// Watcher is Helm 4's, which reads the status of every kind.
-	Watcher
-)
-
 // PruneHistory deletes old records to make room for the item, which is the new one.
 type PruneHistory struct {
 	Item  *Item

@@ -4,9 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/fluxcd/cli-utils/pkg/kstatus/status"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/admission"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
@@ -99,16 +96,16 @@ func lacksLoadBalancer(t turn) *NeverReady {
 	return nil
 }
 
-// resourceNotCurrent asks the watcher's own library. A controller that has written a status which that cannot read will do so again.
+// resourceNotCurrent goes by the live status. A controller that has written one which the watcher cannot read will do so again.
 func resourceNotCurrent(t turn) *NeverReady {
 	if !t.Live.Whole || t.effect.creates() {
 		return nil
 	}
-	switch result, err := status.Compute(&unstructured.Unstructured{Object: t.Live.Object}); {
+	switch ready, err := deploy.ReadyToWatcher(t.Live.Object); {
 	case err != nil:
 		// The chart may bring a controller that writes it otherwise, but then it brings that one's schema too.
 		return &NeverReady{Why: StatusUnreadable, Certain: t.Definition == nil}
-	case result.Status != status.CurrentStatus && !t.effect.changesBelow("spec"):
+	case !ready && !t.effect.changesBelow("spec"):
 		return &NeverReady{Why: NotReadyNow}
 	}
 	return nil
