@@ -20,7 +20,7 @@ func TestEachFlagAddsUpOrIsTakenOnce(t *testing.T) {
 		kubeconfig namespace no-color no-hooks normalize-manifests output pass-credentials password plain-http post-renderer release repo
 		reset-then-reuse-values reset-values reuse-values server-side show-secrets show-secrets-decoded skip-crds skip-schema-validation
 		strip-trailing-cr suppress-secrets take-ownership three-way-merge timeout username verify version
-		diff-tool revision storage-namespace three-way-merge-mode`)
+		diff-tool revision storage-namespace three-way-merge-mode atomic rollback-on-failure wait wait-for-jobs`)
 	for _, command := range new(app).rootCommand().Commands() {
 		command.Flags().VisitAll(func(flag *pflag.Flag) {
 			_, isList := flag.Value.(pflag.SliceValue)
