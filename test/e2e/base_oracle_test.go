@@ -137,8 +137,8 @@ func (f *fleet) judge(t *testing.T, base map[string]string, edit string) {
 		"git add -A; git commit -q --allow-empty -m edit", f.cloning("pr"),
 	}, "\n"))
 	job := f.in(t, f.job)
-	// What a `ref+` gives may be masked.
-	command := strings.Fields("diff2 batch --base origin/main --output plan --detailed-exitcode --show-secrets")
+	// What a `ref+` gives may be masked. The oracle compares content, and not line ends or the names of templates.
+	command := strings.Fields("diff2 batch --base origin/main --output plan --detailed-exitcode --show-secrets --normalize-manifests")
 	planned := job.runOnce(slices.Concat(command, f.arguments)...)
 	head, rendered := f.render(t)
 	story := fmt.Sprintf("edit: %s\nrender: %s\n%s\nplan: %s", edit, f.renders, rendered.stderr, planned.stderr)
