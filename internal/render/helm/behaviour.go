@@ -64,7 +64,7 @@ func (v Version) LackingSchemaSchemes() []string {
 	switch {
 	case v.within("=3.18.5"):
 		return []string{"urn", "http", "https"}
-	case v.within(">3.18.5 <3.19.3 || >=4.0.0 <4.0.2"):
+	case v.within(">3.18.5 <3.19.1 || >=4.0.0 <4.0.2"):
 		return []string{"urn"}
 	}
 	return nil

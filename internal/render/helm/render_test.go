@@ -194,6 +194,7 @@ func TestChartsThatOnlyALaterHelmTakes(t *testing.T) {
 		{"a call that is not reached", "v4.2.0", lines(`{{ if .Files.Get "empty.txt" }}{{ .Files.Lines "empty.txt" }}{{ end }}`), ""},
 		{"a URN", "v3.19.0", schema(urn), "$ref to urn:"},
 		{"a URN, later", "v4.0.2", schema(urn), ""},
+		{"a URN, in a later Helm 3", "v3.19.1", schema(urn), ""},
 		{"the URN of a part", "v3.19.0", schema(`{"$defs": {"a": {"$id": "urn:example:a"}}, ` + urn[1:]), ""},
 		{"the URL of a draft", "v3.18.5", schema(`{"$schema": "http://json-schema.org/draft-07/schema#"}`), ""},
 	} {
