@@ -2,10 +2,10 @@ package rules
 
 import (
 	"fmt"
-	"os"
 	"reflect"
 	"slices"
 
+	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
 	"github.com/helm-diff2/helm-diff2/internal/review/check"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/support/textfile"
@@ -52,13 +52,13 @@ func (c *comparison) policyFiles() {
 	commit, admission := c.job.Guard.Base, &c.unit.Flags.Admission
 	var atBase []string
 	for _, path := range c.old.Flags.Admission.PolicyPaths {
-		if path = commit.Path(path); exists(path) {
+		if path = commit.Path(path); checkout.Exists(path) {
 			atBase = append(atBase, path)
 		}
 	}
 	// A path that neither side has stays, for its error.
 	working := slices.DeleteFunc(slices.Clone(admission.PolicyPaths), func(path string) bool {
-		return !exists(path) && slices.Contains(atBase, commit.Path(path))
+		return !checkout.Exists(path) && slices.Contains(atBase, commit.Path(path))
 	})
 	now, err := c.objectsIn(working)
 	if err != nil {
@@ -85,9 +85,4 @@ func (c *comparison) policyFiles() {
 			c.unit.Rules.BasePolicies = atBase
 		}
 	}
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
