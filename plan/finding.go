@@ -54,6 +54,20 @@ const (
 	VersionRange     Code = "version-range"
 	WaitNeverEnds    Code = "wait-never-ends"
 	RulesChanged     Code = "rules-changed"
+	NoEndpoints      Code = "no-endpoints"
+	Downtime         Code = "downtime"
+	StrayEndpoints   Code = "stray-endpoints"
+	BrokenRoute      Code = "broken-route"
+	RolloutStuck     Code = "rollout-stuck"
+	StaleConfig      Code = "stale-config"
+	ReplicasReset    Code = "replicas-reset"
+	DrainBlocked     Code = "drain-blocked"
+	AddressChanges   Code = "address-changes"
+	TokenRevoked     Code = "token-revoked"
+	DataLeftBehind   Code = "data-left-behind"
+	PasswordMismatch Code = "password-mismatch"
+	RevertsEdit      Code = "reverts-edit"
+	ImageMissing     Code = "image-missing"
 )
 
 // Codes returns all the codes.
@@ -63,7 +77,8 @@ func Codes() []Code {
 		DataLoss, Orphaned, Renamed, OwnedElsewhere, NotApplied, Duplicate, UnstableRender, ValuesDropped, ValueObsolete, UnknownKind,
 		Schema, Drift, Restarts, CRDPending, NotChecked, Forbidden, APIWarning, APIRemoved, APIDeprecated, Policy, PodsRefused,
 		MissingReference, CRDBreaking, VersionJump, Unlisted, ValueUnused, PlanDiffers, VersionRange, WaitNeverEnds,
-		RulesChanged,
+		RulesChanged, NoEndpoints, Downtime, StrayEndpoints, BrokenRoute, RolloutStuck, StaleConfig, ReplicasReset, DrainBlocked,
+		AddressChanges, TokenRevoked, DataLeftBehind, PasswordMismatch, RevertsEdit, ImageMissing,
 	}
 }
 
