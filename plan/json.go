@@ -37,7 +37,11 @@ func (p Plan) Write(w io.Writer) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(p)
+	return encoder.Encode(struct {
+		SchemaVersion int       `json:"schemaVersion"`
+		Impact        Impact    `json:"impact,omitempty"`
+		Releases      []Release `json:"releases"`
+	}{p.SchemaVersion, p.Impact(), p.Releases})
 }
 
 // Read reads what Write wrote, up to 512 MiB. Fields that it does not know are passed over.

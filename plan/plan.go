@@ -55,6 +55,9 @@ type Release struct {
 	// Hooks lists the hooks that will run, in order.
 	Hooks  []Hook `json:"hooks"`
 	Status Status `json:"status"`
+	// Impact is empty in a plan that was saved without one. ImpactReason says why it is not lower.
+	Impact       Impact `json:"impact,omitempty"`
+	ImpactReason string `json:"impactReason,omitempty"`
 	// Error says why there is no answer, when Status is Failed.
 	Error    string    `json:"error"`
 	Changes  []Change  `json:"changes"`
