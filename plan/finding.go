@@ -95,7 +95,12 @@ type Finding struct {
 	Fatal bool `json:"fatal,omitempty"`
 	// Accepted marks a finding that --allow names. It stays in view, and does not count for --fail-on.
 	Accepted bool `json:"accepted,omitempty"`
+	// Existing marks a warning or a note that the old side has too. Reports fold it, and it does not count for --fail-on.
+	Existing bool `json:"existing,omitempty"`
 }
+
+// Counts reports whether the finding can fail a run: it is not accepted, and it is new or a blocker.
+func (f Finding) Counts() bool { return !f.Accepted && (!f.Existing || f.Severity == Blocker) }
 
 // Reaches reports whether the finding fails a run with --fail-on set to the threshold.
 // A check that could not run counts as a warning here, as it may hide anything.

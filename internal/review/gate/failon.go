@@ -74,11 +74,11 @@ func (f FailOn) Rules(batch FailOn) (threshold plan.Severity, also string) {
 	return threshold, strings.Join(more, ",")
 }
 
-// Fails reports whether a release has a finding that this list or its own names, and that is not accepted.
+// Fails reports whether a release has a finding that this list or its own names, and that counts.
 func (f FailOn) Fails(release plan.Release) bool {
 	words := slices.Concat(f.Words(), FailOn(release.Rules.FailOnAlso).Words(), []string{string(release.Rules.FailOn), string(plan.PlanDiffers)})
 	return slices.ContainsFunc(release.Findings, func(finding plan.Finding) bool {
-		return !finding.Accepted && slices.ContainsFunc(words, func(word string) bool { return names(word, finding) })
+		return finding.Counts() && slices.ContainsFunc(words, func(word string) bool { return names(word, finding) })
 	})
 }
 

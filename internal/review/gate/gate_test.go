@@ -52,6 +52,13 @@ func TestFailOn(t *testing.T) {
 	assert.Error(t, new(FailOn).Set(","))
 }
 
+func TestOfExistingFindingsOnlyABlockerFails(t *testing.T) {
+	assert.Equal(t, "x....", marks(findings(), func(f plan.Finding) bool {
+		f.Existing = true
+		return FailOn("note,data-loss").Fails(plan.Release{Findings: []plan.Finding{f}})
+	}))
+}
+
 func TestAllow(t *testing.T) {
 	for text, want := range map[string]string{
 		"data-loss": ".x...", "data-loss persistentvolumeclaim": ".x...", "data-loss */cache-*": ".x...", "data-loss */cache": ".....", "data-loss Secret": ".....",
