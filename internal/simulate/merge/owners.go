@@ -36,10 +36,22 @@ func OwnersOf(live map[string]any) Owners {
 }
 
 // Of returns the managers that own the field, a part of it, or the atomic list or map that holds it.
-func (o Owners) Of(path fieldpath.Path) []string {
+func (o Owners) Of(path fieldpath.Path) []string { return o.atDepth(path, 0) }
+
+// Closest is Of without those that own only what holds the field, if another owns the field itself. A map whose keys have
+// all passed to others looks in managedFields like an atomic one, so only this tells who has set a value.
+func (o Owners) Closest(path fieldpath.Path) []string {
+	deepest := 0
+	for _, entry := range o.entries {
+		deepest = max(deepest, o.depth(entry.fields, path))
+	}
+	return o.atDepth(path, deepest)
+}
+
+func (o Owners) atDepth(path fieldpath.Path, least int) []string {
 	var managers []string
 	for _, entry := range o.entries {
-		if o.owns(entry.fields, path) {
+		if o.depth(entry.fields, path) >= least {
 			managers = append(managers, entry.manager)
 		}
 	}
@@ -47,19 +59,24 @@ func (o Owners) Of(path fieldpath.Path) []string {
 	return slices.Compact(managers)
 }
 
-func (o Owners) owns(fields *managed.Set, path fieldpath.Path) bool {
+// depth returns how many steps of the path lead to what the set owns, or -1 if it owns nothing on the path.
+func (o Owners) depth(fields *managed.Set, path fieldpath.Path) int {
 	for i, step := range path {
 		element := managed.FieldNameElement(step.Key)
 		if step.InList {
 			element = itemElement(fields, path[:i+1].Get(o.live))
 		}
 		below, hasParts := fields.Children.Get(element)
-		if !hasParts {
-			return fields.Members.Has(element)
+		switch {
+		case hasParts:
+			fields = below
+		case fields.Members.Has(element):
+			return i + 1
+		default:
+			return -1
 		}
-		fields = below
 	}
-	return true
+	return len(path)
 }
 
 // itemElement returns the name that a list's set has for an item: its key fields, or else its value.
