@@ -13,7 +13,7 @@ import (
 
 // planBatch plans the units of a batch for this output: those of a pull request, under the rules of both its sides.
 func (o *output) planBatch(ctx context.Context, tools source.Tools, batch source.Batch, options run.BatchOptions) ([]run.Result, error) {
-	if batch.Base == nil {
+	if batch.Base == nil || tools.Loader.Base() == nil {
 		return run.New(tools).Batch(ctx, batch, options)
 	}
 	pull, err := o.rulesOfBothSides(tools.Loader.Guard())

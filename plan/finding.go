@@ -68,6 +68,7 @@ const (
 	PasswordMismatch Code = "password-mismatch"
 	RevertsEdit      Code = "reverts-edit"
 	ImageMissing     Code = "image-missing"
+	OtherResources   Code = "other-resources"
 )
 
 // Codes returns all the codes.
@@ -78,7 +79,7 @@ func Codes() []Code {
 		Schema, Drift, Restarts, CRDPending, NotChecked, Forbidden, APIWarning, APIRemoved, APIDeprecated, Policy, PodsRefused,
 		MissingReference, CRDBreaking, VersionJump, Unlisted, ValueUnused, PlanDiffers, VersionRange, WaitNeverEnds,
 		RulesChanged, NoEndpoints, Downtime, StrayEndpoints, BrokenRoute, RolloutStuck, StaleConfig, ReplicasReset, DrainBlocked,
-		AddressChanges, TokenRevoked, DataLeftBehind, PasswordMismatch, RevertsEdit, ImageMissing,
+		AddressChanges, TokenRevoked, DataLeftBehind, PasswordMismatch, RevertsEdit, ImageMissing, OtherResources,
 	}
 }
 

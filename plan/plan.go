@@ -62,6 +62,8 @@ type Release struct {
 	Error    string    `json:"error"`
 	Changes  []Change  `json:"changes"`
 	Findings []Finding `json:"findings"`
+	// Rollouts has one for each workload with running pods whose template changes.
+	Rollouts []Rollout `json:"rollouts,omitempty"`
 	// Ignored counts the differences that ignore rules took out of Changes.
 	Ignored int `json:"ignored,omitempty"`
 	// RollbackTo is the revision that a rollback brings back. The operation is then Compare.
