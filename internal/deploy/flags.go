@@ -32,6 +32,8 @@ type Checks struct {
 	ServerChecks bool
 	// CheckPermissions says that the credentials which plan are those that will deploy.
 	CheckPermissions bool
+	// CheckImages asks registries about the images that change.
+	CheckImages bool
 	// DisableValidation takes kinds and namespaces that the cluster lacks to be there in time.
 	DisableValidation bool
 	// IncludeCRDs compares a chart's crds/ too.

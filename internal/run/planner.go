@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/helm-diff2/helm-diff2/internal/review"
+	"github.com/helm-diff2/helm-diff2/internal/review/images"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/admission"
@@ -20,6 +21,7 @@ type Target = source.Target
 type Planner struct {
 	tools    source.Tools
 	policies memo.Map[string, admission.OwnPolicies]
+	images   images.Checker
 }
 
 // New returns a planner. It does nothing until it is asked for a plan.
@@ -40,7 +42,7 @@ func (p *Planner) Plan(ctx context.Context, request Request) Result {
 		if err != nil {
 			return Result{}, err
 		}
-		s.policies = p.policiesOf(s.checks, a.Rules)
+		s.policies, s.images = p.policiesOf(s.checks, a.Rules), &p.images
 		return a.stages(ctx, s.scoped(nil), simulate.Surroundings{})
 	})
 }
@@ -64,6 +66,9 @@ func (a attempt) stages(ctx context.Context, s sides, around simulate.Surroundin
 	}
 	result := a.named(s, reviewed)
 	result.Release, result.effects = a.explained(ctx, s, result.Release), simulated.Effects
+	if result, err = a.withImages(ctx, s, simulated, result); err != nil {
+		return Result{}, err
+	}
 	if len(a.Rules.BasePolicies) > 0 {
 		return a.underBasePolicies(ctx, s, script, around, result)
 	}

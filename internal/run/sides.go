@@ -7,6 +7,7 @@ import (
 	byhelm "github.com/helm-diff2/helm-diff2/internal/deploy/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
+	"github.com/helm-diff2/helm-diff2/internal/review/images"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
 )
@@ -16,6 +17,7 @@ type sides struct {
 	procedure deploy.Procedure
 	checks    deploy.Checks
 	policies  teamPolicies
+	images    *images.Checker
 	from, to  side.Side
 	// lastDeployed is set where the revision that Helm starts from never was.
 	lastDeployed side.Side

@@ -13,8 +13,8 @@ type Variables struct {
 	Debug      bool
 	MaxHistory int
 	// Plugins is a list of folders, and CacheDir is helm-diff2's own in Helm's cache.
-	Plugins, CacheDir string
-	RepositoryConfig  string
+	Plugins, CacheDir                string
+	RepositoryConfig, RegistryConfig string
 }
 
 // Environment reads Helm's variables. KUBECONFIG, which may be a list, is left to the Kubernetes client.
@@ -22,7 +22,7 @@ func Environment() Variables {
 	s := cli.New()
 	return Variables{
 		Debug: s.Debug, MaxHistory: s.MaxHistory, Plugins: s.PluginsDirectory, CacheDir: helmpath.CachePath("diff2"),
-		RepositoryConfig: s.RepositoryConfig,
+		RepositoryConfig: s.RepositoryConfig, RegistryConfig: s.RegistryConfig,
 		Cluster: cluster.Settings{
 			Context: s.KubeContext, APIServer: s.KubeAPIServer, Token: s.KubeToken, AsUser: s.KubeAsUser, AsGroups: s.KubeAsGroups,
 			CAFile: s.KubeCaFile, TLSServerName: s.KubeTLSServerName, InsecureSkipTLSVerify: s.KubeInsecureSkipTLSVerify,
