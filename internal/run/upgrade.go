@@ -60,7 +60,7 @@ func (d *draft) sides(ctx context.Context, old oldSide, earlier crd.Set) (sides,
 	if err != nil {
 		return sides{}, err
 	}
-	s := from.sides(d.Flags.Checks)
+	s := d.sidesAt(from)
 	s.procedure, s.source, s.pending = upgrade.Procedure, loaded.Source, upgrade.Pending
 	// The stored objects are read while the chart renders.
 	err = parallel.All(
@@ -97,16 +97,16 @@ func (d *draft) removal(ctx context.Context, old oldSide) (sides, error) {
 	if err != nil {
 		return sides{}, err
 	}
-	s := from.sides(d.Flags.Checks)
+	s := d.sidesAt(from)
 	s.procedure, s.from, err = d.Deployer.Remove(job, from.State)
 	s.from.Unchecked = slices.Concat(from.limits, s.from.Unchecked)
 	return s, err
 }
 
-// sides returns what the start alone tells of them.
-func (from start) sides(checks deploy.Checks) sides {
+// sidesAt returns what the start alone tells of them.
+func (d *draft) sidesAt(from start) sides {
 	if from.Assumed != nil {
-		return sides{checks: checks, deployed: from.Assumed.CRDs, ofCommits: true}
+		return sides{checks: d.Flags.Checks, images: &d.planner.images, deployed: from.Assumed.CRDs, ofCommits: true}
 	}
-	return sides{checks: checks, cluster: from.cluster}
+	return sides{checks: d.Flags.Checks, images: &d.planner.images, cluster: from.cluster}
 }
