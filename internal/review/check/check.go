@@ -43,7 +43,7 @@ func checks() []check {
 		each(storedAPIRemoved), each(crdOrder), each(notOwned), each(immutableField), each(fieldConflict), each(rejected),
 		each(duplicate), each(dataLoss), each(ownedElsewhere), each(orphan), each(crdNotUpgraded), each(unknownKind),
 		each(podsRefused), each(missingReference), each(waitNeverEnds), each(crdBreaking), each(versionJump),
-		each(schema), each(notApplied), each(hookNotRun), each(keptByServer), each(apiWarning), each(restarts), each(crdPending),
+		each(schema), each(notApplied), each(hookNotRun), each(keptByServer), each(revertsEdit), each(apiWarning), each(restarts), each(crdPending),
 	}
 }
 
