@@ -25,10 +25,13 @@ type Review struct {
 	Status    plan.Status
 	Findings  []plan.Finding
 	Hooks     []plan.Hook
+	Rollouts  []plan.Rollout
 	// Result holds the changes, as the user's rules let them be shown.
 	diff.Result
 	// Unhidden returns the changes with nothing redacted, masked or paired as a rename.
 	Unhidden func() []plan.Change
+	// Unignored is Unhidden with the differences too that the user's rules ignore.
+	Unignored func() []plan.Change
 }
 
 // Options say how to review.
@@ -89,6 +92,11 @@ func OfComparison(operation deploy.Operation, comparison compare.Comparison, fin
 	}
 	rules.Secrets, rules.Mask, rules.FindRenames = diff.Show, nil, 0
 	review.Unhidden = sync.OnceValue(func() []plan.Change { return diff.Objects(before, after, rules).Changes })
+	if review.Unignored = review.Unhidden; review.Ignored > 0 {
+		all := rules
+		all.Ignore = nil
+		review.Unignored = func() []plan.Change { return diff.Objects(before, after, all).Changes }
+	}
 	return review
 }
 

@@ -23,6 +23,7 @@ func (a attempt) named(s sides, r review.Review) Result {
 	release.From, release.To = s.from.Chart, s.to.Chart
 	release.Operation, release.RollbackTo = r.Operation.Name, r.Operation.RollbackTo
 	release.Changes, release.Ignored, release.Findings, release.Hooks = r.Changes, r.Ignored, r.Findings, r.Hooks
+	release.Rollouts = r.Rollouts
 	result.UsedRules, result.Kinds = r.Used, s.kinds()
 	if !a.Diff.TextOnly {
 		result.compared = &compared{sides: s, flags: a.flags, unhidden: r.Unhidden}
