@@ -143,6 +143,8 @@ const (
 	CleanUpHook
 	// ReplaceImmutable is the deletion of Recreate.
 	ReplaceImmutable
+	// ForceReplace is that of `kubectl replace --force`, which deletes the object whether or not it changes.
+	ForceReplace
 )
 
 // IsPrune reports whether the action deletes an object that leaves the release.

@@ -32,7 +32,7 @@ func trialsOf(script deploy.Script) []*trial {
 				t.Write, t.namesake = action, pruned[keyOf(t.Desired)]
 			}
 		case *deploy.Delete:
-			if action.Purpose == deploy.Prune || action.Purpose == deploy.Reinstall {
+			if action.Purpose == deploy.Prune || action.Purpose == deploy.Reinstall || action.Purpose == deploy.ForceReplace {
 				byItem[action.Item].Delete, pruned[keyOf(action.Item.Stored)] = action, action
 			}
 		}

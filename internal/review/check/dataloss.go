@@ -62,6 +62,9 @@ func madeAnew(in *Input, o *simulate.Outcome) (message, cure string) {
 	switch replaced.Purpose {
 	case deploy.MakeWayForHook:
 		return "It is a hook, so " + in.Writer + " deletes it" + loss, advice("Make it an object of the manifest, or a hook of pre-install alone.")
+	case deploy.ForceReplace:
+		return "It has the sync options Force=true and Replace=true, so each sync deletes it" + loss,
+			advice("Take Force=true out of its sync options, in the cluster too, before anything else is deployed.")
 	case deploy.Reinstall:
 		return in.Deployer + " deletes it with the old release" + loss, in.keep(o)
 	}
