@@ -26,7 +26,9 @@ type Write struct {
 	Adoption Adoption
 	// OnImmutable is what follows when the server refuses to change a field.
 	OnImmutable Fallback
-	Reading     Reading
+	// Leaves, if it is set, returns JSON pointers to the fields of the live object that stay as they are. The empty one is for all.
+	Leaves  func(live *manifest.Object) []string
+	Reading Reading
 	// Objection is set if the deployer itself refuses the object, and ObjectionIfAdopted if it does so only when it exists.
 	Objection, ObjectionIfAdopted Objection
 	// AlsoNeeds holds the verbs that the deployer uses on the object besides the write, to read it or to wait for it.
@@ -84,6 +86,8 @@ const (
 	Fail Fallback = iota
 	// Recreate deletes the object, and creates it anew.
 	Recreate
+	// RecreateIfInvalid does so for any update that the server calls invalid, and so also where the new object is refused too.
+	RecreateIfInvalid
 )
 
 // Reading says how a deployer reads a manifest before it sends it.
@@ -173,4 +177,11 @@ type Right struct {
 	cluster.Access
 	// Tolerated says that the deployer carries on without it, and leaves that part of its work undone.
 	Tolerated bool
+}
+
+// Account is a service account that a deployer acts as.
+type Account struct {
+	Namespace, Name string
+	// Coming holds the roles and bindings that may reach the cluster while the deployer is still trying.
+	Coming []*manifest.Object
 }

@@ -24,6 +24,8 @@ type Script struct {
 	Actions []Action
 	// Rights are those that it needs besides what its actions do.
 	Rights []Right
+	// RunsAs is set where it is known whose rights count.
+	RunsAs *Account
 	Notes  []Note
 	// OnForbiddenUpdate, if it is set, is run in this one's place once the server answers a write with "Forbidden: updates".
 	OnForbiddenUpdate *Script

@@ -59,6 +59,8 @@ type (
 	NoNamespace struct{}
 	// UnreadableMetadata has labels or annotations that are not maps of strings.
 	UnreadableMetadata struct{ Err error }
+	// InvalidSpec is an object of the deployer's own API that does not fit it. The problems are worded as the server's.
+	InvalidSpec struct{ Problems []string }
 	// InvalidLabels are the user's for the release's record.
 	InvalidLabels struct{ Err error }
 	// AdoptsWithReplace is an install that adopts an object under server-side apply and --force-replace.

@@ -16,6 +16,9 @@ import (
 
 // missingRights asks an access review for each right that the script needs.
 func (s server) missingRights(ctx context.Context, trials []*trial) ([]deploy.Right, string, error) {
+	if s.script.RunsAs != nil {
+		return s.accountLacks(ctx, trials, *s.script.RunsAs)
+	}
 	if !s.checks.CheckPermissions || !s.script.Runs() {
 		return nil, "", nil
 	}

@@ -3,6 +3,7 @@ package simulate
 import (
 	"context"
 	"maps"
+	"slices"
 
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
@@ -19,6 +20,14 @@ func (s server) merge(ctx context.Context, t *trial) (err error) {
 	if t.objection != nil {
 		t.Merged = &merge.Outcome{Live: in.Live, After: in.Desired}
 		return nil
+	}
+	if write.Leaves != nil && in.Live != nil {
+		pointers := write.Leaves(t.Desired.With(in.Live, ""))
+		if slices.Contains(pointers, "") {
+			t.Merged, t.sentToServer = &merge.Outcome{Live: in.Live, After: in.Live}, true
+			return nil
+		}
+		in.Desired = merge.Leaving(in.Desired, in.Live, pointers)
 	}
 	if write.Original == deploy.LastApplied {
 		in.Stored = nil

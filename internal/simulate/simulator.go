@@ -81,9 +81,9 @@ func (s *simulator) write(ctx context.Context, t *trial) {
 	facts = append(facts, s.ask(ctx, s.rules.onWrite, sent)...)
 
 	failure := gravest(facts)
-	if failure != nil && failure.Reason == merge.Immutable && t.Write.OnImmutable == deploy.Recreate {
+	if startsOver(sent, failure) {
 		s.delete(ctx, t, &deploy.Delete{Purpose: deploy.ReplaceImmutable})
-		failure, write.before = nil, nil
+		failure, write.before = failureAsNew(ctx, s.view, sent, failure), nil
 	}
 	if failure.Certain() {
 		failure.Unless = s.lastHope(ctx, sent, failure)

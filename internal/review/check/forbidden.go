@@ -21,13 +21,18 @@ func forbidden(in *Input) []plan.Finding {
 		return nil
 	}
 	rules := rulesByNamespace(in.Missing)
+	lack, who := "these credentials lack", "these credentials"
+	if account := in.RunsAs; account != nil {
+		who = "the service account " + account.Namespace + "/" + account.Name
+		lack = who + " lacks"
+	}
 	finding := plan.Finding{
 		Code: plan.Forbidden, Severity: plan.Blocker, Fix: in.grant(rules),
-		Message: "The " + in.Command + " needs rights that these credentials lack: " + describe(rules) + ".",
+		Message: "The " + cmp.Or(in.Command, in.Entry) + " needs rights that " + lack + ": " + describe(rules) + ".",
 	}
 	if !slices.ContainsFunc(in.Missing, func(need deploy.Right) bool { return !need.Tolerated }) {
 		finding.Severity = plan.Warning
-		finding.Message = "Helm will succeed, but leave undone what these credentials may not do: " + describe(rules) + "."
+		finding.Message = "Helm will succeed, but leave undone what " + who + " may not do: " + describe(rules) + "."
 	}
 	return []plan.Finding{finding}
 }

@@ -75,6 +75,8 @@ func (in *Input) cause(o *simulate.Outcome, cause simulate.Cause) string {
 		return "namespace not specified"
 	case deploy.UnreadableMetadata:
 		return fmt.Sprintf("it has metadata that %s cannot read: %v; labels and annotations are maps of strings", in.Writer, c.Err)
+	case deploy.InvalidSpec:
+		return invalid(simulate.Invalid{Problems: c.Problems, ByCRD: o.Desired.Kind})
 	case deploy.InvalidLabels:
 		return c.Err.Error()
 	case deploy.AdoptsWithReplace:

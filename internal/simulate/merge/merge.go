@@ -20,6 +20,8 @@ type Method struct {
 	ServerSide, ForceConflicts bool
 	// Migrate says that Helm first makes the fields of its earlier client-side writes its own.
 	Migrate bool
+	// UndoesKubectl says that it takes those of kubectl too, and so removes the ones that it does not send.
+	UndoesKubectl bool
 	// Replace is --force or --force-replace. Helm 4 then refuses unknown fields: StrictReplace.
 	Replace, StrictReplace bool
 	// ThreeWayJSON patches custom resources against the live object too, as an install with

@@ -3,8 +3,10 @@ package merge
 import (
 	"context"
 	"reflect"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -24,12 +26,26 @@ func (m Merger) migrated(in Input) *unstructured.Unstructured {
 	}
 	copied := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(in.Live)}
 	before := copied.GetManagedFields()
-	err := csaupgrade.UpgradeManagedFields(copied, sets.New(in.manager()), in.manager())
+	managers, entries := sets.New(in.manager()), copied.GetManagedFields()
+	for i, entry := range entries {
+		if m.Method.UndoesKubectl && IsKubectl(entry.Manager) && entry.Subresource == "" {
+			// The library moves only what came by an update.
+			entries[i].Operation = metav1.ManagedFieldsOperationUpdate
+			managers.Insert(entry.Manager)
+		}
+	}
+	copied.SetManagedFields(entries)
+	err := csaupgrade.UpgradeManagedFields(copied, managers, in.manager())
 	nothingToMove := len(before) == 0 || reflect.DeepEqual(before, copied.GetManagedFields())
 	if err != nil || nothingToMove {
 		return nil
 	}
 	return copied
+}
+
+// IsKubectl reports whether a field manager is one of kubectl's commands, or stands for what was there before any manager.
+func IsKubectl(manager string) bool {
+	return strings.HasPrefix(manager, "kubectl") || manager == "before-first-apply"
 }
 
 // applyLocally runs the API server's own field manager on a copy of the live object.
