@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"sync"
 
 	"github.com/spf13/pflag"
 
@@ -86,38 +87,52 @@ func (s *Source) entries(ctx context.Context, request source.Request) (sides, er
 		return sides{}, err
 	}
 	remotes.RepositoryConfig = cmp.Or(request.Like.Repositories.RepositoryConfig, v4.Environment().RepositoryConfig)
+	readBase := sync.OnceValues(func() ([]gitops.Entry, error) {
+		if request.Base == nil || request.Base.Lacks(request.Path) {
+			return nil, nil
+		}
+		base, err := s.entriesAt(ctx, *request.Base, remotes, request, nil)
+		if err != nil {
+			return nil, err
+		}
+		return base, nil
+	})
+	var deployed func() []gitops.Entry
+	if request.Base != nil {
+		deployed = func() []gitops.Entry {
+			base, _ := readBase() // Its error is told below.
+			return base
+		}
+	}
 	var head, base []gitops.Entry
 	var baseErr error
 	err = parallel.All(
 		func() (err error) {
-			head, err = s.entriesAt(ctx, request.Head, remotes, request)
+			head, err = s.entriesAt(ctx, request.Head, remotes, request, deployed)
 			if _, missing := os.Stat(request.Path); err != nil && errors.Is(missing, fs.ErrNotExist) {
 				return fmt.Errorf("%w; give --flux or --argocd a path of the repository, from the current folder", err)
 			}
 			return err
 		},
 		func() error {
-			if request.Base != nil && !request.Base.Lacks(request.Path) {
-				base, baseErr = s.entriesAt(ctx, *request.Base, remotes, request)
-			}
+			base, baseErr = readBase()
 			return nil
 		})
 	if err == nil && len(head)+len(base) == 0 {
 		err = fmt.Errorf("%s declares nothing to deploy; check the path", request.Path)
 	}
 	remotes.DoubtUnsearched(request.Loader.Base(), head, base)
-	if baseErr != nil {
-		base = nil
-	}
 	return sides{head: head, base: base, baseErr: baseErr}, err
 }
 
-func (s *Source) entriesAt(ctx context.Context, at source.Checkout, remotes *gitops.Remotes, request source.Request) ([]gitops.Entry, error) {
+func (s *Source) entriesAt(ctx context.Context, at source.Checkout, remotes *gitops.Remotes, request source.Request, base func() []gitops.Entry) ([]gitops.Entry, error) {
 	return deadline.Within(ctx, request.Like.Timeout, func(ctx context.Context) ([]gitops.Entry, error) {
 		repositories, err := remotes.Side(ctx, at, request.Path)
 		if err != nil {
 			return nil, blame.OnAccess(err)
 		}
-		return s.read(ctx, readerOf(repositories, request, at.Base), repositories.Start)
+		reader := readerOf(repositories, request, at.Base)
+		reader.Base = base
+		return s.read(ctx, reader, repositories.Start)
 	})
 }

@@ -20,6 +20,8 @@ type Reader struct {
 	Repositories *Repositories
 	// Live is nil where no cluster is asked.
 	Live Live
+	// Base is set for the head of a pull request. It waits for the entries of the base, and has none if that cannot be read.
+	Base func() []Entry
 	// Render is for an entry whose objects may declare more entries, as an app of apps that is a chart does.
 	Render func(context.Context, Entry) ([]*manifest.Object, error)
 }
@@ -36,6 +38,9 @@ type Entry struct {
 	Name, Namespace string
 	// Object declares it, and is what pairs the two sides of a pull request.
 	Object plan.Object
+	// Labels are those of that object, and Declaration is the source's own form of it, for the reading of the other side.
+	Labels      map[string]string
+	Declaration any
 	// Parent is the Object of the entry that declares this one, and nil at the top.
 	Parent *plan.Object
 	// Generator is the ApplicationSet that makes it. That is an entry only on a side where it cannot be expanded.
