@@ -50,6 +50,14 @@ type Batch struct {
 	Base *List
 	// Whole says that Head has all Helm releases that its clusters are meant to have, so that any other is worth a note.
 	Whole bool
+	// Remarks, if it is set, returns what only the source can say of the plans, which are in the order of Head's units.
+	Remarks func(plans []plan.Release) []Remark
+}
+
+// Remark is a warning or a note on the unit at a position. It changes no verdict.
+type Remark struct {
+	Position int
+	Finding  plan.Finding
 }
 
 // List is the units of one commit, or of the working tree.

@@ -61,6 +61,15 @@ type Input struct {
 	Origin Origin
 	// Declared is nil where the chart and the values are those of Spec, as on Helm's command line.
 	Declared *Declared
+	// Evaluated, if it is set, takes the place of the Spec's values.
+	Evaluated *Evaluated
+}
+
+// Evaluated are values that a source has merged itself. Their input may name no chart, and then loads none.
+type Evaluated struct {
+	Values map[string]any
+	// Secrets are those of the values that are marked as secret, whatever their keys.
+	Secrets []string
 }
 
 // Origin says whose word the paths of an input are.
@@ -87,12 +96,19 @@ func (l *Loader) Load(ctx context.Context, by Helm, input Input, known *secrets.
 		in, loaded.Spec = files.atBase(in, input.Spec)
 	}
 	loaded.Options.Invocation = in
-	loaded.Merged, err = files.values(by.Version, in, loaded.Values, known)
-	known.AddCredentials(loaded.Merged)
-	if err != nil {
-		return side.Loaded{}, err
+	if input.Evaluated != nil {
+		loaded.Merged = input.Evaluated.Values
+		known.AddResolved(input.Evaluated.Secrets...)
+	} else {
+		loaded.Merged, err = files.values(by.Version, in, loaded.Values, known)
 	}
-	if input.Origin.WrittenIn == "" {
+	known.AddCredentials(loaded.Merged)
+	switch {
+	case err != nil:
+		return side.Loaded{}, err
+	case input.Evaluated != nil && input.Source.Chart == "":
+		return loaded, nil
+	case input.Evaluated == nil && input.Origin.WrittenIn == "":
 		noteDecryptedByHelmfile(ctx, input.Values, known)
 	}
 	if loaded.Chart, err = l.chart(in, loaded.Source, input.Origin); err != nil {

@@ -19,6 +19,8 @@ type Lookup struct {
 	ForbiddenIsEmpty bool
 	// Deployed objects are found where there is no cluster to ask.
 	Deployed []*manifest.Object
+	// Gone objects are not found, as they are deleted before the chart is rendered.
+	Gone []*manifest.Object
 	// AsDeployed says that it finds nothing for the deployer either.
 	AsDeployed bool
 }

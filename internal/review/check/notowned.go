@@ -41,6 +41,10 @@ func notOwned(in *Input, o *simulate.Outcome) *plan.Finding {
 		finding.Severity, finding.Fatal = plan.Warning, false
 		finding.Message += " It passes only if " + in.condition(simulate.HookClears{Job: first.Hook}) + "."
 	}
+	if _, guessed := deploy.Find[deploy.ValuesIncomplete](in.Notes); guessed {
+		finding.Severity, finding.Fatal = plan.Warning, false
+		finding.Message += " It passes only if " + in.condition(simulate.Placeholders{}) + "."
+	}
 	return finding
 }
 

@@ -42,6 +42,13 @@ func NewLookups(client *Client, pendingAPIVersions []string) *Lookups {
 	return &Lookups{client: client, pending: pendingAPIVersions, replies: map[string]reply{}}
 }
 
+// Hide makes a lookup by this name find nothing. Call it before the first lookup.
+func (l *Lookups) Hide(at Address) {
+	if l.client != nil {
+		l.replies[at.path()] = reply{status: http.StatusNotFound, header: http.Header{"Content-Type": {"application/json"}}}
+	}
+}
+
 // Config returns the connection to give to Helm's template engine.
 func (l *Lookups) Config() *rest.Config { return &rest.Config{Host: "lookup.invalid", Transport: l} }
 
