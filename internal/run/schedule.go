@@ -53,9 +53,16 @@ func (p *Planner) schedule(units []source.Unit, concurrency int) (schedule, erro
 }
 
 // destination keeps environments apart, as each is deployed by itself and none can count on another.
-type destination struct{ cluster, environment string }
+type destination struct {
+	cluster, environment string
+	// only is set for a unit that has its cluster to itself.
+	only source.ID
+}
 
 func (p *Planner) destinationOf(unit source.Unit) destination {
+	if unit.Alone {
+		return destination{only: unit.ID()}
+	}
 	return destination{cluster: p.clusterOf(unit), environment: unit.Environment}
 }
 

@@ -90,6 +90,8 @@ type Unit struct {
 	Input    load.Input
 	// Absent says that it is to be removed if it is there.
 	Absent bool
+	// Alone says that it is tried in a cluster of its own, so that no other unit bears on it.
+	Alone bool
 	// Needs holds the positions, in its list, of the units that are deployed before this one.
 	Needs []int
 	// Parent is the DeclaredBy of the unit that deploys this one's DeclaredBy. It is set only if this unit's objects
