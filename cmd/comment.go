@@ -81,7 +81,7 @@ func (a *app) commentFailure(ctx context.Context, command *cobra.Command, messag
 		return nil
 	}
 	options := report.Options{MaxSize: flags.maxSize, Marker: flags.marker, Commit: plannedCommit(ctx, pull, command.Flags(), command.Name() == "show")}
-	failed := plan.Release{Name: command.Name(), Status: plan.Failed, Error: message}
+	failed := plan.Release{Name: command.Name(), Status: plan.Failed, Impact: plan.ImpactReview, Error: message}
 	return a.comment(ctx, pull, plan.New(failed), options)
 }
 

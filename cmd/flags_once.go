@@ -10,7 +10,7 @@ import (
 // on the last one to win there.
 func onceOnly() []string {
 	return []string{
-		"base", "expect", "comment", "marker", "max-size", "concurrency", "target-kube-version", "check-permissions", "mask-secrets",
+		"base", "expect", "max-impact", "comment", "marker", "max-size", "concurrency", "target-kube-version", "check-permissions", "mask-secrets",
 		"expand-embedded", "skip-deps", "all", "all-namespaces", "old-version", "new-version", "old-kube-context", "new-kube-context",
 	}
 }

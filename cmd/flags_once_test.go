@@ -25,7 +25,7 @@ func TestEachFlagAddsUpOrIsTakenOnce(t *testing.T) {
 		command.Flags().VisitAll(func(flag *pflag.Flag) {
 			_, isList := flag.Value.(pflag.SliceValue)
 			_, isOnce := flag.Value.(onceValue)
-			addsUp := isList || flag.Name == "fail-on"
+			addsUp := isList || strings.HasSuffix(flag.Name, "fail-on")
 			assert.True(t, addsUp || isOnce || flag.Hidden || slices.Contains(theirs, flag.Name), "--%s of %s", flag.Name, command.Name())
 		})
 	}

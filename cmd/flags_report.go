@@ -65,7 +65,11 @@ func joinColor(arguments []string) []string {
 }
 
 func (r *reportFlags) output(a *app) (out *output, err error) {
-	out = &output{app: a, given: r.given, detailedExitCode: r.detailedExitCode, failOn: r.gate.failOn, maskSecrets: r.maskSecrets}
+	if err := r.gate.joinLists(r.given); err != nil {
+		return nil, err
+	}
+	out = &output{app: a, given: r.given, detailedExitCode: r.detailedExitCode, maskSecrets: r.maskSecrets}
+	out.failOn, out.maxImpact = r.gate.failOn, r.gate.maxImpact
 	if out.pullRequest, err = r.comment.pullRequest(); err != nil {
 		return nil, err
 	}

@@ -48,6 +48,7 @@ type output struct {
 
 	detailedExitCode bool
 	failOn           gate.FailOn
+	maxImpact        plan.Impact
 	allowed          gate.Allowed
 }
 
@@ -66,7 +67,7 @@ func (o *output) passesOn() bool {
 }
 
 func (o *output) needsFields() bool {
-	asked := o.options.ExpandEmbedded || o.reviewed != nil
+	asked := o.options.ExpandEmbedded || o.reviewed != nil || o.maxImpact != ""
 	return asked || o.passesOn() || o.uses(func(f report.Format) bool { return f.Fields })
 }
 
@@ -186,6 +187,13 @@ func (o *output) conclude(p plan.Plan) error {
 		if detailed && release.Status != plan.Unchanged {
 			changed = true
 		}
+	}
+	if excess := o.aboveMaxImpact(p); excess != "" {
+		reached = true
+		fmt.Fprintf(o.app.stderr, "%s", forLog(o.app.withoutTokens([]byte(excess))))
+	}
+	if err := writeStepOutputs(p); err != nil {
+		return err
 	}
 	fatal := slices.IndexFunc(findings, func(f plan.Finding) bool { return f.Fatal && !f.Accepted })
 	switch {

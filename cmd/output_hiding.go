@@ -19,10 +19,8 @@ import (
 func (o *output) plans(results []run.Result) (plain, shared plan.Plan) {
 	plain, shared = plan.New(), plan.New()
 	masker := sync.OnceValue(func() *secrets.Masker { return o.app.maskerOf(results) })
-	for _, result := range results {
-		own := result.Target.Rules
-		release := slices.Concat(o.allowed, own.Allowed).Accept(result.Release)
-		release.Rules = own.Saved
+	for _, result := range o.judged(results) {
+		own, release := result.Target.Rules, result.Release
 		if release.Error != "" {
 			release.Error = o.app.secrets.Scrubber()(release.Error)
 		}

@@ -110,7 +110,7 @@ func (a *app) saveFailure(command *cobra.Command, message string) error {
 func (d *planDir) fail(message string) error {
 	failed := plan.Release{
 		Name: cmp.Or(d.subject.release, d.command), KubeContext: d.target.Cluster.Context,
-		Operation: d.subject.operation, Status: plan.Failed, Error: message,
+		Operation: d.subject.operation, Status: plan.Failed, Impact: plan.ImpactReview, Error: message,
 	}
 	if d.subject.release != "" {
 		failed.Namespace = d.target.Namespace

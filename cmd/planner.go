@@ -32,7 +32,7 @@ func newTools(guard *checkout.Guard) source.Tools {
 func (o *output) asked() cmdline.Output {
 	return cmdline.Output{
 		Explain: o.passesOn(), NeedsFields: o.needsFields(), Suppress: o.options.Suppress, NamesKind: report.NamesKind,
-		FailOn: o.failOn, Reviewed: o.reviewed, AsHelmDiff: installedAsDiff(),
+		FailOn: o.failOn, MaxImpact: o.maxImpact, Reviewed: o.reviewed, AsHelmDiff: installedAsDiff(),
 	}
 }
 

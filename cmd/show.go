@@ -34,7 +34,7 @@ func (a *app) showCommand() *cobra.Command {
 			merged := plan.New()
 			for _, saved := range plans {
 				for _, release := range saved.Releases {
-					merged.Releases = append(merged.Releases, out.allowed.Accept(release))
+					merged.Releases = append(merged.Releases, out.judgedAgain(release))
 				}
 			}
 			out.saved, out.many = true, len(merged.Releases) > 1

@@ -94,6 +94,8 @@ func (r Release) validate() error {
 		return fmt.Errorf("unknown status %q", r.Status)
 	case !slices.Contains([]Severity{"", Blocker, Warning}, r.Rules.FailOn):
 		return fmt.Errorf("unknown failOn %q", r.Rules.FailOn)
+	case r.Rules.MaxImpact != "" && !slices.Contains(Impacts(), r.Rules.MaxImpact):
+		return fmt.Errorf("unknown maxImpact %q", r.Rules.MaxImpact)
 	case r.Status == Unchanged && len(r.Changes) > 0:
 		return errors.New("the status is unchanged, yet there are changes")
 	}

@@ -94,6 +94,8 @@ type Rules struct {
 	// FailOnAlso is the rest of its list, with commas: codes, or the severity "note".
 	FailOnAlso       string `json:"failOnAlso,omitempty"`
 	DetailedExitCode bool   `json:"detailedExitCode,omitempty"`
+	// MaxImpact is that of --max-impact, or empty.
+	MaxImpact Impact `json:"maxImpact,omitempty"`
 	// Context, if it is set, is the number of unchanged lines to show around a change.
 	Context        *int `json:"context,omitempty"`
 	ExpandEmbedded bool `json:"expandEmbedded,omitempty"`

@@ -32,6 +32,8 @@ type Result struct {
 	refusedAtBase []plan.Finding
 	// compared is kept only for a plan whose changes have their fields.
 	compared *compared
+	// deployedOtherwise says that a pull request changes the flags or the settings that the release is deployed with.
+	deployedOtherwise bool
 	// missing is set if the plan failed for want of a record.
 	missing *store.NotFoundError
 }
@@ -42,6 +44,8 @@ type attempt struct {
 	operation plan.Operation
 	secrets   *secrets.Set
 	flags     deploy.Flags
+	// deployedOtherwise is as in Result.
+	deployedOtherwise bool
 }
 
 func newAttempt(target Target, operation plan.Operation, passwords ...string) attempt {
@@ -82,7 +86,7 @@ func (a attempt) failed(err error) Result {
 
 // result returns a plan that only names the release.
 func (a attempt) result(status plan.Status) Result {
-	return Result{Target: a.Target, Secrets: a.secrets, Release: plan.Release{
+	return Result{Target: a.Target, Secrets: a.secrets, deployedOtherwise: a.deployedOtherwise, Release: plan.Release{
 		Name: a.Name, Namespace: a.Namespace, KubeContext: a.Cluster.Context, Environment: a.Environment, DeclaredBy: a.DeclaredBy,
 		Operation: a.operation, Status: status,
 	}}

@@ -89,7 +89,7 @@ func (b *base) prepareHead(ctx context.Context) []preparation {
 		}
 		one, old := r.next.prepare(ctx, b.oldSide(r), earlier), r.from.side.Definitions()
 		one.sides.to.Unchecked = slices.Concat(one.sides.to.Unchecked, r.rangesLeft(ctx))
-		one.err = cmp.Or(one.err, b.failure(r))
+		one.err, one.attempt.deployedOtherwise = cmp.Or(one.err, b.failure(r)), r.deployedOtherwise()
 		// The others see the base's CRDs as deployed already.
 		one.brings = slices.DeleteFunc(one.brings, func(d crd.Definition) bool { return holds(old, d) })
 		return one

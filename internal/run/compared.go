@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	"github.com/helm-diff2/helm-diff2/internal/review"
 	"github.com/helm-diff2/helm-diff2/internal/review/expect"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
@@ -15,9 +16,9 @@ import (
 
 // compared is what the changes of a plan were made of.
 type compared struct {
-	sides    sides
-	flags    deploy.Flags
-	unhidden func() []plan.Change
+	sides  sides
+	flags  deploy.Flags
+	review review.Review
 }
 
 // Runs returns what each result was made of. A release that failed, or that was not rendered, has only its plan.
@@ -30,7 +31,7 @@ func Runs(ctx context.Context, results []Result) []expect.Run {
 		if c == nil {
 			continue
 		}
-		runs[i].To, runs[i].Ignore, runs[i].Changes = c.sides.to, result.Target.Diff.Ignore, c.unhidden
+		runs[i].To, runs[i].Ignore, runs[i].Changes = c.sides.to, result.Target.Diff.Ignore, c.review.Unhidden
 		runs[i].Flags = c.flags
 		if connected := c.sides.cluster.Cluster; connected != nil {
 			client := connected.Client

@@ -26,7 +26,7 @@ func (a attempt) named(s sides, r review.Review) Result {
 	release.Rollouts = r.Rollouts
 	result.UsedRules, result.Kinds = r.Used, s.kinds()
 	if !a.Diff.TextOnly {
-		result.compared = &compared{sides: s, flags: a.flags, unhidden: r.Unhidden}
+		result.compared = &compared{sides: s, flags: a.flags, review: r}
 	}
 	return result
 }

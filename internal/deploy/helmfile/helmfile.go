@@ -23,6 +23,9 @@ type Settings struct {
 	Cascade string
 	// FirstHook has the event and the program of a hook that runs before Helm, or is the zero value.
 	FirstHook plan.Object
+	// Hooks stands for the hooks of the release and of its file, as they are written. RunsHooks says that a sync runs one.
+	Hooks     string
+	RunsHooks bool
 	// Ciphertext stands for the encrypted values that reach the chart as placeholders. Another one is a change, whatever is rendered.
 	Ciphertext string
 	Unchecked  []side.Unchecked

@@ -21,6 +21,17 @@ type syncing struct {
 // Outline returns what is known of it before the chart is rendered.
 func (s syncing) Outline() deploy.Operation { return s.upgrade.Outline() }
 
+// SideEffect says what a sync does that no object shows, or nothing.
+func (s syncing) SideEffect() string {
+	switch {
+	case s.RunsHooks:
+		return "helmfile runs the programs of its hooks"
+	case s.RecreatePods:
+		return "recreatePods deletes all its pods"
+	}
+	return ""
+}
+
 // Script is Helm's upgrade, with the reinstall that may take its place.
 func (s syncing) Script(from, to side.Side) deploy.Script {
 	script := s.withSettings(s.upgrade.Script(from, to))

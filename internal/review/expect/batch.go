@@ -55,7 +55,7 @@ func (r Reviewed) Dropped(planned []plan.Release) []plan.Release {
 			if inRun[place{release.Target, release.Environment}] && release.Status != plan.Unchanged && !isPlanned(release) {
 				name := plan.Release{
 					Name: release.Name, Namespace: release.Namespace, KubeContext: release.KubeContext,
-					Target: release.Target, Environment: release.Environment, Operation: release.Operation,
+					Target: release.Target, Environment: release.Environment, Operation: release.Operation, Impact: plan.ImpactReview,
 				}
 				dropped = append(dropped, blocked(name, difference{message: "The reviewed plan changes this release, and this run does not have it."}))
 			}

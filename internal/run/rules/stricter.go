@@ -44,6 +44,7 @@ func (p *PullRequest) stricter(unit, old source.Unit) (source.Unit, []edit) {
 		c.suppressing()
 		c.masking()
 		c.gating()
+		c.maxImpact()
 		c.switching()
 		c.definitions()
 		c.targetVersion()
@@ -136,6 +137,17 @@ func (c *comparison) gating() {
 	if len(removed) > 0 {
 		setGates(&c.unit, slices.Concat(now, removed))
 		c.unit.Flags.ServerChecks = true
+	}
+}
+
+func (c *comparison) maxImpact() {
+	now, before := &c.unit.Rules.Saved.MaxImpact, c.old.Rules.Saved.MaxImpact
+	switch {
+	case before.Above(*now):
+		c.note(check.AddsRule, "--max-impact "+string(*now), check.Tightens, nil)
+	case now.Above(before):
+		c.note(check.RemovesRule, "--max-impact "+string(before), check.PassesLater, nil)
+		*now, c.unit.Diff.TextOnly, c.unit.Flags.ServerChecks = before, false, true
 	}
 }
 

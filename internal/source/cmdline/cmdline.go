@@ -16,6 +16,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/review/expect"
 	"github.com/helm-diff2/helm-diff2/internal/review/gate"
 	"github.com/helm-diff2/helm-diff2/internal/source"
+	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 // Output is what the reports and the exit status of a run ask of its plans.
@@ -26,6 +27,7 @@ type Output struct {
 	Suppress  []string
 	NamesKind func(name, kind string) bool
 	FailOn    gate.FailOn
+	MaxImpact plan.Impact
 	// Reviewed is nil without --expect.
 	Reviewed expect.Reviewed
 	// AsHelmDiff says that the run stands in for helm-diff.

@@ -3,16 +3,27 @@ package cmdline
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/helm-diff2/helm-diff2/internal/review/gate"
 	"github.com/helm-diff2/helm-diff2/internal/support/textfile"
+	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 // RegisterFailOn adds the flag that says which findings fail a run.
 func RegisterFailOn(f *pflag.FlagSet, failOn *gate.FailOn) {
 	f.Var(failOn, "fail-on", "exit with 3 on a finding of this severity or worse, or with one of these codes: blocker,data-loss")
+}
+
+// RegisterMaxImpact adds the flag that says which impact fails a run.
+func RegisterMaxImpact(f *pflag.FlagSet, most *plan.Impact) {
+	var levels []string
+	for _, impact := range plan.Impacts() {
+		levels = append(levels, string(impact))
+	}
+	f.Var(NewChoice((*string)(most), "", levels...), "max-impact", "exit with 3 if the impact is above this `LEVEL`: "+strings.Join(levels, ", "))
 }
 
 // Allow is the flags that accept findings.

@@ -10,11 +10,13 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/internal/review/gate"
 	"github.com/helm-diff2/helm-diff2/internal/source"
+	"github.com/helm-diff2/helm-diff2/plan"
 )
 
 // ruleFlags are those flags of a report that a release of a batch can have for itself.
 type ruleFlags struct {
 	failOn                  gate.FailOn
+	maxImpact               plan.Impact
 	allow                   Allow
 	suppress, suppressLines []string
 	context                 int
@@ -25,6 +27,7 @@ type ruleFlags struct {
 // register gives them no help, as that is the command's.
 func (r *ruleFlags) register(f *pflag.FlagSet) {
 	RegisterFailOn(f, &r.failOn)
+	RegisterMaxImpact(f, &r.maxImpact)
 	r.allow.Register(f)
 	f.IntVarP(&r.context, "context", "C", -1, "")
 	f.StringArrayVar(&r.suppress, "suppress", nil, "")
@@ -59,6 +62,9 @@ func (r *ruleFlags) own(given *pflag.FlagSet, batch Output) (own source.Rules, e
 	if given.Changed("fail-on") {
 		own.Saved.FailOn, own.Saved.FailOnAlso = r.failOn.Rules(batch.FailOn)
 	}
+	if given.Changed("max-impact") {
+		own.Saved.MaxImpact = r.maxImpact
+	}
 	if given.Changed("allow") || given.Changed("allow-file") {
 		if own.Allowed, err = r.allow.Allowed(); err != nil {
 			return source.Rules{}, err
@@ -78,9 +84,9 @@ func (r *ruleFlags) own(given *pflag.FlagSet, batch Output) (own source.Rules, e
 
 // output returns that of the batch as these flags change it for one release.
 func (r *ruleFlags) output(batch Output, own source.Rules) Output {
-	rulesNeedFields := own.Saved.ExpandEmbedded || len(own.SuppressLines) > 0
+	rulesNeedFields := own.Saved.ExpandEmbedded || len(own.SuppressLines) > 0 || r.maxImpact != ""
 	batch.NeedsFields = batch.NeedsFields || rulesNeedFields
-	batch.FailOn, batch.Suppress = r.failOn, r.suppressed()
+	batch.FailOn, batch.MaxImpact, batch.Suppress = r.failOn, r.maxImpact, r.suppressed()
 	return batch
 }
 

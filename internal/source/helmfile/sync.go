@@ -88,6 +88,12 @@ func (r release) syncSettings(s state) byhelmfile.Settings {
 			settings.NeedHelm4 = append(settings.NeedHelm4, key)
 		}
 	}
+	if len(r.Hooks) > 0 || s.all["hooks"] != nil {
+		settings.Hooks = fmt.Sprint(r.all["hooks"], s.all["hooks"])
+	}
+	settings.RunsHooks = slices.ContainsFunc(r.Hooks, func(h hook) bool {
+		return slices.Contains(h.Events, "preapply") || slices.Contains(h.Events, "presync") || slices.Contains(h.Events, "postsync")
+	})
 	// helmfile runs the hooks of a whole file only to prepare and to clean up.
 	for _, event := range []string{"preapply", "presync"} {
 		if i := slices.IndexFunc(r.Hooks, func(h hook) bool { return slices.Contains(h.Events, event) }); i >= 0 {
