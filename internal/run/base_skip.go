@@ -67,7 +67,10 @@ func (d *draft) skip(limits []side.Unchecked) preparation {
 	result := a.result(plan.Unchanged)
 	result.Release.SameInputs = true
 	if declared := d.Input.Declared; declared != nil && declared.Unrenderable != nil && !d.Absent {
-		result = result.with(check.Unrendered(d.known.Scrubber()(declared.Unrenderable.Error())))
+		note := check.Unrendered(d.known.Scrubber()(declared.Unrenderable.Error()))
+		// The same inputs cannot be rendered on the old side either.
+		note.Existing = true
+		result = result.with(note)
 	}
 	for _, doubt := range slices.Concat(limits, d.Doubts) {
 		result = result.with(check.Doubt(doubt))

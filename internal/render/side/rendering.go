@@ -15,6 +15,8 @@ type Rendering struct {
 	WithValues func(ctx context.Context, values map[string]any) ([]*manifest.Object, error)
 	// Later renders it once more with the clock set ahead. It is nil if the chart is known to call nothing random and read no clock.
 	Later func(ctx context.Context) ([]*manifest.Object, error)
+	// Unstable returns the objects that every upgrade would change, with these as all of the user's values. It is nil if Later is.
+	Unstable func(ctx context.Context, values map[string]any) ([]*manifest.Object, error)
 }
 
 func (r renderer) rendering(lookups *cluster.Lookups, s *Side, volatile bool) *Rendering {
@@ -29,6 +31,19 @@ func (r renderer) rendering(lookups *cluster.Lookups, s *Side, volatile bool) *R
 	if volatile {
 		rendering.Later = func(ctx context.Context) ([]*manifest.Object, error) {
 			return r.later().renderAgain(ctx, lookups, s.Objects)
+		}
+		rendering.Unstable = func(ctx context.Context, values map[string]any) (unstable []*manifest.Object, _ error) {
+			other := r
+			other.request.Values, other.request.ResetValues, other.request.Pins = values, true, nil
+			objects, err := other.renderAgain(ctx, lookups, s.Objects)
+			if err != nil {
+				return nil, err
+			}
+			positions, err := other.unstable(ctx, lookups, objects)
+			for _, position := range positions {
+				unstable = append(unstable, objects[position])
+			}
+			return unstable, err
 		}
 	}
 	return rendering

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"strings"
+	"sync"
 
 	"github.com/helm-diff2/helm-diff2/diff"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
@@ -37,11 +38,18 @@ func renamed(in *Input) []plan.Finding {
 	if in.KeepsNoRecord {
 		cure = "If that is not meant, keep the old name."
 	}
+	evidence := sync.OnceValue(func() renameEvidence {
+		var all sides
+		for _, kind := range kinds {
+			all.removed, all.added = append(all.removed, byKind[kind].removed...), append(all.added, byKind[kind].added...)
+		}
+		return newRenameEvidence(in, all.removed, all.added)
+	})
 	var findings []plan.Finding
 	for _, kind := range kinds {
 		removed, added := byKind[kind].removed, byKind[kind].added
 		for i, j := range lookAlikes(removed, added) {
-			if old := diff.Name(removed[i]); j >= 0 {
+			if old := diff.Name(removed[i]); j >= 0 && evidence().confirms(removed[i], added[j]) {
 				findings = append(findings, plan.Finding{
 					Code: plan.Renamed, Severity: plan.Warning, Object: &old,
 					Message: fmt.Sprintf("It looks renamed to %s. %s creates that anew; nothing moves over.", diff.Name(added[j]), in.Writer),

@@ -57,6 +57,7 @@ func RenamedReleases(fresh, gone []Instance) map[int]plan.Finding {
 }
 
 // likeness is the share of the values that two releases of one chart have in common, and more if they share a name.
+// Two that differ in their names and in their images are two applications, however alike they are set up.
 func likeness(old, next Instance) float64 {
 	if old.Chart != next.Chart {
 		return 0
@@ -74,7 +75,8 @@ func likeness(old, next Instance) float64 {
 		share = float64(same) / float64(most)
 	}
 	sameName := old.Release.Name == next.Release.Name
-	if old.Unrelated && share < sameValuesShare {
+	runsOtherImages := !slices.Equal(softwareIn(old.Values), softwareIn(next.Values))
+	if old.Unrelated && share < sameValuesShare || runsOtherImages && !sameName {
 		return 0
 	}
 	if sameName {
