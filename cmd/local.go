@@ -61,7 +61,7 @@ an oci:// reference, or rendered manifests: a file, a folder with no Chart.yaml,
 			}
 			return flags.plan(command.Context(), request, out)
 		},
-	}, append(planVariables(), policyVariable(), variable{"HELM_DIFF_CRDS_FROM", "crds-from", strings.TrimSpace}),
+	}, append(planVariables(), policyVariable(), imagesVariable(), variable{"HELM_DIFF_CRDS_FROM", "crds-from", strings.TrimSpace}),
 		&flags, &flags.base, &flags.old, &flags.next, registers(flags.registerShared))
 	command.Flags().StringVar(&flags.name, "release", "release", "name of the release to render")
 	command.Flags().BoolVar(&flags.operation.IncludeCRDs, "include-crds", false, "compare the charts' crds/ too")
@@ -77,6 +77,7 @@ func (l *localFlags) registerShared(f *pflag.FlagSet) {
 	cmdline.RegisterChart(f, &l.spec.Source)
 	cmdline.RegisterCRDsFrom(f, &l.spec)
 	cmdline.RegisterAdmission(f, &l.operation.Admission)
+	cmdline.RegisterCheckImages(f, &l.operation.Checks)
 }
 
 // planChange plans the chart as a batch of one.

@@ -61,8 +61,10 @@ func planVariables() []variable {
 // operationVariables hold for every command that previews one of Helm's.
 func operationVariables() []variable {
 	return append(planVariables(), variable{"HELM_DIFF_CHECK_PERMISSIONS", "check-permissions", ifBool}, policyVariable(), storageVariable(),
-		variable{"HELM_DIFF_EXPECT", "expect", strings.TrimSpace})
+		imagesVariable(), variable{"HELM_DIFF_EXPECT", "expect", strings.TrimSpace})
 }
+
+func imagesVariable() variable { return variable{"HELM_DIFF_CHECK_IMAGES", "check-images", ifBool} }
 
 func storageVariable() variable {
 	return variable{"HELM_DIFF_STORAGE_NAMESPACE", "storage-namespace", strings.TrimSpace}

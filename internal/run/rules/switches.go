@@ -14,6 +14,8 @@ type flagSwitch struct {
 	set  func(*source.Unit, bool)
 	// strict says that a plan is the stricter with it, and not without.
 	strict bool
+	// waits says that it counts only once it is merged, whichever way it is turned.
+	waits bool
 	// obeyed says that it counts at once, as the plan would otherwise name a blocker that the deploy does not meet.
 	obeyed bool
 	// hides, if it is set, says which changes leave a plan with the more lenient setting.
@@ -37,8 +39,11 @@ func switches() []flagSwitch {
 	detailed.strict = true
 	takeOwnership := field("--take-ownership", func(u *source.Unit) *bool { return &u.Flags.TakeOwnership })
 	takeOwnership.obeyed = true
+	// A pull request must neither skip the check, nor make a job that did not ask for it send requests.
+	checkImages := field("--check-images", func(u *source.Unit) *bool { return &u.Flags.CheckImages })
+	checkImages.waits = true
 	return []flagSwitch{
-		noHooks, includeCRDs, includeTests, detailed, takeOwnership,
+		checkImages, noHooks, includeCRDs, includeTests, detailed, takeOwnership,
 		field("--skip-crds", func(u *source.Unit) *bool { return &u.Flags.SkipCRDs }),
 		field("--disable-validation", func(u *source.Unit) *bool { return &u.Flags.DisableValidation }),
 		field("--disable-openapi-validation", func(u *source.Unit) *bool { return &u.Flags.DisableOpenAPIValidation }),
@@ -71,7 +76,7 @@ func (c *comparison) switching() {
 		}
 		switch {
 		case now == before:
-		case now == s.strict:
+		case now == s.strict && !s.waits:
 			c.note(verb, s.flag, check.Tightens, nil)
 		case s.obeyed:
 			c.note(verb, s.flag, check.Deploys, nil)

@@ -27,6 +27,7 @@ func (o *Operation) Register(f *pflag.FlagSet) {
 	f.BoolVar(&o.Flags.CheckPermissions, "check-permissions", false, "these credentials will deploy: list the rights that they lack")
 	f.BoolVar(&o.Flags.NoHooks, "no-hooks", false, "leave out hooks")
 	RegisterAdmission(f, &o.Flags.Admission)
+	RegisterCheckImages(f, &o.Flags.Checks)
 }
 
 // RegisterWriting adds those of upgrade and rollback.
@@ -52,6 +53,11 @@ func (o *Operation) Options(out Output) deploy.Flags {
 	flags.ServerChecks = out.FailOn != ""
 	flags.ForceConflictsIfServerSide = os.Getenv("HELM_DIFF_FORCE_CONFLICTS") == "true"
 	return flags
+}
+
+// RegisterCheckImages adds the flag that lets a plan ask registries.
+func RegisterCheckImages(f *pflag.FlagSet, checks *deploy.Checks) {
+	f.BoolVar(&checks.CheckImages, "check-images", false, "ask the registries, with your logins, whether the images that change exist")
 }
 
 // RegisterAdmission adds the flags that name rules which a write must pass besides those of the cluster as it is.
