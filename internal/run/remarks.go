@@ -19,10 +19,16 @@ type remark struct {
 func remarked(results []Result, remarks []remark) []Result {
 	results = slices.Clone(results)
 	for _, r := range remarks {
-		results[r.unit] = results[r.unit].with(r.finding)
+		// A deployer that knows of a new name has said so, and leaves nothing to guess.
+		toldAlready := isRenamedRelease(r.finding) && slices.ContainsFunc(results[r.unit].Release.Findings, isRenamedRelease)
+		if !toldAlready {
+			results[r.unit] = results[r.unit].with(r.finding)
+		}
 	}
 	return results
 }
+
+func isRenamedRelease(f plan.Finding) bool { return f.Code == plan.Renamed && f.Object == nil }
 
 // with returns the result with one more warning or note, after the others of its severity.
 func (r Result) with(finding plan.Finding) Result {

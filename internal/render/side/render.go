@@ -75,6 +75,9 @@ func renderChart(ctx context.Context, loaded Loaded, release Release, env Env) (
 		r.request.LastRevision = last.Chart.Revision
 	}
 	lookups := release.Lookup.serve(release.Pending, env.API)
+	for _, object := range r.deployed(release.Lookup.Gone) {
+		lookups.Hide(object.At)
+	}
 	if release.Lookup.Deployed != nil {
 		lookups = lookups.Assuming(r.deployed(release.Lookup.Deployed))
 	}
