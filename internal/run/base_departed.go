@@ -64,7 +64,8 @@ func (b *base) renames() (remarks []remark) {
 			old := instance(r.old.Target, r.from.side)
 			old.Uninstalled = r.next != nil
 			gone[unit.Environment] = append(gone[unit.Environment], old)
-		case r.stays() && !r.wasInstalled() && r.to.side.Chart != nil:
+		// One that the base lists too, under this very name, is only switched on.
+		case r.stays() && r.old == nil && r.to.side.Chart != nil:
 			fresh[unit.Environment] = append(fresh[unit.Environment], newcomer{instance(unit.Target, r.to.side), r.position})
 		}
 	}

@@ -98,7 +98,7 @@ func (p Part) render(ctx context.Context, whole Release, env Env) (Side, error) 
 // through returns the rendering with each further render passed through a function.
 func (r *Rendering) through(then func([]*manifest.Object) []*manifest.Object) *Rendering {
 	after := func(objects []*manifest.Object, err error) ([]*manifest.Object, error) { return then(objects), err }
-	wrapped := &Rendering{Chart: r.Chart}
+	wrapped := &Rendering{Chart: r.Chart, Unstable: r.Unstable}
 	wrapped.WithValues = func(ctx context.Context, values map[string]any) ([]*manifest.Object, error) {
 		return after(r.WithValues(ctx, values))
 	}
