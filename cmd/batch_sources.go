@@ -8,10 +8,12 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/helm-diff2/helm-diff2/internal/source"
+	"github.com/helm-diff2/helm-diff2/internal/source/charts"
 	"github.com/helm-diff2/helm-diff2/internal/source/cmdline"
 	"github.com/helm-diff2/helm-diff2/internal/source/entries"
 	"github.com/helm-diff2/helm-diff2/internal/source/helmfile"
 	"github.com/helm-diff2/helm-diff2/internal/source/list"
+	"github.com/helm-diff2/helm-diff2/internal/source/terraform"
 )
 
 // batchSource is one place that a batch can take its units from, with the flags that name it.
@@ -25,7 +27,7 @@ type batchSource interface {
 
 func batchSources() []batchSource {
 	flux, argocd := entries.Sources()
-	return []batchSource{list.Source{}, &helmfile.Source{}, flux, argocd}
+	return []batchSource{list.Source{}, &helmfile.Source{}, flux, argocd, &terraform.Source{}, &charts.Source{}}
 }
 
 // chosenSource is one file or folder that the command line names.

@@ -11,7 +11,7 @@ import (
 func onceOnly() []string {
 	return []string{
 		"base", "expect", "max-impact", "comment", "marker", "max-size", "concurrency", "target-kube-version", "check-permissions", "mask-secrets",
-		"expand-embedded", "skip-deps", "all", "all-namespaces", "old-version", "new-version", "old-kube-context", "new-kube-context",
+		"expand-embedded", "check-images", "skip-deps", "all", "all-namespaces", "old-version", "new-version", "old-kube-context", "new-kube-context",
 	}
 }
 

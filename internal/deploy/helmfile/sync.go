@@ -1,11 +1,8 @@
 package helmfile
 
 import (
-	"slices"
-
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/deploy/helm"
-	"github.com/helm-diff2/helm-diff2/internal/render/helm/store"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
@@ -79,37 +76,9 @@ func (s syncing) withSettings(script deploy.Script) deploy.Script {
 	return script
 }
 
-// reinstall is `helm uninstall` with its hooks, and then a first install. helmfile gives this uninstall none of the release's flags.
+// reinstall gives the uninstall none of the release's flags, as helmfile does not.
 func (s syncing) reinstall(from, to side.Side) deploy.Script {
-	upgrade, history := s.Outline(), s.client.History
-	fresh := s.client
-	fresh.History = store.History{Resource: history.Resource}
-	install := fresh.Offline(false)
-	if !upgrade.Offline {
-		install, _ = fresh.Upgrade() // The upgrade has got by with the same flags.
-	}
-	if install.Record != nil {
-		install.Record.Pruned = history.Revisions
-	}
-	install.Name, install.Deployer = upgrade.Name, "helmfile"
-	script := install.Script(from, to)
-
-	uninstall := helm.Client{Release: s.client.Release, Version: s.client.Version, History: history}.Uninstall()
-	var hooks []*deploy.Write
-	for _, action := range uninstall.Script(from, side.Side{}).Actions {
-		if hook, writes := action.(*deploy.Write); writes && !slices.Contains(hooks, hook) {
-			hooks, script.Items = append(hooks, hook), append(script.Items, hook.Item)
-		}
-	}
-	var deletions []deploy.Action
-	for _, item := range script.Items {
-		if !item.Managed() || item.Stored == nil {
-			continue
-		}
-		if deletion := uninstall.Uninstalls(item); deletion != nil {
-			deletion.Purpose, deletions = deploy.Reinstall, append(deletions, deletion)
-		}
-	}
-	script.Actions = append(uninstall.AroundHooks(hooks, deletions), slices.DeleteFunc(script.Actions, deploy.IsPrune)...)
+	script := s.client.Reinstall(deploy.Flags{}, s.Outline().Offline).Script(from, to)
+	script.Deployer = "helmfile"
 	return script
 }

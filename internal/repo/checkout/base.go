@@ -104,5 +104,8 @@ func (b *Base) relative(path string) (string, bool) {
 
 // Plain returns a text with the paths of both sides as they count from the top of the repository.
 func (b *Base) Plain(text string) string {
+	if b == nil {
+		return text
+	}
 	return strings.NewReplacer(b.root+separator, "", b.working+separator, "", b.root, ".", b.working, ".").Replace(text)
 }

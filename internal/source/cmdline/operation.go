@@ -50,7 +50,7 @@ func (o *Operation) Options(out Output) deploy.Flags {
 	if flags.ThreeWay {
 		flags.MergeMode = map[string]deploy.MergeMode{"client": deploy.MergeOnClient, "server": deploy.MergeOnServer}[o.mergeMode]
 	}
-	flags.ServerChecks = out.FailOn != ""
+	flags.ServerChecks = out.FailOn != "" || out.MaxImpact != ""
 	flags.ForceConflictsIfServerSide = os.Getenv("HELM_DIFF_FORCE_CONFLICTS") == "true"
 	return flags
 }
