@@ -71,6 +71,9 @@ type Upgrade struct {
 	// It may be called while New renders.
 	Old func() (from, lastDeployed side.Side, err error)
 	New Render
+	// Informed is set by a deployer that looks at the live objects of the new side before it decides. What it returns takes the
+	// place of Procedure.
+	Informed func(context.Context, side.Side) (Procedure, error)
 }
 
 // InstallingCRDs returns the upgrade with the chart's crds/ as something that is written before the chart is rendered.

@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
-	"github.com/helm-diff2/helm-diff2/internal/deploy/apply"
 	"github.com/helm-diff2/helm-diff2/internal/deploy/argocd"
 	"github.com/helm-diff2/helm-diff2/internal/deploy/flux"
 	byhelm "github.com/helm-diff2/helm-diff2/internal/deploy/helm"
@@ -57,7 +56,7 @@ func assumed(t *testing.T, by deploy.Deployer) deploy.State {
 	return deploy.State{Assumed: &deploy.Assumed{By: by, Release: web(), Side: old}}
 }
 
-func argo() apply.Rules { return argocd.Application{}.Rules() }
+func argo() argocd.Application { return argocd.Application{} }
 
 func TestWhatTemplatesSee(t *testing.T) {
 	renamed := flux.HelmRelease{}
@@ -114,13 +113,13 @@ func TestARemovalStartsFromWhatIsDeployed(t *testing.T) {
 }
 
 func TestASyncWithOnlyHooksLeftIsAnInstall(t *testing.T) {
-	object, hook := &manifest.Object{Name: "web"}, &manifest.Object{Name: "migrate", Hook: &manifest.Hook{}}
+	head := func(name string, annotations map[string]any) *manifest.Object {
+		return (&manifest.Object{Name: name}).With(map[string]any{"metadata": map[string]any{"annotations": annotations}}, "")
+	}
+	object, hook := head("web", nil), head("migrate", map[string]any{argocd.HookAnnotation: "PreSync"})
 	for operation, live := range map[plan.Operation][]*manifest.Object{plan.Install: {hook}, plan.Upgrade: {hook, object}} {
 		upgrade, err := argo().Upgrade(job(), deploy.State{Tracked: side.Side{Objects: live}}, side.Loaded{Sync: &side.Sync{}})
 		require.NoError(t, err)
-		old, _, err := upgrade.Old()
-		require.NoError(t, err)
 		assert.Equal(t, operation, upgrade.Procedure.Outline().Name)
-		assert.Equal(t, live[1:], old.Objects)
 	}
 }

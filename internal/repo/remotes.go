@@ -171,7 +171,7 @@ func (s *Side) Git(ctx context.Context, url string, ref Ref) (*Repository, error
 		}
 	}
 	in := s.standInFor(url)
-	from := cmp.Or(in.Path, in.URL, url)
+	from := cmp.Or(in.Path, forGit(cmp.Or(in.URL, url)))
 	if in.Path == "" && !IsRemote(from) && !s.IsOwn(url) {
 		return nil, blame.OnAccess(fmt.Errorf("refused the repository %s, which is no https or ssh URL; to read it, pass --source %[1]s=PATH", Redacted(url)))
 	}

@@ -65,7 +65,10 @@ var (
 	urlForm = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?i)([a-z][a-z0-9+]*)://(?:[^/]*@)?([^/:]*)(:\d+)?[:/]?(.*)$`)
 	})
-	scpForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w.-]*@([\w.-]+):(.*)$`) })
+	// Argo CD also takes a slash for the colon.
+	scpForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[^/:@\s]*@([\w.-]+)[:/](.*)$`) })
+	// A remote of the checkout may leave the user to ssh. With a number, it is a registry and its port.
+	scpWithoutUser = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([\w-]+\.[\w.-]+):(\D.*)$`) })
 )
 
 // IsRemote reports whether a URL names a server, and no folder of this machine.
@@ -74,17 +77,26 @@ func IsRemote(url string) bool {
 	return hasServer || scpForm().MatchString(url)
 }
 
+// forGit returns a URL as git takes it, which reads USER@HOST/PATH as a folder.
+func forGit(url string) string {
+	url = strings.TrimSpace(url)
+	if start, rest, _ := strings.Cut(url, "/"); scpForm().MatchString(url) && !strings.Contains(start, ":") {
+		return start + ":" + rest
+	}
+	return url
+}
+
 // address is the same for all spellings of a repository's URL.
 func address(url string) string {
 	url = strings.TrimSpace(url)
 	if parts := urlForm().FindStringSubmatch(url); parts != nil {
 		scheme, host, port, path := strings.ToLower(parts[1]), parts[2], parts[3], parts[4]
 		// One server has one port for ssh and another for https.
-		if strings.Contains(scheme, "ssh") || port == ":443" || port == ":80" {
+		if strings.Contains(scheme, "ssh") || port == ":443" || port == ":80" || scheme == "git" && port == ":9418" {
 			port = ""
 		}
 		url = host + port + "/" + path
-	} else if parts := scpForm().FindStringSubmatch(url); parts != nil {
+	} else if parts := append(scpForm().FindStringSubmatch(url), scpWithoutUser().FindStringSubmatch(url)...); parts != nil {
 		url = parts[1] + "/" + strings.TrimPrefix(parts[2], "/")
 	}
 	url = strings.TrimSuffix(strings.TrimRight(strings.ToLower(url), "/"), ".git")

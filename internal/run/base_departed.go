@@ -26,7 +26,7 @@ func (b *base) standing() map[int][]simulate.Effects {
 	return standing
 }
 
-func (b *base) unlisted(context.Context, []preparation) (_ []remark, departed []Result) {
+func (b *base) unlisted(ctx context.Context, prepared []preparation) (_ []remark, departed []Result) {
 	for _, r := range b.departed() {
 		if err := b.failure(r); r.planned && err != nil {
 			departed = append(departed, r.old.attempt().failed(err))
@@ -34,7 +34,7 @@ func (b *base) unlisted(context.Context, []preparation) (_ []remark, departed []
 			departed = append(departed, r.old.attempt().abandoned(r.from.side, b.limits(r)))
 		}
 	}
-	return b.renames(), departed
+	return append(b.renames(), b.schedule.shared(prepared, b.besideArrivals(ctx, prepared))...), departed
 }
 
 // abandoned returns the plan for a release whose objects are all left as orphans.

@@ -8,7 +8,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-// remark is a warning or a note on one unit that only the whole batch tells. It changes no verdict.
+// remark is a finding on one unit that only the whole batch tells.
 type remark struct {
 	// unit is a position in the batch.
 	unit    int
@@ -30,7 +30,7 @@ func remarked(results []Result, remarks []remark) []Result {
 
 func isRenamedRelease(f plan.Finding) bool { return f.Code == plan.Renamed && f.Object == nil }
 
-// with returns the result with one more warning or note, after the others of its severity.
+// with returns the result with one more finding, after the others of its severity.
 func (r Result) with(finding plan.Finding) Result {
 	if r.Release.Status == plan.Failed {
 		return r
@@ -39,6 +39,9 @@ func (r Result) with(finding plan.Finding) Result {
 	place := slices.IndexFunc(findings, func(f plan.Finding) bool { return f.Severity == plan.Note })
 	if place < 0 || finding.Severity == plan.Note {
 		place = len(findings)
+	}
+	if finding.Severity == plan.Blocker {
+		r.Release.Status, place = plan.Blocked, 0
 	}
 	r.Release.Findings = slices.Insert(slices.Clone(findings), place, finding)
 	return r

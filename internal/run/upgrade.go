@@ -68,6 +68,9 @@ func (d *draft) sides(ctx context.Context, old oldSide, earlier crd.Set) (sides,
 		func() (err error) { s.revision, err = d.askedRevision(ctx, from.cluster, job); return err },
 		func() (err error) { s.to, err = d.render(ctx, upgrade.New); return err })
 	s.to.Unchecked = slices.Concat(from.limits, s.to.Unchecked)
+	if err == nil && upgrade.Informed != nil {
+		s.procedure, err = upgrade.Informed(ctx, s.to)
+	}
 	return s, err
 }
 

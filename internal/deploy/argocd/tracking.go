@@ -45,7 +45,8 @@ func (t Tracking) marks(object *manifest.Object) (marks deploy.Marks) {
 	return marks
 }
 
-func (t Tracking) tracks(object *manifest.Object) bool {
+// Tracks reports whether a live object, of which it sees the head alone, is the Application's.
+func (t Tracking) Tracks(object *manifest.Object) bool {
 	id, isAnnotated := object.Annotation(TrackingAnnotation)
 	isLabelled := fieldpath.Get[string](object.Metadata(), "labels", t.Label) == t.Instance && object.Metadata()["ownerReferences"] == nil
 	if t.Method == "label" {
@@ -62,4 +63,24 @@ func (t Tracking) tracks(object *manifest.Object) bool {
 	installation, _ := object.Annotation(installationAnnotation)
 	isOfOtherArgo := t.Installation != "" && installation != t.Installation
 	return isOurs && name == object.Name && namespace == cmp.Or(object.Namespace, namespace) && !isOfOtherArgo
+}
+
+// isBeingMigrated picks the marks of an object that has the label of Argo CD 2, or Helm's of the same name. The move to the annotation
+// starts no sync.
+func (t Tracking) isBeingMigrated(live, desired map[string]any) picker {
+	label := func(object map[string]any) string {
+		return fieldpath.Get[string](object, "metadata", "labels", t.Label)
+	}
+	var pickers []picker
+	if t.Method == "label" || label(live) == "" {
+		return either()
+	}
+	escape := strings.NewReplacer("~", "~0", "/", "~1")
+	if fieldpath.Get[string](live, "metadata", "annotations", TrackingAnnotation) == "" {
+		pickers = append(pickers, pointedAt("/metadata/annotations/"+escape.Replace(TrackingAnnotation)))
+	}
+	if label(desired) == "" {
+		pickers = append(pickers, pointedAt("/metadata/labels/"+escape.Replace(t.Label)))
+	}
+	return either(pickers...)
 }

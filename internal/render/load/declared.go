@@ -104,6 +104,7 @@ func (l *Loader) declared(ctx context.Context, in helm.Invocation, input Input, 
 		}
 		loaded.Sync.Parts = append(loaded.Sync.Parts, side.Part{
 			Chart: &chart, Release: part.Chart.Release, Namespace: part.Chart.Namespace, SkipCRDs: part.Chart.SkipCRDs, SkipTests: part.Chart.SkipTests,
+			Template: side.Template{KubeVersion: part.Chart.KubeVersion, APIVersions: part.Chart.APIVersions},
 		})
 	}
 	loaded.Unchecked, loaded.Resolved = declared.Unchecked, resolved

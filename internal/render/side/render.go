@@ -46,6 +46,8 @@ type Release struct {
 	Pins *helm.Pins
 	// BuiltInAPIs, if there is no cluster, are served in place of those that `helm template` assumes.
 	BuiltInAPIs []string
+	// template is set for a chart that is no release.
+	template *Template
 	// supposed is set for a render that tries another cluster.
 	supposed *Supposition
 }
@@ -65,7 +67,7 @@ func Render(ctx context.Context, loaded Loaded, release Release, env Env) (Side,
 }
 
 func renderChart(ctx context.Context, loaded Loaded, release Release, env Env) (Side, error) {
-	r := renderer{chart: loaded.Chart, postRendered: loaded.postRendered, env: env, request: helm.Request{
+	r := renderer{chart: loaded.Chart, postRendered: loaded.postRendered, env: env, neverFinds: release.Lookup.AsDeployed, request: helm.Request{
 		Options: loaded.Options, Name: release.Name, Namespace: cmp.Or(release.Namespace, env.Namespace), Values: loaded.Merged,
 		Previous: release.History.Baseline(), Capabilities: release.capabilities(loaded.Spec, env), Pins: release.Pins,
 		// Parsing is how secrets are learnt; what does not parse shows none.
@@ -136,6 +138,8 @@ type renderer struct {
 	request      helm.Request
 	env          Env
 	postRendered func(streams) (streams, error)
+	// neverFinds says that the lookup of the deployer reads no cluster.
+	neverFinds bool
 }
 
 func (r renderer) render(ctx context.Context, lookups *cluster.Lookups) (*helm.Rendered, error) {

@@ -58,10 +58,14 @@ func (r Release) capabilities(spec Spec, env Env) helm.Capabilities {
 		spec.APIVersions = slices.Concat(spec.APIVersions, r.supposed.APIs)
 		builtIn = spec.BuiltInAPIs(env)
 	}
-	if builtIn == nil {
-		return spec.Capabilities(env, r.Pending)
+	seen := spec.Capabilities(env, r.Pending)
+	if builtIn != nil {
+		seen = serving(seen, builtIn)
 	}
-	return serving(spec.Capabilities(env, r.Pending), builtIn)
+	if r.template != nil {
+		return r.template.capabilities(seen)
+	}
+	return seen
 }
 
 // BuiltInAPIs returns those of the Kubernetes that stands for the cluster, and none where a cluster is asked.

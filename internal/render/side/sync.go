@@ -22,6 +22,7 @@ type Part struct {
 	Chart               *Loaded
 	Release, Namespace  string
 	SkipCRDs, SkipTests bool
+	Template            Template
 	Manifests           string
 }
 
@@ -85,7 +86,7 @@ func (p Part) render(ctx context.Context, whole Release, env Env) (Side, error) 
 		return Side{Objects: objects}, err
 	}
 	release := Release{
-		Name: cmp.Or(p.Release, whole.Name), Namespace: p.Namespace, Lookup: Lookup{AsDeployed: true},
+		Name: cmp.Or(p.Release, whole.Name), Namespace: p.Namespace, Lookup: Lookup{AsDeployed: true}, template: &p.Template,
 		Pending: whole.Pending, RenderOnce: whole.RenderOnce, Pins: whole.Pins, BuiltInAPIs: whole.BuiltInAPIs, supposed: whole.supposed,
 	}
 	s, err := Render(ctx, *p.Chart, release, env)

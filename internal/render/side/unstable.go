@@ -16,7 +16,7 @@ import (
 // unstable returns the positions of the objects that every upgrade will change.
 func (r renderer) unstable(ctx context.Context, lookups *cluster.Lookups, objects []*manifest.Object) ([]int, error) {
 	settled := objects
-	if lookups.Missed() {
+	if lookups.Missed() && !r.neverFinds {
 		// A chart that keeps a generated value with lookup settles once its objects exist, so the two
 		// renders to compare are those of the upgrades after this one.
 		found := lookups.Assuming(r.deployed(objects))

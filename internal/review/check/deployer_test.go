@@ -56,10 +56,8 @@ func TestFluxReleases(t *testing.T) {
 
 func TestSyncs(t *testing.T) {
 	synced := func(s pt.Scenario, options ...string) pt.Scenario {
-		application := argocd.Application{Automated: &argocd.Automated{Prune: true, AllowEmpty: true}, SyncOptions: options}
-		rules := application.Rules()
-		rules.Cascades = true
-		s.Deployer = rules
+		s.Deployer = argocd.Application{Automated: &argocd.Automated{Prune: true, AllowEmpty: true}, SyncOptions: options, Finalizers: []string{argocd.Finalizer}}
+		s.Base = s.Deployer
 		return s
 	}
 	byFlux := func(s pt.Scenario, k flux.Kustomization) pt.Scenario {

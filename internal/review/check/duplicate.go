@@ -1,8 +1,10 @@
 package check
 
 import (
+	"github.com/helm-diff2/helm-diff2/diff"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/merge"
+	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -18,6 +20,20 @@ func duplicate(_ *Input, o *simulate.Outcome) *plan.Finding {
 	if fails(o, merge.Exists) {
 		finding.Severity = plan.Blocker
 		finding.Message = "It is rendered more than once, again by " + o.Desired.Source + ". Helm creates the first, and fails on the next."
+	}
+	return finding
+}
+
+// Shared is the finding for an object that is new to one Application, and that another has too.
+func Shared(object *manifest.Object, other string, fails bool) plan.Finding {
+	finding := plan.Finding{
+		Code: plan.Duplicate, Severity: plan.Warning, Object: new(diff.Name(object)),
+		Message: "The Application " + other + " deploys it too. Each overwrites it, and so leaves the other out of sync.",
+		Fix:     advice("Give each its own name, or leave it to one of the two."),
+	}
+	if fails {
+		finding.Severity = plan.Blocker
+		finding.Message = "The Application " + other + " deploys it too, so with FailOnSharedResource=true the sync fails."
 	}
 	return finding
 }

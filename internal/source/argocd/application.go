@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	kustomize "sigs.k8s.io/kustomize/api/types"
 
+	byargocd "github.com/helm-diff2/helm-diff2/internal/deploy/argocd"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -42,12 +43,14 @@ type application struct {
 			Name      string `json:"name"`
 			Namespace string `json:"namespace"`
 		} `json:"destination"`
-		SyncPolicy        syncPolicy          `json:"syncPolicy"`
-		IgnoreDifferences []ignoreDifferences `json:"ignoreDifferences"`
+		SyncPolicy        syncPolicy                   `json:"syncPolicy"`
+		IgnoreDifferences []byargocd.IgnoreDifferences `json:"ignoreDifferences"`
 	} `json:"spec"`
 
 	// byHand marks one that stands for a folder which no Application deploys.
 	byHand bool
+	// keepsNulls reports whether a null reaches the cluster. That hangs on who deploys it, which may be found after it is followed.
+	keepsNulls func() bool
 }
 
 type source struct {
@@ -61,11 +64,13 @@ type source struct {
 	Helm      helmOptions      `json:"helm,omitzero"`
 	Kustomize kustomizeOptions `json:"kustomize,omitzero"`
 	Directory directoryOptions `json:"directory,omitzero"`
-	Plugin    *struct {
-		Name       string `json:"name"`
-		Env        any    `json:"env"`
-		Parameters any    `json:"parameters"`
-	} `json:"plugin,omitzero"`
+	Plugin    *pluginOptions   `json:"plugin,omitzero"`
+}
+
+type pluginOptions struct {
+	Name       string `json:"name"`
+	Env        []any  `json:"env"`
+	Parameters []any  `json:"parameters"`
 }
 
 type helmOptions struct {
@@ -121,10 +126,16 @@ type directoryOptions struct {
 	Exclude                string `json:"exclude"`
 	DisableExtensionFilter bool   `json:"disableExtensionFilter"`
 	Jsonnet                struct {
-		Libs    []string `json:"libs"`
-		ExtVars any      `json:"extVars"`
-		TLAs    any      `json:"tlas"`
+		Libs    []string          `json:"libs"`
+		ExtVars []jsonnetVariable `json:"extVars"`
+		TLAs    []jsonnetVariable `json:"tlas"`
 	} `json:"jsonnet"`
+}
+
+type jsonnetVariable struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+	Code  bool   `json:"code"`
 }
 
 func (a *application) sources() []source {

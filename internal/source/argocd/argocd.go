@@ -1,4 +1,4 @@
-// Package argocd reads the Applications of a repository, and follows them as Argo CD 3.6 would.
+// Package argocd reads the Applications of a repository, and follows them as Argo CD 3.5 would.
 package argocd
 
 import (
@@ -25,9 +25,22 @@ const (
 
 var errTooMany = fmt.Errorf("there are more Applications than the limit of %d; narrow the generators, or plan a smaller folder", maxApplications)
 
+// Options are the user's word on what the repository does not tell.
+type Options struct {
+	// ValueFiles, Set and SetString are Helm's flags, for the charts that no Application deploys.
+	ValueFiles, Set, SetString []string
+	// Plugins says, as NAME=TOOL, what each plugin amounts to.
+	Plugins []string
+}
+
+func (o *Options) hasValues() bool { return len(o.ValueFiles)+len(o.Set)+len(o.SetString) > 0 }
+
 // reading is one side being read.
 type reading struct {
 	gitops.Reader
+	options Options
+	// path is that of the command line.
+	path     string
 	graph    graph
 	settings settings
 	// sets wait until no Application is left that might bring the Secret of a cluster.
@@ -47,25 +60,26 @@ type location struct {
 }
 
 // Read returns an entry for each Application that a file or a folder of the side's own repository leads to.
-func Read(ctx context.Context, reader gitops.Reader, path string) ([]gitops.Entry, error) {
-	r := &reading{Reader: reader, graph: graph{byObject: map[plan.Object][]*node{}}}
-	top, err := r.start(ctx, path)
+func (o *Options) Read(ctx context.Context, reader gitops.Reader, path string) ([]gitops.Entry, error) {
+	r := &reading{Reader: reader, options: *o, path: path, graph: graph{byObject: map[plan.Object][]*node{}}}
+	top, err := r.start(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if err := r.followAll(ctx, top.plain); err != nil {
 		return nil, err
 	}
-	built, err := r.buildUnused(ctx, top)
-	if err != nil {
-		return nil, err
-	}
-	if err := r.followAll(ctx, built); err != nil {
+	if err := r.followUnused(ctx, top.folders); err != nil {
 		return nil, err
 	}
 	left, err := r.left(ctx)
 	if err != nil {
 		return nil, err
+	}
+	for _, n := range r.graph.nodes {
+		if n.app != nil && !n.app.byHand {
+			r.configure(ctx, n)
+		}
 	}
 	entries, err := r.graph.entries()
 	return append(entries, left...), err
@@ -113,8 +127,8 @@ func (r *reading) declare(parent *node, objects []*manifest.Object) error {
 		if kind == "" {
 			continue
 		}
-		n := &node{parent: parent, cluster: cluster, file: object.Source, wave: wave(object)}
-		n.kept = parent != nil && byargocd.NeverPruned(object)
+		n := &node{parent: parent, cluster: cluster, file: object.Source, wave: byargocd.Wave(object)}
+		n.sentWithNulls = parent != nil && parent.entry.Application.SendsNulls(object)
 		if kind != object.Kind {
 			n.invalid = fmt.Errorf("its kind is %q; write %s", object.Kind, kind)
 		} else if object.APIVersion != apiVersion {
@@ -125,6 +139,11 @@ func (r *reading) declare(parent *node, objects []*manifest.Object) error {
 		}
 	}
 	return nil
+}
+
+// declares reports whether an object leads to more entries, or bears on them.
+func declares(object *manifest.Object) bool {
+	return kindMeant(object) != "" || isProject(object) || isSettings(object) || isClusterSecret(object)
 }
 
 // kindMeant returns Application or ApplicationSet, also for one whose kind is misspelled, or else nothing.
@@ -147,6 +166,9 @@ func (r *reading) add(n *node, kind, namespace string, fields map[string]any) er
 	d, err := newDeclaration(kind, namespace, fields)
 	n.declaration, n.invalid = d, cmp.Or(n.invalid, err)
 	n.entry.Name, n.entry.Namespace, n.entry.Cluster, n.entry.Object = d.name, namespace, n.cluster, identity(kind, n.cluster, namespace, d.name)
+	if n.entry.Labels = d.labels; n.app != nil {
+		n.app.keepsNulls = n.keepsNulls
+	}
 	if n.invalid != nil {
 		n.digest += " invalid"
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
@@ -194,11 +195,10 @@ func TestTheManagedNamespaceIsWrittenAndNotTracked(t *testing.T) {
 	assert.Empty(t, with("").part(t, "a").Manifests)
 
 	all := with("CreateNamespace=true")
-	namespace, sync := parsed(t, all.part(t, "a").Manifests)[0], all["a"].Sync
+	namespace, deployer := parsed(t, all.part(t, "a").Manifests)[0], all["a"].Application
 	assert.Equal(t, []any{"web", map[string]any{"team": "a"}}, []any{namespace.Name, namespace.Metadata()["labels"]})
-	assert.True(t, sync.Options(namespace).ServerSide)
-	assert.NotEmpty(t, sync.Options(namespace).KeptOnRemoval)
-	assert.Empty(t, sync.Options(namespace).Marks)
+	assert.Contains(t, namespace.Text, "ServerSideApply=true")
+	assert.Equal(t, deploy.UntrackedNamespace, deployer.Kept(namespace, nil).Because)
 }
 
 func TestAnEmptyKustomizationIsNotOneOfNoObjects(t *testing.T) {

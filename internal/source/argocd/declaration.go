@@ -13,9 +13,11 @@ import (
 
 // declaration is an Application or an ApplicationSet as it is written.
 type declaration struct {
-	name string
-	app  *application
-	set  *applicationSet
+	name, namespace string
+	fields          map[string]any
+	labels          map[string]string
+	app             *application
+	set             *applicationSet
 	// digest is the same for two that say the same.
 	digest string
 }
@@ -32,6 +34,7 @@ func newDeclaration(kind, namespace string, fields map[string]any) (d declaratio
 	}
 	m.Namespace = namespace
 	d.name, d.digest = m.Name, digest(m, fields["spec"])
+	d.namespace, d.fields, d.labels = namespace, fields, textsOf(fields, "labels")
 	return d, err
 }
 

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gobwas/glob"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
+	byargocd "github.com/helm-diff2/helm-diff2/internal/deploy/argocd"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
@@ -28,7 +28,7 @@ func (s *sourceOf) directory() (result resolved, _ error) {
 		return result, err
 	}
 	for _, f := range files {
-		result.inputs, result.declares = append(result.inputs, f.name, textDigest(f.text)), result.declares || mayDeclare(f.text)
+		result.inputs, result.declares = append(result.inputs, f.name, textDigest(f.text)), result.declares || fileDeclares(f.name, f.text)
 		if path.Ext(f.name) == ".jsonnet" {
 			err = cmp.Or(err, fmt.Errorf("%s is Jsonnet, which is not evaluated", f.name))
 		}
@@ -43,12 +43,11 @@ func (s *sourceOf) manifestFiles() ([]file, error) {
 	if err != nil {
 		return nil, err
 	}
-	include, exclude := matcher(cmp.Or(s.Directory.Include, "*")), matcher(s.Directory.Exclude)
 	var files []file
 	for _, name := range names {
 		relative := strings.TrimPrefix(name, path.Clean(s.Path)+"/")
 		isManifest := s.Directory.DisableExtensionFilter || slices.Contains([]string{".yaml", ".yml", ".json", ".jsonnet"}, path.Ext(name))
-		if !isManifest || exclude(relative) || !include(relative) {
+		if !isManifest || byargocd.Matches(s.Directory.Exclude, relative) || !byargocd.Matches(cmp.Or(s.Directory.Include, "*"), relative) {
 			continue
 		}
 		info, err := s.repository.Stat(name)
@@ -77,15 +76,6 @@ func (s *sourceOf) filesOfDirectory() (names []string, _ error) {
 		}
 	}
 	return names, err
-}
-
-// matcher is Argo CD's glob, in which * passes slashes. One that does not parse matches nothing.
-func matcher(pattern string) func(string) bool {
-	compiled, err := glob.Compile(pattern)
-	if err != nil {
-		return func(string) bool { return false }
-	}
-	return compiled.Match
 }
 
 // joined returns the objects of the files that hold any. An error comes with those of the other files.

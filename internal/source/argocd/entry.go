@@ -16,10 +16,7 @@ func (r *reading) follow(ctx context.Context, n *node) []*manifest.Object {
 	tracking := r.settings.tracking(ctx, r.Live, app)
 	entry.Name, entry.Namespace = app.Metadata.Name, app.namespace()
 	entry.Cluster = cmp.Or(r.settings.destination(app), n.cluster)
-	entry.Sync, entry.Arrange = app.rules(tracking), arrange
-	var unexpressed []gitops.Unchecked
-	entry.Ignore, unexpressed = ignoreRules(app.Spec.IgnoreDifferences)
-	entry.Unchecked = append(entry.Unchecked, unexpressed...)
+	entry.Application, entry.Arrange = app.deployer(tracking), byargocd.Arrange
 	entry.Unrenderable = cmp.Or(n.invalid, app.validate())
 
 	all := app.managedNamespace()
@@ -29,7 +26,10 @@ func (r *reading) follow(ctx context.Context, n *node) []*manifest.Object {
 		all, inputs = append(all, one), append(inputs, one.inputs)
 		n.folders, n.declares = append(n.folders, one.folders...), n.declares || one.declares
 		entry.Unchecked = append(entry.Unchecked, one.unchecked...)
-		entry.Notes, entry.Sync.HasPlaceholders = append(entry.Notes, one.notes...), entry.Sync.HasPlaceholders || one.hasPlaceholders
+		if one.refusal != nil {
+			n.builds = append(n.builds, one.refusal)
+		}
+		entry.Notes, entry.Application.HasPlaceholders = append(entry.Notes, one.notes...), entry.Application.HasPlaceholders || one.hasPlaceholders
 		entry.Unrenderable = cmp.Or(entry.Unrenderable, one.err)
 	}
 	entry.Inputs = digest(inputs...)
@@ -75,5 +75,5 @@ func (r *reading) declaredBy(ctx context.Context, entry gitops.Entry, sources []
 		}
 		objects, failure = slices.Concat(objects, more), cmp.Or(failure, err)
 	}
-	return slices.DeleteFunc(arrange(objects), byargocd.IsSkipped), failure
+	return slices.DeleteFunc(byargocd.Arrange(objects), byargocd.IsSkipped), failure
 }

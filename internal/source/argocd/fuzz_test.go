@@ -3,14 +3,15 @@ package argocd
 import (
 	"context"
 	"path"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/helm-diff2/helm-diff2/diff"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
@@ -25,7 +26,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, declared, other string) {
 		// No URL that is made up is ever opened.
 		rest := strings.ToLower(strings.ReplaceAll(declared+other, "'"+fleet+"'", ""))
-		if containsAny(rest, []string{"//", "@", `\`, "!!", "chart", "github"}) {
+		if slices.ContainsFunc([]string{"//", "@", `\`, "!!", "chart", "github"}, func(word string) bool { return strings.Contains(rest, word) }) {
 			t.Skip()
 		}
 		files{
@@ -42,17 +43,11 @@ func FuzzRead(f *testing.F) {
 	})
 }
 
-func FuzzIgnoredPaths(f *testing.F) {
-	for _, seed := range []string{"/spec/a~1b/0", `.spec.containers[] | select(.name == "a") | .env[0]."b.c"`, `.data["a"]?`} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, written string) {
-		rules, unexpressed := ignoreRules([]ignoreDifferences{{Kind: "Pod", JSONPointers: []string{written}, JQPathExpressions: []string{written}}})
-		require.Equal(t, 2, len(rules)+len(unexpressed))
-		if path := pointerPath(written); path != "" && utf8.ValidString(written) {
-			_, err := diff.ParseRule("Pod " + path)
-			require.NoError(t, err)
-		}
+func FuzzJsonnetImports(f *testing.F) {
+	f.Add(`import /* a */ 'a\'b' + importstr @"c""d" # import "e"`)
+	f.Add("|||\n  import 'a'\n||| + import")
+	f.Fuzz(func(t *testing.T, text string) {
+		assert.LessOrEqual(t, len(importsOf(text)), strings.Count(text, "import"))
 	})
 }
 

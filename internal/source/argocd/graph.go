@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -20,9 +21,11 @@ type node struct {
 	parent        *node
 	cluster, file string
 	wave          int
-	// kept says that its parent would leave it in place if it left the repository.
-	kept bool
-	// superseded says that it is a file's text, which its parent changes on the way.
+	// isKept says that it has left the repository, and stays in the cluster.
+	isKept bool
+	// sentWithNulls says that it is applied in a way that keeps them.
+	sentWithNulls bool
+	// superseded says that it is a file's text, which its parent changes on the way, or that it is kept with nothing to sync.
 	superseded bool
 
 	entry gitops.Entry
@@ -32,6 +35,15 @@ type node struct {
 	folders []string
 	// declares says that its objects may hold more Applications.
 	declares bool
+	// builds are its kustomizations.
+	builds []buildRefusal
+}
+
+func (n *node) keepsNulls() bool {
+	if n.parent != nil && n.parent.set != nil && !n.isKept {
+		return n.parent.keepsNulls()
+	}
+	return n.sentWithNulls
 }
 
 func (n *node) String() string { return "the " + n.entry.Object.Kind + " " + n.entry.Object.Name }
@@ -108,7 +120,7 @@ func (g *graph) adopt(known, again *node) {
 		return
 	}
 	if known.parent == nil {
-		known.parent, known.kept = again.parent, again.kept
+		known.parent, known.sentWithNulls = again.parent, again.sentWithNulls
 	}
 }
 
@@ -137,7 +149,7 @@ func (g *graph) entries() ([]gitops.Entry, error) {
 	for i, n := range nodes {
 		entries[i] = n.finished()
 		if earlier := first[n.entry.Object]; earlier != nil {
-			entries[i].Object.Name += " in " + n.place()
+			entries[i].Object.Name, entries[i].Declaration = entries[i].Object.Name+" in "+n.place(), nil
 			entries[i].Parts, entries[i].Unrenderable = nil, cmp.Or(n.entry.Unrenderable, fmt.Errorf(
 				"%s is declared by %s, and otherwise by %s; rename one, or plan a folder that holds only one", n, earlier.place(), n.place()))
 		} else {
@@ -153,8 +165,12 @@ func (g *graph) entries() ([]gitops.Entry, error) {
 // finished returns the entry with what hangs on who deploys it.
 func (n *node) finished() gitops.Entry {
 	entry := n.entry
-	if n.kept {
-		entry = entry.Orphaning()
+	entry.Declaration = n.asDeployed()
+	if isOfKeptSet := n.parent != nil && n.parent.set != nil && n.parent.isKept; n.isKept || isOfKeptSet {
+		entry = doubting(entry, gitops.Unchecked{
+			Message: "The repository no longer declares it, and nothing deletes it, so it goes on syncing as it was last written.",
+			Fix:     "If it is to go, delete it by hand.",
+		})
 	}
 	parent := n.parent
 	if parent != nil && parent.set != nil {
@@ -164,6 +180,41 @@ func (n *node) finished() gitops.Entry {
 		entry.Parent = &parent.entry.Object
 	}
 	return entry
+}
+
+// doubting returns the entry with a note that is told whether or not it is rendered.
+func doubting(entry gitops.Entry, doubt gitops.Unchecked) gitops.Entry {
+	entry.Unchecked, entry.Doubts = append(slices.Clip(entry.Unchecked), doubt), append(slices.Clip(entry.Doubts), doubt)
+	return entry
+}
+
+// doubt gives a note to the first Application among the objects.
+func (g *graph) doubt(objects []*manifest.Object, doubt gitops.Unchecked) {
+	for _, object := range objects {
+		if n := g.find(identity("Application", "", cmp.Or(object.Namespace, usualNamespace), object.Name)); n != nil && object.Kind == "Application" {
+			n.entry = doubting(n.entry, doubt)
+			return
+		}
+	}
+}
+
+// find returns the node that counts for an object, or nil.
+func (g *graph) find(object plan.Object) *node {
+	if at := slices.IndexFunc(g.byObject[object], func(n *node) bool { return !n.isSuperseded() }); at >= 0 {
+		return g.byObject[object][at]
+	}
+	return nil
+}
+
+// folders returns those of the side that the Applications build.
+func (g *graph) folders() map[string]bool {
+	used := map[string]bool{}
+	for _, n := range g.nodes {
+		for _, folder := range n.folders {
+			used[folder] = used[folder] || !n.app.byHand
+		}
+	}
+	return used
 }
 
 // deployer returns the nearest Application above, and the wave in which that one brings the node about.

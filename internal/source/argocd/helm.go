@@ -89,7 +89,7 @@ func (s *sourceOf) toRender(ctx context.Context, located gitops.Located, folder 
 			return nil, err
 		}
 	}
-	if chart.Inline, err = options.inline(); err != nil {
+	if chart.Inline, err = options.inline(s.app.keepsNulls); err != nil {
 		return nil, err
 	}
 	chart.Values, err = s.values(ctx, folder)

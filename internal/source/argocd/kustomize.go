@@ -15,7 +15,9 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/internal/render/kustomize"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/support/memo"
+	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
 // kustomization builds the source, as only that tells which files it is made of. The charts of helmCharts are left out of
@@ -29,6 +31,9 @@ func (s *sourceOf) kustomization(ctx context.Context) (resolved, error) {
 	}
 	first := buildWithoutCharts(ctx, s.buildOptions(ctx))
 	result, chartErr := s.madeOf(first)
+	if s.Plugin == nil {
+		result.refusal = s.refusalOf(first)
+	}
 	if len(first.charts) == 0 {
 		result.part = func(context.Context) (gitops.Part, error) {
 			return gitops.Part{Manifests: first.Manifests()}, first.err
@@ -45,6 +50,28 @@ func (s *sourceOf) kustomization(ctx context.Context) (resolved, error) {
 		return result, cmp.Or(chartErr, err)
 	}
 	return result, chartErr
+}
+
+// buildRefusal says why kustomize fails with the flags that argocd-cm gives it, if it does.
+type buildRefusal func(ctx context.Context, flags string) error
+
+func (s *sourceOf) refusalOf(unrestricted chartlessBuild) buildRefusal {
+	hasCharts, builds := len(unrestricted.charts) > 0, unrestricted.err == nil
+	return func(ctx context.Context, flags string) error {
+		const cure = "add %s to kustomize.buildOptions in argocd-cm"
+		if hasCharts && !strings.Contains(flags, "--enable-helm") {
+			return fmt.Errorf("%s has helmCharts, which Argo CD is not set to render; "+cure, s.Path, "--enable-helm")
+		}
+		if !builds || strings.Contains(flags, "LoadRestrictionsNone") {
+			return nil
+		}
+		options := s.buildOptions(ctx)
+		options.AnyFile = false
+		if err := buildWithoutCharts(ctx, options).err; err != nil {
+			return fmt.Errorf("%w\nMove the file, or "+cure, err, "--load-restrictor LoadRestrictionsNone")
+		}
+		return nil
+	}
 }
 
 // chartlessBuild is one in which the charts of helmCharts have no objects.
@@ -66,8 +93,13 @@ func buildWithoutCharts(ctx context.Context, options kustomize.Options) (build c
 // madeOf returns what the files that a build has read, and its charts, tell of a source.
 func (s *sourceOf) madeOf(build chartlessBuild) (result resolved, err error) {
 	result.inputs, result.folders = []string{build.Read.Digest()}, build.Read.Folders
-	for _, text := range build.Read.Files {
-		result.declares = result.declares || mayDeclare(text)
+	for _, fields := range build.Objects {
+		head := manifest.Object{APIVersion: fieldpath.Get[string](fields, "apiVersion"), Kind: fieldpath.Get[string](fields, "kind"), Name: fieldpath.Get[string](fields, "metadata", "name")}
+		result.declares = result.declares || declares(head.With(fields, ""))
+	}
+	// A build that fails has only its files to go by.
+	for name, text := range build.Read.Files {
+		result.declares = result.declares || build.err != nil && fileDeclares(fmt.Sprint(name), text)
 	}
 	for _, chart := range build.charts {
 		err = cmp.Or(err, s.addChart(&result, chart))
@@ -90,7 +122,7 @@ func (s *sourceOf) buildWithCharts(ctx context.Context) (part gitops.Part, _ err
 func (s *sourceOf) buildOptions(ctx context.Context) kustomize.Options {
 	return kustomize.Options{
 		Files: s.repository, Dir: path.Clean(s.Path), Remote: s.Repositories.RemoteBase, Download: s.Repositories.Download,
-		// Many installations lift kustomize's restriction, and the repository does not tell which.
+		// Many installations lift kustomize's restriction, and argocd-cm may not be known.
 		AnyFile: true,
 		Edit:    func(k *types.Kustomization) error { return s.edit(ctx, k) },
 	}

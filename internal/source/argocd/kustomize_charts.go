@@ -67,7 +67,7 @@ func (s *sourceOf) inflate(ctx context.Context, chart kustomize.Chart) (manifest
 		return "", nil, err
 	}
 	objects, err := s.Render(ctx, gitops.Entry{
-		Name: toRender.Release, Namespace: toRender.Namespace, Cluster: s.cluster, Sync: s.app.rules(byargocd.Tracking{}),
+		Name: toRender.Release, Namespace: toRender.Namespace, Cluster: s.cluster, Application: &byargocd.Application{},
 		Parts: func(context.Context) ([]gitops.Part, error) { return []gitops.Part{{Chart: toRender}}, nil },
 	})
 	var stream strings.Builder

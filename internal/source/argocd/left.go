@@ -3,131 +3,181 @@ package argocd
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
-	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	byargocd "github.com/helm-diff2/helm-diff2/internal/deploy/argocd"
-
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
-	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 	"github.com/helm-diff2/helm-diff2/manifest"
+	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-// left returns the cluster's Applications that Argo CD will delete, as the repository no longer declares them.
-func (r *reading) left(ctx context.Context) (entries []gitops.Entry, _ error) {
-	owners := slices.DeleteFunc(slices.Clone(r.graph.nodes), func(n *node) bool {
-		return n.cluster != "" || n.isSuperseded() || n.entry.Unrenderable != nil || n.entry.Suspended()
-	})
-	if r.Live == nil || len(owners) == 0 {
-		return nil, nil
-	}
-	undeclared, err := r.undeclared(ctx, owners)
-	var leaving []*manifest.Object
-	for _, owner := range owners {
-		leaving = append(leaving, r.droppedBy(ctx, owner, undeclared)...)
-	}
-	for i := 0; i < len(leaving); i++ {
-		takesAlong := func(other *manifest.Object) bool { return isGeneratedBy(other, leaving[i].Namespace, leaving[i].Name) }
-		if leaving[i].Kind == "Application" {
-			entry := r.leavingEntry(ctx, leaving[i])
-			entries, takesAlong = append(entries, entry), func(other *manifest.Object) bool {
-				return entry.Cascades() && deploys(entry, other) && entry.Sync.Options(other).KeptOnRemoval == deploy.Kept{}
-			}
-		}
-		for _, other := range undeclared {
-			if takesAlong(other) && !slices.Contains(leaving, other) {
-				leaving = append(leaving, other)
-			}
-		}
-	}
-	return entries, err
+// deployed is an Application or an ApplicationSet that exists: the cluster has it, or the base of the pull request declares it.
+type deployed struct {
+	object *manifest.Object
+	// cluster is where it lives. owner deploys or generates it, and is nil for one that is applied by hand.
+	cluster    string
+	owner      *plan.Object
+	keepsNulls bool
 }
 
-// undeclared returns the live Applications and ApplicationSets that were not found in the repository.
-func (r *reading) undeclared(ctx context.Context, owners []*node) (all []*manifest.Object, _ error) {
-	for _, kind := range []string{"Application", "ApplicationSet"} {
-		live, err := r.listLive(ctx, kind, owners)
-		if apierrors.IsForbidden(err) {
-			doubtWhatHasLeft(owners, kind)
-		} else if err != nil {
-			return nil, fmt.Errorf("cannot list the cluster's %ss: %w", kind, err)
+func (d deployed) id() plan.Object {
+	return identity(d.object.Kind, d.cluster, d.object.Namespace, d.object.Name)
+}
+
+func newObject(kind, namespace, name string, fields map[string]any) *manifest.Object {
+	return (&manifest.Object{APIVersion: apiVersion, Kind: kind, Namespace: namespace, Name: name}).With(fields, "")
+}
+
+// asDeployed returns the node for the other side of a pull request, after the set that generates it.
+func (n *node) asDeployed() (all []deployed) {
+	if n.invalid != nil || n.fields == nil {
+		return nil
+	}
+	d := deployed{object: newObject(n.entry.Object.Kind, n.namespace, n.name, n.fields), cluster: n.cluster, keepsNulls: n.keepsNulls()}
+	if n.parent != nil {
+		if d.owner = new(n.parent.entry.Object); n.parent.set != nil {
+			all = n.parent.asDeployed()
 		}
-		for _, fields := range live {
-			object := &manifest.Object{
-				APIVersion: apiVersion, Kind: kind,
-				Namespace: fieldpath.Get[string](fields, "metadata", "namespace"), Name: fieldpath.Get[string](fields, "metadata", "name"),
+	}
+	return append(all, d)
+}
+
+// fate is what becomes of one that the repository no longer declares.
+type fate int
+
+const (
+	undecided fate = iota
+	deleted
+	kept
+)
+
+// departures works out the fates, from the top down.
+type departures struct {
+	*reading
+	byID  map[plan.Object]deployed
+	fates map[plan.Object]fate
+	// rendered holds the objects of each owner that has been asked.
+	rendered map[*node][]*manifest.Object
+}
+
+// left deals with those that exist and are no longer declared. One that is kept goes on syncing the new commit, and so is followed like
+// any other. It returns absent entries for those that are deleted, and for those that are kept with nothing to sync.
+func (r *reading) left(ctx context.Context) (entries []gitops.Entry, _ error) {
+	all, err := r.deployed(ctx)
+	if err != nil {
+		return nil, err
+	}
+	d := departures{reading: r, byID: map[plan.Object]deployed{}, fates: map[plan.Object]fate{}, rendered: map[*node][]*manifest.Object{}}
+	all = slices.DeleteFunc(all, func(one deployed) bool {
+		_, isRepeat := d.byID[one.id()]
+		d.byID[one.id()] = one
+		return isRepeat
+	})
+	for goesOn := true; goesOn; {
+		goesOn = false
+		for _, one := range all {
+			if d.fates[one.id()] != undecided || r.graph.find(one.id()) != nil {
+				continue
 			}
-			if r.graph.byObject[identity(kind, "", object.Namespace, object.Name)] == nil {
-				all = append(all, object.With(fields, ""))
+			d.fates[one.id()] = d.fateOf(ctx, one)
+			if goesOn = goesOn || d.fates[one.id()] != undecided; d.fates[one.id()] == kept {
+				if err := d.followKept(ctx, one); err != nil {
+					return nil, err
+				}
 			}
 		}
+	}
+	for _, one := range all {
+		if fate := d.fates[one.id()]; fate != undecided && one.object.Kind == "Application" && r.graph.find(one.id()) == nil {
+			entry := r.absentEntry(ctx, one)
+			if fate == kept {
+				entry = entry.Orphaning()
+			}
+			entries = append(entries, entry)
+		}
+	}
+	return entries, nil
+}
+
+func (r *reading) deployed(ctx context.Context) (all []deployed, _ error) {
+	if r.Base == nil {
+		return r.inCluster(ctx)
+	}
+	for _, entry := range r.Base() {
+		declared, _ := entry.Declaration.([]deployed)
+		all = append(all, declared...)
 	}
 	return all, nil
 }
 
-// listLive makes do with Argo CD's namespace for those who may not list all.
-func (r *reading) listLive(ctx context.Context, kind string, owners []*node) ([]map[string]any, error) {
-	live, err := r.Live.List(ctx, apiVersion, kind, "", "")
-	if apierrors.IsForbidden(err) {
-		return r.Live.List(ctx, apiVersion, kind, r.settings.home(ctx, r.Live, owners[0].entry.Object.Namespace), "")
+func (d departures) fateOf(ctx context.Context, one deployed) fate {
+	if one.owner == nil {
+		return deleted
 	}
-	return live, err
+	if owner := d.graph.find(*one.owner); owner != nil {
+		return d.fateUnder(ctx, owner, one.object)
+	}
+	owner, ownersFate := d.byID[*one.owner], d.fates[*one.owner]
+	if ownersFate == deleted && owner.object.Kind == "Application" && d.absentEntry(ctx, owner).Application.KeptOnRemoval(one.object).Stays() {
+		return kept
+	}
+	return ownersFate
 }
 
-// doubtWhatHasLeft adds a note to the first Application that another one, or a set, declares.
-func doubtWhatHasLeft(owners []*node, kind string) {
-	if at := slices.IndexFunc(owners, func(n *node) bool { return n.app != nil && n.parent != nil }); at >= 0 {
-		owners[at].entry.Unchecked = append(owners[at].entry.Unchecked, gitops.Unchecked{
-			Message: fmt.Sprintf("You may not list the cluster's %ss, so those that the repository no longer declares are not planned.", kind),
-			Fix:     "Allow that, or plan with --base.",
-		})
+// fateUnder is that of an object whose set or Application stays. If that one cannot be read, its own entry says so.
+func (d departures) fateUnder(ctx context.Context, owner *node, object *manifest.Object) fate {
+	switch {
+	case owner.entry.Unrenderable != nil:
+		return undecided
+	case owner.set != nil && owner.set.keepsApplications(), owner.app != nil && owner.entry.Suspended():
+		return kept
+	case owner.set != nil:
+		return deleted
 	}
-}
-
-// droppedBy returns those that a set has made, or an Application has deployed, and that it will now delete.
-func (r *reading) droppedBy(ctx context.Context, owner *node, undeclared []*manifest.Object) []*manifest.Object {
-	dropped := slices.DeleteFunc(slices.Clone(undeclared), func(object *manifest.Object) bool {
-		if owner.set != nil {
-			return owner.set.keepsApplications() || !isGeneratedBy(object, owner.set.Metadata.Namespace, owner.name)
+	objects, isRendered := d.rendered[owner]
+	if !isRendered {
+		var err error
+		if objects, err = d.Render(ctx, owner.entry); err != nil {
+			return undecided
 		}
-		return !deploys(owner.entry, object) || owner.entry.Sync.Options(object).Kept.Stays()
-	})
-	if owner.set != nil || len(dropped) == 0 {
-		return dropped
+		d.rendered[owner] = objects
 	}
-	// A chart that was not searched may still declare them. If it does not render, its own entry says so.
-	objects, err := r.Render(ctx, owner.entry)
-	isEmpty := !slices.ContainsFunc(objects, func(object *manifest.Object) bool {
-		return object.Hook == nil && object.Source != byargocd.ManagedNamespaceSource
+	// A chart that was not searched may still declare it.
+	at := slices.IndexFunc(objects, func(other *manifest.Object) bool {
+		return other.Kind == object.Kind && other.Name == object.Name && cmp.Or(other.Namespace, owner.entry.Namespace) == object.Namespace
 	})
-	if err != nil || (isEmpty && owner.entry.Sync.KeptIfEmpty) {
-		return nil
+	switch {
+	case at >= 0 && !byargocd.IsSkipped(objects[at]):
+		return undecided
+	case at >= 0, owner.entry.Application.Kept(object, objects).Stays():
+		return kept
 	}
-	return slices.DeleteFunc(dropped, func(live *manifest.Object) bool {
-		return slices.ContainsFunc(objects, func(object *manifest.Object) bool {
-			return object.Kind == live.Kind && object.Name == live.Name && cmp.Or(object.Namespace, owner.entry.Namespace) == live.Namespace
-		})
-	})
+	return deleted
 }
 
-func deploys(entry gitops.Entry, live *manifest.Object) bool {
-	return entry.Cluster == "" && entry.Sync.Tracks(live)
-}
-
-func isGeneratedBy(live *manifest.Object, namespace, set string) bool {
-	return live.Namespace == namespace && slices.ContainsFunc(fieldpath.Get[[]any](live.Metadata(), "ownerReferences"), func(owner any) bool {
-		return fieldpath.Get[string](owner, "kind") == "ApplicationSet" && fieldpath.Get[string](owner, "name") == set
-	})
-}
-
-func (r *reading) leavingEntry(ctx context.Context, live *manifest.Object) gitops.Entry {
-	app := &application{}
-	_ = decode(live.Fields(), app) // The API server has checked it.
-	return gitops.Entry{
-		Name: live.Name, Namespace: app.namespace(), Object: identity(live.Kind, "", live.Namespace, live.Name), Absent: true,
-		Cluster: r.settings.destination(app), Sync: app.rules(r.settings.tracking(ctx, r.Live, app)),
+// followKept takes it into the graph as it was last written. Often its files leave with it; Argo CD then has an error, and changes nothing.
+func (d departures) followKept(ctx context.Context, one deployed) error {
+	known := len(d.graph.nodes)
+	n := &node{parent: d.graph.find(*one.owner), cluster: one.cluster, wave: byargocd.Wave(one.object), isKept: true, sentWithNulls: one.keepsNulls}
+	if err := d.add(n, one.object.Kind, one.object.Namespace, one.object.Fields()); err != nil {
+		return err
 	}
+	err := d.followAll(ctx, nil)
+	for _, added := range d.graph.nodes[known:] {
+		if added.entry.Unrenderable != nil {
+			added.superseded, d.fates[added.entry.Object] = true, kept
+		}
+	}
+	return err
+}
+
+func (r *reading) absentEntry(ctx context.Context, one deployed) gitops.Entry {
+	n := &node{cluster: one.cluster}
+	n.declaration, _ = newDeclaration(one.object.Kind, one.object.Namespace, one.object.Fields()) // It has been deployed.
+	n.entry = gitops.Entry{
+		Name: n.name, Namespace: n.app.namespace(), Object: one.id(), Labels: n.labels, Absent: true,
+		Cluster: cmp.Or(r.settings.destination(n.app), one.cluster), Application: n.app.deployer(r.settings.tracking(ctx, r.Live, n.app)),
+	}
+	r.configure(ctx, n)
+	return n.entry
 }

@@ -40,7 +40,7 @@ func TestWhatOnlyTheClusterHasLeaves(t *testing.T) {
 	live := func(kind, name, metadata string) string {
 		return strings.Replace(declare(kind, name, ""), "namespace: argocd", "namespace: argocd, "+metadata, 1)
 	}
-	madeBy := func(set string) string { return "ownerReferences: [{kind: ApplicationSet, name: " + set + "}]" }
+	madeBy := func(set string) string { return "finalizers: [" + byargocd.Finalizer + "], ownerReferences: [{kind: ApplicationSet, name: " + set + "}]" }
 	deployed := func(kind, name, by, more string) string {
 		return live(kind, name, "finalizers: ["+byargocd.Finalizer+"], annotations: {"+byargocd.TrackingAnnotation+": '"+by+":argoproj.io/"+kind+":argocd/"+name+"', "+more+"}")
 	}
@@ -64,7 +64,7 @@ func TestWhatOnlyTheClusterHasLeaves(t *testing.T) {
 		require.NoError(t, err)
 		var absent []string
 		for _, entry := range all {
-			if entry.Absent {
+			if entry.Absent && entry.Cascades() {
 				absent = append(absent, entry.Name)
 			}
 		}

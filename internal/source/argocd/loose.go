@@ -3,7 +3,6 @@ package argocd
 import (
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,11 +17,11 @@ func looseInputs(ctx context.Context, s *sourceOf) (inputs []string) {
 	own := looseRepository(ctx, s, s.source)
 	folder := fixedPart(s.Path)
 	if own != nil && s.Chart == "" && s.Path != "" {
-		inputs = allBelow(ctx, s, own, folder, s.Directory.Jsonnet.Libs)
+		inputs = allBelow(ctx, s, own, folder)
 		// The Application says by this annotation which other changes concern it.
 		for written := range strings.SplitSeq(s.app.Metadata.Annotations["argocd.argoproj.io/manifest-generate-paths"], ";") {
 			if written = strings.TrimSpace(written); written != "" {
-				inputs = append(inputs, allBelow(ctx, s, own, fixedPart(from(s.Path, written)), nil)...)
+				inputs = append(inputs, allBelow(ctx, s, own, fixedPart(from(s.Path, written)))...)
 			}
 		}
 	}
@@ -37,7 +36,7 @@ func looseInputs(ctx context.Context, s *sourceOf) (inputs []string) {
 			name = paths[len(paths)-1]
 		}
 		if repository != nil {
-			inputs = append(inputs, allBelow(ctx, s, repository, fixedPart(from(s.Path, s.expand(ctx, name))), nil)...)
+			inputs = append(inputs, allBelow(ctx, s, repository, fixedPart(from(s.Path, s.expand(ctx, name))))...)
 		}
 	}
 	return inputs
@@ -66,7 +65,7 @@ func fixedPart(name string) string {
 	return name
 }
 
-func allBelow(ctx context.Context, s *sourceOf, repository *repo.Repository, folder string, libraries []string) (inputs []string) {
+func allBelow(ctx context.Context, s *sourceOf, repository *repo.Repository, folder string) (inputs []string) {
 	folder = path.Clean(folder)
 	files, _ := s.filesOf(ctx, repository)
 	files = slices.DeleteFunc(slices.Clone(files), func(name string) bool { return folder != "." && !strings.HasPrefix(name, folder+"/") })
@@ -88,27 +87,14 @@ func allBelow(ctx context.Context, s *sourceOf, repository *repo.Repository, fol
 			inputs = append(inputs, read.inputs...)
 		}
 	}
-	return append(inputs, jsonnetImports(repository, files, libraries)...)
-}
-
-func jsonnetImports(repository *repo.Repository, files, libraries []string) (inputs []string) {
-	files = slices.DeleteFunc(slices.Clone(files), func(name string) bool { return !strings.HasSuffix(name, "sonnet") })
-	if len(files) == 0 {
-		return nil
-	}
-	imports := regexp.MustCompile(`\bimport(?:str|bin)?\s*@?["']([^"']+)["']`)
-	for i := 0; i < len(files); i++ {
-		text, _ := repository.Text(files[i]) // Of the places where an import is looked for, most do not have it.
-		inputs = append(inputs, textDigest(text))
-		for _, match := range imports.FindAllStringSubmatch(text, -1) {
-			for _, dir := range append([]string{path.Dir(files[i])}, libraries...) {
-				if name := path.Join(dir, match[1]); !slices.Contains(files, name) {
-					files = append(files, name)
-				}
-			}
+	jsonnet := s.Directory.Jsonnet
+	var code []string
+	for _, variable := range slices.Concat(jsonnet.ExtVars, jsonnet.TLAs) {
+		if variable.Code {
+			code = append(code, variable.Value)
 		}
 	}
-	return inputs
+	return append(inputs, jsonnetInputs(repository, files, append([]string{folder}, jsonnet.Libs...), code)...)
 }
 
 func digestOrError(repository *repo.Repository, name string) string {

@@ -37,12 +37,16 @@ func (f files) write(t testing.TB) string {
 }
 
 func readHere(t testing.TB, reader gitops.Reader) ([]gitops.Entry, error) {
+	return readWith(t, reader, Options{}, "apps")
+}
+
+func readWith(t testing.TB, reader gitops.Reader, options Options, path string) ([]gitops.Entry, error) {
 	private := t.TempDir()
 	remotes, err := gitops.NewRemotes([]string{fleet + "=.", "https://charts.example.com=packaged"}, func() (string, error) { return private, nil })
 	require.NoError(t, err)
-	reader.Repositories, err = remotes.Side(t.Context(), batch.Checkout{}, "apps")
+	reader.Repositories, err = remotes.Side(t.Context(), batch.Checkout{}, path)
 	require.NoError(t, err)
-	return Read(t.Context(), reader, reader.Repositories.Start)
+	return options.Read(t.Context(), reader, reader.Repositories.Start)
 }
 
 type entries map[string]gitops.Entry

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
-	"github.com/helm-diff2/helm-diff2/internal/deploy/apply"
+	byargocd "github.com/helm-diff2/helm-diff2/internal/deploy/argocd"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
@@ -20,7 +20,8 @@ func (s *sourceOf) chartMayDeclare(located gitops.Located, values string) (bool,
 	if isMarked || hintsAtApplications([]byte(values+s.Chart)) || s.Repositories.MentionsOwn(values) {
 		return true, nil
 	}
-	if located.NeedsDownload() && s.app.Spec.Destination.Namespace == s.app.Metadata.Namespace && !s.app.byHand {
+	isWhereApplicationsLive := s.app.Spec.Destination.Namespace == s.app.Metadata.Namespace && !s.app.byHand
+	if isThePath := s.app.byHand && s.Path == s.path; isThePath || isWhereApplicationsLive {
 		return true, nil
 	}
 	if located.Files == nil {
@@ -32,10 +33,14 @@ func (s *sourceOf) chartMayDeclare(located gitops.Located, values string) (bool,
 // hintsAtApplications looks at the text of a chart or of its values. Each search starts at a rare letter, as
 // thousands of files may be searched.
 func hintsAtApplications(text []byte) bool {
-	if !bytes.Contains(text, []byte("Application")) && !bytes.Contains(text, []byte("URL")) && !bytes.Contains(text, []byte("gocd")) {
+	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+	if !has("Application") && !has("URL") && !has("gocd") && !has("Project") {
 		return false
 	}
-	return containsAny(string(text), append(declaringWords(), "repoURL", "argocd-apps"))
+	return slices.ContainsFunc([]string{
+		"kind: Application", `kind: "Application`, "kind: 'Application", `"kind": "Application`, `"kind":"Application`,
+		"repoURL", "argocd-apps", "AppProject", secretTypeLabel,
+	}, has)
 }
 
 // nameUnsearched keeps a chart that was not searched from being a silent gap. If the entry is rendered, it names the
@@ -48,15 +53,14 @@ func (n *node) nameUnsearched(sources []resolved, declared []*manifest.Object) {
 	if n.declares && !isUnsearched {
 		return
 	}
-	options, followed := n.entry.Sync.Options, map[string]bool{}
+	followed := map[string]bool{}
 	for _, object := range declared {
 		followed[object.Kind+"/"+object.Name] = true
 	}
-	n.entry.Sync.Options = func(object *manifest.Object) apply.Options {
-		o := options(object)
-		if kindMeant(object) != "" && !o.Skipped && !followed[object.Kind+"/"+object.Name] {
-			o.Notes = append(o.Notes, deploy.NotFollowed{Follow: "annotate " + n.String() + " with " + searchAnnotation + `: "true"`})
+	n.entry.Application.NotesOn = func(object *manifest.Object) []deploy.Note {
+		if kindMeant(object) == "" || byargocd.IsSkipped(object) || followed[object.Kind+"/"+object.Name] {
+			return nil
 		}
-		return o
+		return []deploy.Note{deploy.NotFollowed{Follow: "annotate " + n.String() + " with " + searchAnnotation + `: "true"`}}
 	}
 }

@@ -139,7 +139,6 @@ func (e *expansion) addApplication(n *node, template map[string]any, p parameter
 	if fieldpath.Get[string](fields, "metadata", "name") == "" {
 		return errors.New("its template gives an Application no metadata.name")
 	}
-	n.kept = set.keepsApplications()
 	return e.add(n, "Application", set.Metadata.Namespace, fields)
 }
 

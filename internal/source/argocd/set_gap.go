@@ -10,7 +10,7 @@ import (
 // leaveGap makes an entry of the set.
 func (e *expansion) leaveGap(ctx context.Context, gap error) {
 	entry := &e.node.entry
-	entry.Sync = (&application{}).rules(byargocd.Tracking{})
+	entry.Application = &byargocd.Application{}
 	entry.Inputs, entry.Unrenderable = e.allInputs(ctx), fmt.Errorf("cannot expand %s: %w", e.node, gap)
 }
 

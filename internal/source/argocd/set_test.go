@@ -88,9 +88,9 @@ func TestGeneratorsThatMultiplyAreRefused(t *testing.T) {
 
 func TestWhatLeavesASetIsDeleted(t *testing.T) {
 	for settings, cascades := range map[string]bool{
-		"syncPolicy: {}": true, "syncPolicy: {preserveResourcesOnDeletion: true}": false, "syncPolicy: {applicationsSync: create-update}": false,
+		"syncPolicy: {}": true, "syncPolicy: {preserveResourcesOnDeletion: true}": false,
 	} {
-		assert.Equal(t, cascades, set("a", settings+", generators: [{list: {elements: [{a: b}]}}]").read(t)["a"].Sync.Cascades, settings)
+		assert.Equal(t, cascades, set("a", settings+", generators: [{list: {elements: [{a: b}]}}]").read(t)["a"].Cascades(), settings)
 	}
 }
 
@@ -128,6 +128,5 @@ func TestTheClusterTellsItsClustersAndItsTracking(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, all, 2)
 	assert.Empty(t, all[0].Unchecked)
-	labels := all[0].Sync.Options(parsed(t, object("Service", "a", ""))[0]).Marks.Labels
-	assert.Equal(t, map[string]string{"app.kubernetes.io/instance": "live"}, labels)
+	assert.Equal(t, []string{"label", "live"}, []string{all[0].Application.Tracking.Method, all[0].Application.Tracking.Instance})
 }

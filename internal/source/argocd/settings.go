@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"maps"
 	"strings"
 
 	byargocd "github.com/helm-diff2/helm-diff2/internal/deploy/argocd"
@@ -25,7 +26,10 @@ type settings struct {
 	namespace string
 	// clusters are those whose Secrets the repository holds.
 	clusters []cluster
-	live     memo.Map[string, map[string]any]
+	// declared holds the specs of the repository's projects, and the data of its argocd-cm.
+	declared     map[setting][]map[string]any
+	live         memo.Map[string, map[string]any]
+	liveProjects memo.Map[[2]string, map[string]any]
 }
 
 // cluster is one that is registered with Argo CD. Its login is never read.
@@ -39,14 +43,59 @@ type cluster struct {
 // notice learns from an object of the repository. The first Applications lie where Argo CD does.
 func (s *settings) notice(object *manifest.Object, home, namespace string, atTop bool) {
 	isLikelier := s.namespace == "" || namespace == usualNamespace
-	if atTop && object.Group() == "argoproj.io" && isLikelier {
+	if atTop && (kindMeant(object) != "" || isProject(object)) && isLikelier {
 		s.namespace = namespace
 	}
-	if object.Kind == "Secret" && fieldpath.Get[string](object.Metadata(), "labels", secretTypeLabel) == "cluster" {
+	if isClusterSecret(object) {
 		c := clusterOf(object.Fields())
 		c.home = home
 		s.clusters = append(s.clusters, c)
 	}
+	if isProject(object) || isSettings(object) {
+		if s.declared == nil {
+			s.declared = map[setting][]map[string]any{}
+		}
+		which, content := setting{home, object.Kind, object.Name}, map[string]any{}
+		maps.Copy(content, fieldpath.Get[map[string]any](object.Fields(), "spec"))
+		maps.Copy(content, fieldpath.Get[map[string]any](object.Fields(), "data"))
+		s.declared[which] = append(s.declared[which], content)
+	}
+}
+
+func isProject(object *manifest.Object) bool {
+	return object.Kind == "AppProject" && object.Group() == "argoproj.io"
+}
+
+func isSettings(object *manifest.Object) bool {
+	return object.Kind == "ConfigMap" && object.Name == settingsName
+}
+
+func isClusterSecret(object *manifest.Object) bool {
+	return object.Kind == "Secret" && fieldpath.Get[string](object.Metadata(), "labels", secretTypeLabel) == "cluster"
+}
+
+// textsOf returns the labels or the annotations of an object.
+func textsOf(object map[string]any, key string) map[string]string {
+	all := map[string]string{}
+	for name, value := range fieldpath.Get[map[string]any](object, "metadata", key) {
+		all[name], _ = value.(string)
+	}
+	return all
+}
+
+// completed returns a destination with both the name and the server of its cluster, as far as the repository tells them.
+func (s *settings) completed(to byargocd.Destination, home string) byargocd.Destination {
+	if to.Name == localName {
+		to.Server = localServer
+	}
+	for _, c := range s.clusters {
+		server := strings.TrimRight(c.server, "/")
+		isIt := to.Name != "" && c.name == to.Name || to.Server != "" && server == to.Server
+		if isIt && c.home == home && !strings.HasPrefix(c.name, sopsPrefix) && !strings.HasPrefix(server, sopsPrefix) {
+			to.Name, to.Server = cmp.Or(to.Name, c.name), cmp.Or(to.Server, server)
+		}
+	}
+	return to
 }
 
 func clusterOf(secret map[string]any) cluster {
@@ -54,14 +103,7 @@ func clusterOf(secret map[string]any) cluster {
 		decoded, _ := base64.StdEncoding.DecodeString(fieldpath.Get[string](secret, "data", key)) // Ciphertext reads as no value.
 		return cmp.Or(fieldpath.Get[string](secret, "stringData", key), string(decoded))
 	}
-	texts := func(key string) map[string]string {
-		all := map[string]string{}
-		for name, value := range fieldpath.Get[map[string]any](secret, "metadata", key) {
-			all[name], _ = value.(string)
-		}
-		return all
-	}
-	c := cluster{name: value("name"), server: value("server"), project: value("project"), labels: texts("labels"), annotations: texts("annotations")}
+	c := cluster{name: value("name"), server: value("server"), project: value("project"), labels: textsOf(secret, "labels"), annotations: textsOf(secret, "annotations")}
 	// It holds a copy of the login.
 	delete(c.annotations, "kubectl.kubernetes.io/last-applied-configuration")
 	return c

@@ -43,6 +43,7 @@ type resolved struct {
 	unchecked       []gitops.Unchecked
 	hasPlaceholders bool
 	notes           []string
+	refusal         buildRefusal
 	err             error
 }
 
@@ -59,6 +60,11 @@ func (s sourceOf) resolve(ctx context.Context) resolved {
 	result, err := s.byTool(ctx)
 	if result.err = err; err != nil {
 		result.inputs = append(result.inputs, looseInputs(ctx, &s)...)
+	}
+	if as := s.pluginsTool(); as != "" && as != pluginTool && len(s.Plugin.Env)+len(s.Plugin.Parameters) > 0 {
+		result.unchecked = append(result.unchecked, gitops.Unchecked{
+			Message: fmt.Sprintf("Its plugin is planned as %s, so the plugin's env and parameters have no effect here.", as), Fix: "See what the plugin makes of them.",
+		})
 	}
 	// By now it has what the files of its folder override.
 	written := string(encoded(s.source))
@@ -152,12 +158,14 @@ func (s *sourceOf) notRun(t tool) error {
 	if t != pluginTool {
 		return fmt.Errorf("a source has both a chart and %s; keep one", t)
 	}
-	return blame.OnAccess(fmt.Errorf("it is rendered by the plugin %s, and no plugin is run", cmp.Or(s.Plugin.Name, "that Argo CD picks")))
+	return blame.OnAccess(fmt.Errorf("it is rendered by the plugin %s, and no plugin is run; if that amounts to kustomize, helm or directory, say so as in --plugin %s=kustomize",
+		cmp.Or(s.Plugin.Name, "that Argo CD picks"), cmp.Or(s.Plugin.Name, unnamedPlugin)))
 }
 
 // explicitTools returns those that the source has options for, but for one.
-func (s source) explicitTools(but tool) []tool {
-	given := map[tool]bool{pluginTool: s.Plugin != nil, helmTool: isSet(s.Helm), kustomizeTool: isSet(s.Kustomize), directoryTool: isSet(s.Directory)}
+func (s *sourceOf) explicitTools(but tool) []tool {
+	given := map[tool]bool{helmTool: isSet(s.Helm), kustomizeTool: isSet(s.Kustomize), directoryTool: isSet(s.Directory)}
+	given[s.pluginsTool()] = true
 	return slices.DeleteFunc([]tool{pluginTool, helmTool, kustomizeTool, directoryTool}, func(t tool) bool { return !given[t] || t == but })
 }
 

@@ -18,28 +18,28 @@ import (
 
 // top is what the path of the command line holds.
 type top struct {
-	path  string
 	plain []*manifest.Object
 	// folders are charts and kustomizations, whose files mean nothing by themselves.
 	folders []string
 }
 
-// declaringWords are those of which one stands in any text that declares an Application or a cluster.
-func declaringWords() []string {
-	return []string{"kind: Application", `kind: "Application`, "kind: 'Application", `"kind": "Application`, `"kind":"Application`, secretTypeLabel}
+// declaringIn returns the objects of a file that lead to more entries, or bear on them. The error is for a file that is meant to
+// declare an Application and does not parse: others are not all manifests, and a values file may hold an Application further in.
+func declaringIn(name, text string) ([]*manifest.Object, error) {
+	objects, err := parseFile(name, text)
+	if err != nil && !regexp.MustCompile(`(?m)^(kind: +["']?|\s*"kind": *")Application`).MatchString(text) {
+		return nil, nil //nolint:nilerr // It is no manifest.
+	}
+	return slices.DeleteFunc(objects, func(object *manifest.Object) bool { return !declares(object) }), err
 }
 
-func mayDeclare(text string) bool {
-	isSpelledOddly := strings.Contains(text, apiVersion) && containsAny(text, []string{"Application", "repoURL"})
-	return isSpelledOddly || containsAny(text, declaringWords())
+func fileDeclares(name, text string) bool {
+	objects, err := declaringIn(name, text)
+	return len(objects) > 0 || err != nil
 }
 
-func containsAny(text string, words []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
-}
-
-func (r *reading) start(ctx context.Context, name string) (top, error) {
-	t, files := top{path: name}, []string{name}
+func (r *reading) start(ctx context.Context) (top, error) {
+	t, name, files := top{}, r.path, []string{r.path}
 	info, err := r.Repositories.Own.Stat(name)
 	if err == nil && info.IsDir() {
 		files, err = t.walk(r.Repositories.Own, name)
@@ -76,28 +76,18 @@ func (r *reading) declaredIn(file string) ([]*manifest.Object, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	if err != nil || !mayDeclare(text) || strings.Contains(text, skipMarker) {
+	if err != nil || strings.Contains(text, skipMarker) {
 		return nil, err
 	}
-	objects, err := parseFile(file, text)
-	// A values file may hold an Application further in.
-	if err != nil && !regexp.MustCompile(`(?m)^(kind: +["']?|\s*"kind": *")Application`).MatchString(text) {
-		return nil, nil //nolint:nilerr // It is no manifest.
-	}
-	return objects, err
+	return declaringIn(file, text)
 }
 
-// buildUnused returns the objects of the charts and kustomizations that may declare Applications, and that nothing
-// else builds: those that someone applies by hand.
-func (r *reading) buildUnused(ctx context.Context, t top) ([]*manifest.Object, error) {
-	used := map[string]bool{}
-	for _, n := range r.graph.nodes {
-		for _, folder := range n.folders {
-			used[folder] = true
-		}
-	}
+// followUnused builds the charts and kustomizations that may declare Applications, and that nothing else builds: those that
+// someone applies by hand.
+func (r *reading) followUnused(ctx context.Context, folders []string) error {
+	used := r.graph.folders()
 	var roots []*node
-	for _, folder := range t.folders {
+	for _, folder := range folders {
 		if used[folder] {
 			continue
 		}
@@ -110,7 +100,7 @@ func (r *reading) buildUnused(ctx context.Context, t top) ([]*manifest.Object, e
 		return r.follow(ctx, root), ctx.Err()
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for _, root := range roots {
 		for _, folder := range root.folders {
@@ -119,14 +109,17 @@ func (r *reading) buildUnused(ctx context.Context, t top) ([]*manifest.Object, e
 	}
 	for i, root := range roots {
 		if root.entry.Unrenderable != nil && !used[root.file] {
-			if root.file == t.path && len(declared[i]) == 0 {
-				return nil, fmt.Errorf("cannot build %s: %w", root.file, root.entry.Unrenderable)
+			if root.file == r.path && len(declared[i]) == 0 {
+				return fmt.Errorf("cannot build %s: %w", root.file, root.entry.Unrenderable)
 			}
 			r.graph.addGap(root)
 		}
 		if used[root.file] {
-			declared[i] = nil
+			declared[i], root.declares = nil, false
 		}
 	}
-	return slices.Concat(declared...), nil
+	if err := r.followAll(ctx, slices.Concat(declared...)); err != nil {
+		return err
+	}
+	return r.judgeRootCharts(roots, declared)
 }

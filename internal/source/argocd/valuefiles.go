@@ -26,6 +26,9 @@ type valueFile struct {
 
 // valueFiles returns them in Helm's order. With no folder, those of the chart itself are left out.
 func (s *sourceOf) valueFiles(ctx context.Context, folder location) ([]valueFile, error) {
+	if s.app.byHand {
+		return s.givenValueFiles()
+	}
 	var all []valueFile
 	for _, written := range s.Helm.ValueFiles {
 		files, err := s.filesNamed(ctx, folder, written)

@@ -1,14 +1,18 @@
 package argocd
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	v4 "github.com/helm-diff2/helm-diff2/internal/render/helm/v4"
+	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 )
 
 // values returns the flags that Argo CD gives `helm template`.
@@ -35,6 +39,9 @@ func (s *sourceOf) values(ctx context.Context, folder location) (values helm.Val
 			values.Set = append(values.Set, assignment)
 		}
 	}
+	if s.app.byHand {
+		values.Set, values.SetString = s.options.Set, s.options.SetString
+	}
 	return values, err
 }
 
@@ -47,16 +54,44 @@ func escaped(value string) string {
 }
 
 // inline returns valuesObject, or else values, as Helm reads them from a file.
-func (o helmOptions) inline() (map[string]any, error) {
+func (o helmOptions) inline(keepsNulls func() bool) (map[string]any, error) {
 	text := o.Values
 	if object := string(o.ValuesObject); object != "" && object != "null" {
-		text = object
+		if text = object; !keepsNulls() {
+			text = string(o.withoutNulls())
+		}
 	}
 	values, err := v4.ParseValues(text)
 	if err != nil {
 		return nil, notAMap("helm.values", err)
 	}
 	return values, nil
+}
+
+// withoutNulls returns valuesObject as a client-side apply sends it.
+func (o helmOptions) withoutNulls() []byte {
+	var values any
+	decoder := json.NewDecoder(bytes.NewReader(o.ValuesObject))
+	decoder.UseNumber()
+	_ = decoder.Decode(&values) // It was encoded as JSON.
+	dropNulls(values)
+	return encoded(values)
+}
+
+func dropNulls(value any) {
+	for _, item := range fieldpath.Get[[]any](value) {
+		dropNulls(item)
+	}
+	maps.DeleteFunc(fieldpath.Get[map[string]any](value), func(_ string, inner any) bool {
+		dropNulls(inner)
+		return inner == nil
+	})
+}
+
+func (a *application) hasNullValue() bool {
+	return slices.ContainsFunc(a.sources(), func(s source) bool {
+		return len(s.Helm.ValuesObject) > 0 && !bytes.Equal(s.Helm.withoutNulls(), s.Helm.ValuesObject)
+	})
 }
 
 // notAMap keeps only the line of a parser's error, whose own words may quote a value.

@@ -28,10 +28,18 @@ type Reader struct {
 	Offline bool
 }
 
+const ofSource = "of-source"
+
+// KeepFromReleases marks a flag of the batch as one of a source, although a release has a flag of its name.
+func KeepFromReleases(flag *pflag.Flag) { flag.Annotations = map[string][]string{ofSource: {}} }
+
 // Values returns those of the flags that are set, for Given.
 func Values(flags *pflag.FlagSet) map[string][]string {
 	values := map[string][]string{}
 	flags.Visit(func(flag *pflag.Flag) {
+		if flag.Annotations[ofSource] != nil {
+			return
+		}
 		values[flag.Name] = []string{flag.Value.String()}
 		if slice, isList := flag.Value.(pflag.SliceValue); isList {
 			values[flag.Name] = slice.GetSlice()

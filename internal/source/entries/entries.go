@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/spf13/pflag"
@@ -31,27 +32,59 @@ type Source struct {
 	makesReleases bool
 	paths         []string
 	standIns      *[]string
+	// options are set for Argo CD.
+	options *argocd.Options
+	flags   *pflag.FlagSet
 }
 
 // Sources returns the two, which share --source.
 func Sources() (ofFlux, ofArgoCD *Source) {
-	standIns := new([]string)
+	standIns, options := new([]string), &argocd.Options{}
 	ofFlux = &Source{flag: "flux", usage: "plan what Flux deploys from this folder of a cluster", read: flux.Read, makesReleases: true, standIns: standIns}
-	ofArgoCD = &Source{flag: "argocd", usage: "plan the Applications and ApplicationSets of Argo CD in this file or folder", read: argocd.Read, standIns: standIns}
+	ofArgoCD = &Source{flag: "argocd", usage: "plan the Applications and ApplicationSets of Argo CD in this file or folder", read: options.Read, standIns: standIns, options: options}
 	return ofFlux, ofArgoCD
 }
 
 // Register adds its flags.
 func (s *Source) Register(f *pflag.FlagSet) {
 	f.StringArrayVar(&s.paths, s.flag, nil, s.usage+" (repeatable)")
-	if f.Lookup("source") == nil {
+	if s.flags = f; f.Lookup("source") == nil {
 		f.StringArrayVar(s.standIns, "source", nil, "read a git or chart repository from elsewhere: URL=PATH_OR_URL (repeatable)")
 	}
+	if s.options == nil {
+		return
+	}
+	f.StringSliceVarP(&s.options.ValueFiles, "values", "f", nil, "values from a file, for a chart that is the root of --argocd (repeatable)")
+	f.StringArrayVar(&s.options.Set, "set", nil, "values as KEY=VALUE,..., for that chart (repeatable)")
+	f.StringArrayVar(&s.options.SetString, "set-string", nil, "string values as KEY=VALUE,..., for that chart (repeatable)")
+	f.StringArrayVar(&s.options.Plugins, "plugin", nil, "what a plugin of Argo CD amounts to: NAME=kustomize, NAME=helm or NAME=directory (repeatable)")
+	for _, name := range flagsOfArgoCD() {
+		cmdline.KeepFromReleases(f.Lookup(name))
+	}
+}
+
+func flagsOfArgoCD() []string { return []string{"values", "set", "set-string", "plugin"} }
+
+// selectors returns the uses of -l, which all sources but a list share.
+func (s *Source) selectors() []string {
+	selectors, _ := s.flags.GetStringArray("selector") // A command without the flag selects all.
+	return selectors
 }
 
 // Choose says what its flags ask for.
 func (s *Source) Choose([]string) (source.Choice, error) {
-	return source.Choice{Paths: s.paths, Guarded: true}, nil
+	choice := source.Choice{Paths: s.paths, Details: s.selectors(), Guarded: true}
+	if len(s.paths) == 0 {
+		if s.options != nil && slices.ContainsFunc(flagsOfArgoCD(), s.flags.Changed) {
+			return choice, errors.New("-f, --set, --set-string and --plugin need --argocd; a release of a list has its values in its own entry")
+		}
+		return choice, nil
+	}
+	_, err := parseSelection(s.selectors())
+	if s.options != nil {
+		choice.Details, err = slices.Concat(choice.Details, s.options.ValueFiles), cmp.Or(err, s.options.Check())
+	}
+	return choice, err
 }
 
 // Read returns a unit for each entry. The repository says all about them but how closely to look, and how to show them.
@@ -61,18 +94,19 @@ func (s *Source) Read(ctx context.Context, request source.Request, _ cmdline.Rea
 		return source.Batch{}, err
 	}
 	like := request.Like
+	selected, _ := parseSelection(s.selectors()) // Choose has told of an error.
 	if request.Base != nil {
 		batch := bothSides(like, request.Base.Base, found.base, found.head)
 		if found.baseErr != nil {
 			batch.Base.Broken = map[string]error{"": blame.OnFiles(found.baseErr)}
 		}
-		return batch, nil
+		return selected.narrow(batch, found)
 	}
 	batch := source.Batch{Whole: s.makesReleases}
 	for _, entry := range found.head {
 		batch.Head.Units = append(batch.Head.Units, unitOf(entry, like, nil))
 	}
-	return batch, nil
+	return selected.narrow(batch, found)
 }
 
 // sides holds the entries of the working tree, and those of the base or the reason why it has none.
@@ -122,6 +156,7 @@ func (s *Source) entries(ctx context.Context, request source.Request) (sides, er
 		err = fmt.Errorf("%s declares nothing to deploy; check the path", request.Path)
 	}
 	remotes.DoubtUnsearched(request.Loader.Base(), head, base)
+	remotes.BlameUnread(request.Loader.Base(), head)
 	return sides{head: head, base: base, baseErr: baseErr}, err
 }
 

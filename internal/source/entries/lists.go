@@ -98,8 +98,9 @@ func isDeleted(entry gitops.Entry, before, after declarations) bool {
 	object := entry.Object
 	head := &manifest.Object{APIVersion: object.APIVersion, Kind: object.Kind, Namespace: object.Namespace, Name: object.Name}
 	head = head.With(map[string]any{"apiVersion": object.APIVersion, "kind": object.Kind, "metadata": map[string]any{"name": object.Name}}, "")
-	if entry.Generator != nil {
-		return true
+	// The source for Argo CD has itself listed those that are deleted.
+	if entry.Application != nil {
+		return false
 	}
 	if parent := after.find(entry.Parent); parent != nil {
 		return parent.Sync == nil || !parent.Sync.Options(head).Kept.Stays()

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/helm-diff2/helm-diff2/internal/deploy/apply"
+	"github.com/helm-diff2/helm-diff2/internal/deploy/argocd"
 	"github.com/helm-diff2/helm-diff2/internal/deploy/flux"
 
 	"github.com/helm-diff2/helm-diff2/diff"
@@ -45,7 +46,7 @@ type Entry struct {
 	Parent *plan.Object
 	// Generator is the ApplicationSet that makes it. That is an entry only on a side where it cannot be expanded.
 	Generator *plan.Object
-	// Absent says that only the cluster has it, and that the deployer will delete it. It has no Parts.
+	// Absent says that only the cluster or the base has it, and that nothing will deploy it any more. It has no Parts.
 	Absent bool
 	// Cluster is empty for the one in which the deployer runs.
 	Cluster string
@@ -54,6 +55,8 @@ type Entry struct {
 	// Release is set for a HelmRelease, and Sync for all else.
 	Release *flux.HelmRelease
 	Sync    *apply.Rules
+	// Application is set for an entry of Argo CD.
+	Application *argocd.Application
 
 	// Parts works out what to render, which may take a clone or a build. It is called only for an entry that is planned.
 	Parts func(context.Context) ([]Part, error)
@@ -74,6 +77,8 @@ type Entry struct {
 	Notes []string
 	// Unsearched is set if it may declare entries that only a download would show, and says how to have it searched.
 	Unsearched string
+	// MayReadAnyFile says that it stands for entries which are not known.
+	MayReadAnyFile bool
 	// Doubts are told even if its inputs are the same on both sides.
 	Doubts []Unchecked
 	// Unrenderable says why it has no Parts: a plugin, for one. That is an error unless the inputs are the same on both sides.
@@ -82,6 +87,9 @@ type Entry struct {
 
 // Deployer returns the one of the two that is set.
 func (e Entry) Deployer() deploy.Deployer {
+	if e.Application != nil {
+		return *e.Application
+	}
 	if e.Release != nil {
 		return *e.Release
 	}
@@ -90,16 +98,27 @@ func (e Entry) Deployer() deploy.Deployer {
 
 // Cascades reports whether its objects are deleted when it leaves the repository itself.
 func (e Entry) Cascades() bool {
+	if e.Application != nil {
+		return e.Application.Cascades()
+	}
 	return e.Release != nil && e.Release.Cascades || e.Sync != nil && e.Sync.Cascades
 }
 
 // Suspended reports whether it deploys nothing until that is lifted.
 func (e Entry) Suspended() bool {
+	if e.Application != nil {
+		return e.Application.Suspended()
+	}
 	return e.Release != nil && e.Release.Suspended || e.Sync != nil && e.Sync.Suspended
 }
 
 // Orphaning returns the entry as one whose objects stay when it leaves.
 func (e Entry) Orphaning() Entry {
+	if e.Application != nil {
+		e.Application = new(*e.Application)
+		e.Application.Finalizers = nil
+		return e
+	}
 	if e.Release != nil {
 		e.Release = new(*e.Release)
 		e.Release.Cascades = false

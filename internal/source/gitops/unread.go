@@ -3,6 +3,7 @@ package gitops
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -49,6 +50,21 @@ func (r *Remotes) DoubtUnsearched(base *checkout.Base, head, old []Entry) {
 			unread[0], strings.Join(names, ", ")),
 		Fix: first.Unsearched,
 	})
+}
+
+// BlameUnread keeps an entry that may read any file from being skipped, if the pull request changes one that nothing is known to read.
+func (r *Remotes) BlameUnread(base *checkout.Base, head []Entry) {
+	for i, entry := range head {
+		if !entry.MayReadAnyFile || base == nil {
+			continue
+		}
+		unread, err := base.Changed(context.Background(), func(name string) bool {
+			return !strings.HasPrefix(name, ".") && path.Ext(name) != ".md" && !r.WasRead(name)
+		})
+		if err != nil || len(unread) > 0 {
+			head[i].Inputs = ""
+		}
+	}
 }
 
 // MentionsOwn reports whether a text has the URL of the checkout, or that of a stand-in which is the checkout.
