@@ -19,6 +19,8 @@ import (
 type Reader struct {
 	// Given holds the values of the flags that the batch was given, by name.
 	Given map[string][]string
+	// Own names those of Given that a target of the settings file has for itself. They count as each release's own.
+	Own []string
 	// Report describes the flags about a report. A release may be given them all, but a batch makes one report.
 	Report []*pflag.Flag
 	Output Output
@@ -111,7 +113,7 @@ func (r Reader) unit(flags *releaseFlags, target source.Target, release source.R
 // parse returns the flags as far as they could be read, even with an error.
 func (r Reader) parse(release source.Release, at source.Checkout) (*releaseFlags, error) {
 	flags := r.newFlags(release.Name)
-	// Values are set past the flag set, so that none counts as changed.
+	// Values are set past the flag set, so that only the own ones count as changed.
 	for name, values := range r.Given {
 		flag := flags.given.Lookup(name)
 		for i := 0; flag != nil && i < len(values); i++ {
@@ -122,6 +124,7 @@ func (r Reader) parse(release source.Release, at source.Checkout) (*releaseFlags
 			if err := flag.Value.Set(value); err != nil {
 				return flags, err
 			}
+			flag.Changed = slices.Contains(r.Own, name)
 		}
 	}
 	ofBatch := flags.resolvePaths(source.Release{Dir: "."})
