@@ -38,7 +38,7 @@ func (l liveObjects) List(_ context.Context, _, kind, _, _ string) (all []map[st
 
 func TestWhatOnlyTheClusterHasLeaves(t *testing.T) {
 	live := func(kind, name, metadata string) string {
-		return strings.Replace(declare(kind, name, ""), "namespace: argocd", "namespace: argocd, "+metadata, 1)
+		return strings.Replace(declare(kind, name, "spec: {syncPolicy: {applicationsSync: create-update}}"), "namespace: argocd", "namespace: argocd, "+metadata, 1)
 	}
 	madeBy := func(set string) string { return "finalizers: [" + byargocd.Finalizer + "], ownerReferences: [{kind: ApplicationSet, name: " + set + "}]" }
 	deployed := func(kind, name, by, more string) string {
