@@ -65,7 +65,7 @@ func (a attempt) stages(ctx context.Context, s sides, around simulate.Surroundin
 		return Result{}, err
 	}
 	result := a.named(s, reviewed)
-	result.Release, result.effects = a.explained(ctx, s, result.Release), simulated.Effects
+	result.Release, result.effects = a.explained(ctx, s, a.withExisting(ctx, s, result.Release)), simulated.Effects
 	if result, err = a.withImages(ctx, s, simulated, result); err != nil {
 		return Result{}, err
 	}
