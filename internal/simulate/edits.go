@@ -30,7 +30,7 @@ func (r Result) UndoneEdits(o *Outcome) (edits []Edit) {
 		return nil
 	}
 	owners := merge.OwnersOf(live)
-	own := deployersManagers(o, owners)
+	own := r.deployersManagers(o, owners)
 	written, tellsRemovals := r.lastWritten(o, owners, own), r.wroteAll(o)
 	for _, path := range changed {
 		value, wanted := path.Get(live), path.Get(written)
@@ -85,8 +85,9 @@ func (r Result) lastWritten(o *Outcome, owners merge.Owners, own []string) map[s
 }
 
 // deployersManagers returns the names under which the deployer has written. Helm takes its name from the program that it is
-// part of, so whoever has put the deployer's marks on the object counts too, unless that was done by hand.
-func deployersManagers(o *Outcome, owners merge.Owners) []string {
+// part of, such as terraform-provider-helm_v3.1.2. Whoever has put the deployer's marks on the object counts too, unless that was
+// done by hand.
+func (r Result) deployersManagers(o *Outcome, owners merge.Owners) []string {
 	var managers []string
 	for field, marks := range map[string]map[string]string{"labels": o.Marks.Labels, "annotations": o.Marks.Annotations} {
 		for key := range marks {
@@ -96,6 +97,11 @@ func deployersManagers(o *Outcome, owners merge.Owners) []string {
 		}
 	}
 	managers = slices.DeleteFunc(managers, func(manager string) bool { return strings.HasPrefix(manager, "kubectl") })
+	for _, manager := range owners.Of(nil) {
+		if !r.KeepsNoRecord && strings.Contains(manager, cluster.FieldManager) {
+			managers = append(managers, manager)
+		}
+	}
 	return append(managers, cmp.Or(o.Write.Manager, cluster.FieldManager))
 }
 

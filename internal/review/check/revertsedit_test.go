@@ -60,6 +60,7 @@ func TestRevertsEdit(t *testing.T) {
 		"a key is new":                   {upgrade(blue, added, blue, "lens", colour), ""},
 		"a webhook changed Helm's write": {upgrade(blue, green, red, "helm", colour), ""},
 		"Helm has another name":          {upgrade(blue, green, red, "terraform", colour+", "+marks), ""},
+		"that name has changed":          {upgrade(blue, green, red, "terraform-provider-helm_v3.1.2", colour, "helm", marks), ""},
 		"it was marked by hand":          {upgrade(blue, green, red, "kubectl-edit", colour+", "+marks), "kubectl-edit set"},
 		"nothing live is read":           {plain, ""},
 		"the write fails":                {refused, ""},
