@@ -62,7 +62,7 @@ func Of(ctx context.Context, simulated simulate.Result, options Options) (Review
 		comparison = compare.Since(options.Revision, simulated)
 	}
 	review := OfComparison(simulated.Operation, comparison, findings, options.Rules)
-	review.Hooks = simulated.Hooks()
+	review.Hooks, review.Rollouts = simulated.Hooks(), rollouts(simulated.Service.Rollouts)
 	for _, conditional := range conditionals {
 		// The user's rules may have left nothing of the change.
 		object := conditional.Object()

@@ -29,6 +29,7 @@ type base struct {
 	// definers are the few pairs with a CRD on a side, as of the last findDefiners.
 	definers []*pair
 	groups   memo.Map[*chartdir.Chart, chartdir.Groups]
+	woken    wokenPairs
 }
 
 // pair is one unit at the base and at the head. Either may lack it.
@@ -63,6 +64,9 @@ func (r *pair) read() bool { return r.planned || r.consulted }
 // sharesCluster reports whether the two go to one place. Each environment is deployed by itself.
 func (r *pair) sharesCluster(other *pair) bool {
 	one, two := r.latest(), other.latest()
+	if one.Alone || two.Alone {
+		return r == other
+	}
 	return one.Environment == two.Environment && one.Cluster.Context == two.Cluster.Context
 }
 
@@ -109,10 +113,13 @@ func (b *base) prepare(ctx context.Context) ([]preparation, error) {
 		if b.consult(ctx) {
 			continue
 		}
-		if wentBack, err := b.goBack(ctx); err != nil {
-			return nil, err
-		} else if wentBack {
-			continue
+		// An old side that a source has of its own has no commits before it.
+		if b.history[0].commit() != nil {
+			if wentBack, err := b.goBack(ctx); err != nil {
+				return nil, err
+			} else if wentBack {
+				continue
+			}
 		}
 		prepared := b.prepareHead(ctx)
 		if !b.planDependents(ctx) && !b.consult(ctx) {

@@ -28,6 +28,8 @@ type BatchOptions struct {
 type oldSides interface {
 	// standing returns the objects that stay although no unit has them, by the number of their cluster.
 	standing() map[int][]simulate.Effects
+	// skippedBeside returns the way to the units that share a cluster with this one and have no sides, or nil.
+	skippedBeside(unit int) simulate.Skipped
 	// unlisted tells of what is deployed and is no unit of the batch: by remarks on the units, and by plans of its own.
 	unlisted(ctx context.Context, prepared []preparation) ([]remark, []Result)
 }
@@ -52,9 +54,9 @@ func (p *Planner) Batch(ctx context.Context, batch source.Batch, options BatchOp
 		// A commit before the base may have shown more units to remove.
 		old, s = base, base.schedule
 	}
-	results := s.simulate(ctx, prepared, old.standing(), options.Done)
+	results := s.simulate(ctx, prepared, old, options.Done)
 	remarks, departed := old.unlisted(ctx, prepared)
-	results = s.sparingTakenOver(prepared, remarked(results, slices.Concat(s.moves(results), remarks)))
+	results = s.sparingTakenOver(prepared, remarked(results, slices.Concat(s.moves(results), sourceRemarks(batch, results), remarks)))
 	return p.withPlainPaths(slices.Concat(s.selected(results), departed)), nil
 }
 
@@ -90,8 +92,8 @@ func (s schedule) prepareEach(prepare func(i int, earlier crd.Set) preparation) 
 }
 
 // simulate takes each unit through the stages, after those that it follows.
-func (s schedule) simulate(ctx context.Context, prepared []preparation, standing map[int][]simulate.Effects, done func(plan.Release)) []Result {
-	n := s.neighbourhood(prepared, standing)
+func (s schedule) simulate(ctx context.Context, prepared []preparation, old oldSides, done func(plan.Release)) []Result {
+	n := s.neighbourhood(prepared, old)
 	var reporting sync.Mutex
 	return inOrder(s, func(i int) Result {
 		result := n.finish(ctx, i, prepared[i])

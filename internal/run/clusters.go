@@ -50,6 +50,9 @@ func (c clusters) updateFolders(ctx context.Context) {
 // standing has nothing to add to what a simulation finds in the cluster.
 func (clusters) standing() map[int][]simulate.Effects { return nil }
 
+// skippedBeside has none, as every unit is rendered.
+func (clusters) skippedBeside(int) simulate.Skipped { return nil }
+
 // unlisted only adds to plans that stand without it, so what cannot be read is passed over.
 func (c clusters) unlisted(ctx context.Context, prepared []preparation) (remarks []remark, _ []Result) {
 	if !c.whole {

@@ -44,6 +44,7 @@ func (b *broughtCRDs) by(counts func(place int) bool) (definitions crd.Set) {
 // neighbourhood is what the units of a batch know of each other while they are simulated.
 type neighbourhood struct {
 	schedule
+	old     oldSides
 	brought broughtCRDs
 	// sides has each unit's, with their identities final.
 	sides []sides
@@ -54,10 +55,10 @@ type neighbourhood struct {
 // beforeAll is the place of what stands in a cluster before the batch.
 const beforeAll = -1
 
-func (s schedule) neighbourhood(prepared []preparation, standing map[int][]simulate.Effects) *neighbourhood {
-	n := &neighbourhood{schedule: s, sides: make([]sides, len(prepared))}
+func (s schedule) neighbourhood(prepared []preparation, old oldSides) *neighbourhood {
+	n := &neighbourhood{schedule: s, old: old, sides: make([]sides, len(prepared))}
 	n.intended, n.done = make([]simulate.Journal, len(s.numbers)), make([]simulate.Journal, len(s.numbers))
-	for cluster, releases := range standing {
+	for cluster, releases := range old.standing() {
 		for _, effects := range releases {
 			n.done[cluster].Add(beforeAll, effects)
 		}
@@ -86,6 +87,8 @@ func (n *neighbourhood) around(i int) simulate.Surroundings {
 	cluster, own := n.clusters[i], n.places[i]
 	return simulate.Surroundings{
 		Late:      n.late(i),
+		Batch:     n.intended[cluster].Before(len(n.order), func(place int) bool { return place != own }),
+		Skipped:   n.old.skippedBeside(i),
 		Earlier:   n.done[cluster].Before(own, func(place int) bool { return place == beforeAll || n.follows(i, n.order[place]) }),
 		Unordered: n.intended[cluster].Before(own, func(place int) bool { return n.isBeside(i, n.order[place]) }),
 	}

@@ -14,7 +14,8 @@ import (
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
-// reader reads the neighbours from an API server, each once. It keeps the first error that is not about rights.
+// reader reads the neighbours from an API server, each once. It keeps the first error that is not about rights, or about a
+// dead conversion webhook, which keeps everyone from reading a kind.
 type reader struct {
 	client  Server
 	api     *cluster.API
@@ -58,7 +59,7 @@ func (r *reader) answer(of kind, err error) answer {
 	if err == nil {
 		return answered
 	}
-	if !apierrors.IsForbidden(err) && r.err == nil {
+	if !apierrors.IsForbidden(err) && !conversionFails(err) && r.err == nil {
 		r.err = fmt.Errorf("cannot read the %s objects that bear on the release: %w", of.name, err)
 	}
 	return denied

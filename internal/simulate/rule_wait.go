@@ -2,11 +2,12 @@ package simulate
 
 import (
 	"context"
-	"slices"
 
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/admission"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/serving"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
+	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
 // NeverReady is the fact that the deployer waits for an object which will not become ready, or may not.
@@ -28,6 +29,7 @@ const (
 	ClaimLacksClass
 	JobSuspended
 	PodsCannotStart
+	RolloutStuck
 	NoLoadBalancer
 	// StatusUnreadable is a status that does not have the types which the watcher expects.
 	StatusUnreadable
@@ -76,14 +78,27 @@ func workloadNeverReady(wait deploy.Wait, t turn) *NeverReady {
 			return &NeverReady{Why: JobSuspended, Certain: true}
 		}
 	}
-	passedOver := t.Desired.Kind == "CronJob" || isJob && !wait.ForJobs ||
-		fieldpath.Get[bool](spec, "paused") || fieldpath.Get[string](spec, "updateStrategy", "type") == "OnDelete"
-	_, refused := FactOf[PodsRefused](&t.Outcome)
-	lacks := slices.ContainsFunc(FactsOf[Lack](&t.Outcome), func(lack Lack) bool { return !lack.ForPulls })
-	if (refused || lacks) && !passedOver && rolloutOf(t.effect).makesPods() {
+	if podsFail(&t.Outcome) && !waitPassesOver(wait, t.Desired) && rolloutOf(t.effect).makesPods() {
 		return &NeverReady{Why: PodsCannotStart}
 	}
 	return nil
+}
+
+// waitForStuckPods returns that a wait for the workload runs out, if it does.
+func waitForStuckPods(v view, t *trial, stuck serving.Stuck) []Fact {
+	waiter := v.script.Wait.Waiter
+	// The poller is content once as many new pods are ready as the strategy of a Deployment demands.
+	enough := waiter == deploy.Poller && t.Desired.Kind == "Deployment" && stuck.Started >= stuck.Wanted-stuck.Spare
+	if waiter == deploy.NoWaiter || !t.Managed() || enough || waitPassesOver(v.script.Wait, t.Desired) || t.Failure.Certain() {
+		return nil
+	}
+	return []Fact{NeverReady{Why: RolloutStuck, Certain: stuck.Certain && len(v.jobs) == 0}}
+}
+
+func waitPassesOver(wait deploy.Wait, workload *manifest.Object) bool {
+	spec := workload.Fields()["spec"]
+	return workload.Kind == "CronJob" || workload.Kind == "Job" && !wait.ForJobs ||
+		fieldpath.Get[bool](spec, "paused") || fieldpath.Get[string](spec, "updateStrategy", "type") == "OnDelete"
 }
 
 func lacksLoadBalancer(t turn) *NeverReady {

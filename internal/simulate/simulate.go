@@ -11,6 +11,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/admission"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/serving"
 )
 
 // Surroundings is what others do to the cluster around a script.
@@ -18,6 +19,9 @@ type Surroundings struct {
 	// Earlier holds what the releases that this one needs will have done, in their order. Unordered holds
 	// what those intend that stand before it in a batch, but may as well be deployed at the same time.
 	Earlier, Unordered Others
+	// Batch holds what all other releases of the batch intend, whenever they are deployed. Skipped may be nil.
+	Batch   Others
+	Skipped Skipped
 	// Pending CRDs reach the cluster before the deployer reads the release's objects, and Late ones do not.
 	Pending, Late crd.Set
 	// Deployed CRDs stand for the cluster's where none is asked.
@@ -37,6 +41,8 @@ type Result struct {
 	Leftovers []Leftover
 	// Effects is what later releases of a batch will find.
 	Effects Effects
+	// Service is what becomes of the pods, and of all that counts on them.
+	Service serving.Report
 	// Kubernetes is the cluster's version, or the one that stands for it. ClusterAsked says which.
 	Kubernetes   admission.Version
 	ClusterAsked bool
@@ -72,7 +78,9 @@ func Run(ctx context.Context, server Server, script deploy.Script, checks deploy
 	if result.Leftovers, err = cluster.traceFailures(ctx, trials); err != nil {
 		return Result{}, err
 	}
-	result.Effects = newSimulator(given, cluster, trials).run(ctx)
+	simulator := newSimulator(given, cluster, trials)
+	result.Effects = simulator.run(ctx)
+	result.Service = simulator.examineService(ctx)
 	if err := cluster.readError(); err != nil {
 		return Result{}, err
 	}

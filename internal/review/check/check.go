@@ -14,6 +14,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
+	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -39,10 +40,13 @@ type check func(*Input) []plan.Finding
 
 func checks() []check {
 	return []check{
-		releaseState, changedByFailure, leftovers, helmfileKeys, each(startsOver), reinstalled, notDeployed, releaseTooLarge, emptyCRDFile, forbidden, renamed, unstableRender, valuesDropped, valueObsolete, valueUnused, apiRemoved, apiDeprecated, policy, notChecked, versionRange,
+		releaseState, changedByFailure, leftovers, helmfileKeys, terraform, each(startsOver), reinstalled, notDeployed,
+		releaseTooLarge, emptyCRDFile, forbidden, renamed, unstableRender, valuesDropped, valueObsolete, valueUnused, apiRemoved, apiDeprecated, policy, notChecked, versionRange,
 		each(storedAPIRemoved), each(crdOrder), each(notOwned), each(immutableField), each(fieldConflict), each(rejected),
 		each(duplicate), each(dataLoss), each(ownedElsewhere), each(orphan), each(crdNotUpgraded), each(unknownKind),
 		each(podsRefused), each(missingReference), each(waitNeverEnds), each(crdBreaking), each(versionJump),
+		harms(noEndpoints), harms(rolloutStuck), harms(brokenRoute), harms(blindMonitor), harms(downtime), harms(strayEndpoints), harms(staleConfig),
+		harms(replicasReset), harms(drainBlocked), harms(addressChanges), harms(tokenRevoked), harms(dataLeftBehind), harms(passwordMismatch),
 		each(schema), each(notApplied), each(hookNotRun), each(keptByServer), each(revertsEdit), each(apiWarning), each(restarts), each(crdPending),
 	}
 }
@@ -72,6 +76,23 @@ func each(look func(*Input, *simulate.Outcome) *plan.Finding) check {
 		for i, finding := range iter.Map(in.Outcomes, func(o *simulate.Outcome) *plan.Finding { return look(in, o) }) {
 			if finding != nil {
 				finding.Object = new(diff.Name(in.Outcomes[i].Object()))
+				findings = append(findings, *finding)
+			}
+		}
+		return findings
+	}
+}
+
+// harms makes a check of a function that words one type of fact about the service.
+func harms[Fact any](word func(*Input, *manifest.Object, Fact) *plan.Finding) check {
+	return func(in *Input) (findings []plan.Finding) {
+		for _, harm := range in.Service.Harms {
+			fact, is := harm.Fact.(Fact)
+			if !is {
+				continue
+			}
+			if finding := word(in, harm.Object, fact); finding != nil {
+				finding.Object, finding.Message = new(diff.Name(harm.Object)), in.Secrets.Scrubber()(finding.Message)
 				findings = append(findings, *finding)
 			}
 		}

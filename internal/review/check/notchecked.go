@@ -9,6 +9,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/serving"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -30,6 +31,15 @@ func notChecked(in *Input) []plan.Finding {
 		}
 		for _, reason := range in.whyUnchecked(&o) {
 			objects[reason] = append(objects[reason], diff.Name(o.Object()).String())
+		}
+	}
+	for _, harm := range in.Service.Harms {
+		if unlisted, is := harm.Fact.(serving.Unlisted); is {
+			reason := "These credentials may not list Ingresses, so it is not known whether one names a port that is taken from"
+			if unlisted.Kind.Kind == "Node" {
+				reason = "These credentials may not list nodes, so it is not known whether one has the labels for the pods of"
+			}
+			objects[reason] = append(objects[reason], diff.Name(harm.Object).String())
 		}
 	}
 	for _, reason := range slices.Sorted(maps.Keys(objects)) {
@@ -115,6 +125,6 @@ func gapText(gap simulate.Gap) string {
 
 		simulate.ServicesUnlisted:       mayNot + "list the Services of all namespaces, so it is not known whether the cluster address " + gap.Name + " is free.",
 		simulate.QuotasUnlisted:         mayNot + "list quotas, so new objects are not added up against those of " + gap.Name + ".",
-		simulate.NamespaceMustBeCreated: "The namespace " + gap.Name + " does not exist, so the install needs --create-namespace, which helmfile passes unasked.",
+		simulate.NamespaceMustBeCreated: "The namespace " + gap.Name + " does not exist, so the install needs --create-namespace, which helmfile passes unasked, or something else that creates it first.",
 	}[gap.Kind]
 }

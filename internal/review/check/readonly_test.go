@@ -80,7 +80,7 @@ func TestWhatNeedsNoRequest(t *testing.T) {
 		"a Secret leaves":      {pt.Scenario{From: docs(login, needs), To: docs(needs)}, "warning missing-reference", "Secret login, which leaves the release"},
 		"its key does":         {pt.Scenario{From: docs(login, needs), To: docs(pt.Edit(login, ", password: Yg==", ""), needs)}, "warning missing-reference", "key password"},
 		"another key does":     {pt.Scenario{From: docs(login, needs), To: docs(pt.Edit(login, "user: YQ==, ", ""), needs)}, "", ""},
-		"it is optional":       {pt.Scenario{From: docs(login, pt.Edit(needs, "key:", "optional: true, key:")), To: docs(pt.Edit(needs, "key:", "optional: true, key:"))}, "", ""},
+		"it is optional":       {pt.Scenario{From: docs(login, pt.Edit(needs, "key:", "optional: true, key:")), To: docs(pt.Edit(needs, "key:", "optional: true, key:"))}, "warning stale-config", ""},
 		"an operator makes it": {pt.Scenario{From: docs(login, needs), To: docs(needs, certificate), Live: docs(pt.Edit(pt.Definition, "size: {type: integer}", "secretName: {type: string}"))}, "", ""},
 		"a major version":      {edited(database, "db:16.3", "mirror.example.com:5000/db:17.0-alpine"), "warning version-jump, note restarts", "from 16.3 to 17.0-alpine"},
 		"a lower version":      {edited(database, "db:16.3", "db:16.2"), "warning version-jump, note restarts", "goes down"},

@@ -41,6 +41,8 @@ func unreadiness(never simulate.NeverReady) (why, unless, cure string) {
 		return "It is suspended, and so never starts", "", "Take spec.suspend out"
 	case simulate.PodsCannotStart:
 		return "Its new pods cannot start", "that is mended in time, or its strategy lets all of them be unavailable", "Mend what its other finding names"
+	case simulate.RolloutStuck:
+		return "Its rollout is stuck", "its new pods find a place in time", "Mend what rollout-stuck names"
 	case simulate.NoLoadBalancer:
 		return "It has no load balancer's address, and does not change", "it gets one in time", "See why the cluster gives it none"
 	case simulate.StatusUnreadable:

@@ -26,13 +26,17 @@ import (
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
-// API serves some built-in kinds, and the custom kind Gadget of example.com/v1.
+// API serves some built-in kinds, some well-known custom ones, and the custom kind Gadget of example.com/v1.
 func API() *cluster.API {
 	var lists []*metav1.APIResourceList
 	// A kind that ends in "!" is cluster-scoped.
 	for apiVersion, kinds := range map[string]string{
-		"v1":                              "ConfigMap Secret Service Pod PersistentVolumeClaim ResourceQuota LimitRange ServiceAccount Namespace! PersistentVolume!",
-		"apps/v1":                         "Deployment StatefulSet",
+		"v1":                              "ConfigMap Secret Service Pod PersistentVolumeClaim ResourceQuota LimitRange ServiceAccount Namespace! PersistentVolume! Node!",
+		"apps/v1":                         "Deployment StatefulSet DaemonSet",
+		"autoscaling/v2":                  "HorizontalPodAutoscaler",
+		"policy/v1":                       "PodDisruptionBudget",
+		"gateway.networking.k8s.io/v1":    "HTTPRoute",
+		"monitoring.coreos.com/v1":        "ServiceMonitor PodMonitor",
 		"batch/v1":                        "Job CronJob",
 		"discovery.k8s.io/v1":             "EndpointSlice",
 		"networking.k8s.io/v1":            "Ingress",
