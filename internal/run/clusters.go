@@ -56,7 +56,7 @@ func (clusters) skippedBeside(int) simulate.Skipped { return nil }
 // unlisted only adds to plans that stand without it, so what cannot be read is passed over.
 func (c clusters) unlisted(ctx context.Context, prepared []preparation) (remarks []remark, _ []Result) {
 	if !c.whole {
-		return nil, nil
+		return c.schedule.shared(prepared, nil), nil
 	}
 	byHost := map[string][]int{}
 	for _, i := range c.schedule.order {

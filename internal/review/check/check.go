@@ -40,7 +40,7 @@ type check func(*Input) []plan.Finding
 
 func checks() []check {
 	return []check{
-		releaseState, changedByFailure, leftovers, helmfileKeys, terraform, each(startsOver), reinstalled, notDeployed,
+		releaseState, changedByFailure, leftovers, helmfileKeys, terraform, each(startsOver), reinstalled, notDeployed, notSynced,
 		releaseTooLarge, emptyCRDFile, forbidden, renamed, unstableRender, valuesDropped, valueObsolete, valueUnused, apiRemoved, apiDeprecated, policy, notChecked, versionRange,
 		each(storedAPIRemoved), each(crdOrder), each(notOwned), each(immutableField), each(fieldConflict), each(rejected),
 		each(duplicate), each(dataLoss), each(ownedElsewhere), each(orphan), each(crdNotUpgraded), each(unknownKind),
