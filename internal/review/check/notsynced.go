@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/diff"
@@ -42,7 +43,7 @@ func notSynced(in *Input) (findings []plan.Finding) {
 		}
 		findings = append(findings, finding)
 	}
-	return append(append(findings, each(unconfirmed)(in)...), each(notReplaceable)(in)...)
+	return slices.Concat(findings, each(unconfirmed)(in), each(notReplaceable)(in), each(replacedByForce)(in))
 }
 
 func (in *Input) whyUnsynced(because deploy.UnsyncedBecause) (message, cure string) {
@@ -120,4 +121,16 @@ func notReplaceable(in *Input, o *simulate.Outcome) *plan.Finding {
 		finding.Message += " It passes only if the cluster does not have it with that field."
 	}
 	return finding
+}
+
+// replacedByForce is restarts for an object that holds no data.
+func replacedByForce(_ *Input, o *simulate.Outcome) *plan.Finding {
+	replaced, _ := simulate.FactOf[simulate.Replaced](o)
+	if replaced.Purpose != deploy.ForceReplace || goesWith(o.Object()) != "" {
+		return nil
+	}
+	return &plan.Finding{
+		Code: plan.Restarts, Severity: plan.Note,
+		Message: "It has the sync options Force=true and Replace=true, so each sync deletes it and makes it anew, changed or not.",
+	}
 }

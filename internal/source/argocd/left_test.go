@@ -40,7 +40,9 @@ func TestWhatOnlyTheClusterHasLeaves(t *testing.T) {
 	live := func(kind, name, metadata string) string {
 		return strings.Replace(declare(kind, name, "spec: {syncPolicy: {applicationsSync: create-update}}"), "namespace: argocd", "namespace: argocd, "+metadata, 1)
 	}
-	madeBy := func(set string) string { return "finalizers: [" + byargocd.Finalizer + "], ownerReferences: [{kind: ApplicationSet, name: " + set + "}]" }
+	madeBy := func(set string) string {
+		return "finalizers: [" + byargocd.Finalizer + "], ownerReferences: [{kind: ApplicationSet, name: " + set + "}]"
+	}
 	deployed := func(kind, name, by, more string) string {
 		return live(kind, name, "finalizers: ["+byargocd.Finalizer+"], annotations: {"+byargocd.TrackingAnnotation+": '"+by+":argoproj.io/"+kind+":argocd/"+name+"', "+more+"}")
 	}
@@ -75,4 +77,24 @@ func TestWhatOnlyTheClusterHasLeaves(t *testing.T) {
 	all, err := readHere(t, gitops.Reader{Live: liveObjects(nil)})
 	require.NoError(t, err)
 	assert.Contains(t, all[0].Unchecked[0].Message, "may not list")
+}
+
+func TestWhatLeavesTheRepositoryAndIsKeptGoesOnSyncing(t *testing.T) {
+	const prunes = "  syncPolicy: {automated: {prune: true, allowEmpty: true}}"
+	child := strings.Replace(app("child", "path: x"), "namespace: argocd", "namespace: argocd, finalizers: ["+byargocd.Finalizer+"]", 1)
+	for _, c := range []struct{ policy, folder, want string }{{"", "x", "syncs"}, {"", "moved", "orphans"}, {prunes, "x", "deletes"}} {
+		after := files{"apps/a.yaml": app("root", "path: children") + c.policy, "children/a.yaml": "", c.folder + "/a.yaml": ""}
+		after.with(files{"children/a.yaml": child, "x/a.yaml": ""}).write(t)
+		base, err := readHere(t, gitops.Reader{})
+		require.NoError(t, err)
+		after.write(t)
+		head, err := readHere(t, gitops.Reader{
+			Base:   func() []gitops.Entry { return base },
+			Render: func(context.Context, gitops.Entry) ([]*manifest.Object, error) { return nil, nil },
+		})
+		require.NoError(t, err)
+		require.Len(t, head, 2)
+		got := map[string]bool{"syncs": head[1].Parts != nil, "orphans": head[1].Absent && !head[1].Cascades(), "deletes": head[1].Absent && head[1].Cascades()}
+		assert.True(t, got[c.want], "%s: %v", c.want, got)
+	}
 }
