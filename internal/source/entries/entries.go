@@ -51,6 +51,9 @@ func (s *Source) Register(f *pflag.FlagSet) {
 	if s.flags = f; f.Lookup("source") == nil {
 		f.StringArrayVar(s.standIns, "source", nil, "read a git or chart repository from elsewhere: URL=PATH_OR_URL (repeatable)")
 	}
+	if f.Lookup("selector") == nil {
+		f.StringArrayP("selector", "l", nil, "only the releases with these labels (repeatable)")
+	}
 	if s.options == nil {
 		return
 	}
