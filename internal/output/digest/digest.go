@@ -28,7 +28,7 @@ type Digest struct {
 
 // Of returns the digest of a release. Nothing in it tells of the content of the suppressed kinds.
 func Of(release plan.Release, suppressedKinds []string) Digest {
-	changes, onlyNames := foldNames(Changes(release, suppressedKinds), release)
+	changes, onlyNames := foldNames(Changes(withSuccessors(release), suppressedKinds), release)
 	summed := withoutSchemas(changes)
 	repeats := findRepeats(summed)
 	rest, onlyRepeats := foldRepeats(summed, repeats)

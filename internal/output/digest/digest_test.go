@@ -155,7 +155,7 @@ func TestChanges(t *testing.T) {
 func TestSuppressedContentIsNowhere(t *testing.T) {
 	var release plan.Release
 	for _, pod := range objects("Pod", "a", "b", "c") {
-		release.Changes = append(release.Changes, change(t, pod, "spec: {image: private-1}", "spec: {image: private-2}"))
+		release.Changes = append(release.Changes, change(t, pod, "spec: {image: private-1, host: private-1}", "spec: {image: private-2, host: private-2}"))
 	}
 	shown := digestOf(t, release)
 	require.Len(t, shown.Images, 1)

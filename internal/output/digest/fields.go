@@ -8,7 +8,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-// Fields names what changes in some objects that no other list tells, such as "env" or the key of a ConfigMap.
+// Fields names what changes in some objects that no other list tells, such as "args", "env[MODE]" or the key of a ConfigMap.
 type Fields struct {
 	Names   []string
 	Objects []plan.Object
@@ -23,7 +23,8 @@ func otherFields(changes []Change) []Fields {
 		}
 		var names []string
 		for _, difference := range fieldpath.Compare(change.Before, change.After) {
-			if name := fieldName(difference.Path); name != "" && !slices.Contains(names, name) {
+			// The lists of what is removed and added tell of a new name.
+			if name := fieldName(difference.Path); name != "" && difference.Path.String() != "metadata.name" && !slices.Contains(names, name) {
 				names = append(names, name)
 			}
 		}
@@ -51,13 +52,17 @@ func fieldName(path fieldpath.Path) string {
 	}
 	wrappers := []string{"spec", "template", "jobTemplate", "metadata", "containers", "initContainers", "data", "stringData"}
 	name := ""
-	for _, step := range path {
+	for i, step := range path {
 		if step.InList {
 			continue
 		}
-		if name = step.Key; !slices.Contains(wrappers, name) {
-			break
+		if name = step.Key; slices.Contains(wrappers, name) {
+			continue
 		}
+		if i+1 < len(path) && path[i+1].Name != "" {
+			return name + "[" + path[i+1].Name + "]"
+		}
+		break
 	}
 	return name
 }

@@ -25,17 +25,31 @@ type FindingKind struct {
 
 // Subject is the objects of one release that a finding is about. It has none if that is about the whole release.
 type Subject struct {
-	// Releases holds positions in the plan: several where the environments of a release have the same objects.
+	// Releases holds positions in the plan: several where they have the same objects.
 	Releases []int
 	Objects  []plan.Object
 }
 
-// Findings groups those of all releases: edits to the rules, blockers, warnings and notes, and of each those that are accepted last.
+// Findings groups the new ones of all releases: edits to the rules, blockers, warnings and notes, and of each those that are accepted last.
 func Findings(releases []plan.Release) []Finding {
+	return group(releases, func(_ plan.Release, finding plan.Finding) bool { return !finding.Existing })
+}
+
+// ExistingFindings groups those that the old side has too. Nobody misses such a note on a release that does not change.
+func ExistingFindings(releases []plan.Release) []Finding {
+	return group(releases, func(release plan.Release, finding plan.Finding) bool {
+		return finding.Existing && (finding.Severity != plan.Note || release.Status != plan.Unchanged)
+	})
+}
+
+func group(releases []plan.Release, wanted func(plan.Release, plan.Finding) bool) []Finding {
 	var groups []Finding
 	positions := map[FindingKind]int{}
 	for i, release := range releases {
 		for _, finding := range release.Findings {
+			if !wanted(release, finding) {
+				continue
+			}
 			kind := FindingKind{Severity: finding.Severity, Code: finding.Code, Message: finding.Message, Accepted: finding.Accepted}
 			if _, seen := positions[kind]; !seen {
 				positions[kind] = len(groups)
@@ -45,7 +59,7 @@ func Findings(releases []plan.Release) []Finding {
 		}
 	}
 	for i, group := range groups {
-		groups[i].Subjects, groups[i].Fixes = joinEnvironments(group.Subjects, releases), withoutRepeats(group.Fixes)
+		groups[i].Subjects, groups[i].Fixes = joinAlike(group.Subjects), withoutRepeats(group.Fixes)
 	}
 	slices.SortStableFunc(groups, func(a, b Finding) int { return a.position() - b.position() })
 	return groups
@@ -74,13 +88,10 @@ func (f *Finding) add(release int, finding plan.Finding) {
 	}
 }
 
-func joinEnvironments(subjects []Subject, releases []plan.Release) []Subject {
+func joinAlike(subjects []Subject) []Subject {
 	var joined []Subject
 	for _, subject := range subjects {
-		release := releases[subject.Releases[0]]
-		i := slices.IndexFunc(joined, func(other Subject) bool {
-			return areEnvironments(releases[other.Releases[0]], release) && slices.Equal(other.Objects, subject.Objects)
-		})
+		i := slices.IndexFunc(joined, func(other Subject) bool { return slices.Equal(other.Objects, subject.Objects) })
 		if i < 0 {
 			joined = append(joined, subject)
 		} else {

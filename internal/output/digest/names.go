@@ -84,7 +84,7 @@ func (r renamings) explain(before, after string) bool {
 	from = func(i, j int) bool {
 		for ; !failed[[2]int{i, j}]; i, j = i+1, j+1 {
 			for _, name := range r {
-				if name.before == name.after || !wordAt(before, i, name.before) || !wordAt(after, j, name.after) {
+				if name.before == name.after || !WordAt(before, i, name.before) || !WordAt(after, j, name.after) {
 					continue
 				}
 				next := [2]int{i + len(name.before), j + len(name.after)}
@@ -102,7 +102,8 @@ func (r renamings) explain(before, after string) bool {
 	return from(0, 0)
 }
 
-func wordAt(text string, start int, word string) bool {
+// WordAt reports whether the word starts at this place of the text, with no letter or digit before or after it.
+func WordAt(text string, start int, word string) bool {
 	inWord := func(i int) bool {
 		return 0 <= i && i < len(text) && (unicode.IsLetter(rune(text[i])) || unicode.IsDigit(rune(text[i])))
 	}

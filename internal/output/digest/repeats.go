@@ -70,7 +70,8 @@ func fieldChangeAt(path fieldpath.Path, before, after any) (FieldChange, bool) {
 		return FieldChange{}, false
 	}
 	isNestedKey := len(path) >= 2 && !path[len(path)-1].InList
-	if !isNestedKey || before == after {
+	// Images have a list of their own.
+	if !isNestedKey || before == after || path[len(path)-1].Key == "image" {
 		return FieldChange{}, false
 	}
 	key := path[len(path)-1].Key

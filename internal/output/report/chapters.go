@@ -1,20 +1,33 @@
 package report
 
 import (
+	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/output/digest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-// chapter is the digest of one release, or what several environments of one have in common.
+// chapter is the digest of one release, or of several that have something in common.
 type chapter struct {
-	releases []plan.Release
+	plan    plan.Plan
+	members []*member
 	// voice is the one that its topics were written in.
 	voice  voice
-	topics []topic
-	diffs  []*entry
+	topics []listing
+	diffs  []sharedDiff
+}
+
+// member is one release of a chapter.
+type member struct {
+	plan.Release
+	digest digest.Digest
+	voice  voice
+	diffs  []keyedDiff
+}
+
+func (m *member) place() string {
+	return fmt.Sprint(m.KubeContext, "/", m.Namespace, "/", placeOf(m.Release))
 }
 
 // narration says how a format tells the chapters.
@@ -26,57 +39,147 @@ type narration struct {
 	diffs func(plan.Release, digest.Digest) []*entry
 }
 
-// chapters tells of the releases that change. What the environments of a release share comes first, and only once.
-func (n narration) chapters(p plan.Plan, options Options) []chapter {
-	releases := p.Releases
-	if len(releases) > 1 {
-		releases = slices.DeleteFunc(slices.Clone(releases), func(r plan.Release) bool { return r.Status == plan.Unchanged })
+// story is all that is told of the releases of a plan.
+type story struct {
+	chapters []chapter
+	// asides has a sentence for each kind of release that has no chapter.
+	asides []string
+}
+
+// tell puts the releases that share a change into one chapter, which tells it once. The parents of Flux and Argo CD come
+// last, as what they deploy is what a reviewer looks for.
+func (n narration) tell(p plan.Plan, options Options) story {
+	releases, echoes := digest.WithoutEchoes(p.Releases)
+	var children, parents []*member
+	for _, release := range releases {
+		if release.Status == plan.Failed || release.Status == plan.Unchanged && len(p.Releases) > 1 {
+			continue
+		}
+		m := &member{Release: release, digest: digest.Of(release, options.Suppress)}
+		m.diffs = each(n.diffs(release, m.digest), keyed)
+		if digest.IsParent(release) {
+			parents = append(parents, m)
+		} else {
+			children = append(children, m)
+		}
 	}
-	var chapters []chapter
-	for _, environments := range digest.Environments(releases) {
-		namespacesDiffer := slices.ContainsFunc(environments, func(r plan.Release) bool { return r.Namespace != environments[0].Namespace })
-		var own []chapter
-		for _, release := range environments {
-			v, d := n.voice, digest.Of(release, options.Suppress)
-			if n.omitsNamespace || namespacesDiffer {
-				v.namespace = release.Namespace
+	members := slices.Concat(children, parents)
+	matchButForNames(members)
+	s := story{asides: n.asides(p, distinct(echoes))}
+	for _, group := range grouped(members) {
+		s.chapters = append(s.chapters, n.chapter(p, group))
+	}
+	return s
+}
+
+func (n narration) chapter(p plan.Plan, members []*member) chapter {
+	c := chapter{plan: p, members: members, voice: n.voice}
+	for _, m := range members {
+		if m.voice = n.voice; n.omitsNamespace || len(members) > 1 {
+			m.voice.namespace = m.Namespace
+		}
+	}
+	c.topics = c.listings(each(members, func(m *member) []topic { return m.voice.topics(m.Release, m.digest) }))
+	c.diffs = c.sharedDiffs()
+	return c
+}
+
+// grouped puts two releases into one group if they are environments of one, or share an image, a repeat or a hunk.
+func grouped(members []*member) (groups [][]*member) {
+	// leader leads from each member to an earlier one of its group, or to itself.
+	leader, firstWith := make([]int, len(members)), map[any]int{}
+	leaderOf := func(i int) int {
+		for leader[i] != i {
+			i = leader[i]
+		}
+		return i
+	}
+	for i, m := range members {
+		leader[i] = i
+		for _, trait := range m.traits() {
+			if first, found := firstWith[trait]; found {
+				a, b := leaderOf(first), leaderOf(i)
+				leader[max(a, b)] = min(a, b)
+			} else {
+				firstWith[trait] = i
 			}
-			own = append(own, chapter{releases: []plan.Release{release}, voice: v, topics: v.topics(release, d), diffs: n.diffs(release, d)})
-		}
-		for _, c := range shareAmong(own) {
-			if c.topics = slices.DeleteFunc(c.topics, topic.isEmpty); len(c.topics)+len(c.diffs) > 0 {
-				chapters = append(chapters, c)
-			}
 		}
 	}
-	return chapters
+	positions := map[int]int{}
+	for i, m := range members {
+		if leaderOf(i) == i {
+			positions[i], groups = len(groups), append(groups, nil)
+		}
+		groups[positions[leaderOf(i)]] = append(groups[positions[leaderOf(i)]], m)
+	}
+	return groups
 }
 
-func (c chapter) names(p plan.Plan, quote func(string) string) string {
-	return strings.Join(each(c.releases, func(release plan.Release) string { return quote(qualifiedName(p, release)) }), " and ")
-}
-
-// overview has a line for each release of several that changes, and one for all the others.
-func (v voice) overview(p plan.Plan) []string {
-	var lines []string
-	for _, release := range p.Releases {
-		if len(p.Releases) > 1 && release.Status != plan.Unchanged {
-			lines = append(lines, v.releaseSubject(qualifiedName(p, release), release)+": "+tallyOf(release).String())
+func (m *member) traits() []any {
+	traits := []any{kinOf(m.Release)}
+	for _, image := range m.digest.Images {
+		// That two releases start to use busybox makes them no kin.
+		if image.Before != "" {
+			traits = append(traits, image.ImageChange)
 		}
 	}
-	return append(lines, v.quietReleases(p)...)
-}
-
-// quietReleases tells in a line each of the releases that are unchanged, and of those that were not even rendered.
-func (v voice) quietReleases(p plan.Plan) []string {
-	var unchanged, lines []string
-	for _, release := range p.Releases {
-		if release.Status == plan.Unchanged && !release.SameInputs {
-			unchanged = append(unchanged, qualifiedName(p, release))
+	for _, repeat := range m.digest.Repeats {
+		traits = append(traits, repeat.FieldChange)
+	}
+	for _, d := range m.diffs {
+		for _, key := range d.keys {
+			traits = append(traits, key)
 		}
 	}
+	return traits
+}
+
+func releasesOf(members []*member) []plan.Release {
+	return each(members, func(m *member) plan.Release { return m.Release })
+}
+
+// heading names the releases, and their change of chart if they share one. Many are counted there, and named in a
+// sentence of their own.
+func (c chapter) heading(v voice) (title, names string) {
+	const mostInHeading, most = 3, 50
+	releases := releasesOf(c.members)
+	if title = v.who(c.plan, releases, most); len(distinct(each(releases, kinOf))) > mostInHeading {
+		title, names = count(len(releases), "release"), title
+	}
+	if chart := chartOf(releases, v.code); chart != "" && chartChange(releases[0]) != "" {
+		title += ", " + chart
+	}
+	return title, names
+}
+
+// onlyIn ends a line that only some of the chapter's releases have. It names them without what all have in common.
+func (c chapter) onlyIn(v voice, positions []int) string {
+	if len(positions) == len(c.members) {
+		return ""
+	}
+	all := releasesOf(c.members)
+	sameNamespace := len(distinct(each(all, func(r plan.Release) string { return r.Namespace }))) == 1
+	samePlace := len(distinct(each(all, func(r plan.Release) string { return r.KubeContext + "/" + placeOf(r) }))) == 1
+	return " — " + v.who(c.plan, each(positions, func(i int) plan.Release {
+		release := all[i]
+		if sameNamespace {
+			release.Namespace = ""
+		}
+		if samePlace {
+			release.KubeContext, release.Target, release.Environment = "", "", ""
+		}
+		return release
+	}), 6)
+}
+
+// asides tells of the parents that only pass a change on, of the releases that are unchanged, and of those that were not even rendered.
+func (v voice) asides(p plan.Plan, echoes []plan.Object) (lines []string) {
+	if len(echoes) > 0 {
+		lines = append(lines, "Declared in "+v.objects(echoes, 3)+", where nothing else changes.")
+	}
+	unchanged := slices.DeleteFunc(slices.Clone(p.Releases), func(r plan.Release) bool { return r.Status != plan.Unchanged || r.SameInputs })
 	if len(unchanged) > 0 && len(p.Releases) > 1 {
-		lines = append(lines, count(len(unchanged), "release")+" unchanged: "+v.codes(unchanged, 5)+".")
+		lines = append(lines, count(len(unchanged), "release")+" unchanged: "+v.who(p, unchanged, 3)+".")
 	}
 	if same := tallyOf(p.Releases...).sameInputs; same > 0 {
 		lines = append(lines, notRendered(same))

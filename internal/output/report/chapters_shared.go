@@ -2,67 +2,192 @@ package report
 
 import (
 	"cmp"
-	"maps"
+	"fmt"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/helm-diff2/helm-diff2/internal/output/digest"
+	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-// shareAmong deals the lines and hunks of a release's environments out to one chapter for each set of environments
-// that has them, the largest sets first.
-func shareAmong(environments []chapter) []chapter {
-	if len(environments) == 1 {
-		return environments
-	}
-	holders := map[string][]int{}
-	for i, c := range environments {
-		c.keeping(func(key string) bool { holders[key] = append(holders[key], i); return false })
-	}
-	sets := slices.SortedFunc(maps.Values(holders), func(a, b []int) int { return cmp.Or(len(b)-len(a), slices.Compare(a, b)) })
-	var chapters []chapter
-	for _, set := range slices.CompactFunc(sets, slices.Equal) {
-		shared := environments[set[0]].keeping(func(key string) bool { return slices.Equal(holders[key], set) })
-		shared.releases = nil
-		for _, i := range set {
-			shared.releases = append(shared.releases, environments[i].releases...)
-		}
-		// Each environment has its own causes.
-		for _, e := range shared.diffs {
-			if len(set) > 1 {
-				e.Cause = ""
-			}
-		}
-		chapters = append(chapters, shared)
-	}
-	return chapters
+// hunkKey is the same for two hunks that make the same change.
+type hunkKey struct {
+	action plan.Action
+	text   string
+	// repeat counts the hunks of one object that have the same text.
+	repeat int
+	// onlyImages marks the change of an image, which is the same wherever it stands.
+	onlyImages bool
+	// butForNames says that the text is without the release's name and namespace.
+	butForNames bool
 }
 
-// keeping returns the chapter with the lines and hunks that pass the test. It gives each a key of its own, which is
-// the same in another environment that has the like.
-func (c chapter) keeping(test func(key string) bool) chapter {
-	seen := map[string]int{}
-	fails := func(words ...string) bool {
-		key := strings.Join(words, "\x00")
-		seen[key]++
-		return !test(key + "\x00" + strconv.Itoa(seen[key]))
+// keyedDiff has a key for each hunk of an entry, or a single one if that has no hunks.
+type keyedDiff struct {
+	*entry
+	keys []hunkKey
+}
+
+func keyed(e *entry) keyedDiff {
+	if len(e.hunks) == 0 {
+		return keyedDiff{e, []hunkKey{{action: e.Action, text: e.Object.String()}}}
 	}
-	kept := chapter{releases: c.releases, voice: c.voice}
-	for _, t := range c.topics {
-		lineFails := func(line string) bool { return fails(t.title, line) }
-		t.lines = slices.DeleteFunc(slices.Clone(t.lines), lineFails)
-		// A title counts its folded lines, so they stay together.
-		if len(t.folded) > 0 && lineFails(strings.Join(t.folded, "\n")) {
-			t.folded = nil
+	d, places, seen := keyedDiff{entry: e}, placesOf(e.lines), map[string]int{}
+	for _, h := range e.hunks {
+		key := hunkKey{action: e.Action}
+		if key.text, key.onlyImages = e.changesIn(h, places); !key.onlyImages {
+			key.repeat = seen[key.text]
+			seen[key.text]++
 		}
-		kept.topics = append(kept.topics, t)
+		d.keys = append(d.keys, key)
 	}
-	for _, e := range c.diffs {
-		left, name := *e, string(e.Action)+" "+c.voice.object(e.Object)
-		left.hunks = slices.DeleteFunc(slices.Clone(e.hunks), func(h hunk) bool { return fails(name, e.changesIn(h)) })
-		hasNoDiff := len(e.hunks) == 0
-		if len(left.hunks) > 0 || hasNoDiff && !fails(name) {
-			kept.diffs = append(kept.diffs, &left)
+	return d
+}
+
+// matchButForNames gives the hunks that no other release has a second chance, without the names of their own.
+func matchButForNames(members []*member) {
+	if len(members) == 1 {
+		return
+	}
+	holders := holdersOf(members)
+	for _, m := range members {
+		for _, d := range m.diffs {
+			for i, key := range d.keys {
+				if key.onlyImages || holders[key].releases() > 1 {
+					continue
+				}
+				d.keys[i].text = replaceWord(replaceWord(key.text, m.Name, "\x00"), m.Namespace, "\x01")
+				d.keys[i].butForNames = d.keys[i].text != key.text
+			}
 		}
 	}
-	return kept
+}
+
+// replaceWord replaces the word wherever no letter or digit stands next to it.
+func replaceWord(text, word, with string) string {
+	if word == "" {
+		return text
+	}
+	var replaced strings.Builder
+	for start := 0; ; {
+		i := strings.Index(text[start:], word)
+		if i < 0 {
+			return replaced.String() + text[start:]
+		}
+		replaced.WriteString(text[start : start+i])
+		if digest.WordAt(text, start+i, word) {
+			replaced.WriteString(with)
+		} else {
+			replaced.WriteString(word)
+		}
+		start += i + len(word)
+	}
+}
+
+// holder is an object that has a hunk: the position of its release, and that of its diff there.
+type holder struct{ member, diff int }
+
+type holders []holder
+
+func (h holders) members() []int {
+	return slices.Compact(each(h, func(one holder) int { return one.member }))
+}
+
+func (h holders) releases() int { return len(h.members()) }
+
+func holdersOf(members []*member) map[hunkKey]holders {
+	all := map[hunkKey]holders{}
+	for i, m := range members {
+		for j, d := range m.diffs {
+			for _, key := range distinct(d.keys) {
+				all[key] = append(all[key], holder{i, j})
+			}
+		}
+	}
+	return all
+}
+
+// sharedDiff is some hunks of one object, which stand for those of all its holders.
+type sharedDiff struct {
+	*entry
+	// objects are named as their chapter names them. members are the positions of their releases.
+	objects []plan.Object
+	members []int
+	// onlyImages says that the list of images tells as much.
+	onlyImages, butForNames bool
+}
+
+// sharedDiffs deals the hunks out to one diff for each set of objects that has them, the most important first.
+func (c chapter) sharedDiffs() (diffs []sharedDiff) {
+	all := holdersOf(c.members)
+	for i, m := range c.members {
+		for j, d := range m.diffs {
+			positions, told := map[string]int{}, map[hunkKey]bool{}
+			for n, key := range d.keys {
+				set := all[key]
+				// Two objects of one release are easier to read each by itself.
+				if set.releases() == 1 && len(set) < digest.ManyObjects {
+					set = holders{{i, j}}
+				}
+				if set[0] != (holder{i, j}) || told[key] && len(set) > 1 {
+					continue
+				}
+				told[key] = true
+				id := fmt.Sprint(set)
+				if _, seen := positions[id]; !seen {
+					positions[id], diffs = len(diffs), append(diffs, c.newSharedDiff(d.entry, set))
+				}
+				shared := &diffs[positions[id]]
+				shared.onlyImages = shared.onlyImages && key.onlyImages
+				shared.butForNames = shared.butForNames || key.butForNames && set.releases() > 1
+				if len(d.hunks) > 0 {
+					shared.hunks = append(shared.hunks, d.shownPart(d.hunks[n], key.onlyImages && len(set) > 1))
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(diffs, func(a, b sharedDiff) int {
+		first, _ := a.importance()
+		second, _ := b.importance()
+		return cmp.Compare(first, second)
+	})
+	return diffs
+}
+
+func (c chapter) newSharedDiff(first *entry, set holders) sharedDiff {
+	shared := sharedDiff{entry: new(*first), members: set.members(), onlyImages: true}
+	shared.hunks = nil
+	for _, h := range set {
+		m := c.members[h.member]
+		e := m.diffs[h.diff]
+		shared.objects, shared.Hook = append(shared.objects, m.voice.local(e.Object)), shared.Hook && e.Hook
+		if e.Cause != first.Cause {
+			shared.Cause = ""
+		}
+	}
+	if shared.objects = distinct(shared.objects); first.RenamedTo != nil {
+		shared.RenamedTo = new(c.members[set[0].member].voice.local(*first.RenamedTo))
+	}
+	shared.Object = shared.objects[0]
+	return shared
+}
+
+// title names the first few objects, and their releases unless all of the chapter have them.
+func (d sharedDiff) title(c chapter, v voice) string {
+	text := d.titleFor(v, v.objects(d.objects, mostInLine))
+	if d.onlySchema {
+		text += ": its schema"
+	}
+	if d.butForNames {
+		text += ", each with its own release's name and namespace"
+	}
+	return text + c.onlyIn(v, d.members)
+}
+
+// others names the objects that the title has no room for.
+func (d sharedDiff) others(v voice) string {
+	if len(d.objects) <= mostInLine || d.onlyImages {
+		return ""
+	}
+	return "Also " + v.objects(d.objects[mostInLine:], 100) + "."
 }

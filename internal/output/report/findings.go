@@ -31,6 +31,9 @@ func Remarks(p plan.Plan, options Options, findings bool) []byte {
 	}
 	if findings {
 		options.writeFindings(&out, releases...)
+		if line := options.terminalVoice().notNew(releases); line != "" {
+			fmt.Fprintf(&out, "%s; see %s.\n", line, elsewhere)
+		}
 	}
 	return out.Bytes()
 }
@@ -41,7 +44,7 @@ func (options Options) appended(release plan.Release) (following, rest plan.Rele
 	following, rest = release, release
 	following.Findings, rest.Findings = nil, nil
 	for _, finding := range release.Findings {
-		if options.Findings && finding.Severity != plan.Note && release.Status != plan.Unchanged {
+		if options.Findings && finding.Severity != plan.Note && !finding.Existing && release.Status != plan.Unchanged {
 			following.Findings = append(following.Findings, finding)
 		} else {
 			rest.Findings = append(rest.Findings, finding)
@@ -69,7 +72,7 @@ func (options Options) writeFindings(out *bytes.Buffer, releases ...plan.Release
 }
 
 func (options Options) subjects(releases []plan.Release, subject digest.Subject) []string {
-	release := "release " + strings.Join(each(subject.Releases, func(i int) string { return releaseName(releases[i]) }), " and ")
+	release := "release " + joined(each(subject.Releases, func(i int) string { return releaseName(releases[i]) }))
 	switch {
 	case len(subject.Objects) == 0:
 		return []string{release}

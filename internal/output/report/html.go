@@ -21,7 +21,10 @@ type page struct {
 	Subject, Summary template.HTML
 	Errors           []pageError
 	Findings, Notes  []pageFinding
-	// Overview has a line for each release of several.
+	// NotNew is the line above the findings that the old side has too.
+	NotNew   template.HTML
+	Existing []pageFinding
+	// Overview has a line for the releases that fare alike.
 	Overview []template.HTML
 	Chapters []pageChapter
 	Releases []pageRelease
@@ -39,8 +42,8 @@ type pageFinding struct {
 }
 
 type pageChapter struct {
-	Names  template.HTML
-	Topics []pageTopic
+	Title, Names template.HTML
+	Topics       []pageTopic
 }
 
 type pageTopic struct {

@@ -22,9 +22,12 @@ func pageDigest(p plan.Plan, options Options) (page, map[pageKey]bool) {
 		}
 		return nil
 	}}
+	s := n.tell(p, options)
 	data := page{
-		Status: p.Status(), Title: verdict(p), Verdict: verdictWords(p.Status()),
-		Subject: markup(n.planSubject(p)), Summary: markup(n.planSummary(p)), Overview: markups(n.overview(p)),
+		Status: p.Status(), Title: verdict(p), Verdict: verdictWords(p.Status()), Subject: markup(n.planSubject(p) + n.impact(p)),
+		Summary: markup(strings.Join(append([]string{n.planSummary(p)}, n.preface(p)...), " ")), Overview: markups(n.overview(p, s)),
+		NotNew:   markup(n.notNew(p.Releases)),
+		Existing: each(digest.ExistingFindings(p.Releases), func(finding digest.Finding) pageFinding { return n.pageFinding(p, finding) }),
 	}
 	for _, release := range p.Releases {
 		if release.Status == plan.Failed {
@@ -38,15 +41,18 @@ func pageDigest(p plan.Plan, options Options) (page, map[pageKey]bool) {
 			data.Findings = append(data.Findings, n.pageFinding(p, finding))
 		}
 	}
-	for _, c := range n.chapters(p, options) {
+	for _, c := range s.chapters {
 		var shown pageChapter
 		if len(p.Releases) > 1 {
-			shown.Names = markup(c.names(p, n.code))
+			title, names := c.heading(n.voice)
+			shown.Title, shown.Names = markup(title), markup(names)
 		}
 		for _, t := range c.topics {
-			shown.Topics = append(shown.Topics, pageTopic{Title: t.title, More: t.foldTitle(), Lines: markups(t.lines), Folded: markups(t.folded)})
+			shown.Topics = append(shown.Topics, pageTopic{Title: t.title, More: t.foldTitle, Lines: markups(t.lines), Folded: markups(t.folded)})
 		}
-		data.Chapters = append(data.Chapters, shown)
+		if len(shown.Topics) > 0 {
+			data.Chapters = append(data.Chapters, shown)
+		}
 	}
 	return data, told
 }

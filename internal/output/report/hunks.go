@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -18,18 +17,13 @@ const (
 // hunk is a range of an entry's lines: changes that are close together, and their context.
 type hunk struct{ start, end int }
 
-// shownDiffs returns the entries that have something to show, with their hunks, the most important first.
+// shownDiffs returns the entries that have something to show, with their hunks.
 func shownDiffs(changes []digest.Change, options Options) []*entry {
 	all := slices.DeleteFunc(reviewed(changes), func(e *entry) bool { return e.verb == verbOrphan })
 	compare(all, options, true)
 	for _, e := range all {
 		e.cutHunks(options)
 	}
-	slices.SortStableFunc(all, func(a, b *entry) int {
-		first, _ := a.importance()
-		second, _ := b.importance()
-		return cmp.Compare(first, second)
-	})
 	return all
 }
 
@@ -57,8 +51,10 @@ func verbOf(change digest.Change) verb {
 }
 
 // title reads "change" or "remove", and then the object.
-func (e *entry) title(v voice) string {
-	text := string(e.Action) + " " + v.object(e.Object)
+func (e *entry) title(v voice) string { return e.titleFor(v, v.object(e.Object)) }
+
+func (e *entry) titleFor(v voice, objects string) string {
+	text := string(e.Action) + " " + objects
 	if e.RenamedTo != nil && *e.RenamedTo != e.Object {
 		text += " and add " + v.object(*e.RenamedTo)
 	}
@@ -110,32 +106,37 @@ func (e *entry) show(line func(position int), gap func()) {
 	}
 }
 
-// changesIn spells where a hunk is and what it changes, without its context.
-func (e *entry) changesIn(h hunk) string {
-	text := []string{e.placeOf(h)}
-	for _, line := range e.lines[h.start:h.end] {
-		if line.Op != diff.Same {
-			text = append(text, string(line.Op)+line.Text)
+// changesIn spells what a hunk changes and where, without its context. An image needs no place.
+func (e *entry) changesIn(h hunk, places []*place) (text string, onlyImages bool) {
+	var placed, images []string
+	for i := h.start; i < h.end; i++ {
+		line := e.lines[i]
+		if line.Op == diff.Same {
+			continue
+		}
+		placed = append(placed, places[i].identity(), string(line.Op)+line.Text)
+		if image, isImage := strings.CutPrefix(strings.TrimLeft(line.Text, " -"), "image: "); isImage {
+			images = append(images, string(line.Op)+strings.Trim(image, `"' `))
 		}
 	}
-	return strings.Join(text, "\n")
+	if 2*len(images) == len(placed) {
+		return strings.Join(distinct(images), "\n"), true
+	}
+	return strings.Join(placed, "\n"), false
 }
 
-// placeOf reads off the indentation which keys lead to a hunk's first change, as in "spec.template.spec.volumes".
-func (e *entry) placeOf(h hunk) string {
-	first := h.start + max(0, slices.IndexFunc(e.lines[h.start:h.end], func(line diff.Line) bool { return line.Op != diff.Same }))
-	// The dash of a list's item may stand right below the list's key.
-	indentOf := func(text string) int { return len(text) - len(strings.TrimLeft(text, " -")) }
-	var keys []string
-	indent := indentOf(e.lines[first].Text)
-	for i := first - 1; i >= 0 && indent > 0; i-- {
-		text := e.lines[i].Text
-		key, value, isKey := strings.Cut(strings.TrimSpace(text[indentOf(text):])+" ", ": ")
-		opens := isKey && strings.Trim(value, "|>+- ") == "" && !strings.HasPrefix(key, "#")
-		if opens && indentOf(text) < indent {
-			keys, indent = append(keys, key), indentOf(text)
-		}
+// shownPart returns the hunk, or only its changes.
+func (e *entry) shownPart(h hunk, withoutContext bool) hunk {
+	for withoutContext && e.lines[h.start].Op == diff.Same {
+		h.start++
 	}
-	slices.Reverse(keys)
-	return clip(strings.Join(keys, "."), maxInline)
+	for withoutContext && e.lines[h.end-1].Op == diff.Same {
+		h.end--
+	}
+	return h
+}
+
+// firstChange returns the position of a hunk's first line that differs.
+func (e *entry) firstChange(h hunk) int {
+	return h.start + max(0, slices.IndexFunc(e.lines[h.start:h.end], func(line diff.Line) bool { return line.Op != diff.Same }))
 }

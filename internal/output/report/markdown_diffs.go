@@ -13,9 +13,25 @@ const (
 	// A diff that must shrink is cut to about this size, so that one large object crowds out no other.
 	shortDiff = 3000
 	maxLine   = 500
+	// With no more lines than this, the diffs of a comment are not folded.
+	mostUnfolded = 30
 )
 
-func markdownDiffs(c *comment, parent *section, ch chapter) {
+// fewLines reports whether all diffs together are so short that they are best read at once. Those of images do not count,
+// as their list has told them.
+func fewLines(chapters []chapter) bool {
+	lines := 0
+	for _, c := range chapters {
+		for _, d := range c.diffs {
+			if !d.onlyImages {
+				d.show(func(int) { lines++ }, func() { lines++ })
+			}
+		}
+	}
+	return lines <= mostUnfolded
+}
+
+func markdownDiffs(c *comment, parent *section, ch chapter, unfolds bool) {
 	in := &section{parent: parent, text: "\n**Diffs**\n"}
 	inSummary := ch.voice
 	inSummary.code = codeTag
@@ -24,15 +40,19 @@ func markdownDiffs(c *comment, parent *section, ch chapter) {
 		e.show(func(i int) {
 			lines = append(lines, string(e.lines[i].Op)+" "+oneLine(clip(e.lines[i].Text, maxLine))+"\n")
 		}, func() { lines = append(lines, "@@ … @@\n") })
-		title := e.title(inSummary)
-		if e.onlySchema {
-			title += ": its schema"
+		title, others := e.title(ch, inSummary), e.others(ch.voice)
+		if others != "" {
+			others = "\n" + others + "\n"
 		}
 		folded := func(lines []string, which, after string) string {
 			if e.Suppressed || e.emptied {
 				return details(title, "Its content is suppressed.\n")
 			}
-			return details(title+which, fenced("diff", strings.Join(lines, ""), "")+after)
+			block := details(title+which, fenced("diff", strings.Join(lines, ""), "")+after+others)
+			if unfolds && !e.onlyImages {
+				return strings.Replace(block, "<details>", "<details open>", 1)
+			}
+			return block
 		}
 		rank, noun := e.importance()
 		p := c.add(in, rank, noun, folded(lines, "", ""))

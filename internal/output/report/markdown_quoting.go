@@ -67,7 +67,7 @@ func prose(message string) string {
 	var parts, run []string
 	flush := func() {
 		if text := strings.Join(run, " "); text != "" {
-			bare := strings.TrimRight(text, ".,:;")
+			bare := strings.TrimSuffix(strings.TrimRight(text, ".,:;"), "?)")
 			parts, run = append(parts, code(cmp.Or(bare, text))+text[len(cmp.Or(bare, text)):]), nil
 		}
 	}

@@ -137,7 +137,8 @@ func TestItAlwaysFits(t *testing.T) {
 	var releases []plan.Release
 	for i := range 50 {
 		releases = append(releases, plan.Release{Name: fmt.Sprint("r", i), Status: plan.Changed, Changes: []plan.Change{
-			changed("apiextensions.k8s.io/v1", "CustomResourceDefinition", "a", large("a"), large("b")), changed("apps/v1", "Deployment", "b", large("a"), large("b")),
+			changed("apiextensions.k8s.io/v1", "CustomResourceDefinition", "a", large("a"), large(fmt.Sprint("b", i))),
+			changed("apps/v1", "Deployment", "b", large("a"), large(fmt.Sprint("b", i))),
 		}})
 	}
 	releases[49].Status, releases[49].Findings = plan.Blocked, []plan.Finding{{Code: plan.NotOwned, Severity: plan.Blocker, Message: "The last word."}}

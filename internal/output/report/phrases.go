@@ -5,25 +5,30 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/helm-diff2/helm-diff2/internal/output/digest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-// releaseName has no namespace for the failure of a whole list.
 func releaseName(release plan.Release) string {
+	if place := placeOf(release); place != "" {
+		return nameAndKind(release) + " (" + place + ")"
+	}
+	return nameAndKind(release)
+}
+
+// nameAndKind has no namespace for the failure of a whole list.
+func nameAndKind(release plan.Release) string {
 	name := strings.TrimPrefix(release.Namespace+"/"+release.Name, "/")
 	// It often has the name of the HelmRelease that it holds.
-	if release.DeclaredBy != nil && release.DeclaredBy.Kind == "Kustomization" {
+	if release.Declarer().Kind == "Kustomization" {
 		name += " (Kustomization)"
-	}
-	if place := placeOf(release); place != "" {
-		name += " (" + place + ")"
 	}
 	return name
 }
 
-// placeOf reads "clusters/prod.yaml, blue": the target and the environment, as far as the release has them.
+// placeOf reads "clusters/prod.yaml, blue": the target and the environment, as far as the release has them and they differ.
 func placeOf(release plan.Release) string {
-	return strings.Join(slices.DeleteFunc([]string{release.Target, release.Environment}, func(name string) bool { return name == "" }), ", ")
+	return strings.Join(slices.Compact(slices.DeleteFunc([]string{release.Target, release.Environment}, func(name string) bool { return name == "" })), ", ")
 }
 
 // withoutSolePlace leaves the releases their targets and their environments only where those tell them apart.
@@ -56,12 +61,17 @@ func count(number int, noun string) string {
 
 // qualifiedName names the cluster too, where a plan spans several.
 func qualifiedName(p plan.Plan, release plan.Release) string {
-	if release.KubeContext != "" && slices.ContainsFunc(p.Releases, func(other plan.Release) bool {
-		return other.KubeContext != "" && other.KubeContext != release.KubeContext
-	}) {
-		return release.KubeContext + "/" + releaseName(release)
+	return contextOf(p, release) + releaseName(release)
+}
+
+// contextOf is empty too where the release's target or environment has the same name.
+func contextOf(p plan.Plan, release plan.Release) string {
+	context := release.KubeContext
+	isNamed := slices.Contains([]string{"", release.Target, release.Environment}, context)
+	if isNamed || !slices.ContainsFunc(p.Releases, func(other plan.Release) bool { return other.KubeContext != "" && other.KubeContext != context }) {
+		return ""
 	}
-	return releaseName(release)
+	return context + "/"
 }
 
 func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
@@ -115,6 +125,36 @@ func (v voice) planSummary(p plan.Plan) string {
 		return v.strong("The run failed") + ", so this is not the whole plan. " + summary
 	}
 	return summary
+}
+
+// impact ends the title. A plan that was saved by an earlier release has none.
+func (v voice) impact(p plan.Plan) string {
+	if impact := p.Impact(); impact != "" && len(p.Releases) > 0 {
+		return " · impact: " + v.code(string(impact))
+	}
+	return ""
+}
+
+// preface has the sentences that follow the counts: why a person must look, and what the plan does not cover.
+func (v voice) preface(p plan.Plan) (sentences []string) {
+	// An error, a blocker or a warning is reason enough, and comes next.
+	isPlain := p.Status() == plan.Failed
+	for _, finding := range digest.Findings(p.Releases) {
+		isPlain = isPlain || finding.Severity != plan.Note && !finding.Accepted
+		if finding.Code == plan.OtherResources {
+			sentences = append(sentences, v.prose(finding.Message))
+		}
+	}
+	toReview := slices.DeleteFunc(slices.Clone(p.Releases), func(r plan.Release) bool { return r.Impact != plan.ImpactReview || r.ImpactReason == "" })
+	if isPlain || len(toReview) == 0 {
+		return sentences
+	}
+	// A parent's reason is mostly that it declares something else.
+	release, lead := toReview[max(0, slices.IndexFunc(toReview, func(r plan.Release) bool { return !digest.IsParent(r) }))], "Why review"
+	if len(p.Releases) > 1 {
+		lead += " " + v.code(qualifiedName(p, release))
+	}
+	return append([]string{lead + ": " + v.prose(strings.TrimSuffix(release.ImpactReason, ".")+".")}, sentences...)
 }
 
 func notRendered(releases int) string {

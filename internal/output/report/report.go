@@ -19,6 +19,8 @@ type Options struct {
 	Context int
 	// Color is for a terminal or its like. Words also marks the changed words within a line.
 	Color, Words bool
+	// Terminal says that the report goes to one, where only its end stays in view.
+	Terminal bool
 	// Width is that of the terminal, at which the review wraps its sentences. 0 wraps none.
 	Width int
 	// Suppress lists the kinds whose content is left out, and SuppressLines matches lines to leave out.

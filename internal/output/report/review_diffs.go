@@ -1,27 +1,12 @@
 package report
 
-import (
-	"cmp"
+import "cmp"
 
-	"github.com/helm-diff2/helm-diff2/internal/output/digest"
-)
-
-// repeatedHunks finds those that stand in many places. Each has the object that has shown it, once one has.
-func repeatedHunks(all []*entry) map[string]*entry {
-	repeated, counts := map[string]*entry{}, map[string]int{}
-	for _, e := range all {
-		for _, h := range e.hunks {
-			key := e.changesIn(h)
-			if counts[key]++; e.verb == verbModify && counts[key] >= digest.ManyObjects {
-				repeated[key] = nil
-			}
-		}
+func (r review) diff(c chapter, e sharedDiff) {
+	r.WriteString("\n" + r.paint(e.style().color, e.title(c, c.voice)) + "\n")
+	if others := e.others(c.voice); others != "" {
+		r.wrapped("  ", others)
 	}
-	return repeated
-}
-
-func (r review) diff(v voice, e *entry, repeated map[string]*entry) {
-	r.WriteString("\n" + r.paint(e.style().color, e.title(v)) + "\n")
 	switch {
 	case e.Suppressed || e.emptied:
 		r.WriteString("  Its content is suppressed.\n")
@@ -32,38 +17,17 @@ func (r review) diff(v voice, e *entry, repeated map[string]*entry) {
 	if r.Words {
 		words = changedWords(e.lines)
 	}
-	var told []string
-	times := map[string]int{}
+	places := placesOf(e.lines)
 	for _, h := range e.hunks {
-		key := e.changesIn(h)
-		first, isRepeated := repeated[key]
-		if first != nil {
-			where := oneLine(cmp.Or(e.placeOf(h), "…")) + " @@ the same as above"
-			if first != e {
-				where += ", in " + v.object(first.Object)
-			}
-			if times[where]++; times[where] == 1 {
-				told = append(told, where)
-			}
-			continue
+		// An image that many objects share stands in another place in each.
+		if h.start > 0 && (!e.onlyImages || len(e.objects) == 1) {
+			r.WriteString(r.paint(faint, "@@ "+oneLine(cmp.Or(clip(places[e.firstChange(h)].keys(), maxInline), "…"))+" @@") + "\n")
 		}
-		if isRepeated {
-			repeated[key] = e
-		}
-		r.hunk(e, h, words)
-	}
-	for _, where := range told {
-		if times[where] > 1 {
-			where += " (" + count(times[where], "time") + ")"
-		}
-		r.WriteString(r.paint(faint, "@@ "+where) + "\n")
+		r.hunk(e.entry, h, words)
 	}
 }
 
 func (r review) hunk(e *entry, h hunk, words map[int][]span) {
-	if h.start > 0 {
-		r.WriteString(r.paint(faint, "@@ "+oneLine(cmp.Or(e.placeOf(h), "…"))+" @@") + "\n")
-	}
 	for i := h.start; i < h.end; i++ {
 		line := e.lines[i]
 		text := oneLine(clip(line.Text, maxLine))

@@ -115,8 +115,6 @@ func TestWhatEnvironmentsShareIsToldOnce(t *testing.T) {
 		assert.Equal(t, 1, strings.Count(text, "+ a: new-line"), text)
 		assert.Regexp(t, `(?s)staging/web \(staging\).? and .?prod/web \(prod\).*new-line.*prod/web \(prod\).*replicas: 5`, text)
 	}
-	p.Releases[1].Name = "other"
-	assert.Equal(t, 2, strings.Count(render(t, "review", p, Options{}), "+ a: new-line"), "two releases are not one")
 }
 
 func TestAFirstInstallsAccessIsFolded(t *testing.T) {
@@ -158,7 +156,7 @@ func TestTheReviewTellsARepeatedHunkOnce(t *testing.T) {
 	}
 	text := render(t, "review", plan.New(changing("web", changes...)), Options{})
 	assert.Equal(t, 1, strings.Count(text, "--fresh"))
-	assert.Equal(t, 2, strings.Count(text, "@@ spec.args @@ the same as above, in Deployment a\n"))
+	assert.Contains(t, text, "change Deployment a, b, c\n")
 	assert.Contains(t, text, "Deployment a, b, c: args")
 }
 

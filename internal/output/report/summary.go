@@ -2,12 +2,13 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-// tally counts the changes and findings of one release or of many.
+// tally counts the changes and the new findings of one release or of many.
 type tally struct {
 	// mayBeEncrypted says that one of the undeployed is an entry, which changes with its ciphertext too.
 	mayBeEncrypted bool
@@ -21,6 +22,8 @@ type tally struct {
 	onlyLineEndsDiffer    int
 	// undeployed counts the releases that have something to do although no object changes.
 	undeployed int
+	// unknown counts those that change, and cannot be rendered yet.
+	unknown int
 }
 
 func tallyOf(releases ...plan.Release) tally {
@@ -34,6 +37,9 @@ func tallyOf(releases ...plan.Release) tally {
 			}
 		}
 		for _, finding := range release.Findings {
+			if finding.Existing {
+				continue
+			}
 			if t.severities[finding.Severity]++; finding.Accepted {
 				t.accepted[finding.Severity]++
 			}
@@ -44,7 +50,11 @@ func tallyOf(releases ...plan.Release) tally {
 		if release.SameInputs {
 			t.sameInputs++
 		}
-		if release.Status == plan.Changed && len(release.Changes) == 0 && release.Operation != plan.Uninstall {
+		switch {
+		case release.Status != plan.Changed || len(release.Changes) > 0 || release.Operation == plan.Uninstall:
+		case release.To == nil && slices.ContainsFunc(release.Findings, func(f plan.Finding) bool { return f.Code == plan.NotChecked }):
+			t.unknown++
+		default:
 			t.undeployed++
 			t.mayBeEncrypted = t.mayBeEncrypted || release.DeclaredBy != nil
 		}
@@ -70,7 +80,7 @@ func (t tally) String() string {
 	if t.errors > 0 {
 		rest = append(rest, count(t.errors, "error"))
 	}
-	for _, severity := range []plan.Severity{plan.Blocker, plan.Warning, plan.Note} {
+	for _, severity := range []plan.Severity{plan.Blocker, plan.Warning} {
 		if text := count(t.severities[severity], string(severity)); t.accepted[severity] > 0 {
 			rest = append(rest, fmt.Sprintf("%s (%d accepted)", text, t.accepted[severity]))
 		} else if t.severities[severity] > 0 {
@@ -82,10 +92,13 @@ func (t tally) String() string {
 	} else if t.undeployed > 0 {
 		rest = append(rest, count(t.undeployed, "release")+" not installed or last failed")
 	}
+	if t.unknown > 0 {
+		rest = append(rest, count(t.unknown, "release")+" with changes that are not known yet")
+	}
 	if t.ignored > 0 {
 		rest = append(rest, count(t.ignored, "change")+" ignored")
 	}
-	if len(changes) == 0 && t.errors == 0 {
+	if len(changes) == 0 && t.errors == 0 && t.unknown == 0 {
 		changes = []string{"no object changes"}
 	}
 	return strings.Trim(strings.Join(changes, ", ")+"; "+strings.Join(rest, ", "), "; ")
@@ -102,7 +115,7 @@ func SavedSummary(p plan.Plan, always bool) string { return summary(p, always, "
 
 func summary(p plan.Plan, always bool, cureForLineEnds string) string {
 	t := tallyOf(p.Releases...)
-	if !always && t.ignored == 0 && t.undeployed == 0 && t.onlyLineEndsDiffer == 0 && t.actions[plan.Adopt] == 0 && t.sameInputs == 0 {
+	if !always && t.ignored == 0 && t.undeployed+t.unknown == 0 && t.onlyLineEndsDiffer == 0 && t.actions[plan.Adopt] == 0 && t.sameInputs == 0 {
 		return ""
 	}
 	summary := "Summary: " + t.String() + "."

@@ -3,108 +3,76 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/output/digest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-// topic is one list of the digest.
-type topic struct {
-	title string
-	lines []string
-	// folded lines are there for those who ask. more is what they are called, if not "N more".
-	folded []string
-	more   string
-	// quiet says that a terminal, which cannot unfold them, need not mention them.
-	quiet bool
-	// rank and noun are for a comment that must shrink.
-	rank rank
-	noun string
-}
-
-// showing folds the lines after the first few, unless that would fold only one.
-func (t topic) showing(most int) topic {
-	if len(t.lines) > most+1 {
-		t.lines, t.folded = t.lines[:most], slices.Concat(t.lines[most:], t.folded)
-	}
-	return t
-}
-
-func (t topic) isEmpty() bool { return len(t.lines)+len(t.folded) == 0 }
-
-func (t topic) foldTitle() string {
-	if t.more != "" {
-		return t.more
-	}
-	return strconv.Itoa(len(t.folded)) + " more"
-}
-
 // topics lists what a reviewer must see of a release, in the order of reading. Some may be empty.
 func (v voice) topics(release plan.Release, d digest.Digest) []topic {
 	access := topic{title: "Wider access", rank: rankHighlight, noun: "RBAC change", lines: each(d.Access, v.access)}
+	access.more = func(objects int) string { return "What the new release may do: " + count(objects, "RBAC object") }
 	if isFirstInstall := release.From == nil && release.To != nil; isFirstInstall {
-		access.lines, access.folded, access.more = nil, access.lines, "What the new release may do: "+count(len(d.Access), "RBAC object")
-	}
-	var added []string
-	if len(d.Added) > 0 {
-		added = []string{v.objects(d.Added, 20)}
+		access.lines, access.folded = nil, access.lines
 	}
 	return slices.Concat([]topic{
-		{title: "Removed", rank: rankRemoval, noun: "removal", lines: v.oneEach(d.Removed)},
+		{title: "Removed", rank: rankRemoval, noun: "removal list", lines: naming(d.Removed, 100)},
 		{title: "Images", rank: rankPods, noun: "image", lines: v.images(d.Images)},
-		{title: "Pods restart", rank: rankPods, noun: "restart", lines: v.oneEach(d.Restarts)},
+		{title: "Pods restart", rank: rankPods, noun: "list", lines: naming(d.Restarts, 8)},
 		{title: "Hooks that will run", rank: rankHighlight, noun: "hook event", lines: each(d.Hooks, v.hook)},
 		access,
-		{title: "Added", rank: rankOverview, noun: "list", lines: added},
-		{title: "CRDs", rank: rankOverview, noun: "CRD summary line", lines: v.crds(d.CRDs)},
+		{title: "Added", rank: rankOverview, noun: "list", lines: naming(d.Added, 20)},
+		{title: "CRDs", rank: rankOverview, noun: "CRD summary line", lines: plainLines(v.crds(d.CRDs))},
 	}, v.why(d.Why), []topic{
-		topic{title: "Other fields that change", rank: rankOverview, noun: "list", lines: each(d.OtherFields, v.fields)}.showing(6),
+		{title: "Other fields that change", rank: rankOverview, noun: "list", lines: each(d.OtherFields, v.fields), showing: 6},
 		v.repeats(d),
 	})
 }
 
-func (v voice) fields(fields digest.Fields) string {
-	return v.objects(fields.Objects, 3) + ": " + v.codes(fields.Names, 8)
+func (v voice) fields(fields digest.Fields) line {
+	return about(fields.Objects, v.codes(fields.Names, 8))
 }
 
 // hook names only what runs, where that comes with its ServiceAccount, roles and bindings.
-func (v voice) hook(event digest.HookEvent) string {
+func (v voice) hook(event digest.HookEvent) line {
+	l := line{before: v.code(event.Event) + ": ", objects: event.Hooks, most: 20}
 	running := slices.DeleteFunc(slices.Clone(event.Hooks), func(hook plan.Object) bool {
 		return hook.Kind == "ServiceAccount" || strings.HasSuffix(strings.TrimSuffix(hook.Kind, "Binding"), "Role")
 	})
 	if others := len(event.Hooks) - len(running); !v.complete && len(running) > 0 && others > 1 {
-		return v.code(event.Event) + ": " + v.objects(running, 20) + ", with " + count(others, "RBAC object")
+		l.objects, l.after = running, ", with "+count(others, "RBAC object")
 	}
-	return v.code(event.Event) + ": " + v.objects(event.Hooks, 20)
+	return l
 }
 
 // images sorts those that are first met in the same object by their lines.
-func (v voice) images(images []digest.Image) []string {
-	lines := each(images, v.image)
+func (v voice) images(images []digest.Image) []line {
+	lines, byText := each(images, v.image), func(a, b line) int { return strings.Compare(a.before, b.before) }
 	start := 0
 	for i, image := range images {
 		if image.Objects[0] != images[start].Objects[0] {
-			slices.Sort(lines[start:i])
+			slices.SortFunc(lines[start:i], byText)
 			start = i
 		}
 	}
-	slices.Sort(lines[start:])
+	slices.SortFunc(lines[start:], byText)
 	return lines
 }
 
-func (v voice) image(image digest.Image) string {
-	where := " in " + v.objects(image.Objects, 3)
+func (v voice) image(image digest.Image) line {
+	change := v.code(image.Before) + " → " + v.code(image.After)
 	if image.Before == "" {
-		return v.code(image.After) + ", new" + where
+		change = v.code(image.After) + ", new"
 	}
-	return v.code(image.Before) + " → " + v.code(image.After) + where
+	return line{before: change + " in ", objects: image.Objects, most: 3}
 }
 
-func (v voice) access(access digest.Access) string {
+func (v voice) access(access digest.Access) line {
+	l := line{objects: []plan.Object{access.Object}, most: 3}
 	if access.Unreadable {
-		return v.object(access.Object) + " cannot be read as RBAC; see its diff"
+		l.after = " cannot be read as RBAC; see its diff"
+		return l
 	}
 	var gains []string
 	for _, rule := range access.Rules {
@@ -113,7 +81,8 @@ func (v voice) access(access digest.Access) string {
 	for _, subject := range access.Subjects {
 		gains = append(gains, "gives "+v.object(access.Role)+" to "+v.object(subject))
 	}
-	return v.object(access.Object) + " " + v.list(gains, 12)
+	l.after = " " + v.list(gains, 12)
+	return l
 }
 
 func (v voice) crds(crds []digest.CRD) []string {
@@ -154,18 +123,17 @@ func (v voice) fewOf(texts []string, most int) string {
 func (v voice) repeats(d digest.Digest) topic {
 	t := topic{title: "Repeated changes, told once", rank: rankOverview, noun: "repeated change", lines: each(d.Repeats, v.repeat)}
 	if len(d.OnlyRepeats) > 0 {
-		t.lines = append(t.lines, "Nothing else changes in "+count(len(d.OnlyRepeats), "object")+".")
-		t.folded = append(t.folded, v.objects(d.OnlyRepeats, 200))
+		t.lines = append(t.lines, line{before: "Nothing else changes in ", objects: d.OnlyRepeats, after: "."})
 	}
 	if len(d.OnlyNames) > 0 {
-		t.lines = append(t.lines, "Only the release's name or namespace differs in "+count(len(d.OnlyNames), "object")+".")
-		t.folded = append(t.folded, v.objects(d.OnlyNames, 200))
+		t.lines = append(t.lines, line{before: "Only the release's name or namespace differs in ", objects: d.OnlyNames, after: "."})
 	}
-	t.more, t.quiet = "Which objects", true
+	t.folded, t.quiet = naming(slices.Concat(d.OnlyRepeats, d.OnlyNames), 200), true
+	t.more = func(int) string { return "Which objects" }
 	return t
 }
 
-func (v voice) repeat(repeat digest.Repeat) string {
+func (v voice) repeat(repeat digest.Repeat) line {
 	field := v.code(repeat.Name)
 	if repeat.Place != digest.Field {
 		field = capital(string(repeat.Place)) + " " + field
@@ -182,10 +150,10 @@ func (v voice) repeat(repeat digest.Repeat) string {
 	} else if repeat.After == nil {
 		change = "removed"
 	}
-	where := count(len(repeat.Objects), "object")
+	l := line{before: field + ": " + change + ", in ", objects: repeat.Objects}
 	// Which objects have another label is seldom the question.
-	if repeat.Place == digest.Field && len(repeat.Objects) <= 6 {
-		where = v.objects(repeat.Objects, 6)
+	if repeat.Place == digest.Field {
+		l.most = 6
 	}
-	return fmt.Sprintf("%s: %s, in %s", field, change, where)
+	return l
 }

@@ -19,11 +19,11 @@ const maxDefault = 80
 // why tells what changed among the inputs.
 func (v voice) why(why digest.Why) []topic {
 	defaults := topic{
-		title: "Why: defaults that you inherit", rank: rankOverview, noun: "default",
-		lines: each(why.Defaults, v.changedDefault), folded: each(why.MinorDefaults, v.changedDefault),
-	}.showing(8)
-	if len(defaults.folded) == len(why.MinorDefaults) {
-		defaults.more = strconv.Itoa(len(defaults.folded)) + " minor: new, gone, switched off, or an image's version"
+		title: "Why: defaults that you inherit", rank: rankOverview, noun: "default", showing: 8,
+		lines: plainLines(each(why.Defaults, v.changedDefault)), folded: plainLines(each(why.MinorDefaults, v.changedDefault)),
+		more: func(minor int) string {
+			return strconv.Itoa(minor) + " minor: new, gone, switched off, or an image's version"
+		},
 	}
 	// A short list has no need to tell the minor ones apart.
 	if len(why.Defaults)+len(why.MinorDefaults) <= 5 {
@@ -37,9 +37,9 @@ func (v voice) why(why digest.Why) []topic {
 		}
 	}
 	return []topic{
-		{title: "Why: your values", rank: rankOverview, noun: "list", lines: v.changedValues(why.Values)},
+		{title: "Why: your values", rank: rankOverview, noun: "list", lines: plainLines(v.changedValues(why.Values))},
 		defaults,
-		topic{title: "Why: the chart's own list of changes", rank: rankOverview, noun: "changelog line", lines: entries}.showing(5),
+		{title: "Why: the chart's own list of changes", rank: rankOverview, noun: "changelog line", lines: plainLines(entries), showing: 5},
 		{title: "Why: which input changes what", rank: rankOverview, noun: "list", lines: v.causes(why)},
 	}
 }
@@ -64,11 +64,21 @@ func (v voice) changedDefault(change plan.DefaultChange) string {
 	if v.complete {
 		most = maxInline
 	}
-	before, after := whereTheyDiffer(spellValue(change.Before), spellValue(change.After), most)
+	before, after := spellValue(change.Before), spellValue(change.After)
+	// A few characters from the middle of a script tell nothing.
+	isLongText := max(len(before), len(after)) > most && strings.Contains(before+after, `\n`)
+	before, after = whereTheyDiffer(before, after, most)
 	text := v.code(before) + " → " + v.code(after)
-	if change.Before == nil {
+	switch {
+	case isLongText && change.Before == nil:
+		text = "new"
+	case isLongText && change.After == nil:
+		text = "gone"
+	case isLongText:
+		text = "another text"
+	case change.Before == nil:
 		text = "new, " + v.code(after)
-	} else if change.After == nil {
+	case change.After == nil:
 		text = "gone, was " + v.code(before)
 	}
 	if change.SwitchedOff {
@@ -107,14 +117,14 @@ func whereTheyDiffer(before, after string, most int) (string, string) {
 	return cut(before), cut(after)
 }
 
-func (v voice) causes(why digest.Why) []string {
+func (v voice) causes(why digest.Why) []line {
 	if why.CausesUnknown {
-		return []string{"That is not known, as the new chart could not be rendered with the old values."}
+		return []line{plain("That is not known, as the new chart could not be rendered with the old values.")}
 	}
-	var lines []string
+	var lines []line
 	for _, cause := range []plan.Cause{plan.ByValues, plan.ByBoth, plan.ByChart} {
 		if objects := why.Causes[cause]; len(objects) > 0 {
-			lines = append(lines, capital(causeOf(cause))+": "+v.objects(objects, 8))
+			lines = append(lines, line{before: capital(causeOf(cause)) + ": ", objects: objects, most: 8})
 		}
 	}
 	return lines

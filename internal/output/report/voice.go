@@ -59,14 +59,6 @@ func (v voice) objects(objects []plan.Object, most int) string {
 	return v.list(names, most)
 }
 
-// oneEach returns the lines that name all the objects.
-func (v voice) oneEach(objects []plan.Object) []string {
-	if v.terse && len(objects) > 0 {
-		return []string{v.objects(objects, len(objects))}
-	}
-	return each(objects, v.object)
-}
-
 func (v voice) codes(texts []string, most int) string { return v.list(each(texts, v.code), most) }
 
 // list names the first few of many things.
@@ -77,10 +69,10 @@ func (v voice) list(texts []string, most int) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(texts[:most], ", "), len(texts)-most)
 }
 
-func each[T any](things []T, write func(T) string) []string {
-	texts := make([]string, len(things))
+func each[From, To any](things []From, convert func(From) To) []To {
+	converted := make([]To, len(things))
 	for i, thing := range things {
-		texts[i] = write(thing)
+		converted[i] = convert(thing)
 	}
-	return texts
+	return converted
 }
