@@ -5,13 +5,13 @@ branding:
   color: blue
 inputs:
   args:
-    description: What to plan, as the words of a shell command after `helm diff2`.
-    default: batch --helmfile helmfile.yaml
+    description: What to plan, as the words of a shell command after `helm diff2`. By default, the targets of .helm-diff2.yaml, or else helmfile.yaml.
+    default: batch
   base:
     description: The git ref to compare with, which needs `fetch-depth` 0. Empty compares with the cluster.
-    default: ${{ github.base_ref && format('origin/{0}', github.base_ref) || '' }}
+    default: ${{ github.base_ref && format('origin/{0}', github.base_ref) || github.event.merge_group.base_sha || '' }}
   fail-on:
-    description: The severities and codes that fail the step. Empty fails it only on an error.
+    description: The severities and codes that fail the step, beside those of `args` and of .helm-diff2.yaml.
     default: blocker
   comment:
     description: true for the job's pull request, the address of another, or false.
@@ -19,6 +19,28 @@ inputs:
   token:
     description: The token that posts the comment.
     default: ${{ github.token }}
+outputs:
+  impact:
+    description: none, metadata, images or review. It is review if there is no plan.
+    value: ${{ steps.plan.outputs.impact }}
+  status:
+    description: unchanged, changed, blocked or error.
+    value: ${{ steps.plan.outputs.status }}
+  releases:
+    description: The number of releases that are not unchanged.
+    value: ${{ steps.plan.outputs.releases }}
+  changes:
+    description: The number of objects that change.
+    value: ${{ steps.plan.outputs.changes }}
+  blockers:
+    description: The number of blockers that are not accepted.
+    value: ${{ steps.plan.outputs.blockers }}
+  warnings:
+    description: The number of warnings that are new and not accepted.
+    value: ${{ steps.plan.outputs.warnings }}
+  plan:
+    description: The path of the plan as JSON, or empty if there is none.
+    value: ${{ steps.plan.outputs.plan }}
 runs:
   using: composite
   steps:
@@ -31,6 +53,7 @@ runs:
         mkdir -p "${plugins%%:*}"
         ln -sfn "$GITHUB_ACTION_PATH" "${plugins%%:*}/helm-diff2"
     - name: Plan
+      id: plan
       shell: bash
       env:
         ARGS: ${{ inputs.args }}
@@ -42,6 +65,11 @@ runs:
         HELM_DIFF_MASK_SECRETS: "true"
       run: |
         eval "set -- ${ARGS//$'\n'/ }"
-        # The last severity counts, and the default must not replace a stricter one of the arguments.
-        [[ $FAIL_ON != blocker || ! $* =~ --fail-on.[^\ ]*(warning|note) ]] || FAIL_ON=
-        helm diff2 "$@" ${BASE:+"--base=$BASE"} ${FAIL_ON:+"--fail-on=$FAIL_ON"} "--comment=$COMMENT"
+        # These stand if the run ends with no plan. A later line replaces an earlier one.
+        printf 'impact=review\nstatus=error\n' >> "$GITHUB_OUTPUT"
+        plan=$(mktemp -d "$RUNNER_TEMP/helm-diff2.XXXXXX")/plan.json
+        status=0
+        HELM_DIFF_STEP_OUTPUTS=$GITHUB_OUTPUT helm diff2 "$@" ${BASE:+"--base=$BASE"} ${FAIL_ON:+"--also-fail-on=$FAIL_ON"} \
+          "--comment=$COMMENT" "--output-file=plan=$plan" || status=$?
+        [ ! -f "$plan" ] || echo "plan=$plan" >> "$GITHUB_OUTPUT"
+        exit "$status"

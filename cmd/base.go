@@ -39,7 +39,7 @@ func (b *baseFlag) Set(ref string) error {
 func rendersAll() bool { return os.Getenv("HELM_DIFF_TEST_RENDER_ALL") == "true" }
 
 // open checks out the base of the repository that holds a path, and returns the guard of both sides.
-func (b *baseFlag) open(ctx context.Context, named string, private *privateFolder, timeout time.Duration, out *output) (*checkout.Guard, error) {
+func (b *baseFlag) open(ctx context.Context, named string, private *privateFolder, timeout time.Duration, comments bool) (*checkout.Guard, error) {
 	dir, err := private.make()
 	if err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func (b *baseFlag) open(ctx context.Context, named string, private *privateFolde
 	base, err := deadline.Within(ctx, timeout, func(ctx context.Context) (*checkout.Base, error) {
 		return checkout.Open(ctx, named, b.ref, filepath.Join(dir, "base"))
 	})
-	return &checkout.Guard{Base: base, TrackedOnly: out.comments}, err
+	return &checkout.Guard{Base: base, TrackedOnly: comments}, err
 }
 
 // earlier lets a plan go back through the commits before the base. read returns the batch with a guard's base as its own.

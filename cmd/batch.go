@@ -3,8 +3,10 @@ package cmd
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,6 +16,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/run"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/internal/source/cmdline"
+	"github.com/helm-diff2/helm-diff2/internal/source/settings"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -22,57 +25,51 @@ const defaultConcurrency = 8
 
 type batchFlags struct {
 	planFlags
-	base        baseFlag
+	base baseFlag
+	// Each release reads these flags for itself.
+	mode        cmdline.Mode
+	sources     []batchSource
+	targets     []string
 	concurrency int
+}
+
+func (b *batchFlags) register(f *pflag.FlagSet) {
+	b.planFlags.register(f)
+	b.base.register(f)
+	b.mode.Register(f)
+	cmdline.RegisterAssumptions(f, &b.mode.Spec)
+	b.sources = batchSources()
+	for _, s := range b.sources {
+		s.Register(f)
+	}
+	f.StringSliceVar(&b.targets, "target", nil, "plan only the target of this `NAME` in "+settings.Name+" (repeatable)")
+	f.IntVar(&b.concurrency, "concurrency", defaultConcurrency, "releases to plan at the same time")
 }
 
 func (a *app) batchCommand() *cobra.Command {
 	var flags batchFlags
-	// Each release reads these flags for itself.
-	var mode cmdline.Mode
-	sources := batchSources()
 	command := newCommand(&cobra.Command{
-		Use:   "batch (FILE | --helmfile PATH | --flux PATH | --argocd PATH)...",
+		Use:   "batch [FILE | " + strings.Join(dashed(sourceFlags()), " PATH | ") + " PATH]...",
 		Short: "Plan many releases at once, in the order of their needs",
-		Long: `Plan many releases at once, from a list, a helmfile, or a repository of Flux or Argo CD. A
-release sees the CRDs of the releases that it needs, so a whole platform can be planned on an empty
-cluster. With --base no cluster is read: the releases of that commit stand for what is deployed.
-Several lists, helmfiles and clusters go into one report, each under its name.`,
-		Example: `  helm diff2 batch releases.yaml
+		Long: `Plan many releases at once, into one report. They come from the lists and the other sources that are
+named here, or else from the targets of ` + settings.Name + `, or else from helmfile.yaml. That file, at the
+top of the repository, may also hold any of these flags. A release sees the CRDs of the releases that
+it needs, so a whole platform can be planned on an empty cluster. With --base no cluster is read: the
+releases of that commit stand for what is deployed.`,
+		Example: `  helm diff2 batch --base origin/main --comment
+  helm diff2 batch releases.yaml
   helm diff2 batch --helmfile helmfile.yaml -e prod -l name=operator --output markdown
-  helm diff2 batch --helmfile helmfile.yaml --base origin/main --fail-on blocker --comment
   helm diff2 batch --flux clusters/prod --base origin/main`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(command *cobra.Command, args []string) error {
-			chosen, err := chosenSources(sources, args)
-			if err != nil {
-				return usageError(command, err.Error())
-			}
-			if len(chosen) == 0 {
-				return usageError(command, "give a FILE, --helmfile, --flux or --argocd")
-			}
-			if given := command.Flags().Changed; given("source") && !given("flux") && !given("argocd") {
-				return usageError(command, "--source needs --flux or --argocd")
-			}
-			if flags.concurrency < 1 {
-				return usageError(command, "--concurrency must be at least 1")
-			}
-			asksCluster := mode.DryRun == "server" || mode.DryRun == "none"
-			if flags.base.ref != "" && asksCluster && os.Getenv("HELM_DIFF_USE_UPGRADE_DRY_RUN") != "true" {
-				return usageError(command, "--base reads no cluster, so it does not go with --dry-run="+mode.DryRun)
-			}
-			return a.runBatch(command, &flags, chosen)
+			b := &batchRun{app: a, command: command, flags: &flags, private: newPrivateFolder()}
+			defer b.private.remove()
+			return b.run(command.Context(), args)
 		},
-	}, upgradeVariables(), &flags, &flags.base, registers(mode.Register))
-	f := command.Flags()
-	cmdline.RegisterAssumptions(f, &mode.Spec)
-	for _, s := range sources {
-		s.Register(f)
-	}
-	f.IntVar(&flags.concurrency, "concurrency", defaultConcurrency, "releases to plan at the same time")
+	}, upgradeVariables(), &flags)
 	return a.savesPlans(command, &flags.planFlags, func(args []string) subject {
-		about := subject{list: true, operation: plan.Upgrade}
-		chosen, _ := chosenSources(sources, args) // The command tells of a misuse.
+		about := subject{list: true, operation: plan.Upgrade, details: flags.targets}
+		chosen, _ := chosenSources(flags.sources, args) // The command tells of a misuse.
 		for _, s := range chosen {
 			about.details = append(append(about.details, s.absolute()), s.details...)
 		}
@@ -80,48 +77,79 @@ Several lists, helmfiles and clusters go into one report, each under its name.`,
 	})
 }
 
-// runBatch plans each source by itself, as each is deployed by itself, and makes one report.
-func (a *app) runBatch(command *cobra.Command, flags *batchFlags, chosen []chosenSource) error {
-	ctx := command.Context()
-	_, out, err := flags.start(a, "")
-	if err != nil {
-		return err
-	}
-	out.many = true
-	b := &batchRun{flags: flags, out: out, private: newPrivateFolder(), several: len(chosen) > 1, reader: cmdline.Reader{
-		Given: cmdline.Values(command.Flags()), Report: describeReportFlags(), Output: out.asked(),
-		IgnoreUnknown: ignoreUnknownFlags(), Offline: flags.base.ref != "",
-	}}
-	defer b.private.remove()
-	var results []run.Result
-	for _, from := range chosen {
-		planned, err := b.plan(ctx, from)
-		if b.several {
-			planned, err = underName(targetName(from.absolute()), planned, err)
-		}
-		if err != nil {
-			return err
-		}
-		results = append(results, planned...)
-	}
-	out.adopt(results)
-	return out.deliver(ctx, results...)
-}
-
-// batchRun is what the sources of one command share.
+// batchRun is what the targets of one command share.
 type batchRun struct {
+	app     *app
+	command *cobra.Command
 	flags   *batchFlags
 	out     *output
-	reader  cmdline.Reader
 	private *privateFolder
-	several bool
 	// withBase is the guard of the base that was checked out last.
 	withBase *checkout.Guard
 }
 
-func (b *batchRun) plan(ctx context.Context, from chosenSource) ([]run.Result, error) {
+// run plans each target by itself, as each is deployed by itself, and makes one report.
+func (b *batchRun) run(ctx context.Context, args []string) error {
+	targets, edits, err := b.readTargets(ctx, args)
+	if err != nil {
+		return err
+	}
+	if err := b.checkFlags(); err != nil {
+		return usageError(b.command, err.Error())
+	}
+	if _, b.out, err = b.flags.start(b.app, ""); err != nil {
+		return err
+	}
+	if b.out.many = true; len(targets) == 1 {
+		b.out.reviewed = b.out.reviewed.Of(targets[0].savedName())
+	}
+	if dir := b.app.planDir; dir != nil {
+		dir.targets = targets
+	}
+	var results []run.Result
+	for _, target := range targets {
+		target.job.edits = edits
+		planned, err := b.plan(ctx, target)
+		if target.former {
+			planned, err = b.besideItsSuccessor(target, planned, err, results), nil
+		}
+		if err != nil {
+			return target.explain(err)
+		}
+		for i := range planned {
+			planned[i].Release.Target = target.name
+		}
+		// The edits to the settings are told once.
+		if results = append(results, planned...); len(results) > 0 {
+			edits = nil
+		}
+	}
+	if len(edits) > 0 {
+		return errors.New("the pull request edits " + settings.Name + ", and its targets have no release")
+	}
+	b.out.adopt(results)
+	return b.out.deliver(ctx, results...)
+}
+
+func (b *batchRun) checkFlags() error {
+	dryRun := b.flags.mode.DryRun
+	asksCluster := dryRun == "server" || dryRun == "none"
+	switch {
+	case b.flags.concurrency < 1:
+		return errors.New("--concurrency must be at least 1")
+	case b.flags.base.ref != "" && asksCluster && os.Getenv("HELM_DIFF_USE_UPGRADE_DRY_RUN") != "true":
+		return errors.New("--base reads no cluster, so it does not go with --dry-run=" + dryRun)
+	}
+	return nil
+}
+
+func (b *batchRun) plan(ctx context.Context, from batchTarget) ([]run.Result, error) {
+	reader := cmdline.Reader{
+		Given: from.job.given, Own: from.own, Report: describeReportFlags(), Output: b.out.asked(),
+		IgnoreUnknown: ignoreUnknownFlags(), Offline: b.flags.base.ref != "",
+	}
 	guard := b.out.guard()
-	like := b.reader.Unit(source.Release{}, source.Checkout{Guard: guard})
+	like := reader.Unit(source.Release{}, source.Checkout{Guard: guard})
 	if like.Err != nil {
 		return nil, like.Err
 	}
@@ -135,27 +163,29 @@ func (b *batchRun) plan(ctx context.Context, from chosenSource) ([]run.Result, e
 	}
 	read := func(ctx context.Context, guard *checkout.Guard) (source.Batch, source.Tools, error) {
 		request := source.Request{Tools: newTools(guard), Path: from.path, Like: like, Head: source.Checkout{Guard: guard, Private: b.private.make}}
-		request.Secrets = &b.out.app.secrets
+		request.Secrets = &b.app.secrets
 		if base := request.Loader.Base(); base != nil {
 			request.Base = &source.Checkout{Guard: guard, Private: b.private.make, Base: base}
 		}
-		batch, err := from.Read(ctx, request, b.reader)
+		batch, err := from.Read(ctx, request, reader)
 		return batch, request.Tools, err
 	}
 	batch, tools, err := read(ctx, guard)
 	if err != nil {
 		return nil, err
 	}
-	batch.Whole = batch.Whole && !b.several
-	options := run.BatchOptions{Concurrency: b.flags.concurrency, Done: b.out.app.progress(len(batch.Head.Units)), RenderAll: rendersAll()}
+	if batch.Whole = batch.Whole && from.isAlone; batch.Base == nil {
+		hintAtBase(batch.Head.Units)
+	}
+	options := run.BatchOptions{Concurrency: b.flags.concurrency, Done: b.app.progress(len(batch.Head.Units)), RenderAll: rendersAll()}
 	options.Earlier = earlier(b.private, like.Timeout, b.out, read)
-	return b.out.planBatch(ctx, tools, batch, options)
+	return b.out.planBatch(ctx, from.job, tools, batch, options)
 }
 
 // openBase checks out the base once for all paths of a repository.
 func (b *batchRun) openBase(ctx context.Context, path string, timeout time.Duration) (err error) {
 	if isOpen := b.withBase != nil && b.withBase.Base.Path(path) != (source.Release{}).Path(path); !isOpen {
-		b.withBase, err = b.flags.base.open(ctx, path, b.private, timeout, b.out)
+		b.withBase, err = b.flags.base.open(ctx, path, b.private, timeout, b.flags.report.comment.asked())
 	}
 	return err
 }

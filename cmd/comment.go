@@ -24,6 +24,10 @@ func (a *app) comment(ctx context.Context, pull *forge.PullRequest, p plan.Plan,
 	a.commented = true
 	summary := forge.SummaryOf(os.Getenv)
 	summaryErr := a.summarize(summary, p, options)
+	if pull.InMergeQueue {
+		fmt.Fprintln(a.stderr, "Note: no comment was posted, as the job is for a merge queue.")
+		return summaryErr
+	}
 	options.MaxSize = min(options.MaxSize, pull.MaxSize)
 	pages, err := a.pages(p, options, mostComments)
 	if err != nil {
@@ -75,6 +79,10 @@ func (a *app) commentFailure(ctx context.Context, command *cobra.Command, messag
 		return nil
 	}
 	flags := commentFlagsIn(joinColor(os.Args[1:]))
+	// The settings file may have it.
+	if marker := command.Flags().Lookup("marker"); marker.Changed {
+		flags.marker = marker.Value.String()
+	}
 	// A mistake in these flags is the failure itself, or the next run's.
 	pull, _ := flags.pullRequest()
 	if postable := pull != nil && flags.check() == nil; !postable {

@@ -13,12 +13,22 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/helm-diff2/helm-diff2/internal/output/forge"
+	"github.com/helm-diff2/helm-diff2/internal/source/cmdline"
 )
 
 // checkedOut is the commit of a working tree.
 type checkedOut struct {
 	dir, commit string
 	parents     []string
+}
+
+// namedPaths returns the arguments of a command line, and the values of the flags that name a source.
+func namedPaths(given *pflag.FlagSet) []string {
+	paths, values := slices.Clone(given.Args()), cmdline.Values(given)
+	for _, name := range sourceFlags() {
+		paths = append(paths, values[name]...)
+	}
+	return paths
 }
 
 // checkoutsOf returns the working trees that hold the paths of a command line, or else that of the working folder. The

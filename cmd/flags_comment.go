@@ -51,16 +51,21 @@ func (c commentFlags) check() error {
 	return nil
 }
 
+func (c commentFlags) asked() bool {
+	asked, err := strconv.ParseBool(c.address)
+	return asked || err != nil
+}
+
 // pullRequest returns nil if no comment is asked for.
 func (c commentFlags) pullRequest() (*forge.PullRequest, error) {
 	address := c.address
 	if address == "" {
 		return nil, errors.New("--comment= names no pull request; give its address, or --comment alone for the job's own")
 	}
-	if asked, err := strconv.ParseBool(address); err == nil {
-		if !asked {
-			return nil, nil
-		}
+	if !c.asked() {
+		return nil, nil
+	}
+	if _, err := strconv.ParseBool(address); err == nil {
 		address = ""
 	}
 	pull, err := forge.Find(address, os.Getenv)

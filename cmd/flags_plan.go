@@ -43,9 +43,6 @@ func (p *planFlags) start(a *app, name string) (run.Target, *output, error) {
 	if out.reviewed, err = readReviewed(p.expect); err != nil {
 		return run.Target{}, nil, err
 	}
-	if targets := targetsOf(a.running); len(targets) == 1 {
-		out.reviewed = out.reviewed.Of(targetName(targets[0]))
-	}
 	if os.Getenv("HELM_DIFF_PLAN_DIR") != "" && a.planDir == nil {
 		fmt.Fprintln(a.stderr, "Note: HELM_DIFF_PLAN_DIR holds the reviewed plans, so this run saves none.")
 	}

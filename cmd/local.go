@@ -84,7 +84,7 @@ func (l *localFlags) registerShared(f *pflag.FlagSet) {
 func (l *localFlags) planChange(ctx context.Context, request run.Local, out *output) error {
 	private, path := newPrivateFolder(), request.New.Source.Chart
 	defer private.remove()
-	guard, err := l.base.open(ctx, path, private, request.Timeout, out)
+	guard, err := l.base.open(ctx, path, private, request.Timeout, out.comments)
 	if err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func (l *localFlags) planChange(ctx context.Context, request run.Local, out *out
 			return batchOfOne(request, before), newTools(before), nil
 		}
 		options := run.BatchOptions{Concurrency: 1, RenderAll: rendersAll(), Earlier: earlier(private, request.Timeout, out, read)}
-		results, err = out.planBatch(ctx, newTools(guard), batchOfOne(request, guard), options)
+		results, err = out.planBatch(ctx, out.commandLine(), newTools(guard), batchOfOne(request, guard), options)
 	}
 	if err != nil {
 		return err

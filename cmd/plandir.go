@@ -74,8 +74,8 @@ type planDir struct {
 	path, command string
 	subject       subject
 	target        run.Target
-	// lists are the absolute paths that a batch takes its releases from.
-	lists []string
+	// targets are those that a batch takes its releases from.
+	targets []batchTarget
 	// ended says that the run's plans have taken the place of the failure.
 	ended bool
 }
@@ -95,7 +95,6 @@ func (a *app) openPlanDir(command *cobra.Command) error {
 	planning := a.planning[i]
 	about := planning.subject(command.Flags().Args())
 	a.planDir = &planDir{path: path, command: planning.name, subject: about, target: planning.helm.target(about.release)}
-	a.planDir.lists = targetsOf(command)
 	return a.planDir.fail("the run did not finish: it was stopped, it ran out of memory, or it is still going; see its log")
 }
 
@@ -139,9 +138,12 @@ func (d *planDir) save(results []run.Result, p plan.Plan, options report.Options
 
 func (d *planDir) write(target run.Target, release plan.Release, options report.Options) error {
 	var list string
-	for _, path := range d.lists {
-		if name := targetName(path); target.Name != "" && cmp.Or(release.Target, name) == name {
-			list, release.Target = path, name
+	for _, from := range d.targets {
+		if name := from.savedName(); target.Name != "" && cmp.Or(release.Target, name) == name {
+			// Two targets of the settings file may have one path.
+			if list, release.Target = from.absolute(), name; from.inFile != "" || from.former {
+				list += " " + name
+			}
 		}
 	}
 	path, unresolved := d.files(target, list)

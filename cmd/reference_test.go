@@ -46,6 +46,19 @@ func TestReference(t *testing.T) {
 	assert.Equal(t, page.String(), string(published), "run scripts/docs")
 }
 
+// TestReferenceSchema does the same for the schema of the settings file.
+func TestReferenceSchema(t *testing.T) {
+	t.Setenv("HELM_PLUGIN_NAME", "diff2")
+	schema, err := settingsKeys().Schema()
+	require.NoError(t, err)
+	if os.Getenv("DIFF2_UPDATE") != "" {
+		require.NoError(t, os.WriteFile("../docs/settings.schema.json", schema, 0o644))
+	}
+	published, err := os.ReadFile("../docs/settings.schema.json")
+	require.NoError(t, err)
+	assert.Equal(t, string(schema), string(published), "run scripts/docs")
+}
+
 func flagTable(flags *pflag.FlagSet) string {
 	table := ""
 	flags.VisitAll(func(flag *pflag.Flag) {

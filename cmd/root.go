@@ -53,6 +53,10 @@ func Main(ctx context.Context) exitcode.Outcome {
 	default:
 		root := a.rootCommand()
 		root.SetArgs(joinColor(os.Args[1:]))
+		// A script that was written for helm-diff counts on an error.
+		if len(os.Args) == 1 && !installedAsDiff() {
+			root.SetArgs([]string{"--help"})
+		}
 		command, err = root.ExecuteContextC(ctx)
 	}
 	if err == nil {
@@ -79,13 +83,15 @@ func (a *app) rootCommand() *cobra.Command {
 	root.Long = root.Short + `.
 
 Exit status: 0 finished; 1 error; 2 something would change (only with --detailed-exitcode);
-3 a finding reached --fail-on, or the plan is not that of --expect; 70 and above, a crash or a signal.`
+3 a finding reached --fail-on, the impact is above --max-impact, or the plan is not that of --expect;
+70 and above, a crash or a signal.`
 	root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: commandName()}
 	hintAtCommands(root)
 	root.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.CompletionOptions.HiddenDefaultCmd = true
 	root.SetFlagErrorFunc(flagError)
+	groupFlagsInHelp(root)
 	root.AddCommand(
 		a.upgradeCommand(), a.localCommand(), a.batchCommand(), a.revisionCommand(), a.rollbackCommand(), a.releaseCommand(),
 		a.driftCommand(), a.uninstallCommand(), a.showCommand(), a.backendCommand(), a.versionCommand())

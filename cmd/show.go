@@ -19,10 +19,14 @@ func (a *app) showCommand() *cobra.Command {
 	return newCommand(&cobra.Command{
 		Use:     "show PLAN...",
 		Short:   "Print saved plans in any format, merged into one",
-		Long:    "Print saved plans in any format, merged into one. A PLAN is a file, a folder of .json files, or - for stdin.",
+		Long:    "Print saved plans in any format, merged into one. A PLAN is a file, a folder of .json files, or - for stdin.\nIt also takes its flags from .helm-diff2.yaml.",
 		Example: "  helm diff2 show plans/ --output markdown",
 		Args:    arguments(1, math.MaxInt, "at least one PLAN"),
 		RunE: func(command *cobra.Command, args []string) error {
+			file := settingsFile{app: a, given: command.Flags(), comments: flags.comment.asked(), namesSources: true}
+			if _, err := file.apply(); err != nil {
+				return err
+			}
 			out, err := flags.output(a)
 			if err != nil {
 				return err

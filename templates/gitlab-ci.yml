@@ -6,7 +6,7 @@
   resource_group: $CI_JOB_NAME_SLUG-$CI_MERGE_REQUEST_IID
   interruptible: true
   variables:
-    DIFF2_ARGS: batch --helmfile helmfile.yaml
+    DIFF2_ARGS: batch
     # With "true" the plan is against the cluster, and not against the target branch.
     DIFF2_CLUSTER: "false"
     HELM_DIFF_FAIL_ON: blocker
@@ -27,4 +27,8 @@
       if [ "$DIFF2_CLUSTER" != true ]; then
         set -- "$@" --base "${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}"
       fi
-      helm diff2 "$@" --comment
+      # The variable would beat the list of .helm-diff2.yaml, and is meant to add to it.
+      if [ -n "$HELM_DIFF_FAIL_ON" ]; then
+        set -- "$@" --also-fail-on "$HELM_DIFF_FAIL_ON"
+      fi
+      HELM_DIFF_FAIL_ON= helm diff2 "$@" --comment

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -115,8 +117,9 @@ func TestComment(t *testing.T) {
 func TestCIJobs(t *testing.T) {
 	t.Parallel()
 	var action struct {
-		Inputs map[string]struct{ Default string }
-		Runs   struct {
+		Inputs  map[string]struct{ Default string }
+		Outputs map[string]any
+		Runs    struct {
 			Steps []struct {
 				Run string
 				Env map[string]string
@@ -145,7 +148,9 @@ func TestCIJobs(t *testing.T) {
 			u = u.with(name + "=" + value)
 		}
 		u.write(".gitignore", "source.git\nsite\nflat\n")
+		u = u.with("GITHUB_OUTPUT="+filepath.Join(u.dir, ".home/outputs"), "RUNNER_TEMP="+filepath.Join(u.dir, ".home/tmp"))
 		runJob(u, server, action.Runs.Steps[1].Run)
+		checkOutputsInMergeQueue(u, server, action.Runs.Steps[1].Run, slices.Collect(maps.Keys(action.Outputs)))
 	})
 	t.Run("GitLab", func(t *testing.T) {
 		t.Parallel()
@@ -158,6 +163,36 @@ func TestCIJobs(t *testing.T) {
 		// The first step installs the plugin, which this user has.
 		runJob(u, server, strings.Join(job.Script[1:], "\n"))
 	})
+}
+
+func checkOutputsInMergeQueue(u *user, server *forgetest.Server, script string, declared []string) {
+	step := func(status int) map[string]string {
+		u.t.Helper()
+		u.write(".home/outputs", "")
+		u.expect(status, "bash", "-eo", "pipefail", "-c", script)
+		outputs := map[string]string{}
+		for line := range strings.FieldsSeq(u.must("cat", ".home/outputs")) {
+			name, value, _ := strings.Cut(line, "=")
+			outputs[name] = value
+		}
+		return outputs
+	}
+	u.write(".home/event.json", `{"merge_group": {"head_sha": "`+headCommit+`"}}`)
+	u.write(".home/summary.md", "")
+	comments := server.By(server.Author)
+	u.script("git checkout -q helmfile.yaml")
+	u.chart("chart", configMap, extraMap)
+	u.write(".helm-diff2.yaml", "flags: {fail-on: rules-changed}")
+	outputs := step(3)
+	assert.ElementsMatch(u.t, declared, slices.Collect(maps.Keys(outputs)))
+	assert.Contains(u.t, u.must("cat", outputs["plan"]), `"impact": "review"`)
+	delete(outputs, "plan")
+	assert.Equal(u.t, map[string]string{"impact": "review", "status": "changed", "releases": "1", "changes": "1", "blockers": "0", "warnings": "1"}, outputs)
+	assert.Contains(u.t, u.must("cat", ".home/summary.md"), "extra")
+
+	u.write(".helm-diff2.yaml", "mistyped: true")
+	assert.Equal(u.t, map[string]string{"impact": "review", "status": "error"}, step(1))
+	assert.Equal(u.t, comments, server.By(server.Author))
 }
 
 func runJob(u *user, server *forgetest.Server, script string) {

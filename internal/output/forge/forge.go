@@ -20,6 +20,8 @@ type PullRequest struct {
 	// StartsOnBase says that the job's own commit is not the pull request's. FollowsRun says that the job comes after
 	// another, which was for Commit.
 	StartsOnBase, FollowsRun bool
+	// InMergeQueue says that the job is for several pull requests that are about to be merged, so there is none to post to.
+	InMergeQueue bool
 	// MaxSize is the most bytes that a comment may have.
 	MaxSize int
 	// Waiting, if it is set, is told of each pause before a request is sent again.

@@ -33,6 +33,9 @@ type event struct {
 		HeadBranch     string     `json:"head_branch"`
 		HeadRepository repository `json:"head_repository"`
 	} `json:"workflow_run"`
+	MergeGroup *struct {
+		HeadSHA string `json:"head_sha"`
+	} `json:"merge_group"`
 }
 
 type repository struct {
@@ -51,6 +54,8 @@ func ofGitHubJob(job Variables) (*PullRequest, error) {
 	var commit string
 	var untrusted bool
 	switch {
+	case e.MergeGroup != nil:
+		return &PullRequest{Commit: e.MergeGroup.HeadSHA, InMergeQueue: true}, nil
 	case e.PullRequest != nil:
 		g.number, commit = e.PullRequest.Number, e.PullRequest.Head.SHA
 		// GitHub treats Dependabot's branches as forks. Only pull_request_target runs for either with the repository's rights.

@@ -39,10 +39,11 @@ const (
 	// HidesLater and PassesLater count only once they are merged.
 	HidesLater
 	PassesLater
-	// Accepts, Masks and Deploys count at once.
+	// Accepts, Masks, Deploys and Counts count at once.
 	Accepts
 	Masks
 	Deploys
+	Counts
 	// Waits is any other edit that counts only once it is merged.
 	Waits
 )
@@ -80,6 +81,8 @@ func (e RuleEdit) consequence() string {
 		return "That counts in this plan, and lets nothing through."
 	case e.Effect == Deploys:
 		return "Helm will obey it, so it counts in this plan."
+	case e.Effect == Counts:
+		return "That counts in this plan."
 	case e.Effect == Masks:
 		return "That counts in this plan, which shows only whether those fields change."
 	case e.Effect == Accepts && none:

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
+	"github.com/helm-diff2/helm-diff2/internal/review/check"
 	"github.com/helm-diff2/helm-diff2/internal/review/gate"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/internal/support/memo"
@@ -18,6 +19,8 @@ import (
 type Job struct {
 	// Head and Base have no more than its flags, with the files of rules as each side has them.
 	Head, Base source.Unit
+	// Edits are further ones, which the flags of both have taken into account.
+	Edits []check.RuleEdit
 	// Guard has the base.
 	Guard *checkout.Guard
 	// NamesKind reports whether a value of --suppress stands for a kind.
@@ -46,6 +49,9 @@ type judged struct {
 func Of(job Job) *PullRequest {
 	p := &PullRequest{job: job, judged: map[source.ID]judged{}}
 	_, p.edits = p.stricter(job.Head, job.Base)
+	for _, further := range job.Edits {
+		p.edits = append(p.edits, edit{RuleEdit: further})
+	}
 	return p
 }
 

@@ -2,6 +2,8 @@ package cmdline
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -29,6 +31,9 @@ func (c *Choice) WithBool(yes, no string) *Choice {
 	c.words["true"], c.words["false"] = yes, no
 	return c
 }
+
+// Words returns all that it takes, sorted.
+func (c *Choice) Words() []string { return slices.Sorted(maps.Keys(c.words)) }
 
 // Set takes one of the words.
 func (c *Choice) Set(text string) error {
