@@ -107,7 +107,8 @@ func (r *reportFlags) output(a *app) (out *output, err error) {
 	}
 	options := &out.options
 	options.Color = r.colorFor(a.stdout)
-	options.Words = options.Color && isTerminal(a.stdout)
+	options.Terminal = isTerminal(a.stdout)
+	options.Words = options.Color && options.Terminal
 	out.colorRemarks = r.colorFor(a.stderr) && isTerminal(a.stderr)
 	options.Width, _, _ = term.GetSize(int(a.stdout.Fd())) // What is no terminal has none.
 	options.MaxSize, options.Marker = r.comment.maxSize, r.comment.marker

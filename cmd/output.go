@@ -112,7 +112,7 @@ func (o *output) comment(ctx context.Context, shared plan.Plan) error {
 // forFiles returns the options without what is meant for a terminal.
 func (o *output) forFiles() report.Options {
 	options := o.options
-	options.Headings, options.Color, options.Words, options.Width = o.many, false, false, 0
+	options.Headings, options.Color, options.Terminal, options.Words, options.Width = o.many, false, false, false, 0
 	return options
 }
 
