@@ -44,3 +44,20 @@ func TestOneReleaseBreaksAnother(t *testing.T) {
 		})
 	}
 }
+
+func TestSkippedReleasesAreRenderedOnlyOnASuspicion(t *testing.T) {
+	const web = `{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {selector: {app: web}, ports: [{port: 80}]}}
+---
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {strategy: {type: Recreate}, selector: {matchLabels: {app: web}},
+  template: {metadata: {labels: {app: web, version: v1}}, spec: {containers: [{name: web, image: "web:v1"}]}}}}`
+	// That it fails to render is what shows that it was asked.
+	other := listed{name: "b", template: broken}
+	for edit, want := range map[[2]string]string{
+		{"v1\"", "v2\""}:         "a: upgrade changed change=web !downtime !restarts",
+		{"n: v1}", "n: v2}"}:     "a: upgrade changed change=web !downtime !restarts",
+		{"port: 80", "port: 81"}: "a: upgrade changed change=web !not-checked",
+	} {
+		p, batch := pullRequest(t, []listed{{name: "a", template: web}, other}, []listed{{name: "a", template: strings.ReplaceAll(web, edit[0], edit[1])}, other})
+		assert.Equal(t, []string{want, "b: upgrade unchanged skipped"}, summaries(t, p, batch, BatchOptions{}))
+	}
+}

@@ -134,6 +134,7 @@ const (
 	ServicesUnlisted GapKind = iota + ReferenceUnreadable + 1
 	QuotasUnlisted
 	NamespaceMustBeCreated
+	SkippedUnrendered
 )
 
 // AboutRelease reports whether the gap is not about the object on which it was found.

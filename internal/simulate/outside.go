@@ -4,21 +4,23 @@ import (
 	"context"
 	"maps"
 
+	"github.com/helm-diff2/helm-diff2/internal/simulate/merge"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/serving"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
 // Skipped returns the objects of the releases that a batch has not rendered and that may be in a namespace, or in any. With
-// dependents, only those count that need the release.
-type Skipped func(ctx context.Context, namespace string, dependents bool) []*manifest.Object
+// dependents, only those count that need the release. It also names those that fail to render.
+type Skipped func(ctx context.Context, namespace string, dependents bool) ([]*manifest.Object, []merge.Release)
 
 // outside is what stands around a release, for the model of what it serves: the live objects, under what the batch makes of them.
 type outside struct {
 	ctx context.Context
 	view
+	unrendered []merge.Release
 }
 
-func (o outside) List(of serving.Kind, namespace string, reach serving.Reach) ([]serving.Change, serving.Answer) {
+func (o *outside) List(of serving.Kind, namespace string, reach serving.Reach) ([]serving.Change, serving.Answer) {
 	var changes []serving.Change
 	positions := map[key]int{}
 	stands := func(object *manifest.Object) {
@@ -52,7 +54,9 @@ func (o outside) List(of serving.Kind, namespace string, reach serving.Reach) ([
 		}
 	}
 	if o.around.Skipped != nil && (reach == serving.InDependents || reach == serving.Everywhere) {
-		for _, object := range o.around.Skipped(o.ctx, namespace, reach == serving.InDependents) {
+		objects, unrendered := o.around.Skipped(o.ctx, namespace, reach == serving.InDependents)
+		o.unrendered = append(o.unrendered, unrendered...)
+		for _, object := range objects {
 			if keyOf(object).kind == k && object.Hook == nil && (namespace == "" || object.Namespace == namespace) {
 				stands(object)
 			}
@@ -61,7 +65,7 @@ func (o outside) List(of serving.Kind, namespace string, reach serving.Reach) ([
 	return changes, answer
 }
 
-func (o outside) live(of kind, namespace string) (objects []*manifest.Object, _ serving.Answer) {
+func (o *outside) live(of kind, namespace string) (objects []*manifest.Object, _ serving.Answer) {
 	if o.cluster.depth() != rulesRead {
 		return nil, serving.NotAsked
 	}
@@ -80,7 +84,7 @@ func (o outside) live(of kind, namespace string) (objects []*manifest.Object, _ 
 	return objects, serving.Complete
 }
 
-func (o outside) Get(of serving.Kind, namespace, name string) map[string]any {
+func (o *outside) Get(of serving.Kind, namespace, name string) map[string]any {
 	object, _ := o.get(o.ctx, key{kind{of.Group, of.Kind}, namespace, name})
 	return object
 }

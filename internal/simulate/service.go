@@ -18,7 +18,11 @@ func (s *simulator) examineService(ctx context.Context) serving.Report {
 		return serving.Report{}
 	}
 	changes, byKey := netChanges(v)
-	report := serving.Examine(changes, outside{ctx, v})
+	around := &outside{ctx: ctx, view: v}
+	report := serving.Examine(changes, around)
+	for _, release := range around.unrendered {
+		v.trials[0].add([]Fact{Gap{Kind: SkippedUnrendered, Name: release.String()}})
+	}
 	// A write that is refused resets nothing, and its own finding tells who has set the number.
 	report.Harms = slices.DeleteFunc(report.Harms, func(harm serving.Harm) bool {
 		_, isReset := harm.Fact.(serving.ReplicasReset)
@@ -81,6 +85,10 @@ func netChange(v view, t *trial, wasDeleted bool) serving.Change {
 	change := serving.Change{Before: before, After: before, Phase: phaseOf(t)}
 	if e := v.own.last[k]; e != nil {
 		change.Before, change.After, change.MadeAnew = e.was, e.after, wasDeleted && e.was != nil && e.after != nil
+	}
+	if t.Transient() && !t.Live.Exists() {
+		// The old side has it, but the cluster has kept nothing of its last run.
+		change.Before, change.MadeAnew = nil, false
 	}
 	if staysForTheModel(v, t) || !(&effect{before: change.Before, after: change.After}).changes() {
 		change.After = change.Before

@@ -19,6 +19,9 @@ func addressChanges(in *Input, _ *manifest.Object, lost serving.AddressLost) *pl
 	case serving.AsksForAnother:
 		why, cure = "It asks for another address", "Keep the address that it asks for, or update DNS and allow lists."
 	}
+	if in.HideValues {
+		lost.Address = ""
+	}
 	if in.Removes {
 		cure = "First take the address out of DNS, as the provider may give it to someone else."
 	}

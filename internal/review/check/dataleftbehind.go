@@ -14,8 +14,8 @@ func dataLeftBehind(in *Input, _ *manifest.Object, left serving.DataLeftBehind) 
 	why := "no pod will mount " + them
 	cure := "Mount the old claim (often persistence.existingClaim), or keep the names of the workload and its volume. Otherwise move the data first."
 	switch {
-	case left.SubPath != "":
-		why, cure = "pods will see only the folder "+left.SubPath+" of "+them, "Keep the subPath as it was, or first move the data into that folder."
+	case left.OtherSubPath:
+		why, cure = "pods will see only another subPath of "+them, "Keep the subPath as it was, or first move the data into the new one."
 	case in.Removes:
 		cure = "If the data is no longer needed, delete " + them + " afterwards. A new install under the same names would start on it."
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func downtime(_ *Input, _ *manifest.Object, outage serving.Outage) *plan.Finding {
+func downtime(in *Input, _ *manifest.Object, outage serving.Outage) *plan.Finding {
 	if outage.Lasts {
 		return nil
 	}
@@ -15,10 +15,10 @@ func downtime(_ *Input, _ *manifest.Object, outage serving.Outage) *plan.Finding
 	var why, cure string
 	switch outage.Cause {
 	case serving.OldPodsLackLabel:
-		why = lackOfOldPods(outage)
+		why = in.lackOfOldPods(outage)
 		cure = "Select only on labels that the old and the new pods share. To change the selector, label the pods in one deploy, and select on that in the next."
 	case serving.OldPodsLackPort:
-		why, cure = lackOfOldPods(outage), "Give the targetPort as a number in this deploy, and by its new name in the next."
+		why, cure = in.lackOfOldPods(outage), "Give the targetPort as a number in this deploy, and by its new name in the next."
 	case serving.WorkloadLeaves, serving.NoPodsWanted:
 		why = workload + " stops before the pods that take its place are ready"
 		cure = "Keep its name, or keep it beside the new workload in this deploy and remove it in the next."

@@ -3,13 +3,14 @@ package check
 import (
 	"cmp"
 	"strconv"
+	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/simulate/serving"
 	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func noEndpoints(_ *Input, _ *manifest.Object, outage serving.Outage) *plan.Finding {
+func noEndpoints(in *Input, _ *manifest.Object, outage serving.Outage) *plan.Finding {
 	if !outage.Lasts {
 		return nil
 	}
@@ -17,12 +18,12 @@ func noEndpoints(_ *Input, _ *manifest.Object, outage serving.Outage) *plan.Find
 	var why, cure string
 	switch outage.Cause {
 	case serving.NewPodsLackLabel:
-		why, cure = "it selects "+outage.Name+", which the pods of "+workload+" will not have", "Make its selector and the labels of the pods agree."
+		why, cure = "it selects "+in.label(outage.Name)+", which the pods of "+workload+" will not have", "Make its selector and the labels of the pods agree."
 	case serving.NewPodsLackPort:
 		why = "it sends to a port named " + outage.Name + ", which the pods of " + workload + " will not have"
 		cure = "Make its targetPort and the name of the container's port agree, or give the targetPort as a number."
 	case serving.OldPodsLackLabel, serving.OldPodsLackPort:
-		why = lackOfOldPods(outage) + ", and its strategy leaves them running"
+		why = in.lackOfOldPods(outage) + ", and its strategy leaves them running"
 		cure = "Keep its selector and targetPort until the pods are replaced, or delete the old pods right after the deploy."
 	case serving.WorkloadLeaves:
 		why, cure = workload+" is deleted, and no other pods match", "Keep the workload, have the Service select the pods that take its place, or remove the Service too."
@@ -56,8 +57,16 @@ func portsOf(outage serving.Outage) string {
 	return "Its ports " + some(ports)
 }
 
-func lackOfOldPods(outage serving.Outage) string {
-	what := "selects " + outage.Name
+// label takes KEY=VALUE, and leaves the value out where any field may be masked.
+func (in *Input) label(pair string) string {
+	if key, _, _ := strings.Cut(pair, "="); in.HideValues {
+		return "a value of " + key
+	}
+	return pair
+}
+
+func (in *Input) lackOfOldPods(outage serving.Outage) string {
+	what := "selects " + in.label(outage.Name)
 	if outage.Cause == serving.OldPodsLackPort {
 		what = "sends to a port named " + outage.Name
 	}

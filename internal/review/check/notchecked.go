@@ -125,6 +125,7 @@ func gapText(gap simulate.Gap) string {
 
 		simulate.ServicesUnlisted:       mayNot + "list the Services of all namespaces, so it is not known whether the cluster address " + gap.Name + " is free.",
 		simulate.QuotasUnlisted:         mayNot + "list quotas, so new objects are not added up against those of " + gap.Name + ".",
+		simulate.SkippedUnrendered:      "The unchanged release " + gap.Name + " cannot be rendered, so it is not known whether it counts on what changes here.",
 		simulate.NamespaceMustBeCreated: "The namespace " + gap.Name + " does not exist, so the install needs --create-namespace, which helmfile passes unasked, or something else that creates it first.",
 	}[gap.Kind]
 }

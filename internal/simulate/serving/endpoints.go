@@ -72,7 +72,7 @@ func (m *model) endpoints() (harms []Harm) {
 	for _, w := range m.workloads {
 		switch namespace := w.object().Namespace; {
 		case !w.changes():
-		case w.Phase == WithManifest && (w.relabels(true) || w.ran() && w.after.Count == 0):
+		case (w.before.last() || w.after.last()) && (w.relabels(true) || w.ran() && w.after.Count == 0):
 			reaches.need(namespace, Everywhere)
 		case w.relabels(false) || w.gap != NoGap:
 			reaches.need(namespace, InCluster)
@@ -185,6 +185,9 @@ func (m *model) outage(p servicePort) *Outage {
 	outage := &Outage{Lasts: !b.inTheEnd, Workload: w.object(), Gap: w.gap}
 	if outage.Cause, outage.Name = p.cause(w, outage.Lasts); outage.Lasts {
 		outage.Operated = m.operated(namespace)
+	} else if w.before.mixed && !p.gets(w.before) {
+		// This may be the way back to the pods that still run.
+		return nil
 	}
 	return outage
 }

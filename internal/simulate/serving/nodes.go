@@ -76,7 +76,9 @@ func (m *model) nodesFor(p *pods) []*core.Node {
 
 // nodeObstacle counts only the workload's own pods against the nodes, so what it finds is so however empty the cluster is.
 func (m *model) nodeObstacle(w *workload) *Stuck {
-	if !m.explainsToday(w) {
+	needsSurge := w.is("Deployment") && w.replaced && w.gap == NoGap && w.unavailable == 0
+	mayCrowd := needsSurge && (len(w.after.requests()) > 0 || w.after.hostPortOf(w.before) != "" || len(w.after.avoid(w.before)) > 0)
+	if w.needsTheSame() && !mayCrowd || !m.explainsToday(w) {
 		return nil
 	}
 	nodes := m.nodesFor(w.after)
@@ -89,7 +91,6 @@ func (m *model) nodeObstacle(w *workload) *Stuck {
 	if alone := room(nodes, w.after, nil, nil); alone.Started < w.after.Count {
 		return &alone
 	}
-	needsSurge := w.is("Deployment") && w.replaced && w.gap == NoGap && w.unavailable == 0
 	if !needsSurge || room(nodes, w.after, w.before, m.placesOf(w, nil)).Started > 0 {
 		return nil
 	}

@@ -18,6 +18,8 @@ type pods struct {
 	// observed says that a controller has counted them. Otherwise all are taken to be ready.
 	observed bool
 	ready    int32
+	// mixed says that a rollout is under way, so that the ready pods may be of an earlier template.
+	mixed bool
 	// firstOrdinal is a StatefulSet's.
 	firstOrdinal int32
 	// floor is the number below which an autoscaler does not leave them.
@@ -38,6 +40,7 @@ func podsOf(object *manifest.Object) *pods {
 	p.Pod.Namespace = object.Namespace
 	if p.observed = number("status", "observedGeneration") > 0 && object.Kind != "Pod"; p.observed {
 		p.ready = number("status", "readyReplicas") + number("status", "numberReady")
+		p.mixed = object.Kind == "Deployment" && number("status", "updatedReplicas") < number("status", "replicas")
 		if object.Kind == "DaemonSet" {
 			p.Count = number("status", "desiredNumberScheduled")
 		}

@@ -2,6 +2,7 @@ package serving
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -57,7 +58,7 @@ func definitionKind() Kind {
 }
 
 func routeKinds() []Kind {
-	return append(append(append(gatewayKinds(), serverKinds()...), scalerKinds()...), ingressKind(), definitionKind())
+	return slices.Concat(gatewayKinds(), serverKinds(), scalerKinds(), []Kind{ingressKind(), definitionKind()})
 }
 
 // referencesOf takes nil for none.
@@ -93,7 +94,7 @@ func referencesOf(route *manifest.Object) (found []reference) {
 				service(backend, number(backend, "port"))
 			}
 		}
-	case route.Namespace == "":
+	case kind == definitionKind() || slices.Contains(serverKinds(), kind):
 		for _, keys := range [][]string{{"webhooks", "clientConfig", "service"}, {"spec", "service"}, {"spec", "conversion", "webhook", "clientConfig", "service"}} {
 			for _, named := range below(fields, keys...) {
 				called(named)

@@ -53,7 +53,7 @@ func (m *model) findStuck() (harms []Harm) {
 			continue
 		}
 		// What is not whole now is not broken by this deploy.
-		if wasWhole := w.before == nil || w.before.ready >= w.before.Count; w.PodsFail {
+		if wasWhole := w.before == nil || w.before.ready >= w.before.Count && !w.before.mixed; w.PodsFail {
 			w.stuck = &Stuck{Obstacle: podsFail}
 		} else if wasWhole {
 			w.stuck = m.obstacle(w)
@@ -81,6 +81,15 @@ func (w *workload) moves() bool {
 		return spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
 	}
 	return !maps.Equal(was.NodeSelector, is.NodeSelector) || !equality.Semantic.DeepEqual(required(was), required(is))
+}
+
+// needsTheSame reports whether the new pods fit wherever the old ones do, which spares the list of nodes.
+func (w *workload) needsTheSame() bool {
+	needs := func(p *pods) []any {
+		spec := p.Pod.Spec
+		return []any{spec.NodeName, spec.NodeSelector, spec.Affinity, spec.Tolerations, spec.TopologySpreadConstraints, p.requests(), p.hostPortOf(p), p.avoid(p)}
+	}
+	return w.before != nil && w.after.Count <= w.before.Count && equality.Semantic.DeepEqual(needs(w.before), needs(w.after))
 }
 
 func (m *model) obstacle(w *workload) *Stuck {
@@ -178,6 +187,9 @@ func namesOneNode(selector *core.NodeSelector) bool {
 func (m *model) daemonObstacle(w *workload) *Stuck {
 	if port := w.after.hostPortOf(w.before); port != "" && w.replaced && w.surge > 0 {
 		return &Stuck{Obstacle: HostPort, Name: port, ByOldPods: true, Certain: w.before.observed}
+	}
+	if w.needsTheSame() {
+		return nil
 	}
 	nodes := m.nodesFor(w.after)
 	if w.before != nil && len(nodes) == 0 && len(m.nodesFor(w.before)) > 0 {

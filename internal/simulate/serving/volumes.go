@@ -13,8 +13,8 @@ import (
 // DataLeftBehind is the fact that claims which a workload wrote to stay, and that no pod will see what is on them.
 type DataLeftBehind struct {
 	Claims []string
-	// SubPath is set if they are still mounted, but only this folder of them.
-	SubPath string
+	// OtherSubPath says that they are still mounted, but only a folder of them that does not hold the old one.
+	OtherSubPath bool
 }
 
 // A StatefulSet's claims are named up to this many.
@@ -123,9 +123,7 @@ func (m *model) leftBy(w *workload, seenIn func(namespace string, reach Reach) m
 			if slices.Contains(left.Claims, claim) || isSeen(InBatch) || !m.claimStays(namespace, claim) || isSeen(Everywhere) {
 				continue
 			}
-			if left.Claims = append(left.Claims, claim); len(seenIn(namespace, InBatch).of(claim)) > 0 {
-				left.SubPath = seenIn(namespace, InBatch).of(claim)[0]
-			}
+			left.Claims, left.OtherSubPath = append(left.Claims, claim), len(seenIn(namespace, InBatch).of(claim)) > 0
 		}
 	}
 	return left

@@ -110,7 +110,7 @@ func strategyOf(p *pods) (s strategy) {
 		// No other controller replaces a pod for a new template.
 		s.partition = p.Count
 	}
-	if s.surge == 0 {
+	if s.surge == 0 && !s.recreates {
 		s.unavailable = max(1, s.unavailable)
 	}
 	return s
