@@ -76,6 +76,47 @@ func (c *Cluster) Tracked(ctx context.Context, namespace string, tracks func(hea
 	return s, nil
 }
 
+// Heads returns those of the named objects that the cluster has, each once. For one that may not be read it returns the name
+// as it was given.
+func (c *Cluster) Heads(ctx context.Context, named []*manifest.Object) ([]*manifest.Object, error) {
+	api, err := c.Client.API()
+	if err != nil {
+		return nil, err
+	}
+	type located struct {
+		object *manifest.Object
+		at     cluster.Address
+	}
+	var all []located
+	seen := map[manifest.ID]bool{}
+	for _, object := range named {
+		resource, served := api.Resource(object.APIVersion, object.Kind)
+		if !served {
+			resource, served = api.AnyVersion(object.Group(), object.Kind)
+		}
+		id := object.ID()
+		if !resource.Namespaced {
+			id.Namespace = ""
+		}
+		if hasAddress := id.Name != "" && (id.Namespace != "" || !resource.Namespaced); served && hasAddress && !seen[id] {
+			all, seen[id] = append(all, located{object, cluster.Address{Resource: resource, Namespace: id.Namespace, Name: id.Name}}), true
+		}
+	}
+	heads, err := parallel.Map(ctx, all, func(ctx context.Context, one located) (*manifest.Object, error) {
+		live, err := c.Client.GetMetadata(ctx, one.at)
+		switch {
+		case apierrors.IsForbidden(err) || apierrors.IsInternalError(err):
+			return one.object, nil
+		case err != nil:
+			return nil, fmt.Errorf("cannot read %s %s: %w", one.object.Kind, one.object.Name, err)
+		case live == nil:
+			return nil, nil
+		}
+		return headOf(one.at.GroupVersion().WithKind(one.object.Kind), &unstructured.Unstructured{Object: live}), nil
+	})
+	return slices.DeleteFunc(heads, func(head *manifest.Object) bool { return head == nil }), err
+}
+
 func (v *liveHeads) list(ctx context.Context, api *cluster.API, key headsKey) ([]*manifest.Object, error) {
 	return v.lists.Get(ctx, key, func() (heads []*manifest.Object, _ error) {
 		resource, _ := api.Resource(key.kind.ToAPIVersionAndKind())

@@ -40,6 +40,8 @@ const (
 	UntrackedNamespace
 	FromCRDsFolder
 	IsHook
+	// SoughtElsewhere is for an object that names no namespace, where the deployer looks in another than it was made in.
+	SoughtElsewhere
 	// NotOwned, Unreadable and DeletionRefused are found in the cluster.
 	NotOwned
 	Unreadable
@@ -95,16 +97,6 @@ type (
 	RecordTooLarge struct{ BytesOverLimit int }
 	// EmptyCRDFiles names the files of crds/ that Helm fails on, as they hold no object.
 	EmptyCRDFiles struct{ Files []string }
-	// Reinstalled says that the release is uninstalled and installed anew, because one of its names changes. InPlace is
-	// the setting that would avoid that, if there is one.
-	Reinstalled struct{ Changed, InPlace string }
-	// NotUpgraded holds the objects that a chart edits under the same version, for which the deployer sees no need to
-	// upgrade. FollowEdits is the setting that would make it. Unless it is Certain, a changed post-renderer may.
-	NotUpgraded struct {
-		Objects     []*manifest.Object
-		FollowEdits string
-		Certain     bool
-	}
 	// Suspended says that the deployer does nothing until it is resumed.
 	Suspended struct{}
 	// NotForThisHelm names a setting of the deployer with which it fails under this Helm.
@@ -119,8 +111,6 @@ type (
 type (
 	// DeletedAfterUpdate is an object with a new apiVersion, which this Helm takes for another object.
 	DeletedAfterUpdate struct{ Helm string }
-	// OverwrittenByBug is a file of crds/ that these versions of a deployer write although they should not.
-	OverwrittenByBug struct{ Versions string }
 	// NotFollowed is an object that declares more releases, which are not planned. Follow says how to have them planned.
 	NotFollowed struct{ Follow string }
 	// StartsNoSync is a hook that is no change by itself, and of which the cluster keeps no record.

@@ -63,11 +63,13 @@ func (b *base) snapshot(ctx context.Context, back int) snapshot {
 }
 
 // goBack gives each unit whose own files do not render at the base, and which was so never deployed from there, the
-// old side of the commit before. It reports whether there are any.
+// old side of the commit before. So it does for one that was suspended there, and is resumed. It reports whether there are any.
 func (b *base) goBack(ctx context.Context) (bool, error) {
-	broken := b.those(func(r *pair) bool { return r.planned && blame.IsOnFiles(r.from.err) && !r.headFails(ctx) })
+	broken := b.those(func(r *pair) bool {
+		return r.planned && (blame.IsOnFiles(r.from.err) || r.resumes() && b.snapshot(ctx, r.back+1).err == nil) && !r.headFails(ctx)
+	})
 	for _, r := range broken {
-		if r.back++; r.back == 1 {
+		if r.back++; r.back == 1 && r.from.err != nil {
 			r.passedOver = b.cause(r)
 		}
 		earlier := b.snapshot(ctx, r.back)
@@ -90,6 +92,19 @@ func (b *base) goBack(ctx context.Context) (bool, error) {
 		b.schedule, err = b.planner.schedule(b.head.Units, b.schedule.concurrency)
 	}
 	return len(broken) > 0, err
+}
+
+// suspendable is a deployer that can be told to deploy nothing.
+type suspendable interface{ IsHeldBack() bool }
+
+func isHeldBack(unit source.Unit) bool {
+	deployer, can := unit.Deployer.(suspendable)
+	return can && deployer.IsHeldBack()
+}
+
+// resumes reports whether the old side was never deployed as it was suspended, and the new one is not.
+func (r *pair) resumes() bool {
+	return r.wasInstalled() && r.stays() && isHeldBack(r.old.Unit) && !isHeldBack(r.next.Unit)
 }
 
 // headFails reports whether the plan is an error whatever the old side is.
@@ -149,7 +164,14 @@ func (b *base) failure(r *pair) error {
 
 // whenceCompared says what stands in for a base that does not render.
 func (b *base) whenceCompared(r *pair) string {
-	if !r.wasInstalled() {
+	switch {
+	case r.resumes():
+		return "It is suspended as far back as was looked, so what has waited since before that is not shown."
+	case r.passedOver == "" && !r.wasInstalled():
+		return "It has been suspended since it was added, so it is taken as new."
+	case r.passedOver == "":
+		return fmt.Sprintf("It is suspended at the base, so %.7s, the last commit before that, is taken as deployed.", b.history[r.back].commit().Commit)
+	case !r.wasInstalled():
 		return "The base does not render, and no commit before it has deployed this, so it is taken as new: " + r.passedOver
 	}
 	return fmt.Sprintf("The base does not render, so %.7s, the last commit before it that does, is taken as deployed: %s", b.history[r.back].commit().Commit, r.passedOver)

@@ -108,12 +108,10 @@ func TestOnlyOutlinesThatMayDifferAreCompleted(t *testing.T) {
 }
 
 // synced makes a unit one whose deployer applies these manifests, and prunes.
-func synced(manifests string, parent *plan.Object) func(*source.Unit) {
+func synced(manifests string) func(*source.Unit) {
 	return func(u *source.Unit) {
-		u.DeclaredBy, u.Parent, u.Fingerprint = kustomization(u.Name), parent, manifests
-		rules := byflux.Kustomization{Prune: true}.Rules()
-		rules.NeedsNamespaces = false
-		u.Deployer = rules
+		u.DeclaredBy, u.Fingerprint = kustomization(u.Name), manifests
+		u.Deployer = byflux.Kustomization{Prune: true, HasTargetNamespace: true}
 		u.Input = load.Input{Declared: &load.Declared{Parts: func(context.Context) ([]load.Part, error) { return []load.Part{{Manifests: manifests}}, nil }}}
 	}
 }
@@ -123,8 +121,7 @@ func kustomization(name string) *plan.Object {
 }
 
 func TestPullRequestsOfASync(t *testing.T) {
-	const declaresChild = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: child, namespace: shop}\n"
-	app := func(value string) listed { return listed{name: "app", edit: synced(configMap("app", value), nil)} }
+	app := func(value string) listed { return listed{name: "app", edit: synced(configMap("app", value))} }
 	gone := app("1")
 	gone.absent = true
 	for name, c := range map[string]struct {
@@ -135,13 +132,8 @@ func TestPullRequestsOfASync(t *testing.T) {
 		"an edit":         {[]listed{app("1")}, []listed{app("2")}, []string{"app: upgrade changed change=app"}},
 		"a deletion":      {[]listed{app("1")}, []listed{gone}, []string{"app: uninstall changed remove=app"}},
 		"a new name is no rename": {
-			[]listed{app("1")}, []listed{gone, {name: "app2", edit: synced(configMap("app2", "1"), nil)}},
+			[]listed{app("1")}, []listed{gone, {name: "app2", edit: synced(configMap("app2", "1"))}},
 			[]string{"app: uninstall changed remove=app", "app2: install changed add=app2"},
-		},
-		"a move to another parent": {
-			[]listed{{name: "left", edit: synced(declaresChild, nil)}, {name: "child", edit: synced("# none", kustomization("left"))}},
-			[]listed{{name: "left", edit: synced("", nil)}, {name: "child", edit: synced("# none", kustomization("right"))}},
-			[]string{"left: upgrade changed remove=child", "child: upgrade unchanged skipped !renamed"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -21,6 +21,9 @@ func (s server) merge(ctx context.Context, t *trial) (err error) {
 		t.Merged = &merge.Outcome{Live: in.Live, After: in.Desired}
 		return nil
 	}
+	if t.Normalized() {
+		in.Desired = merge.AsTyped(in.Desired)
+	}
 	if write.Leaves != nil && in.Live != nil {
 		pointers := write.Leaves(t.Desired.With(in.Live, ""))
 		if slices.Contains(pointers, "") {

@@ -42,11 +42,16 @@ func TestFluxPullRequests(t *testing.T) {
 		"apps changed change", "store changed remove remove add add [renamed] [renamed] [renamed]")
 	u.after("sed -i 's/^spec:/&\\n  storageNamespace: flux-system/' apps/base/release.yaml", words, "apps changed change", "shop changed [renamed]")
 	moved := u.after("sed -i 's/name: apps/name: programs/' clusters/prod/apps.yaml", words,
-		"flux-system changed remove add [renamed]", "programs changed add", "apps changed remove")
-	assert.Contains(t, fmt.Sprint(moved.Releases), "HelmRelease shop/shop moves from Kustomization flux-system/apps")
+		"flux-system changed remove add [renamed]", "programs changed add", "shop changed [renamed]", "apps changed remove [renamed]")
+	assert.Contains(t, fmt.Sprint(moved.Releases), "moves from Kustomization flux-system/apps")
 	u.after("rm clusters/prod/apps.yaml", words, "flux-system changed remove", "apps changed remove", "shop changed remove remove")
 	u.after("echo 'resources: []' > apps/prod/kustomization.yaml; sed -i 's/prune: true/prune: false/' clusters/prod/apps.yaml", words,
-		"flux-system changed change", "apps changed orphan [orphan]", "shop changed orphan orphan [orphan] [orphan]")
+		"flux-system changed change", "apps changed remove [not-applied]", "shop changed remove remove [not-applied]")
+	u.script("sed -i 's/prune: true/prune: false/' clusters/prod/apps.yaml")
+	u.commitAll()
+	u.after("echo 'resources: []' > apps/prod/kustomization.yaml", words, "apps changed orphan [orphan]", "shop changed orphan orphan [orphan] [orphan]")
+	u.script("sed -i 's/prune: false/prune: true/' clusters/prod/apps.yaml")
+	u.commitAll()
 	const loose = "echo '{apiVersion: %s, kind: %s, metadata: {name: loose}}' > clusters/prod/loose.yaml"
 	u.after(fmt.Sprintf(loose, "v1", "ConfigMap"), words, "flux-system blocked add [rejected]")
 	u.after(fmt.Sprintf(loose, "v1", "Namespace"), words, "flux-system changed add")

@@ -15,41 +15,45 @@ import (
 
 func docs(documents ...string) []string { return append([]string{}, documents...) }
 
-func TestKustomizationOptions(t *testing.T) {
-	type decided struct {
-		kept, keptOnRemoval  string
-		recreate, onlyCreate bool
+func TestScriptsOfAKustomization(t *testing.T) {
+	marked := func(mark string) []string { return docs(pt.Annotated(pt.ConfigMap, MarkPrefix+mark)) }
+	config, none := docs(pt.ConfigMap), func(*manifest.Object) bool { return false }
+	takenOver := func(inTime bool) func(*manifest.Object) *Taker {
+		return func(*manifest.Object) *Taker { return &Taker{InTime: inTime} }
 	}
-	const noPrune, marked = "prune: false", MarkPrefix + "prune: disabled"
-	for _, c := range []struct {
-		Kustomization
-		annotations string
-		want        decided
+	for name, c := range map[string]struct {
+		by       Kustomization
+		from, to []string
+		want     string
 	}{
-		{Kustomization{Prune: true}, "", decided{}},
-		{Kustomization{}, "", decided{kept: noPrune, keptOnRemoval: noPrune}},
-		{Kustomization{DeletionPolicy: "Delete", Force: true}, "", decided{kept: noPrune, recreate: true}},
-		{Kustomization{Prune: true, DeletionPolicy: "Orphan"}, "", decided{keptOnRemoval: "deletionPolicy: Orphan"}},
-		{Kustomization{Prune: true}, MarkPrefix + "prune: Disabled", decided{kept: marked, keptOnRemoval: marked}},
-		{Kustomization{Prune: true}, MarkPrefix + "ssa: IfNotPresent, " + MarkPrefix + "force: enabled", decided{recreate: true, onlyCreate: true}},
+		"it applies":              {Kustomization{}, config, config, "apply config"},
+		"it is suspended":         {Kustomization{Suspended: true}, nil, config, ""},
+		"it only creates":         {Kustomization{}, nil, marked("ssa: IfNotPresent"), "create-if-missing config"},
+		"a paused object stays":   {Kustomization{Prune: true}, config, marked("reconcile: disabled"), ""},
+		"the old spec loses it":   {Kustomization{Interim: &Interim{Prune: true, Has: none}}, config, config, "delete config, apply config"},
+		"unless it did not prune": {Kustomization{Interim: &Interim{Has: none}}, config, config, "apply config"},
+		"it is deleted itself":    {Kustomization{Circumstances: Circumstances{Upset: &Upset{}}}, config, config, "delete config, apply config"},
+		"another is in time":      {Kustomization{Prune: true, TakerOf: takenOver(true)}, config, nil, ""},
+		"another is in a race":    {Kustomization{Prune: true, TakerOf: takenOver(false)}, config, nil, "delete config"},
 	} {
-		o := c.Rules().Options(pt.Side(t, pt.Annotated(pt.NodePort, c.annotations)).Objects[0])
-		assert.True(t, o.ServerSide)
-		assert.Equal(t, c.want, decided{o.Kept.Setting, o.KeptOnRemoval.Setting, o.OnImmutable == deploy.Recreate, o.OnlyCreate}, c)
+		assert.Equal(t, c.want, pt.Actions(pt.Scenario{Deployer: c.by, Offline: true, From: c.from, To: c.to}.Script(t)), name)
 	}
-	assert.True(t, Kustomization{Prune: true}.Rules().Cascades)
-	assert.False(t, Kustomization{Prune: true, Suspend: true}.Rules().Cascades)
 }
 
-func TestCopiedLabelsTrackNothing(t *testing.T) {
-	apps := Kustomization{Namespace: "flux-system", Name: "apps"}
-	labelled := func(kind string, by Kustomization) *manifest.Object {
-		object := pt.Side(t, "{apiVersion: v1, kind: "+kind+", metadata: {name: web}}").Objects[0]
-		return object.With(merge.Marked(object, by.labels(), nil), "")
+func TestWhatADeletedKustomizationKeeps(t *testing.T) {
+	for _, c := range []struct {
+		Kustomization
+		keeps bool
+	}{
+		{Kustomization{Prune: true}, false},
+		{Kustomization{}, true},
+		{Kustomization{DeletionPolicy: "Delete"}, false},
+		{Kustomization{Prune: true, DeletionPolicy: "Orphan"}, true},
+		{Kustomization{Prune: true, Suspended: true}, true},
+		{Kustomization{Prune: true, Orphaned: true}, true},
+	} {
+		assert.Equal(t, c.keeps, c.KeptOnRemoval().Stays(), c)
 	}
-	assert.True(t, apps.tracks(labelled("Service", apps)))
-	assert.False(t, apps.tracks(labelled("Service", Kustomization{Namespace: "other", Name: "apps"})))
-	assert.False(t, apps.tracks(labelled("Endpoints", apps)))
 }
 
 func TestScriptsOfAHelmRelease(t *testing.T) {

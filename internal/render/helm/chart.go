@@ -2,6 +2,7 @@ package helm
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"maps"
@@ -36,6 +37,9 @@ type SDK interface {
 type Copy interface {
 	// Reloader returns a function that makes untouched copies. Call it before Enable or Render.
 	Reloader() func() (Copy, error)
+	// Raw returns the files that it was loaded from, and Loaded makes another chart of such files.
+	Raw() []File
+	Loaded(files []File) (Copy, error)
 	// Enable drops the subcharts that these values disable.
 	Enable(values map[string]any) error
 	// EditTemplates changes the text of those of the chart and of its subcharts.
@@ -64,6 +68,7 @@ type Chart struct {
 	reload  func() (Copy, error)
 	crds    []File
 	files   []File
+	raw     []File
 	outline valuereads.Chart
 	edition Edition
 
@@ -73,7 +78,7 @@ type Chart struct {
 }
 
 func newChart(first Copy) *Chart {
-	c := &Chart{reload: first.Reloader(), crds: first.CRDs(), files: first.Files(), outline: first.Outline(), edition: first.Defaults().Edition}
+	c := &Chart{reload: first.Reloader(), crds: first.CRDs(), files: first.Files(), raw: first.Raw(), outline: first.Outline(), edition: first.Defaults().Edition}
 	c.probes = sync.OnceValue(func() probes { return probesOf(c.files) })
 	c.callsLines = sync.OnceValue(func() bool {
 		return slices.ContainsFunc(c.files, func(file File) bool {
@@ -140,6 +145,39 @@ func (c *Chart) File(name string) ([]byte, error) {
 		}
 	}
 	return nil, &fs.PathError{Op: "open in the chart", Path: name, Err: fs.ErrNotExist}
+}
+
+// OwnFiles returns those that the chart was loaded from, without its Chart.yaml, its lock and its subcharts.
+func (c *Chart) OwnFiles() map[string][]byte {
+	files := map[string][]byte{}
+	for _, file := range c.raw {
+		if isOwn(file) {
+			files[file.Path] = file.Data
+		}
+	}
+	return files
+}
+
+func isOwn(file File) bool {
+	describes := slices.Contains([]string{"Chart.yaml", "Chart.lock", "requirements.yaml", "requirements.lock"}, file.Path)
+	return !describes && !strings.HasPrefix(file.Path, "charts/")
+}
+
+// WithOwnFiles returns the chart with what a release's record has of one: other own files, and other defaults.
+func (c *Chart) WithOwnFiles(files []File, defaults map[string]any) (*Chart, error) {
+	values, err := json.Marshal(defaults)
+	if err != nil {
+		return nil, err
+	}
+	own := slices.DeleteFunc(slices.Clone(files), func(file File) bool { return !isOwn(file) })
+	fresh, err := c.reload()
+	if err == nil {
+		fresh, err = fresh.Loaded(slices.Concat(slices.DeleteFunc(slices.Clone(c.raw), isOwn), own, []File{{Path: "values.yaml", Data: values}}))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return newChart(fresh), nil
 }
 
 // EveryCRD is CRDs with all subcharts, enabled or not. It needs no values, and no second load.

@@ -112,10 +112,10 @@ type Release struct {
 	// Changelog is the chart's ChangesAnnotation. SubchartVersions holds those that its lock or its Chart.yaml gives.
 	Changelog        string
 	SubchartVersions map[string]string
-	// CRDs and Outline decode the record again, for the files of the top chart, as Helm stores no subchart's.
+	// CRDs, Files and Outline decode the record again, for the files of the top chart, as Helm stores no subchart's.
 	// They are nil where there is no record.
-	CRDs    func() ([]File, error)
-	Outline func() valuereads.Chart
+	CRDs, Files func() ([]File, error)
+	Outline     func() valuereads.Chart
 	// ServerSide says that Helm 4 applied the revision on the server.
 	ServerSide bool
 	// Labels are those of the record that the user gave.

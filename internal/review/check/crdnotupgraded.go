@@ -3,7 +3,6 @@ package check
 import (
 	"al.essio.dev/pkg/shellescape"
 
-	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/plan"
@@ -25,9 +24,6 @@ func crdNotUpgraded(in *Input, o *simulate.Outcome) *plan.Finding {
 		finding.Fix = advice("Do not apply the chart's over it if the cluster's is the newer: objects may use what only that has. " +
 			"If the chart drops these on purpose, apply its file with kubectl.")
 		return finding
-	}
-	if bug, found := deploy.Find[deploy.OverwrittenByBug](o.Notes); found {
-		finding.Message += " By a bug, " + bug.Versions + " overwrites it all the same."
 	}
 	if hook, found := simulate.FactOf[simulate.HookMayWriteCRD](o); found {
 		finding.Severity = plan.Note

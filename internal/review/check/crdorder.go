@@ -2,7 +2,10 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	"github.com/helm-diff2/helm-diff2/internal/deploy/flux"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
 	"github.com/helm-diff2/helm-diff2/plan"
@@ -30,6 +33,12 @@ func crdOrder(in *Input, o *simulate.Outcome) *plan.Finding {
 		}
 	case crd.OtherRelease:
 		why, finding.Fix = "comes with the release "+definition.From+", which this one does not need", advice("Add "+definition.From+" to the needs of this release.")
+		if held, _ := deploy.Find[flux.HoldsUp](in.Notes); slices.Contains(held.Releases, definition.From) {
+			finding.Message = fmt.Sprintf("Flux tries all objects before it applies any, and finds no %s (%s). Its CRD comes with %s, which waits for this %s, so neither gets any further.",
+				o.Desired.Kind, o.Desired.APIVersion, definition.From, in.Entry)
+			finding.Fix = advice("Move it to a Kustomization of its own that has this one in dependsOn.")
+			return finding
+		}
 		if in.Retries {
 			return &plan.Finding{
 				Code: plan.CRDPending, Severity: plan.Note,

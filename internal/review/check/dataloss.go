@@ -2,6 +2,7 @@ package check
 
 import (
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	"github.com/helm-diff2/helm-diff2/internal/deploy/flux"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/crd"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
@@ -14,10 +15,23 @@ func dataLoss(in *Input, o *simulate.Outcome) *plan.Finding {
 		deletedOnNewAPIVersion, deletedWithData, madeAnew, stillTerminating, claimsDeleted,
 	} {
 		if message, cure := find(in, o); message != "" {
+			if upset, found := in.upsetOf(o); found && upset.Why != flux.ForcedOut && upset.Why != flux.HandsOver {
+				message, cure = "This hangs on a race. "+message, upsetCure(upset)
+			} else if found {
+				cure = upsetCure(upset)
+			}
 			return &plan.Finding{Code: plan.DataLoss, Severity: plan.Warning, Message: message, Fix: cure}
 		}
 	}
 	return nil
+}
+
+// upsetOf returns what makes Flux delete the object against the commit's wish, if anything does.
+func (in *Input) upsetOf(o *simulate.Outcome) (flux.Upset, bool) {
+	if own := upsetsOf(o); len(own) > 0 {
+		return own[0], true
+	}
+	return deploy.Find[flux.Upset](in.Notes)
 }
 
 // goesWith says what is lost with the object. It is empty for one that holds no data.
@@ -59,6 +73,9 @@ func madeAnew(in *Input, o *simulate.Outcome) (message, cure string) {
 		return "", ""
 	}
 	loss := " and makes it anew, and with it goes " + goesWith(o.Object()) + "."
+	if o.Failure.Certain() {
+		loss = ", and with it goes " + goesWith(o.Object()) + ". It then fails to make it anew."
+	}
 	switch replaced.Purpose {
 	case deploy.MakeWayForHook:
 		return "It is a hook, so " + in.Writer + " deletes it" + loss, advice("Make it an object of the manifest, or a hook of pre-install alone.")
@@ -66,6 +83,9 @@ func madeAnew(in *Input, o *simulate.Outcome) (message, cure string) {
 		return "It has the sync options Force=true and Replace=true, so each sync deletes it" + loss,
 			advice("Take Force=true out of its sync options, in the cluster too, before anything else is deployed.")
 	case deploy.Reinstall:
+		if in.KeepsNoRecord {
+			return in.Deployer + " prunes it" + loss, in.keep(o)
+		}
 		return in.Deployer + " deletes it with the old release" + loss, in.keep(o)
 	}
 	return "It cannot be updated, so " + in.Writer + " deletes it" + loss, advice("Undo the change, or back up what it holds first.")

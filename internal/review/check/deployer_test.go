@@ -40,13 +40,14 @@ func TestFluxReleases(t *testing.T) {
 		"a rename uninstalls":    {byFlux(after("old", pt.Scenario{From: docs(claim, database), To: docs(claim, pt.Edit(database, "1Gi", "2Gi"))}), nil), "warning renamed, warning data-loss", "uninstalls it first.*with the old release"},
 		"but for what is kept":   {byFlux(after("old", edited(pt.Annotated(claim, "helm.sh/resource-policy: keep"))), nil), "warning renamed", ""},
 		"the same version":       {byFlux(after("r", recoloured), byVersion), "warning not-applied", "does not upgrade the release\\..*ConfigMap shop/config"},
-		"also in crds/":          {byFlux(after("r", narrower), byVersion), "warning not-applied", "wait for the next upgrade: CustomResourceDefinition"},
+		"also in crds/":          {byFlux(after("r", narrower), byVersion), "warning not-applied", "wait for the next version: CustomResourceDefinition"},
 		"crds/ is the same":      {byFlux(after("r", pt.Scenario{From: docs(), OldCRDs: narrower.CRDs, CRDs: narrower.CRDs}), byVersion), "", ""},
 		"follows the revision":   {byFlux(after("r", recoloured), nil), "", ""},
 		"another post-renderer":  {byFlux(postRendered, byVersion), "", ""},
 		"which is not known":     {byFlux(recoloured, byVersion), "warning not-applied", "unless its post-renderers"},
 		"it creates a new CRD":   {byFlux(pt.Scenario{Offline: true, From: docs(), CRDs: docs(pt.Definition), To: docs(pt.Gadget)}, nil), "note crd-pending", ""},
-		"and leaves an old one":  {byFlux(narrower, nil), "warning crd-not-upgraded", "spec.upgrade.crds to CreateReplace"},
+		"and overwrites one":     {byFlux(narrower, nil), "warning crd-breaking", ""},
+		"but not client-side":    {byFlux(narrower, func(r *flux.HelmRelease) { r.OnUpgrade.ServerSide = "false" }), "warning crd-not-upgraded", "spec.upgrade.crds to CreateReplace"},
 		"crds/ is for CRDs":      {byFlux(pt.Scenario{From: docs(), CRDs: config, Refusals: map[string]error{"config": pt.Refusal(422, "no")}}, nil), "", ""},
 		"unless it replaces":     {byFlux(narrower, func(r *flux.HelmRelease) { r.OnUpgrade.CRDs = deploy.ReplaceCRDs }), "warning crd-breaking", ""},
 		"suspended":              {byFlux(recoloured, func(r *flux.HelmRelease) { r.Suspended = true }), "warning not-applied", "until it is resumed"},
@@ -61,10 +62,8 @@ func TestSyncs(t *testing.T) {
 		return s
 	}
 	byFlux := func(s pt.Scenario, k flux.Kustomization) pt.Scenario {
-		rules := k.Rules()
-		// The documents here name no namespace, as if the Kustomization had a targetNamespace.
-		rules.NeedsNamespaces = false
-		s.Deployer = rules
+		k.HasTargetNamespace = true
+		s.Deployer = k
 		return s
 	}
 	const onServer = "ServerSideApply=true"
@@ -93,7 +92,7 @@ func TestSyncs(t *testing.T) {
 		"and is forced":          {byFlux(offline(edited(migration, "c:1", "c:2")), flux.Kustomization{Force: true}), "", ""},
 		"a claim is forced":      {byFlux(offline(edited(claim, "fast", "slow")), flux.Kustomization{Force: true}), "warning data-loss", "cannot be updated"},
 		"it is only created":     {normalized(offline(edited(pt.Annotated(migration, flux.MarkPrefix+"ssa: IfNotPresent"), "c:1", "c:2"))), "", ""},
-		"no namespace":           {offline(pt.Scenario{To: docs(pt.ConfigMap), Deployer: flux.Kustomization{}.Rules()}), "blocker rejected", "not specified.*Kustomization's targetNamespace"},
-		"of an unknown scope":    {offline(pt.Scenario{To: docs(pt.Gadget), Deployer: flux.Kustomization{}.Rules()}), "", ""},
+		"no namespace":           {offline(pt.Scenario{To: docs(pt.ConfigMap), Deployer: flux.Kustomization{}}), "blocker rejected", "not specified.*Kustomization's targetNamespace"},
+		"of an unknown scope":    {offline(pt.Scenario{To: docs(pt.Gadget), Deployer: flux.Kustomization{}}), "", ""},
 	})
 }

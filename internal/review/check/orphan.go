@@ -31,6 +31,7 @@ func (in *Input) whyKept(kept deploy.Kept) string {
 		deploy.UntrackedNamespace:  in.Deployer + " does not track the namespace that it creates",
 		deploy.FromCRDsFolder:      in.Writer + " never deletes what came from crds/",
 		deploy.IsHook:              in.Writer + " does not delete hooks",
+		deploy.SoughtElsewhere:     "its manifest names no namespace, and " + in.Deployer + " looks for it in the release's new one",
 		deploy.NotOwned:            "it no longer has this release's ownership metadata",
 		deploy.Unreadable:          "its conversion webhook fails, and " + in.Writer + " passes over what it cannot read",
 		deploy.DeletionRefused:     "a policy refuses its deletion, and " + in.Writer + " goes on",

@@ -76,7 +76,7 @@ func (in *Input) cause(o *simulate.Outcome, cause simulate.Cause) string {
 	case deploy.UnreadableMetadata:
 		return fmt.Sprintf("it has metadata that %s cannot read: %v; labels and annotations are maps of strings", in.Writer, c.Err)
 	case deploy.InvalidSpec:
-		return invalid(simulate.Invalid{Problems: c.Problems, ByCRD: o.Desired.Kind})
+		return invalid(simulate.Invalid{Problems: c.Problems})
 	case deploy.InvalidLabels:
 		return c.Err.Error()
 	case deploy.AdoptsWithReplace:

@@ -7,7 +7,6 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/internal/support/blame"
-	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -69,7 +68,8 @@ func bothSides(like source.Unit, commit *checkout.Base, baseEntries, headEntries
 		unit := unitOf(entry, like, commit)
 		base.Units, base.Above[unit.ID()] = append(base.Units, unit), before.above(entry)
 		if next == nil || next.Cluster != entry.Cluster {
-			if next != nil || !isDeleted(entry, before, after) {
+			// The sources list themselves what is deleted, but for the top of Flux, which prunes itself.
+			if isTop := entry.Kustomization != nil && entry.Parent == nil; next != nil || !isTop {
 				entry = entry.Orphaning()
 			}
 			entry.Needs = nil
@@ -91,23 +91,4 @@ func hiddenBy(entry gitops.Entry, own, other declarations) error {
 		}
 	}
 	return nil
-}
-
-// isDeleted reports whether the object that declares an entry leaves the cluster, now that it has left the repository.
-func isDeleted(entry gitops.Entry, before, after declarations) bool {
-	object := entry.Object
-	head := &manifest.Object{APIVersion: object.APIVersion, Kind: object.Kind, Namespace: object.Namespace, Name: object.Name}
-	head = head.With(map[string]any{"apiVersion": object.APIVersion, "kind": object.Kind, "metadata": map[string]any{"name": object.Name}}, "")
-	// The source for Argo CD has itself listed those that are deleted.
-	if entry.Application != nil {
-		return false
-	}
-	if parent := after.find(entry.Parent); parent != nil {
-		return parent.Sync == nil || !parent.Sync.Options(head).Kept.Stays()
-	}
-	parent := before.find(entry.Parent)
-	if parent == nil || parent.Object == object {
-		return true
-	}
-	return parent.Cascades() && isDeleted(*parent, before, after)
 }

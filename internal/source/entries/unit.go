@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/render/load"
 	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
@@ -25,10 +24,6 @@ func unitOf(entry gitops.Entry, like source.Unit, commit *checkout.Base) source.
 		unit.Cluster.Context = entry.Cluster
 		unit.ClusterHint = fmt.Sprintf("It is deployed to the cluster %s, which needs a context of that name in the kubeconfig; or plan with --base", entry.Cluster)
 	}
-	// Kustomizations do not wait for each other to prune.
-	if entry.Cascades() && strings.Contains(entry.Object.APIVersion, ".toolkit.fluxcd.io/") {
-		unit.Parent = entry.Parent
-	}
 	declared := &load.Declared{
 		Parts: entry.Parts, Unrenderable: entry.Unrenderable, Arrange: entry.Arrange,
 		Secrets: entry.Secrets, Unchecked: entry.Unchecked, Resolved: entry.Notes,
@@ -38,6 +33,8 @@ func unitOf(entry gitops.Entry, like source.Unit, commit *checkout.Base) source.
 		declared.AsRelease, declared.ReuseValues = true, release.PreserveValues
 		skipsHooks := release.OnInstall.NoHooks && release.OnUpgrade.NoHooks
 		unit.Flags.NoHooks = like.Flags.NoHooks || skipsHooks
+		// Only the live objects show what Flux sets back.
+		unit.Flags.ThreeWay = like.Flags.ThreeWay || release.CorrectsDrift && like.Flags.AsksCluster()
 	}
 	unit.Input.Declared, unit.Input.Origin.Base = declared, commit
 	return unit

@@ -2,7 +2,6 @@ package flux
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -95,23 +94,20 @@ func (v *view) withAppliedNames(ctx context.Context, k *kustomization, objects [
 	if len(renames) == 0 {
 		return objects
 	}
-	encoded, _ := json.Marshal(objects) // They were decoded from JSON.
 	var renamed []map[string]any
-	_ = utiljson.Unmarshal([]byte(strings.NewReplacer(renames...).Replace(string(encoded))), &renamed)
+	_ = utiljson.Unmarshal([]byte(strings.NewReplacer(renames...).Replace(encoded(objects))), &renamed)
 	return renamed
 }
 
-// appliedName looks in the inventory, whose entries read NAMESPACE_NAME_GROUP_KIND.
+// appliedName looks in the inventory.
 func (v *view) appliedName(ctx context.Context, k *kustomization, secret key) string {
 	live, _ := v.inCluster(ctx, k.key) // Without it, the Secret gets placeholders and their note.
 	if live == nil {
 		return ""
 	}
-	for _, entry := range fieldpath.Get[[]any](live.fields, "status", "inventory", "entries") {
-		namespace, rest, _ := strings.Cut(fieldpath.Get[string](entry, "id"), "_")
-		name, isSecret := strings.CutSuffix(rest, "__"+kindSecret)
-		if isSecret && namespace == secret.namespace && withoutHash(name) == withoutHash(secret.name) {
-			return name
+	for _, o := range live.inventory() {
+		if o.Kind == kindSecret && o.Namespace == secret.namespace && withoutHash(o.Name) == withoutHash(secret.name) {
+			return o.Name
 		}
 	}
 	return ""

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 )
 
@@ -156,12 +157,33 @@ func (v *view) inArtifact(ctx context.Context, source key, spec chartSpec) (char
 		at, _ := a.repository.Path(fromTop(name)) // It has just been read.
 		c.DefaultsFiles, v.inputs = append(c.DefaultsFiles, at), append(v.inputs, digestOf(string(content)))
 	}
-	const commitDigits = 12
-	// The commit of the side itself is still to be made, and valuesFiles adds a count that only Flux knows.
-	if spec.ReconcileStrategy == byRevision && len(a.commit) > commitDigits && len(spec.ValuesFiles) == 0 {
-		c.BuildMetadata = a.commit[:commitDigits]
+	if spec.ReconcileStrategy == byRevision {
+		c.BuildMetadata = v.revisionOf(ctx, a)
+		v.inputs = append(v.inputs, c.BuildMetadata)
+	}
+	// valuesFiles adds a count that only Flux knows.
+	if c.BuildMetadata != "" && len(spec.ValuesFiles) > 0 {
+		c.BuildMetadata += ".1"
 	}
 	return c, nil
+}
+
+// revisionOf returns the start of an artifact's commit, if it has one. Zeros stand for a commit that is still to be made.
+func (r *reading) revisionOf(ctx context.Context, a *artifact) string {
+	const digits = 12
+	commit := a.commit
+	if a.repository == r.own {
+		commit, _ = r.revisions.Get(r.own.Root, func() (string, error) {
+			if r.own.Commit != "" || checkout.Root(r.own.Root) == "" {
+				return r.own.Commit, nil
+			}
+			if head, err := checkout.Head(ctx, r.own.Root); err == nil && checkout.IsCommitted(ctx, r.own.Root) {
+				return head, nil
+			}
+			return strings.Repeat("0", digits), nil
+		})
+	}
+	return commit[:min(len(commit), digits)]
 }
 
 // chartOf returns a chart as Flux finds it in an artifact: a private copy, if the source leaves out some of its files.

@@ -28,8 +28,13 @@ func (v *view) data(ctx context.Context, holder key, ref dataReference) (data, e
 	if ref.Kind != kindConfigMap && ref.Kind != kindSecret {
 		return d, fmt.Errorf("%s takes values from the kind %q; write ConfigMap or Secret", holder, ref.Kind)
 	}
+	if !ref.Optional {
+		v.needs = union(v.needs, []key{d.key})
+	}
 	o, err := v.find(ctx, d.key)
 	switch {
+	case o != nil && o.lacksData:
+		d.unknown = &gitops.Unchecked{Message: fmt.Sprintf("%s is a copy of what is not in the repository", d.key), Fix: fixWithCluster}
 	case o != nil:
 		d.values, d.taint = valuesOf(o.fields), o.taint
 		return d, o.err

@@ -40,7 +40,7 @@ func (v *view) previous(ctx context.Context, k key) (*byflux.Previous, error) {
 func deployedBy(live *object) *byflux.Previous {
 	spec, _ := specOf[releaseSpec](live) // The API server has checked it.
 	latest := latestOf(live)
-	made := releaseRules(live, spec).Made(merge.Release{
+	made := releaseRules(live, spec, controller{}).Made(merge.Release{
 		Name: cmp.Or(latest.Name, releaseName(live.name, spec)), Namespace: cmp.Or(latest.Namespace, spec.TargetNamespace, live.namespace),
 	})
 	made.StorageNamespace = cmp.Or(fieldpath.Get[string](live.fields, "status", "storageNamespace"), made.StorageNamespace)

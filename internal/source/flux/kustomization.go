@@ -3,44 +3,87 @@ package flux
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"path"
 
+	byflux "github.com/helm-diff2/helm-diff2/internal/deploy/flux"
 	"github.com/helm-diff2/helm-diff2/internal/render/kustomize"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
+	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
-// kustomization is one of Flux's, with the objects that it applies.
+// kustomization is one of Flux's, or a ResourceSet, with the objects that it applies.
 type kustomization struct {
 	*object
-	spec    kustomizationSpec
-	seen    *view
-	objects []*object
+	// spec is the one that counts for the commit's files. It has Suspend also where that is set by hand, or on the source.
+	spec kustomizationSpec
+	// isSuspendedLate says that the commit suspends it, and that spec is the one before.
+	isSuspendedLate bool
+	seen            *view
+	// declares has those of the objects that Flux reads, as they will be in the cluster.
+	objects, declares []*object
 	// failure says that the objects are not all, or that Flux would not apply them.
 	failure error
 }
 
 func (k *kustomization) holdsIn(known catalog) bool { return k.seen.holdsIn(known) }
 
-func (k *kustomization) isSuspended() bool {
-	return k != nil && (k.spec.Suspend || k.seen.suspended || k.parent.isSuspended())
+// applierSpec returns that of a Kustomization, or what a ResourceSet amounts to.
+func (o *object) applierSpec() (kustomizationSpec, error) {
+	spec, err := specOf[kustomizationSpec](o)
+	if o.kind == kindResourceSet {
+		spec.Prune, spec.Suspend = true, o.isSuspended()
+	}
+	return spec, err
 }
 
-// apply works out the objects as kustomize-controller does: it builds, decrypts, substitutes, and adds the common metadata.
+// apply works out what Flux does with the commit for a Kustomization or a ResourceSet.
 func (v *view) apply(ctx context.Context, o *object) *kustomization {
-	k := &kustomization{object: o, seen: v}
+	spec, err := o.applierSpec()
+	k := &kustomization{object: o, spec: spec, seen: v, failure: err}
 	v.add(o.taint)
-	if k.spec, k.failure = specOf[kustomizationSpec](o); k.failure != nil {
+	if err != nil {
 		return k
 	}
+	if spec.Suspend {
+		if old, races := v.oldSpec(k); races && v.view(v.known).built(ctx, o, old).failure == nil {
+			spec = old
+		}
+	}
+	k = v.built(ctx, o, spec)
+	k.isSuspendedLate = o.isSuspended() && !spec.Suspend
+	if v.suspendedSource != "" && len(spec.PostBuild.SubstituteFrom) == 0 {
+		old, found := v.before().specOf(o.key)
+		k.spec.Suspend = spec.Suspend || found && old.isSame(spec)
+	}
+	k.spec.Suspend = k.spec.Suspend || v.isSuspendedByHand(ctx, o)
+	if k.spec.Suspend && k.failure != nil {
+		v.uncheck("Mend that before it is resumed.", "It is suspended, and cannot be built: %v.", k.failure)
+		k.objects, k.failure = nil, nil
+	}
+	k.declares = v.inForce(ctx, k)
+	for _, declared := range k.declares {
+		k.declares = append(k.declares, v.madeByInstance(ctx, k, declared)...)
+	}
+	v.noteUnknownFields(o)
+	return k
+}
+
+// built has the objects as kustomize-controller makes them: it builds, decrypts, substitutes, and adds the common metadata.
+func (v *view) built(ctx context.Context, o *object, spec kustomizationSpec) *kustomization {
+	k := &kustomization{object: o, spec: spec, seen: v}
 	v.addInput(k.spec)
-	built, err := v.build(ctx, k)
-	if err != nil {
+	var built kustomize.Built
+	var err error
+	if o.kind == kindResourceSet {
+		if built.Objects, err = v.expand(ctx, o); err != nil {
+			k.failure = fmt.Errorf("cannot expand %s: %w", o.key, err)
+		}
+	} else if built, err = v.build(ctx, k); err != nil {
 		k.failure = fmt.Errorf("cannot build %s: %w", fromTop(k.spec.Path), err)
 		v.inputs = append(v.inputs, built.Read.Digest())
 	}
@@ -48,12 +91,15 @@ func (v *view) apply(ctx context.Context, o *object) *kustomization {
 	k.failure = cmp.Or(k.failure, err)
 	inherited, cluster := v.taint, k.spec.KubeConfig.cluster(k.key)
 	for _, fields := range v.withAppliedNames(ctx, k, built.Objects) {
-		t := inherited
+		t, hasData := inherited, true
+		if o.kind == kindResourceSet {
+			fields, hasData = v.withCopiedData(ctx, o.key, fields, &t)
+		}
 		fields, errDecrypt := v.decrypted(ctx, k, fields, &t)
 		fields, err := variables.substitute(fields, &t)
 		err = cmp.Or(errDecrypt, err)
 		applied := newObject(cluster, withMetadata(fields, k.spec.CommonMetadata), t)
-		applied.parent, applied.err = k, err
+		applied.parent, applied.err, applied.lacksData = k, err, !hasData
 		if applied.namespace == "" && applied.isRead() {
 			// The Kustomization's entry gets a blocker for it.
 			applied.namespace = k.namespace
@@ -61,7 +107,6 @@ func (v *view) apply(ctx context.Context, o *object) *kustomization {
 		k.objects, k.failure = append(k.objects, applied), cmp.Or(k.failure, err, applied.checkKind())
 		v.add(applied.taint)
 	}
-	v.noteUnknownFields(o)
 	return k
 }
 
@@ -76,8 +121,7 @@ func (v *view) build(ctx context.Context, k *kustomization) (kustomize.Built, er
 func (v *view) buildIn(ctx context.Context, source *artifact, whole kustomizationSpec) (kustomize.Built, error) {
 	spec := whole.buildSpec
 	spec.Path = fromTop(spec.Path)
-	encoded, _ := json.Marshal(spec) // It was decoded from JSON.
-	return v.builds.Get(source.id+string(encoded), func() (kustomize.Built, error) {
+	return v.builds.Get(source.id+encoded(spec), func() (kustomize.Built, error) {
 		info, err := fs.Stat(source.files, spec.Path)
 		if errors.Is(err, fs.ErrNotExist) {
 			return kustomize.Built{}, fmt.Errorf("%s has no such folder; correct the Kustomization's path", source.name)
@@ -113,17 +157,27 @@ func withMetadata(fields map[string]any, common commonMetadata) map[string]any {
 	return fields
 }
 
-// node returns the entry of the plain objects. Those of Flux's own kinds are among them.
-func (k *kustomization) node() node {
-	entry := k.seen.entry(k.name, k.namespace, k.object, k.failure)
-	entry.Cluster, entry.Sync, entry.Ignore = k.spec.KubeConfig.cluster(k.key), syncRules(k.object, k.spec), ignoreRules(k.spec.Ignore)
-	entry.Sync.Suspended, entry.Sync.HasPlaceholders = k.isSuspended(), k.seen.hasPlaceholders
+// kustomization returns the entry of the plain objects. Those of Flux's own kinds are among them.
+func (c *commit) kustomization(ctx context.Context, k *kustomization) node {
+	entry, rules := k.seen.entry(k.name, k.namespace, k.object, k.failure), new(k.rules())
+	entry.Cluster, entry.Kustomization, entry.Ignore, entry.Declaration = k.spec.KubeConfig.cluster(k.key), rules, ignoreRules(k.spec.Ignore), k
+	rules.Circumstances = c.circumstances(ctx, k.object, k.seen, k.spec.commonSpec, k.spec.SourceRef)
+	rules.HasPlaceholders, rules.SuspendedLate, rules.Interim = k.seen.hasPlaceholders, k.isSuspendedLate, c.interim(ctx, k)
+	rules.TakerOf = func(o *manifest.Object) *byflux.Taker { return c.taker(k.key, entry.Cluster, o) }
+	if !c.hasCluster(k.key) {
+		// The plan outlasts the reading.
+		ctx := context.WithoutCancel(ctx)
+		rules.Refuses = func(fields map[string]any) []string { return c.refusals(ctx, fields) }
+	}
 	var applied kustomize.Built
-	digests := []string{entry.Inputs}
+	digests := []string{entry.Inputs, encoded([]any{k.spec.Suspend, rules.Stops, rules.Upset})}
 	for _, o := range k.objects {
-		digests = append(digests, o.digest)
-		if !isLeftAlone(o.fields) {
-			applied.Objects = append(applied.Objects, o.fields)
+		digests, applied.Objects = append(digests, o.digest), append(applied.Objects, o.fields)
+	}
+	if c.listsAll && c.hasCluster(k.key) {
+		rules.Inventory = cmp.Or(c.listed(k.key), &object{}).inventory()
+		for _, o := range k.objects {
+			rules.Inventory = append(rules.Inventory, headOf(fieldpath.Get[string](o.fields, "apiVersion"), o.key))
 		}
 	}
 	entry.Inputs = digestOf(digests)
@@ -133,5 +187,5 @@ func (k *kustomization) node() node {
 			return []gitops.Part{{Manifests: applied.Manifests()}}, nil
 		}
 	}
-	return node{Entry: entry, dependsOn: k.spec.DependsOn}
+	return node{Entry: entry, dependsOn: k.spec.DependsOn, stops: rules.Stops}
 }

@@ -12,7 +12,6 @@ import (
 
 	byflux "github.com/helm-diff2/helm-diff2/internal/deploy/flux"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
-	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
 func names[Value any](byName map[string]Value) []string { return slices.Sorted(maps.Keys(byName)) }
@@ -89,7 +88,7 @@ func TestSubstitution(t *testing.T) {
 			assert.Equal(t, c.want, fieldpath.Get[string](all.objects(t, "apps")["ConfigMap a"], "data", "value"))
 			assert.Contains(t, unchecked(entry), c.unchecked)
 			assert.Equal(t, c.unchecked != "", len(entry.Unchecked) > 0)
-			assert.Equal(t, c.unchecked != "", entry.Release != nil && entry.Release.HasPlaceholders || entry.Sync != nil && entry.Sync.HasPlaceholders)
+			assert.Equal(t, c.unchecked != "", entry.Kustomization.HasPlaceholders)
 			assert.Equal(t, name == "order", slices.Contains(entry.Secrets, "second-secret"))
 		})
 	}
@@ -129,8 +128,6 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 			assert.NotEmpty(t, entry.Inputs)
 		})
 	}
-	all := files{"cluster/set.yaml": declare(kindResourceSet, "apps", "spec: {}")}.read(t, nil)
-	assert.ErrorContains(t, all["ResourceSet apps"].Unrenderable, "Flux Operator")
 }
 
 func TestWhatNeverEndsIsRefused(t *testing.T) {
@@ -178,16 +175,15 @@ func TestNeeds(t *testing.T) {
 }
 
 func TestSyncRules(t *testing.T) {
-	objects, err := manifest.Parse("{apiVersion: v1, kind: Service, metadata: {name: a}}", manifest.Options{})
-	require.NoError(t, err)
 	for spec, want := range map[string]byflux.Kustomization{
 		"prune: true":                         {Prune: true},
 		"deletionPolicy: Delete, force: true": {DeletionPolicy: "Delete", Force: true},
-		"prune: true, suspend: true":          {Prune: true, Suspend: true},
+		"prune: true, suspend: true":          {Prune: true, Suspended: true},
 	} {
 		entry := files{"cluster/apps.yaml": applying("apps", spec), "apps/a.yaml": ""}.read(t, nil)["Kustomization apps"]
 		want.Namespace, want.Name = "flux-system", "apps"
-		assert.Equal(t, want.Rules().Options(objects[0]), entry.Sync.Options(objects[0]), spec)
+		entry.Kustomization.TakerOf, entry.Kustomization.Refuses = nil, nil
+		assert.Equal(t, want, *entry.Kustomization, spec)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
+	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -26,6 +27,8 @@ const (
 	kindExternalArtifact  = "ExternalArtifact"
 	kindArtifactGenerator = "ArtifactGenerator"
 	kindResourceSet       = "ResourceSet"
+	kindInputProvider     = "ResourceSetInputProvider"
+	kindFluxInstance      = "FluxInstance"
 	kindConfigMap         = "ConfigMap"
 	kindSecret            = "Secret"
 )
@@ -41,7 +44,7 @@ func apiVersionOf(kind string) string {
 		return "source.toolkit.fluxcd.io/v1"
 	case kindArtifactGenerator:
 		return "source.extensions.fluxcd.io/v1beta1"
-	case kindResourceSet:
+	case kindResourceSet, kindInputProvider, kindFluxInstance:
 		return "fluxcd.controlplane.io/v1"
 	case kindConfigMap, kindSecret:
 		return "v1"
@@ -66,6 +69,9 @@ type object struct {
 	taint
 	// err says that a variable could not be substituted.
 	err error
+	// isLive says that it was read from the cluster, and isOfInstance that it stands for what the Flux Operator makes of a
+	// FluxInstance. lacksData is for a copy whose original is not known.
+	isLive, isOfInstance, lacksData bool
 }
 
 func newObject(cluster string, fields map[string]any, t taint) *object {
@@ -108,8 +114,20 @@ func (o *object) isDeployer() bool {
 }
 
 // identity leaves out the version of the API, so that a move to a newer one is no other object.
-func (o *object) identity() plan.Object {
-	return plan.Object{APIVersion: apiVersionOf(o.kind), Kind: o.kind, Namespace: o.namespace, Name: o.name}
+func (k key) identity() plan.Object {
+	return plan.Object{APIVersion: apiVersionOf(k.kind), Kind: k.kind, Namespace: k.namespace, Name: k.name}
+}
+
+func (o *object) labels() map[string]string {
+	labels := map[string]string{}
+	for name, value := range fieldpath.Get[map[string]any](o.fields, "metadata", "labels") {
+		labels[name] = fmt.Sprint(value)
+	}
+	return labels
+}
+
+func (o *object) asManifest() *manifest.Object {
+	return headOf(fieldpath.Get[string](o.fields, "apiVersion"), o.key).With(o.fields, "")
 }
 
 // specOf decodes what it can, and says what it cannot.
@@ -173,4 +191,10 @@ func digestOf(parts ...any) string {
 		}
 	}
 	return hex.EncodeToString(digest.Sum(nil))
+}
+
+// encoded takes what was decoded from JSON.
+func encoded(value any) string {
+	text, _ := json.Marshal(value)
+	return string(text)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	byflux "github.com/helm-diff2/helm-diff2/internal/deploy/flux"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 )
 
@@ -24,13 +25,23 @@ func ordered(nodes []node) ([]gitops.Entry, error) {
 	}
 	for i, n := range nodes {
 		for _, ref := range n.dependsOn {
-			ref.Kind = n.kind
+			// A ResourceSet may depend on an object of any kind.
+			if n.kind != kindResourceSet {
+				ref.Kind = n.kind
+			}
 			need, found := positions[ref.from(n.key)]
-			if !found {
+			if !found && n.kind != kindResourceSet && !n.isStoppedBy(ref.from(n.key)) {
 				nodes[i].Unchecked = append(slices.Clip(nodes[i].Unchecked), gitops.Unchecked{
 					Message: fmt.Sprintf("It depends on %s, which was not found in the repository. Flux waits until that is ready.", ref.from(n.key)),
 					Fix:     "Correct dependsOn, unless it is deployed from elsewhere.",
 				})
+			}
+			if !found {
+				continue
+			}
+			// A ResourceSet may only want the other to exist.
+			if n.kind == kindResourceSet {
+				g.addUnlessCycle(i, need)
 				continue
 			}
 			if cycle := g.path(need, i, make([]bool, len(nodes))); cycle != nil {
@@ -57,6 +68,10 @@ func ordered(nodes []node) ([]gitops.Entry, error) {
 		entries[i].Needs = g.needs[i]
 	}
 	return entries, nil
+}
+
+func (n node) isStoppedBy(k key) bool {
+	return slices.ContainsFunc(n.stops, func(stop byflux.Stop) bool { return stop.Name == k.String() })
 }
 
 // addUnlessCycle is for an order that Flux does not insist on.

@@ -8,10 +8,12 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/helm-diff2/helm-diff2/internal/render/kustomize"
+	"github.com/helm-diff2/helm-diff2/internal/simulate/merge"
+	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 )
 
 // postRender returns what helm-controller does to each release: its postRenderers, its commonMetadata, and labels that name it.
-func postRender(ctx context.Context, release key, spec releaseSpec) func(string) (string, error) {
+func postRender(ctx context.Context, release key, spec releaseSpec, by controller) func(string) (string, error) {
 	origin := commonMetadata{Labels: originLabels(release)}
 	ctx = context.WithoutCancel(ctx) // The rendering may outlast the call that asks for the parts.
 	return func(stream string) (string, error) {
@@ -38,6 +40,10 @@ func postRender(ctx context.Context, release key, spec releaseSpec) func(string)
 		}
 		for i, fields := range built.Objects {
 			built.Objects[i] = withMetadata(withMetadata(fields, spec.CommonMetadata), origin)
+			// Helm 4 hands each object over with an annotation of its own, and leaves no empty table when it takes that out.
+			if metadata := fieldpath.Get[map[string]any](built.Objects[i], "metadata"); !by.runsHelm3() && merge.Blank(metadata["annotations"]) {
+				delete(metadata, "annotations")
+			}
 		}
 		return built.Manifests(), nil
 	}

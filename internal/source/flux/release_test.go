@@ -38,27 +38,30 @@ func TestReleaseRules(t *testing.T) {
 		got.PostRendering, got.CRDLabels = "", nil
 		return got
 	}
+	waits := deploy.Wait{Waiter: deploy.Watcher, ForJobs: true}
 	assert.Equal(t, &byflux.HelmRelease{
-		Cascades:         true,
+		Cascades: true, CombinesHooks: true, VersionAssumed: true,
 		StorageNamespace: "flux-system", HistoryMax: 5,
-		OnInstall: byflux.Action{ServerSide: "true", TakeOwnership: true, CRDs: deploy.CreateCRDs},
-		OnUpgrade: byflux.Action{ServerSide: "auto", TakeOwnership: true, CRDs: deploy.CreateCRDs},
+		OnInstall: byflux.Action{ServerSide: "true", TakeOwnership: true, CRDs: deploy.CreateCRDs, Wait: waits},
+		OnUpgrade: byflux.Action{ServerSide: "auto", TakeOwnership: true, CRDs: deploy.CreateCRDs, Wait: waits},
 	}, rules("install: {createNamespace: true}"))
 	assert.Equal(t, &byflux.HelmRelease{
-		Suspended: true, CreateNamespace: true,
+		Suspended: true, CreateNamespace: true, UninstallsOnFailure: true,
 		StorageNamespace: "flux-system", PreserveValues: true, Force: true, RenamesChartInPlace: true, UninstallsWithoutHooks: true,
 		OnInstall: byflux.Action{ServerSide: "false", NoHooks: true, TakeOwnership: true, CRDs: deploy.SkipCRDs},
-		OnUpgrade: byflux.Action{ServerSide: "false", CRDs: deploy.ReplaceCRDs},
-	}, rules(`suspend: true, maxHistory: 0, targetNamespace: shop, uninstall: {disableHooks: true},
-  install: {createNamespace: true, serverSideApply: false, disableHooks: true, crds: Skip},
-  upgrade: {serverSideApply: disabled, disableTakeOwnership: true, crds: CreateReplace, preserveValues: true, force: true, chartNameChangeStrategy: InPlaceUpdate}`))
+		OnUpgrade: byflux.Action{ServerSide: "false", CRDs: deploy.ReplaceCRDs, Wait: deploy.Wait{Waiter: deploy.Poller, RollsBack: true}},
+	}, rules(`suspend: true, maxHistory: 0, targetNamespace: shop, uninstall: {disableHooks: true}, postRenderStrategy: separate, waitStrategy: {name: legacy},
+  install: {createNamespace: true, serverSideApply: false, disableHooks: true, crds: Skip, disableWait: true},
+  upgrade: {serverSideApply: disabled, disableTakeOwnership: true, crds: CreateReplace, preserveValues: true, force: true, chartNameChangeStrategy: InPlaceUpdate,
+    disableWaitForJobs: true, remediation: {retries: 1, strategy: uninstall}}`))
 
 	withDefaults := files{"cluster/all.yaml": strings.Replace(withRelease("")["cluster/all.yaml"], "chart: web,", "chart: web, valuesFiles: [a.yaml],", 1)}
 	assert.NotEqual(t, withRelease("").read(t, nil)["HelmRelease web"].Release.PostRendering, withDefaults.read(t, nil)["HelmRelease web"].Release.PostRendering)
 
 	below := files{"cluster/all.yaml": chartRepository() + applying("apps", "suspend: true"), "apps/web.yaml": releasing("web", "kubeConfig: {secretRef: {name: edge}}")}
 	entry := below.read(t, nil)["HelmRelease web"]
-	assert.True(t, entry.Suspended())
+	assert.True(t, entry.Release.IsHeldBack())
+	assert.False(t, entry.Release.Suspended)
 	assert.Equal(t, "flux-system/edge", entry.Cluster)
 }
 
@@ -154,7 +157,8 @@ func TestWhatOnlyTheClusterHasLeaves(t *testing.T) {
 	by := func(owner, object string) string {
 		return strings.Replace(object, "metadata: {", "metadata: {labels: {"+byflux.MarkPrefix+"name: "+owner+", "+byflux.MarkPrefix+"namespace: flux-system}, ", 1)
 	}
-	live := clusterOf(t, by("flux-system", releasing("web", ""))+by("flux-system", applying("gone", "prune: true"))+by("gone", releasing("below", "targetNamespace: shop"))+
+	live := clusterOf(t, by("flux-system", releasing("web", ""))+by("flux-system", applying("gone", "prune: true"))+
+		"status: {inventory: {entries: [{id: flux-system_below_helm.toolkit.fluxcd.io_HelmRelease, v: v2}]}}\n"+by("gone", releasing("unlisted", ""))+by("gone", releasing("below", "targetNamespace: shop"))+
 		by("flux-system", releasing("suspended", "suspend: true"))+by("flux-system", applying("keeps", ""))+by("keeps", releasing("kept", ""))+by("stranger", releasing("other", "")))
 	var leaving []string
 	all := withRelease("").read(t, live)

@@ -21,7 +21,7 @@ import (
 func ciphertextOf(fields map[string]any) []string {
 	// A generator takes encrypted files into these two.
 	mayBeEncrypted := fields["sops"] != nil || fields["kind"] == kindSecret || fields["kind"] == kindConfigMap
-	if !mayBeEncrypted || byflux.HasMark(fields, "decrypt", "disabled") {
+	if !mayBeEncrypted || (byflux.Kustomization{}).HasMark(fields, "decrypt", "disabled") {
 		return nil
 	}
 	_, sops := replaceEncrypted(fields, nil, nil)

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/repo"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
@@ -50,7 +51,9 @@ func (v *view) source(ctx context.Context, k key) (sourceSpec, error) {
 	v.add(o.taint)
 	spec, err := specOf[sourceSpec](o)
 	v.addInput(spec)
-	v.suspended = v.suspended || spec.Suspend
+	if v.wasSuspended(ctx, o) {
+		v.suspendedSource = k.String()
+	}
 	if err == nil && spec.URL == "" {
 		err = fmt.Errorf("%s has no url", k)
 	}
@@ -77,19 +80,27 @@ func (v *view) open(ctx context.Context, k key, above []key) (*artifact, error) 
 	case kindOCIRepository:
 		return v.openOCI(ctx, k)
 	case kindBucket:
-		v.declarations(k)
+		if v.isRoot(k) {
+			return v.filtered(v.own, sourceSpec{}), nil
+		}
 		return nil, blame.OnAccess(fmt.Errorf("its source is the %s, and buckets are not read", k))
 	}
 	return nil, fmt.Errorf("a source of the kind %q has no files; write GitRepository, OCIRepository, Bucket or ExternalArtifact", k.kind)
 }
 
 func (v *view) openOCI(ctx context.Context, k key) (*artifact, error) {
+	if v.isUndeclaredRoot(ctx, k) {
+		return v.filtered(v.own, sourceSpec{}), nil
+	}
 	spec, err := v.source(ctx, k)
 	if err != nil {
 		return nil, err
 	}
 	url := repo.Redacted(spec.URL)
 	repository := v.Repositories.OnDisk(ctx, spec.URL, repo.Ref{})
+	if repository == nil && v.isRoot(k) {
+		repository = v.own
+	}
 	if repository == nil {
 		return nil, blame.OnAccess(fmt.Errorf("only charts are pulled from a registry, and %s holds files; pass --source %s=PATH with the folder that is pushed there", k, url))
 	}
@@ -107,9 +118,27 @@ func (s sourceSpec) gitRef() repo.Ref {
 	return ref
 }
 
+// isRoot reports whether a source is the one that the cluster's folder comes from.
+func (v *view) isRoot(k key) bool {
+	declared := v.declarations(k)
+	return isBootstrap(k) || len(declared) > 0 && declared[0].isOfInstance
+}
+
+// isUndeclaredRoot notes it if the cluster has that suspended.
+func (v *view) isUndeclaredRoot(ctx context.Context, k key) bool {
+	if !isBootstrap(k) || len(v.declarations(k)) > 0 {
+		return false
+	}
+	// One that cannot be read is taken to run.
+	if live, _ := v.inCluster(ctx, k); live != nil && live.isSuspended() {
+		v.suspendedSource = k.String()
+	}
+	return true
+}
+
 // gitSource returns the spec of a GitRepository, with the repository if that takes no clone.
 func (v *view) gitSource(ctx context.Context, k key) (sourceSpec, *repo.Repository, error) {
-	if isBootstrap(k) && len(v.declarations(k)) == 0 {
+	if v.isUndeclaredRoot(ctx, k) {
 		return sourceSpec{}, v.own, nil
 	}
 	spec, err := v.source(ctx, k)
@@ -118,11 +147,28 @@ func (v *view) gitSource(ctx context.Context, k key) (sourceSpec, *repo.Reposito
 	}
 	repository := v.Repositories.OnDisk(ctx, spec.URL, spec.gitRef())
 	// The cluster's folder came from there, so it is this repository, even in a fork or a copy that lacks the remote.
-	isRenamed := isBootstrap(k) && !v.Repositories.IsOwn(spec.URL)
+	isRenamed := v.isRoot(k) && !v.Repositories.IsOwn(spec.URL)
 	if repository == nil && isRenamed {
 		repository = v.own
 	}
+	if repository == v.own && v.hasCluster(k) && !v.isRoot(k) {
+		v.noteOtherBranch(ctx, k, spec)
+	}
 	return spec, repository, nil
+}
+
+// noteOtherBranch is for a plan against the cluster, where nothing tells into which branch the files will be merged.
+func (v *view) noteOtherBranch(ctx context.Context, k key, spec sourceSpec) {
+	root, _ := v.find(ctx, key{kind: kindGitRepository, namespace: k.namespace, name: bootstrapName}) // It only serves a note.
+	if root == nil {
+		return
+	}
+	rootSpec, _ := specOf[sourceSpec](root) // Those that use it tell what is wrong with it.
+	branchOf := func(s sourceSpec) string { return strings.TrimPrefix(s.gitRef().String(), "refs/heads/") }
+	if branchOf(spec) != branchOf(rootSpec) {
+		v.uncheck("Plan with --base, which knows the branch of the pull request.",
+			"%s follows the branch %s, and the cluster's folder %s. It is planned as if these files reached both.", k, branchOf(spec), branchOf(rootSpec))
+	}
 }
 
 func (v *view) openGit(ctx context.Context, k key, above []key) (*artifact, error) {

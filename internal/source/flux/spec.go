@@ -15,6 +15,21 @@ func (r reference) from(holder key) key {
 	return key{cluster: holder.cluster, kind: r.Kind, namespace: cmp.Or(r.Namespace, holder.namespace), name: r.Name}
 }
 
+// dependency is an item of dependsOn.
+type dependency struct {
+	reference
+	ReadyExpr string
+}
+
+// commonSpec is what a Kustomization, a HelmRelease and a ResourceSet share.
+type commonSpec struct {
+	DependsOn          []dependency
+	Suspend            bool
+	KubeConfig         kubeConfig
+	CommonMetadata     commonMetadata
+	ServiceAccountName string
+}
+
 type commonMetadata struct{ Labels, Annotations map[string]string }
 
 type kubeConfig struct{ SecretRef, ConfigMapRef reference }
@@ -34,15 +49,19 @@ type patch struct {
 
 type kustomizationSpec struct {
 	buildSpec
-	SourceRef             reference
-	DependsOn             []reference
-	Suspend, Prune, Force bool
-	DeletionPolicy        string
-	KubeConfig            kubeConfig
-	CommonMetadata        commonMetadata
-	Decryption            struct{ Provider string }
-	PostBuild             postBuild
-	Ignore                []ignoreRule
+	commonSpec
+	SourceRef      reference
+	Prune, Force   bool
+	DeletionPolicy string
+	Decryption     struct{ Provider string }
+	PostBuild      postBuild
+	Ignore         []ignoreRule
+}
+
+// isSame reports whether the two specs apply the same objects in the same way.
+func (s kustomizationSpec) isSame(other kustomizationSpec) bool {
+	s.DependsOn, other.DependsOn = nil, nil
+	return encoded(s) == encoded(other)
 }
 
 // buildSpec is what of a Kustomization goes to kustomize.
@@ -72,7 +91,10 @@ type dataReference struct {
 }
 
 type releaseSpec struct {
+	commonSpec
 	ReleaseName, TargetNamespace, StorageNamespace string
+	// Interval is the chart's too, unless that has its own. It bears on no object.
+	Interval any
 
 	Chart      *struct{ Spec chartSpec }
 	ChartRef   *reference
@@ -81,11 +103,7 @@ type releaseSpec struct {
 
 	PostRenderers      []postRenderer
 	PostRenderStrategy string
-	CommonMetadata     commonMetadata
 
-	DependsOn  []reference
-	Suspend    bool
-	KubeConfig kubeConfig
 	MaxHistory *int
 	Install    struct {
 		actionSpec
@@ -97,12 +115,42 @@ type releaseSpec struct {
 		Force, PreserveValues                    bool
 		ServerSideApply, ChartNameChangeStrategy string
 	}
-	Uninstall struct{ DisableHooks bool }
+	Uninstall struct {
+		DisableHooks        bool
+		DeletionPropagation string
+	}
+	WaitStrategy     struct{ Name string }
+	HealthCheckExprs []any
+	DriftDetection   struct {
+		Mode   string
+		Ignore []ignoreRule
+	}
+}
+
+// packing stands for the HelmChart that Flux makes of the spec. With any edit of that, the chart is packed anew.
+func (s releaseSpec) packing() string {
+	if s.Chart == nil {
+		return ""
+	}
+	// The cluster's spec has the defaults.
+	chart := s.Chart.Spec
+	chart.Version, chart.ReconcileStrategy = cmp.Or(chart.Version, "*"), cmp.Or(chart.ReconcileStrategy, "ChartVersion")
+	if chart.Interval == nil {
+		chart.Interval = s.Interval
+	}
+	return digestOf(encoded(chart))
 }
 
 type actionSpec struct {
 	DisableHooks, DisableTakeOwnership, DisableSchemaValidation bool
+	DisableWait, DisableWaitForJobs                             bool
 	CRDs                                                        string
+	Strategy                                                    struct{ Name string }
+	Remediation                                                 struct {
+		Retries              int
+		RemediateLastFailure bool
+		Strategy             string
+	}
 }
 
 type postRenderer struct {
@@ -118,6 +166,7 @@ type chartSpec struct {
 	SourceRef                         reference
 	ValuesFiles                       []string
 	IgnoreMissingValuesFiles          bool
+	Interval                          any
 }
 
 // sourceSpec is that of a HelmRepository, an OCIRepository or a GitRepository.

@@ -3,7 +3,6 @@ package flux
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -28,6 +27,8 @@ type variables struct {
 	values map[string]variable
 	// unknown tells of the ConfigMaps and Secrets that cannot be read, any of which may set any variable.
 	unknown taint
+	// isStrict reports whether a variable that is not set is an error, and not empty.
+	isStrict func() bool
 }
 
 type variable struct {
@@ -37,7 +38,7 @@ type variable struct {
 
 func (v *view) variables(ctx context.Context, k *kustomization) (variables, error) {
 	post := k.spec.PostBuild
-	all := variables{values: map[string]variable{}}
+	all := variables{values: map[string]variable{}, isStrict: func() bool { return v.controllerOf(ctx, k.kind).substitutesStrictly() }}
 	var failure error
 	for _, ref := range post.SubstituteFrom {
 		d, err := v.data(ctx, k.key, ref)
@@ -81,11 +82,11 @@ func isVariableName(name string) bool {
 
 // substitute returns the object with its variables replaced, and adds to the taint what they bring.
 func (vs variables) substitute(fields map[string]any, t *taint) (map[string]any, error) {
-	if !vs.active || byflux.HasMark(fields, "substitute", "disabled") {
+	if !vs.active || (byflux.Kustomization{}).HasMark(fields, "substitute", "disabled") {
 		return fields, nil
 	}
-	encoded, _ := json.Marshal(fields) // They were decoded from JSON.
-	if !slices.Contains(encoded, '$') {
+	text := []byte(encoded(fields))
+	if !slices.Contains(text, '$') {
 		return fields, nil
 	}
 	var unset []string
@@ -96,10 +97,10 @@ func (vs variables) substitute(fields map[string]any, t *taint) (map[string]any,
 		}
 		t.add(vs.unknown)
 		switch {
-		case alwaysHasDefault(encoded, name):
+		case alwaysHasDefault(text, name):
 		case len(vs.unknown.unchecked) > 0:
 			return "unknown-" + strings.ToLower(strings.ReplaceAll(strings.Trim(name, "_"), "_", "-")), true
-		default:
+		case vs.isStrict():
 			unset = union(unset, []string{name})
 		}
 		return "", true

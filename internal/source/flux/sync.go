@@ -7,22 +7,61 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/resid"
+
 	"github.com/helm-diff2/helm-diff2/diff"
-	"github.com/helm-diff2/helm-diff2/internal/deploy/apply"
 	byflux "github.com/helm-diff2/helm-diff2/internal/deploy/flux"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
-// isLeftAlone reports whether Flux neither applies nor deletes an object.
-func isLeftAlone(fields map[string]any) bool {
-	return byflux.HasMark(fields, "reconcile", "disabled") || byflux.HasMark(fields, "ssa", "Ignore")
+// rules are those of a Kustomization or a ResourceSet as its object says.
+func (o *object) rules() byflux.Kustomization {
+	spec, _ := o.applierSpec() // Its entry tells what is wrong with it.
+	return (&kustomization{object: o, spec: spec}).rules()
 }
 
-func syncRules(o *object, spec kustomizationSpec) *apply.Rules {
-	return new(byflux.Kustomization{
-		Namespace: o.namespace, Name: o.name, Prune: spec.Prune, Force: spec.Force, Suspend: spec.Suspend, DeletionPolicy: spec.DeletionPolicy,
-		Kept: byflux.KeptByMark(o.fields).Stays(),
-	}.Rules())
+// rules are those by the spec that counts.
+func (k *kustomization) rules() byflux.Kustomization {
+	rules := byflux.Kustomization{
+		Namespace: k.namespace, Name: k.name, IsResourceSet: k.kind == kindResourceSet, Leaves: ignoredPaths(k.spec.Ignore),
+		Prune: k.spec.Prune, Force: k.spec.Force, Suspended: k.spec.Suspend, DeletionPolicy: k.spec.DeletionPolicy, HasTargetNamespace: k.spec.TargetNamespace != "",
+	}
+	if rules.IsResourceSet {
+		rules.Leaves = filledByOperator
+	}
+	return rules
+}
+
+// ignoredPaths returns nil if there are no rules.
+func ignoredPaths(rules []ignoreRule) func(*manifest.Object) []string {
+	if len(rules) == 0 {
+		return nil
+	}
+	return func(o *manifest.Object) (pointers []string) {
+		for _, rule := range rules {
+			if selects(rule.Target, o) {
+				pointers = append(pointers, rule.Paths...)
+			}
+		}
+		return pointers
+	}
+}
+
+// selects is false for a selector that cannot be parsed.
+func selects(target types.Selector, o *manifest.Object) bool {
+	matches := func(selector string, pairs map[string]string) bool {
+		parsed, err := labels.Parse(selector)
+		return err == nil && parsed.Matches(labels.Set(pairs))
+	}
+	names, err := types.NewSelectorRegex(&target)
+	fields := unstructured.Unstructured{Object: o.Fields()}
+	kind := fields.GroupVersionKind()
+	return err == nil && names.MatchGvk(resid.Gvk{Group: kind.Group, Version: kind.Version, Kind: kind.Kind}) &&
+		names.MatchName(o.Name) && names.MatchNamespace(o.Namespace) &&
+		matches(target.LabelSelector, fields.GetLabels()) && matches(target.AnnotationSelector, fields.GetAnnotations())
 }
 
 // inApplyOrder puts first what other objects need, in the stages and the order of kustomize-controller.
@@ -48,7 +87,7 @@ func inApplyOrder(objects []*manifest.Object) []*manifest.Object {
 	return slices.SortedStableFunc(slices.Values(objects), func(a, b *manifest.Object) int { return rank(a) - rank(b) })
 }
 
-// ignoreRules returns those of spec.ignore that name no more than a kind and a name. What the others cover is shown.
+// ignoreRules returns those of spec.ignore that name no more than a kind and a name. With no cluster, what the others cover is shown.
 func ignoreRules(specs []ignoreRule) (rules []diff.Rule) {
 	for _, spec := range specs {
 		target := spec.Target

@@ -87,11 +87,11 @@ func (r *reading) isTop(o *object, declared catalog) bool {
 	if declared[source] != nil && r.Repositories.IsOwn(fieldpath.Get[string](declared[source][0].fields, "spec", "url")) {
 		return true
 	}
-	return isBootstrap(source)
+	return isBootstrap(source) || o.isOfInstance
 }
 
 func isBootstrap(source key) bool {
-	return source == key{kind: kindGitRepository, namespace: source.namespace, name: bootstrapName}
+	return source.cluster == "" && source.name == bootstrapName && (source.kind == kindGitRepository || source.kind == kindOCIRepository)
 }
 
 // checkTop fails the whole side if the cluster's folder gives nothing, as no entry could be told from one that has left.

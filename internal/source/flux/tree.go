@@ -27,6 +27,25 @@ type tree struct {
 	// declared holds what Flux reads of their objects, and inOrder the first of each key.
 	declared catalog
 	inOrder  []*object
+	// objects are all that they apply.
+	objects []*object
+}
+
+// isWhole reports whether all that the repository declares is known.
+func (t *tree) isWhole() bool {
+	for _, k := range t.applied {
+		if k.failure != nil {
+			return false
+		}
+	}
+	return true
+}
+
+func (t *tree) specOf(k key) (kustomizationSpec, bool) {
+	if t.applied[k] == nil {
+		return kustomizationSpec{}, false
+	}
+	return t.applied[k].spec, true
 }
 
 // settle follows the Kustomizations until none has missed what another declares. Flux gets there by retrying: the
@@ -100,16 +119,41 @@ func (r *reading) pass(ctx context.Context, top *object, previous *tree) (*tree,
 // add returns the Kustomizations that are new.
 func (t *tree) add(level []*kustomization) (next []*object) {
 	for _, k := range level {
-		t.applied[k.key] = k
-		for _, o := range k.objects {
-			if !o.isRead() || !t.declared.add(o) {
-				continue
-			}
-			t.inOrder = append(t.inOrder, o)
-			if o.kind == kindKustomization && o.key != t.top.key {
-				next = append(next, o)
+		t.applied[k.key], t.objects = k, append(t.objects, k.objects...)
+		for _, o := range k.declares {
+			if o.isController() {
+				at := key{kind: kindController, name: o.name}
+				if o.isOfInstance {
+					at.kind = kindAskedController
+				}
+				t.declared[at] = append(t.declared[at], o)
+			} else if t.declared.add(o) {
+				t.inOrder = append(t.inOrder, o)
+				if o.isDeployer() && o.kind != kindHelmRelease && o.key != t.top.key && !o.isOfInstance {
+					next = append(next, o)
+				}
 			}
 		}
 	}
 	return next
+}
+
+// followKept adds the Kustomizations that have left the repository and go on applying its files, and all below them. One that
+// can no longer be built changes nothing.
+func (r *reading) followKept(ctx context.Context, found *tree) error {
+	for _, o := range r.commit(found).keptOn(ctx) {
+		k := r.view(found.declared).apply(ctx, o)
+		if k.failure != nil {
+			continue
+		}
+		found.declared.add(o)
+		found.inOrder = append(found.inOrder, o)
+		for next := found.add([]*kustomization{k}); len(next) > 0; next = next[1:] {
+			if len(found.applied) > maxEntries {
+				return errTooMany()
+			}
+			next = append(next, found.add([]*kustomization{r.view(found.declared).apply(ctx, next[0])})...)
+		}
+	}
+	return context.Cause(ctx)
 }

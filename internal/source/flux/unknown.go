@@ -35,6 +35,8 @@ func (v *view) noteUnknownFields(o *object) {
 	spec := o.fields["spec"]
 	if o.kind == kindKustomization {
 		note("spec", spec, kustomizationFields)
+	}
+	if o.kind != kindHelmRelease {
 		return
 	}
 	note("spec", spec, releaseFields)

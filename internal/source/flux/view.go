@@ -2,22 +2,23 @@ package flux
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	byflux "github.com/helm-diff2/helm-diff2/internal/deploy/flux"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 )
 
-// catalog holds each declaration of an object. Under no name, it holds all ArtifactGenerators of a namespace.
+// catalog holds each declaration of an object. Under no name, it holds all ArtifactGenerators, and all
+// ResourceSetInputProviders, of a namespace.
 type catalog map[key][]*object
 
 // add reports whether the object is the first of its key.
 func (c catalog) add(o *object) bool {
 	c[o.key] = append(c[o.key], o)
-	if o.kind == kindArtifactGenerator {
+	if o.kind == kindArtifactGenerator || o.kind == kindInputProvider {
 		all := key{cluster: o.cluster, kind: o.kind, namespace: o.namespace}
 		c[all] = append(c[all], o)
 	}
@@ -45,8 +46,12 @@ type view struct {
 	inputs, notes []string
 	// unread has the placeholders of the encrypted values that reach a chart.
 	unread []string
-	// suspended says that a source is.
-	suspended bool
+	// needs names the ConfigMaps and Secrets that must be there.
+	needs []key
+	// suspendedSource names one that takes in no new files.
+	suspendedSource string
+	// isDeleted, if it is set, tells the objects of the cluster that the commit prunes.
+	isDeleted func(live *object) bool
 	opened    int
 }
 
@@ -61,10 +66,15 @@ func (v *view) declarations(k key) []*object {
 
 // find returns an object as the repository declares it, or else as the cluster has it, or else nil.
 func (v *view) find(ctx context.Context, k key) (*object, error) {
-	if declared := v.declarations(k); len(declared) > 0 && k.name != "" {
+	declared := v.declarations(k)
+	live, err := v.inCluster(ctx, k)
+	switch isPausedByHand := live != nil && (byflux.Kustomization{}).LeavesAlone(live.fields); {
+	case len(declared) > 0 && k.name != "" && !isPausedByHand:
 		return declared[0], nil
+	case live != nil && v.isDeleted != nil && v.isDeleted(live):
+		return nil, nil
 	}
-	return v.inCluster(ctx, k)
+	return live, err
 }
 
 func (r *reading) hasCluster(k key) bool { return r.Live != nil && k.cluster == "" }
@@ -82,7 +92,7 @@ func (r *reading) inCluster(ctx context.Context, k key) (*object, error) {
 			return nil, nil
 		}
 		o := newObject("", fields, taint{})
-		o.key = k
+		o.key, o.isLive = k, true
 		return o, nil
 	})
 }
@@ -108,7 +118,4 @@ func (v *view) entry(name, namespace string, o *object, failure error) gitops.En
 }
 
 // addInput takes what was decoded from JSON.
-func (v *view) addInput(input any) {
-	encoded, _ := json.Marshal(input)
-	v.inputs = append(v.inputs, string(encoded))
-}
+func (v *view) addInput(input any) { v.inputs = append(v.inputs, encoded(input)) }

@@ -4,7 +4,6 @@ package gitops
 import (
 	"context"
 
-	"github.com/helm-diff2/helm-diff2/internal/deploy/apply"
 	"github.com/helm-diff2/helm-diff2/internal/deploy/argocd"
 	"github.com/helm-diff2/helm-diff2/internal/deploy/flux"
 
@@ -52,9 +51,9 @@ type Entry struct {
 	Cluster string
 	// Needs holds the positions of the entries that are deployed before this one.
 	Needs []int
-	// Release is set for a HelmRelease, and Sync for all else.
-	Release *flux.HelmRelease
-	Sync    *apply.Rules
+	// Release is set for a HelmRelease, and Kustomization for one or for a ResourceSet.
+	Release       *flux.HelmRelease
+	Kustomization *flux.Kustomization
 	// Application is set for an entry of Argo CD.
 	Application *argocd.Application
 
@@ -85,7 +84,7 @@ type Entry struct {
 	Unrenderable error
 }
 
-// Deployer returns the one of the two that is set.
+// Deployer returns the one of these that is set.
 func (e Entry) Deployer() deploy.Deployer {
 	if e.Application != nil {
 		return *e.Application
@@ -93,24 +92,11 @@ func (e Entry) Deployer() deploy.Deployer {
 	if e.Release != nil {
 		return *e.Release
 	}
-	return *e.Sync
+	return *e.Kustomization
 }
 
-// Cascades reports whether its objects are deleted when it leaves the repository itself.
-func (e Entry) Cascades() bool {
-	if e.Application != nil {
-		return e.Application.Cascades()
-	}
-	return e.Release != nil && e.Release.Cascades || e.Sync != nil && e.Sync.Cascades
-}
-
-// Suspended reports whether it deploys nothing until that is lifted.
-func (e Entry) Suspended() bool {
-	if e.Application != nil {
-		return e.Application.Suspended()
-	}
-	return e.Release != nil && e.Release.Suspended || e.Sync != nil && e.Sync.Suspended
-}
+// Suspended reports whether it is an Application that syncs nothing by itself.
+func (e Entry) Suspended() bool { return e.Application != nil && e.Application.Suspended() }
 
 // Orphaning returns the entry as one whose objects stay when it leaves.
 func (e Entry) Orphaning() Entry {
@@ -123,8 +109,8 @@ func (e Entry) Orphaning() Entry {
 		e.Release = new(*e.Release)
 		e.Release.Cascades = false
 	} else {
-		e.Sync = new(*e.Sync)
-		e.Sync.Cascades = false
+		e.Kustomization = new(*e.Kustomization)
+		e.Kustomization.Orphaned = true
 	}
 	return e
 }

@@ -62,6 +62,7 @@ type storedFiles struct {
 			Name string
 			Data []byte
 		}
+		Schema []byte
 	}
 }
 
@@ -105,6 +106,19 @@ func outlineOf(body []byte) valuereads.Chart {
 	return outline
 }
 
+// filesOf returns those of the top chart, by their paths in it.
+func filesOf(body []byte) (files []helm.File, err error) {
+	var stored storedFiles
+	err = unpack(body, &stored)
+	for _, file := range slices.Concat(stored.Chart.Templates, stored.Chart.Files) {
+		files = append(files, helm.File{Path: file.Name, Data: file.Data})
+	}
+	if len(stored.Chart.Schema) > 0 {
+		files = append(files, helm.File{Path: "values.schema.json", Data: stored.Chart.Schema})
+	}
+	return files, err
+}
+
 func crdsOf(body []byte, chart string) ([]helm.File, error) {
 	var stored storedFiles
 	err := unpack(body, &stored)
@@ -140,6 +154,7 @@ func decode(body []byte) (*helm.Release, error) {
 		Manifest: stored.Manifest, Hooks: helm.Stream(hooks),
 		Values: stored.Config, Defaults: stored.Chart.Values, Changelog: chart.Annotations[helm.ChangesAnnotation], SubchartVersions: versions,
 		CRDs:    func() ([]helm.File, error) { return crdsOf(body, chart.Name) },
+		Files:   func() ([]helm.File, error) { return filesOf(body) },
 		Outline: func() valuereads.Chart { return outlineOf(body) },
 	}, nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/chart"
@@ -50,6 +51,13 @@ func (c chartCopy) Render(ctx context.Context, request helm.Request) (*helm.Rend
 }
 
 func (c chartCopy) render(ctx context.Context, request helm.Request) (_ *helm.Rendered, err error) {
+	if request.Defaults != nil {
+		c.chart.Values = helm.CopyValues(request.Defaults)
+	}
+	if request.BuildMetadata != "" {
+		version, _, _ := strings.Cut(c.chart.Metadata.Version, "+")
+		c.chart.Metadata.Version = version + "+" + request.BuildMetadata
+	}
 	// The SDK does not tell which functions it has called, so only a second render can show that none is volatile.
 	rendered := &helm.Rendered{Defaults: defaultsOf(c.chart), Parsed: request.PostRenderer == "", Volatile: true}
 	config := &action.Configuration{

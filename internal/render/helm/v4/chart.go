@@ -29,6 +29,22 @@ func (c chartCopy) Reloader() func() (helm.Copy, error) {
 	}
 }
 
+func (c chartCopy) Raw() (files []helm.File) {
+	for _, file := range c.chart.Raw {
+		files = append(files, helm.File{Path: file.Name, Data: file.Data})
+	}
+	return files
+}
+
+func (c chartCopy) Loaded(files []helm.File) (helm.Copy, error) {
+	var buffered []*archive.BufferedFile
+	for _, file := range files {
+		buffered = append(buffered, &archive.BufferedFile{Name: file.Path, Data: file.Data})
+	}
+	loaded, err := loader.LoadFiles(buffered)
+	return chartCopy{sdk: c.sdk, chart: loaded}, err
+}
+
 func (c chartCopy) Enable(values map[string]any) error {
 	return chartutil.ProcessDependencies(c.chart, values)
 }
@@ -63,10 +79,7 @@ func defaultsOf(c *chart.Chart) helm.Defaults {
 }
 
 func (c chartCopy) Files() []helm.File {
-	var files []helm.File
-	for _, file := range c.chart.Raw {
-		files = append(files, helm.File{Path: file.Name, Data: file.Data})
-	}
+	files := c.Raw()
 	for _, subchart := range c.chart.Dependencies() {
 		files = append(files, chartCopy{chart: subchart}.Files()...)
 	}
