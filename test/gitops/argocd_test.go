@@ -28,7 +28,7 @@ spec:
 `
 )
 
-// argocd runs the program DIFF2_ARGOCD, with the CRDs and the settings of the manifest DIFF2_ARGOCD_INSTALL.
+// argocd runs the program DIFF2_ARGOCD, with the CRDs, the settings and the helper scripts of the checkout DIFF2_ARGOCD_SOURCE.
 type argocd struct{}
 
 func (argocd) name() string { return "argocd" }
@@ -46,9 +46,9 @@ func (argocd) complete(c testCase) testCase {
 }
 
 func (argocd) start(t *testing.T, on *stack, _ testCase) {
-	program, install := os.Getenv("DIFF2_ARGOCD"), os.Getenv("DIFF2_ARGOCD_INSTALL")
-	if program == "" || install == "" {
-		t.Skip("DIFF2_ARGOCD or DIFF2_ARGOCD_INSTALL is not set")
+	program, source := os.Getenv("DIFF2_ARGOCD"), os.Getenv("DIFF2_ARGOCD_SOURCE")
+	if program == "" || source == "" {
+		t.Skip("DIFF2_ARGOCD or DIFF2_ARGOCD_SOURCE is not set")
 	}
 	on.shell(t, on.dir, `kubectl create namespace argocd
 		kubectl config set-context --current --namespace argocd
@@ -57,7 +57,7 @@ func (argocd) start(t *testing.T, on *stack, _ testCase) {
 		kubectl patch secret argocd-secret --patch '{"stringData": {"server.secretkey": "for-tests"}}'
 		echo "$2" | kubectl create -f -
 		cp "$KUBECONFIG" argocd.kubeconfig
-		kubectl config set-context --current --namespace default`, install, defaultProject)
+		kubectl config set-context --current --namespace default`, filepath.Join(source, "manifests/core-install.yaml"), defaultProject)
 	on.daemon(t, nil, "redis-server", "--bind", "127.0.0.1", "--save", "")
 	awaitPort(t, "127.0.0.1:6379")
 	part := func(name, address string, args ...string) {
@@ -67,7 +67,7 @@ func (argocd) start(t *testing.T, on *stack, _ testCase) {
 		on.daemon(t, []string{
 			"KUBECONFIG=" + filepath.Join(on.dir, "argocd.kubeconfig"), "ARGOCD_FAKE_IN_CLUSTER=true", "ARGOCD_GPG_ENABLED=false",
 			"ARGOCD_TLS_DATA_PATH=" + on.dir, "ARGOCD_SSH_DATA_PATH=" + on.dir, "ARGOCD_PLUGINSOCKFILEPATH=" + on.dir,
-			"ARGOCD_ASK_PASS_SOCK=" + filepath.Join(on.dir, "ask.sock"),
+			"ARGOCD_ASK_PASS_SOCK=" + filepath.Join(on.dir, "ask.sock"), "PATH=" + searchPath() + ":" + filepath.Join(source, "hack"),
 		}, link, args...)
 		awaitPort(t, address)
 	}
@@ -87,6 +87,10 @@ func (argocd) deploy(t *testing.T, on *stack, r *repository) {
 		on.annotate(t, slices.DeleteFunc(now.ofKind("Application"), skips), refresh, "normal")
 		return on.settle(t, r.testCase, func(now objects) string {
 			for _, o := range now.ofKind("Application", "ApplicationSet") {
+				// A sync that waits for an object which Argo CD does not track, such as a CRD, goes on at the next refresh.
+				if strings.HasPrefix(o.text("status", "operationState", "message"), "waiting for healthy") && o.GetAnnotations()[refresh] == "" {
+					on.annotate(t, []object{o}, refresh, "normal")
+				}
 				if isSyncing(o) {
 					return o.id()
 				}

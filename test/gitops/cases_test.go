@@ -23,6 +23,7 @@ import (
 //	path, flags       the folder to plan if it is not the usual one, and more flags for the plan
 //	ways              "base" or "cluster", if only one can tell. With earlier/ or live.sh it is the cluster
 //	alone             asks for a control plane of its own
+//	fails-before      says that before/ is meant to fail. It may with earlier/ too
 //	outcome           what the controllers did, as it was recorded
 //
 // Cases share a cluster, so their namespaces and Applications start with their name. In an archive, @NAME@ stands for that.

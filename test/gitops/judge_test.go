@@ -19,7 +19,7 @@ func judge(t *testing.T, w way, told answer, happened outcome) {
 	}
 }
 
-// wrongIn compares both ways. Where the plan names a race, it may tell of more than happened, but never of less.
+// wrongIn compares both ways. Where the plan names a race or a wait, it may tell of more than happened, but never of less.
 func wrongIn(told answer, happened outcome) (wrong []string) {
 	for _, f := range happened.Objects {
 		if f.losesData() && !told.warnsOfLoss(f.Object) {
@@ -37,7 +37,7 @@ func wrongIn(told answer, happened outcome) (wrong []string) {
 		return wrong
 	}
 	wrong = append(wrong, missed(told, happened)...)
-	if !races {
+	if !races && !told.namesWait() {
 		wrong = append(wrong, invented(told, happened)...)
 	}
 	return wrong
@@ -52,7 +52,7 @@ func missed(told answer, happened outcome) (wrong []string) {
 			return c.Object.String() == f.Object && c.Action != plan.Orphan && (f.Verb == madeAnew || (c.Action == plan.Remove) == (f.Verb == deleted))
 		})
 		isNamed := f.Verb != created && f.Verb != deleted && slices.ContainsFunc(told.findings(), func(finding plan.Finding) bool {
-			return finding.Object != nil && finding.Object.String() == f.Object && finding.Severity != plan.Note
+			return finding.Object != nil && finding.Object.String() == f.Object && (finding.Severity != plan.Note || f.Verb == madeAnew)
 		})
 		if !isShown && !isNamed {
 			wrong = append(wrong, fmt.Sprintf("misses that %s is %s", f.Object, f.Verb))
@@ -152,6 +152,13 @@ func (a answer) warnsOfLoss(claim string) bool {
 func (a answer) namesRace() bool {
 	race := regexp.MustCompile(`(?i)\braces?\b|two commits`)
 	return slices.ContainsFunc(a.findings(), func(f plan.Finding) bool { return f.Severity == plan.Warning && race.MatchString(f.Message+" "+f.Fix) })
+}
+
+// namesWait holds for a plan that shows what a sync will do once its window opens, or a person has confirmed it.
+func (a answer) namesWait() bool {
+	return slices.ContainsFunc(a.findings(), func(f plan.Finding) bool {
+		return f.Code == plan.NotApplied && f.Severity == plan.Warning && (f.Object == nil || strings.Contains(f.Message, "confirm"))
+	})
 }
 
 func (a answer) String() string {

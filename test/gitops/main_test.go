@@ -99,6 +99,9 @@ func try(t *testing.T, program string, d deployer, on *stack, c testCase) {
 			d.deploy(t, on, r)
 		}
 	}
+	if failure := d.failure(on.objectsOf(c)); !c.has("fails-before") && len(c.side("earlier")) == 0 {
+		require.Empty(t, failure, "the case is wrong: its old side does not deploy")
+	}
 	if c.has("live.sh") {
 		on.shell(t, r.dir, c.files["live.sh"])
 		on.settle(t, c, func(objects) string { return "" })

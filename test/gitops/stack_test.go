@@ -15,7 +15,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 )
 
 // stack is a control plane and a git server, for some cases.
@@ -31,6 +33,7 @@ func startStack(t *testing.T, cases []testCase) *stack {
 		reachesOut := one.Flags&net.FlagUp != 0 && one.Flags&net.FlagLoopback == 0
 		require.False(t, reachesOut, "the controllers listen on fixed ports and fetch what a case names; scripts/test-gitops gives them a network with only loopback")
 	}
+	ctrllog.SetLogger(klog.Background().V(4))
 	plane := &envtest.Environment{ControlPlaneStartTimeout: 5 * time.Minute, ControlPlaneStopTimeout: time.Minute}
 	// With no route, the API server cannot find an address to tell of by itself.
 	plane.ControlPlane.GetAPIServer().Configure().Set("advertise-address", "192.0.2.1").Set("endpoint-reconciler-type", "none").
@@ -51,9 +54,13 @@ func startStack(t *testing.T, cases []testCase) *stack {
 
 func asset(name string) string { return filepath.Join(os.Getenv("KUBEBUILDER_ASSETS"), name) }
 
+// searchPath has Helm 4 and kubectl.
+func searchPath() string {
+	return strings.Join([]string{filepath.Dir(os.Getenv("DIFF2_HELM4")), os.Getenv("KUBEBUILDER_ASSETS"), os.Getenv("PATH")}, ":")
+}
+
 func (s *stack) environment() []string {
-	path := strings.Join([]string{filepath.Dir(os.Getenv("DIFF2_HELM4")), os.Getenv("KUBEBUILDER_ASSETS"), os.Getenv("PATH")}, ":")
-	return []string{"PATH=" + path, "HOME=" + s.dir, "TMPDIR=" + s.dir, "KUBECONFIG=" + s.kubeconfig}
+	return []string{"PATH=" + searchPath(), "HOME=" + s.dir, "TMPDIR=" + s.dir, "KUBECONFIG=" + s.kubeconfig}
 }
 
 // daemon runs a program until the test ends. Its log is added to a file in DIFF2_GITOPS_KEEP.
