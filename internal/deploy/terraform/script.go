@@ -55,6 +55,7 @@ func (a applying) Script(from, to side.Side) deploy.Script {
 		}
 	case r.Action == Replace:
 		script = a.uninstall.Script(a.uninstalled, to)
+		script.Name = plan.Upgrade
 	default:
 		script.Command = ""
 		if r.Action == Create {

@@ -77,7 +77,6 @@ func (r Resource) Read(ctx context.Context, in *deploy.Cluster, release merge.Re
 // Remove is the destruction of the resource.
 func (r Resource) Remove(job deploy.Job, from deploy.State) (deploy.Procedure, side.Side, error) {
 	r.noteWriteOnlySecrets(job, from)
-	job.Flags.NoHooks = job.Flags.NoHooks || r.State.NoHooks
 	uninstall, old, err := r.CommandLine.Remove(job, from)
 	old.Unchecked = slices.Concat(old.Unchecked, r.limits(from))
 	return applying{Procedure: uninstall, resource: r}, old, err
@@ -106,7 +105,8 @@ func (r Resource) Upgrade(job deploy.Job, from deploy.State, to side.Loaded) (u 
 	case Keep:
 		u.New.Release.History = asLastRendered(u.New.Release.History)
 	case Replace:
-		if work.uninstall, work.uninstalled, err = r.Remove(job, from); err != nil {
+		job.Flags.NoHooks = r.State.NoHooks
+		if work.uninstall, work.uninstalled, err = r.CommandLine.Remove(job, from); err != nil {
 			return deploy.Upgrade{}, err
 		}
 	}
