@@ -76,7 +76,7 @@ func (r Resource) Read(ctx context.Context, in *deploy.Cluster, release merge.Re
 
 // Remove is the destruction of the resource.
 func (r Resource) Remove(job deploy.Job, from deploy.State) (deploy.Procedure, side.Side, error) {
-	r.noteWriteOnlySecrets(job, from)
+	r.noteWriteOnlySecrets(job, from, nil)
 	uninstall, old, err := r.CommandLine.Remove(job, from)
 	old.Unchecked = slices.Concat(old.Unchecked, r.limits(from))
 	return applying{Procedure: uninstall, resource: r}, old, err
@@ -84,7 +84,7 @@ func (r Resource) Remove(job deploy.Job, from deploy.State) (deploy.Procedure, s
 
 // Upgrade is any other action.
 func (r Resource) Upgrade(job deploy.Job, from deploy.State, to side.Loaded) (u deploy.Upgrade, err error) {
-	r.noteWriteOnlySecrets(job, from)
+	r.noteWriteOnlySecrets(job, from, to.Merged)
 	to.Merged, to.Unchecked = r.withWriteOnly(to.Merged, from), slices.Concat(to.Unchecked, r.limits(from))
 	if r.Action == Create {
 		job, from, r = r.creation(job, from)

@@ -55,7 +55,7 @@ func TestWriteOnlyValuesAreThoseThatOnlyTheRecordHas(t *testing.T) {
 	from, r := recorded("deployed", stored), Resource{Action: Update, State: State{Values: declared, HasWriteOnly: true}}
 
 	job := deploy.Job{Env: side.Env{Secrets: &secrets.Set{}}}
-	r.noteWriteOnlySecrets(job, from)
+	r.noteWriteOnlySecrets(job, from, declared)
 	assert.Equal(t, "5432 REDACTED", job.Env.Secrets.Scrubber()("5432 zqcanary"))
 
 	assert.Equal(t, declared, r.withWriteOnly(declared, from), "under the same revision")
@@ -66,6 +66,12 @@ func TestWriteOnlyValuesAreThoseThatOnlyTheRecordHas(t *testing.T) {
 	dropping.To.Values = r.withWriteOnly(declared, from)
 	assert.Equal(t, tree{"db": tree{"port": int64(5432), "word": "write-only-2"}}, dropping.To.Values)
 	assert.Empty(t, r.valueNotes(dropping))
+}
+
+func TestWhatAWriteOnlyValueReplacesIsSecret(t *testing.T) {
+	job, r := deploy.Job{Env: side.Env{Secrets: &secrets.Set{}}}, Resource{WriteOnly: WriteOnly{Placeholder: "write-only-1", Named: true}}
+	r.noteWriteOnlySecrets(job, recorded("deployed", tree{"a": "zqcanary", "b": "visible"}), tree{"a": "write-only-1", "b": "other"})
+	assert.Equal(t, "REDACTED visible", job.Env.Secrets.Scrubber()("zqcanary visible"))
 }
 
 func TestAClusterThatHasMovedOnIsToldOf(t *testing.T) {

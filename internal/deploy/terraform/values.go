@@ -4,11 +4,15 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 )
+
+// WriteOnlyPrefix starts the placeholder of a write-only value, and its revision ends it.
+const WriteOnlyPrefix = "write-only-"
 
 // WriteOnly says what the apply does with the values of set_wo, which no plan holds.
 type WriteOnly struct {
@@ -50,10 +54,18 @@ func (r Resource) writeOnly(from deploy.State) map[string]any {
 	return beyond(from.History.Baseline().Values, r.State.Values, true)
 }
 
-func (r Resource) noteWriteOnlySecrets(job deploy.Job, from deploy.State) {
-	if values := r.writeOnly(from); len(values) > 0 {
-		job.Env.Secrets.AddResolved(secrets.Scalars(values)...)
+// noteWriteOnlySecrets also counts what is deployed at the keys that set_wo has among the next values, as after an import.
+func (r Resource) noteWriteOnlySecrets(job deploy.Job, from deploy.State, next map[string]any) {
+	found := secrets.Scalars(r.writeOnly(from))
+	if old := deployed(from); old != nil && r.WriteOnly.Named {
+		fieldpath.Rewrite(next, old.Values, func(_ fieldpath.Path, value, stored any) (any, fieldpath.Edit) {
+			if value == r.WriteOnly.Placeholder && !strings.HasPrefix(fieldpath.Get[string](stored), WriteOnlyPrefix) {
+				found = append(found, secrets.Scalars(stored)...)
+			}
+			return nil, fieldpath.Descend
+		})
 	}
+	job.Env.Secrets.AddResolved(found...)
 }
 
 // withWriteOnly takes the keys of set_wo from the release, where the plan does not tell them.

@@ -12,6 +12,8 @@ type Version struct {
 	Version, GitCommit, GitTreeState, GoVersion string
 	// KubeClientVersion, such as "v1.34", is the Kubernetes that this Helm assumes without a cluster.
 	KubeClientVersion string
+	// Patch completes a Version such as "v3.18", which is all that a program with the SDK built in tells its templates.
+	Patch uint64
 }
 
 // BuiltIn returns the version of the SDK that is linked for a major version.
@@ -51,7 +53,7 @@ func (v Version) number() *semver.Version {
 	if err != nil {
 		return semver.New(0, 0, 0, "", "")
 	}
-	return semver.New(parsed.Major(), parsed.Minor(), parsed.Patch(), "", "")
+	return semver.New(parsed.Major(), parsed.Minor(), max(parsed.Patch(), v.Patch), "", "")
 }
 
 // Major returns 3 or 4.

@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/merge"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
@@ -17,6 +18,10 @@ func restarts(_ *Input, o *simulate.Outcome) *plan.Finding {
 	before, after := o.Sides()
 	if before == nil || fieldpath.Get[string](after, "spec", "updateStrategy", "type") == "OnDelete" || fieldpath.Get[bool](after, "spec", "paused") {
 		return nil
+	}
+	// The server has not filled in the defaults of what is made anew, so the two templates cannot be compared.
+	if replaced, found := simulate.FactOf[simulate.Replaced](o); found && replaced.Purpose == deploy.Reinstall {
+		return &plan.Finding{Code: plan.Restarts, Severity: plan.Note, Message: "Its pods are replaced, as it is deleted and made anew."}
 	}
 	kept, _ := simulate.FactOf[simulate.KeptByServer](o)
 	keepsAccount := slices.ContainsFunc(kept.Fields, merge.KeptField.IsAccount)

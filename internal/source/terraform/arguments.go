@@ -68,7 +68,7 @@ type arguments struct {
 // provider is a range of its versions that behave alike.
 type provider struct {
 	major int
-	helm  string
+	helm  helm.Version
 }
 
 // providerOf goes by the arguments that a resource has, as a plan does not name the provider's version.
@@ -76,11 +76,11 @@ func providerOf(attributes map[string]any) provider {
 	has := func(name string) bool { _, found := attributes[name]; return found }
 	switch {
 	case has("take_ownership"):
-		return provider{major: 3, helm: "v3.18.5"}
+		return provider{major: 3, helm: helm.Version{Version: "v3.18", Patch: 5}}
 	case has("set_wo_revision"):
-		return provider{major: 3, helm: "v3.17.2"}
+		return provider{major: 3, helm: helm.Version{Version: "v3.17", Patch: 2}}
 	}
-	return provider{major: 2, helm: "v3.15.3"}
+	return provider{major: 2, helm: helm.Version{Version: "v3.15", Patch: 3}}
 }
 
 func decodeArguments(attributes map[string]any) (*arguments, error) {

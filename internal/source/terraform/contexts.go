@@ -69,31 +69,37 @@ func (r reader) search(ctx context.Context, gone *resource, candidates []string)
 	}
 	cure := fmt.Sprintf("name it with --terraform-context '%s=CONTEXT'", gone.Address)
 	var holders []string
+	hosts := map[string]bool{}
 	for _, candidate := range candidates {
-		holds, err := r.holds(ctx, candidate, gone.before)
+		host, err := r.hostWith(ctx, candidate, gone.before)
 		if err != nil {
 			return candidates[0], fmt.Errorf("cannot tell in which cluster %s is destroyed; %s: %w", gone.Address, cure, err)
 		}
-		if holds {
-			holders = append(holders, candidate)
+		// Two contexts may name one cluster.
+		if host != "" && !hosts[host] {
+			holders, hosts[host] = append(holders, candidate), true
 		}
 	}
 	if len(holders) != 1 {
-		return candidates[0], fmt.Errorf("the plan does not say in which cluster %s is destroyed, and %d contexts have its release; %s", gone.Address, len(holders), cure)
+		return candidates[0], fmt.Errorf("the plan does not say in which cluster %s is destroyed, and %d clusters have its release; %s", gone.Address, len(holders), cure)
 	}
 	return holders[0], nil
 }
 
-func (r reader) holds(ctx context.Context, kubeContext string, state *arguments) (bool, error) {
+// hostWith returns the address of a context's cluster if that has the release as the state does, and else nothing.
+func (r reader) hostWith(ctx context.Context, kubeContext string, state *arguments) (string, error) {
 	settings := r.Like.Cluster
 	settings.Context = kubeContext
 	connected, err := r.Clusters.Connect(settings)
 	if err != nil {
-		return false, err
+		return "", err
 	}
 	last, err := connected.Records.Revision(ctx, state.Namespace, state.Name, 0)
 	if _, missing := errors.AsType[*store.NotFoundError](err); missing {
-		return false, nil
+		return "", nil
 	}
-	return err == nil && last.Chart.Revision == state.Metadata.Revision && last.Chart.Version == state.Metadata.Version, err
+	if err != nil || last.Chart.Revision != state.Metadata.Revision || last.Chart.Version != state.Metadata.Version {
+		return "", err
+	}
+	return connected.Client.Host(), nil
 }

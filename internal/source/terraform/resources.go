@@ -34,7 +34,12 @@ func (r *resource) was() place { return place{r.context, r.before.release()} }
 
 func (r *resource) is() place { return place{r.context, r.after.release()} }
 
-func (r *resource) createsFirst() bool { return r.Change.Actions[0] == "create" && r.does("delete") }
+func (r *resource) createsFirst() bool { return r.does("delete") && r.Change.Actions[0] == "create" }
+
+// upgradesItself reports whether the new resource takes over the release that the old one then uninstalls.
+func (r *resource) upgradesItself() bool {
+	return r.createsFirst() && r.after.UpgradeInstall && r.was() == r.is()
+}
 
 // resources returns those of the plan, each with its context.
 func (r reader) resources(ctx context.Context, g graph) (all []*resource, err error) {
@@ -128,12 +133,18 @@ func steps(resources []*resource) ([]step, error) {
 	}
 	var all []step
 	for _, r := range resources {
-		if r.does("delete") && (r.err != nil || destroyed[r.was()] == r && staying[r.was()] == nil) {
-			all = append(all, step{action: byterraform.Destroy, from: r, last: r.createsFirst()})
+		var own []step
+		leavesNothing := r.does("delete") && destroyed[r.was()] == r && staying[r.was()] == nil
+		if leavesNothing || r.err != nil || r.upgradesItself() {
+			own = append(own, step{action: byterraform.Destroy, from: r, last: r.createsFirst()})
 		}
 		if r.after != nil {
-			all = append(all, stepTo(r, destroyed[r.is()]))
+			own = append(own, stepTo(r, destroyed[r.is()]))
 		}
+		if r.createsFirst() {
+			slices.Reverse(own)
+		}
+		all = append(all, own...)
 	}
 	return all, nil
 }
@@ -151,10 +162,12 @@ func stepTo(r, destroyed *resource) step {
 		s.action, s.from = byterraform.Keep, r
 	case destroyed == nil && r.does("update"):
 		s.action, s.from = byterraform.Update, r
-	case destroyed == nil, destroyed == r && r.createsFirst() && !r.after.UpgradeInstall:
-	case destroyed == r && !r.createsFirst():
+	case r.upgradesItself():
+		s.notes = []deploy.Note{deploy.AlsoDestroyed{Address: r.Address, Destroyed: r.Address}}
+	case destroyed == nil, destroyed == r && r.createsFirst():
+	case destroyed == r:
 		s.action = byterraform.Replace
-	case destroyed != r && r.does("create"):
+	case r.does("create"):
 		s.action, s.notes = byterraform.Replace, append(s.notes, deploy.AlsoDestroyed{Address: r.Address, Destroyed: destroyed.Address, Races: true})
 	default:
 		return step{action: byterraform.Destroy, from: destroyed, notes: []deploy.Note{deploy.AlsoDestroyed{Address: r.Address, Destroyed: destroyed.Address}}}

@@ -34,7 +34,8 @@ func TestWhatEachActionComesTo(t *testing.T) {
 		},
 		"create before destroy": {one("create delete", old, old, ""), []string{"web: upgrade blocked !release-state"}},
 		"create before destroy, as an upgrade": {
-			one("create delete", old, web(t, `"upgrade_install": true`), ""), []string{"web: uninstall changed !data-loss !release-state remove=data remove=settings"},
+			one("create delete", old, web(t, `"upgrade_install": true`), ""),
+			[]string{"web: upgrade changed !release-state", "web: uninstall changed !data-loss remove=data remove=settings"},
 		},
 		"a new address without a moved block": {
 			[]tree{changeOf(t, "helm_release.new", "create", nil, old, ""), changeOf(t, address, "delete", old, nil, "")},

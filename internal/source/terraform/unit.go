@@ -24,7 +24,7 @@ func (r reader) unit(s step) source.Unit {
 	}
 	unit := r.withArguments(subject, args, s.action == byterraform.Update || s.action == byterraform.Keep)
 	deployer := byterraform.Resource{
-		Address: subject.Address, Program: subject.program(), Action: s.action, BuiltIn: helm.Version{Version: args.provider.helm}, Notes: s.notes,
+		Address: subject.Address, Program: subject.program(), Action: s.action, BuiltIn: args.provider.helm, Notes: s.notes,
 		ReusesName: args.Replace, UpgradeInstall: args.UpgradeInstall, RecreatePods: args.RecreatePods, CreatesFirst: s.from == s.to,
 	}
 	if s.from != nil {

@@ -121,5 +121,5 @@ func withWriteOnly(values map[string]any, writeOnly []assignment, placeholder st
 }
 
 func (a *arguments) writeOnlyPlaceholder() string {
-	return "write-only-" + strconv.Itoa(a.WriteOnlyRevision)
+	return byterraform.WriteOnlyPrefix + strconv.Itoa(a.WriteOnlyRevision)
 }
