@@ -123,7 +123,7 @@ func (b *base) oldSide(r *pair) oldSide {
 
 // limits says so if an earlier commit stands in for the base.
 func (b *base) limits(r *pair) []side.Unchecked {
-	if neverExists := !r.wasInstalled() && !r.stays(); r.back == 0 || neverExists {
+	if neverExists := !r.wasInstalled() && !r.stays(); r.back == 0 && !r.resumes() || neverExists {
 		return nil
 	}
 	return []side.Unchecked{{Message: b.whenceCompared(r), Fix: "If another commit is deployed, give that to --base."}}
