@@ -42,12 +42,16 @@ func (j *judge) ofChange(change plan.Change) Verdict {
 	return verdict
 }
 
-// changed is the verdict on a field that is not routine. The keys of a ConfigMap or a Secret are its content, which
-// the plan may be asked to hide.
+// changed is the verdict on a field that is not routine.
 func changed(object plan.Object, path fieldpath.Path) Verdict {
-	if object.Kind == "ConfigMap" || object.Kind == "Secret" {
-		if path[0].Key != "metadata" {
-			path = path[:1]
+	// The keys of a ConfigMap or a Secret are its content, which the plan may be asked to hide.
+	if (object.Kind == "ConfigMap" || object.Kind == "Secret") && path[0].Key != "metadata" {
+		path = path[:1]
+	}
+	// Where a list loses an item, those after it differ too. So only the list is named, unless it is that of the containers.
+	for i := 1; i < len(path); i++ {
+		if path[i].InList && path[i-1].Key != "containers" {
+			path = path[:i]
 		}
 	}
 	return review("%s changes %s", object, path)

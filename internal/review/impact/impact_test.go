@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/helm-diff2/helm-diff2/diff"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/admission"
 	"github.com/helm-diff2/helm-diff2/manifest"
@@ -149,9 +150,14 @@ func TestImages(t *testing.T) {
 
 func TestWhatADeployDoesBesides(t *testing.T) {
 	hook := []plan.Hook{{Event: "pre-upgrade", Kind: "Job", Name: "migrate"}}
+	rendered := func(s *Subject, edition string) {
+		s.From.Rendering, s.To.Rendering = &side.Rendering{Chart: &helm.Chart{}}, &side.Rendering{Chart: &helm.Chart{}}
+		s.From.Chart, s.To.Chart = &plan.Chart{Version: "1.0.0"}, &plan.Chart{Version: edition}
+	}
 	crds := func(text string) func(*Subject) {
 		return func(s *Subject) {
-			s.From.Rendering, s.To.Rendering, s.From.CRDs, s.To.CRDs = &side.Rendering{}, &side.Rendering{}, sideOf(t, text, 0).Objects, sideOf(t, text, 1).Objects
+			rendered(s, "1.0.0")
+			s.From.CRDs, s.To.CRDs = sideOf(t, text, 0).Objects, sideOf(t, text, 1).Objects
 		}
 	}
 	finding := func(findings ...plan.Finding) func(*Subject) {
@@ -187,7 +193,11 @@ func TestWhatADeployDoesBesides(t *testing.T) {
 		"other resources":      {finding(plan.Finding{Code: plan.OtherResources, Severity: plan.Note}), "review", "review"},
 		"a new doubt":          {finding(plan.Finding{Code: plan.NotChecked, Severity: plan.Note}), "review", "review"},
 		"an old doubt":         {finding(plan.Finding{Code: plan.NotChecked, Severity: plan.Note, Existing: true}), "review", "none"},
-		"old random values":    {finding(plan.Finding{Code: plan.UnstableRender, Severity: plan.Warning, Existing: true}), "review", "none"},
+		"an edit in doubt": {func(s *Subject) {
+			rendered(s, "edited")
+			s.Release.Findings = []plan.Finding{{Code: plan.NotChecked, Severity: plan.Note, Existing: true}}
+		}, "review", "review"},
+		"old random values": {finding(plan.Finding{Code: plan.UnstableRender, Severity: plan.Warning, Existing: true}), "review", "none"},
 	} {
 		for image, want := range map[string]string{newImage: c.bumped, sameImage: c.same} {
 			subject := subjectOf(t, deployment("", image))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/helm-diff2/helm-diff2/diff"
+	"github.com/helm-diff2/helm-diff2/internal/review/why"
 	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
@@ -55,6 +56,8 @@ func (j *judge) verdict() Verdict {
 func (j *judge) beyondObjects(objectsChange bool) Verdict {
 	// Flux upgrades for a new chart or new values, and so runs the hooks, even if no object changes.
 	deploys := objectsChange || j.hasOtherInputs()
+	// An edit to a template may lie in a hook that is left out, or in a branch that only a cluster takes.
+	editsChart := j.bothRendered() && !why.SameChart(j.From, j.To)
 	switch hooks := j.Release.Hooks; {
 	case j.ChangesRecord:
 		return review("the deploy changes more than its objects show, such as an encrypted value or the release's state")
@@ -64,12 +67,16 @@ func (j *judge) beyondObjects(objectsChange bool) Verdict {
 		return review("the chart's crds/ change")
 	case deploys && len(hooks) > 0:
 		return review("the %s hook %s %s runs", hooks[0].Event, hooks[0].Kind, hooks[0].Name)
-	case deploys && j.SideEffect != "":
+	case (deploys || editsChart) && j.SideEffect != "":
 		return review("%s", j.SideEffect)
-	case j.changesOwn || j.hasOtherInputs():
+	case j.changesOwn || j.hasOtherInputs() || editsChart:
 		return ofFirst(j.Release, cloudsChanges)
 	}
 	return none()
+}
+
+func (j *judge) bothRendered() bool {
+	return j.From.Rendering != nil && j.To.Rendering != nil && j.From.Chart != nil && j.To.Chart != nil
 }
 
 func (j *judge) hasOtherInputs() bool {
@@ -90,7 +97,7 @@ func chartVersion(chart *plan.Chart) string {
 // changesCRDsFolder compares two charts' crds/, which are no change of a plan unless they are asked for. Against a
 // cluster, and wherever it is accepted, the finding crd-not-upgraded speaks for them.
 func (j *judge) changesCRDsFolder() bool {
-	if j.From.Rendering == nil || j.To.Rendering == nil {
+	if !j.bothRendered() {
 		return false
 	}
 	return slices.ContainsFunc(diff.Objects(j.From.CRDs, j.To.CRDs, diff.Options{}).Changes, func(change plan.Change) bool {
