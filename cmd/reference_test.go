@@ -85,6 +85,18 @@ func TestPluginHasThisVersion(t *testing.T) {
 	assert.Contains(t, string(plugin), "\nversion: \""+version+"\"\n")
 }
 
+func TestSamplesPinThisVersion(t *testing.T) {
+	for _, path := range []string{"../docs/ci.md", "../docs/settings.md", "../templates/gitlab-ci.yml"} {
+		text, err := os.ReadFile(path)
+		require.NoError(t, err)
+		pins := regexp.MustCompile(`helm-diff2/helm-diff2(?:@|/| --version )([\w.]+)`).FindAllStringSubmatch(string(text), -1)
+		assert.NotEmpty(t, pins, path)
+		for _, pin := range pins {
+			assert.Equal(t, "v"+version, pin[1], path)
+		}
+	}
+}
+
 func TestEveryCodeIsInTheManual(t *testing.T) {
 	source, sourceErr := os.ReadFile("../plan/finding.go")
 	manual, err := os.ReadFile("../docs/findings.md")

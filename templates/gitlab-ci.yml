@@ -17,8 +17,8 @@
     - |
       if ! helm diff2 version > /dev/null 2>&1; then
         case $(helm version --short) in
-          v3*) helm plugin install https://github.com/helm-diff2/helm-diff2 ;;
-          *) helm plugin install https://github.com/helm-diff2/helm-diff2 --verify=false ;;
+          v3*) helm plugin install https://github.com/helm-diff2/helm-diff2 --version v0.2.0 ;;
+          *) helm plugin install https://github.com/helm-diff2/helm-diff2 --version v0.2.0 --verify=false ;;
         esac
       fi
     - |

@@ -51,7 +51,7 @@ func TestWorkflowsPassActionlint(t *testing.T) {
 			example = examples[0] + example
 		}
 		name := ".github/workflows/" + strconv.Itoa(i) + ".yaml"
-		u.write(name, strings.ReplaceAll(example, "helm-diff2/helm-diff2@main", "./"))
+		u.write(name, regexp.MustCompile(`helm-diff2/helm-diff2@\S+`).ReplaceAllString(example, "./"))
 		workflows = append(workflows, name)
 	}
 	u.must("cp", filepath.Join(world.root, "action.yml"), ".")
