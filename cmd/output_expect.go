@@ -31,7 +31,7 @@ func (o *output) boundPlans(ctx context.Context, results []run.Result) (plain, s
 	results = slices.Clone(results)
 	runs, key := run.Runs(ctx, results), planKey()
 	for i := range runs {
-		runs[i].AsHelmDiff = installedAsDiff()
+		runs[i].AsHelmDiff, runs[i].UnderBase, runs[i].OneOfMany = installedAsDiff(), o.given.Changed("base"), o.many || installedAsDiff()
 	}
 	eachAnswered := func(work func(i int)) {
 		iter.ForEachIdx(runs, func(i int, run *expect.Run) {

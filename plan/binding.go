@@ -6,6 +6,8 @@ type Binding struct {
 	// Cluster is the uid of the namespace kube-system, if it could be read. Server is a digest of the API server's address.
 	Cluster string `json:"cluster,omitempty"`
 	Server  string `json:"server,omitempty"`
+	// Base says that the plan compares two commits, and so is for any cluster.
+	Base bool `json:"base,omitempty"`
 	// Chart is a digest of the chart's own files, without the secrets in them.
 	Chart string `json:"chart,omitempty"`
 	// Values has each key that the user sets, with a keyed digest of its value or with nothing.

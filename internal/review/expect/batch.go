@@ -52,7 +52,9 @@ func (r Reviewed) Dropped(planned []plan.Release) []plan.Release {
 			}
 		}
 		for _, release := range batch {
-			if inRun[place{release.Target, release.Environment}] && release.Status != plan.Unchanged && !isPlanned(release) {
+			// A pull request that takes a release off its list deploys nothing for it.
+			leavesList := release.Operation == plan.Compare && release.Binding != nil && release.Binding.Base
+			if inRun[place{release.Target, release.Environment}] && release.Status != plan.Unchanged && !leavesList && !isPlanned(release) {
 				name := plan.Release{
 					Name: release.Name, Namespace: release.Namespace, KubeContext: release.KubeContext,
 					Target: release.Target, Environment: release.Environment, Operation: release.Operation, Impact: plan.ImpactReview,

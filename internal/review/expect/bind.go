@@ -12,7 +12,8 @@ import (
 // Bind returns the binding of a run, whose saved plan will show these changes.
 func Bind(run Run, shown []plan.Change, key Key) *plan.Binding {
 	binding := inputs(run, key)
-	if key == "" {
+	// What the base renders of a secret that lookup keeps is not what the cluster has. The chart and the values bind the new one.
+	if key == "" || run.UnderBase {
 		return &binding
 	}
 	key, visible := key.of(run.Release), byObject(shown)
@@ -35,7 +36,7 @@ func Bind(run Run, shown []plan.Change, key Key) *plan.Binding {
 func inputs(run Run, key Key) plan.Binding {
 	own := key.of(run.Release)
 	binding := plan.Binding{Cluster: run.ClusterUID, Key: key.digest("key"), Values: map[string]string{}}
-	binding.Flags, binding.AsHelmDiff = boundFlags(run.Flags), run.AsHelmDiff
+	binding.Flags, binding.AsHelmDiff, binding.Base = boundFlags(run.Flags), run.AsHelmDiff, run.UnderBase
 	if run.Server != "" {
 		binding.Server = publicDigest(run.Server)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-diff2/helm-diff2/internal/simulate/merge"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
@@ -17,11 +18,26 @@ func (c *comparison) changes() {
 	c.pairRandomNames(reviewed, current)
 	for _, id := range fieldpath.KeysOfBoth(reviewed, current) {
 		was, is := reviewed[id], current[id]
+		if c.binding.Base && c.run.Flags.ThreeWay {
+			was, is = c.inOneForm(was, is)
+		}
 		object := cmp.Or(is.Object, was.Object)
 		if problem := c.change(id, object, was, is); problem != "" {
 			c.differences = append(c.differences, difference{object: &object, message: problem})
 		}
 	}
+}
+
+// inOneForm makes a change of manifests comparable with one of live objects, which have defaults and the server's spelling.
+func (c *comparison) inOneForm(ofManifests, live plan.Change) (_, _ plan.Change) {
+	rendered := find(c.run.To.Objects, live.Object)
+	switch {
+	case live.Action == plan.Add && rendered != nil:
+		live.After = rendered.Fields()
+	case ofManifests.Action == plan.Update && ofManifests.Kind != "Secret" && !ofManifests.Suppressed:
+		ofManifests.Before, ofManifests.After = merge.Canonical(ofManifests.Before), merge.Canonical(ofManifests.After)
+	}
+	return ofManifests, live
 }
 
 // pairRandomNames gives an object whose name is drawn anew each time the key of the reviewed one that it equals.
@@ -167,11 +183,19 @@ func (c *comparison) unexcused(object plan.Object, was, is plan.Change, paths []
 		_, ignored := c.excuses.ignored(object, fields)
 		for path, l := range leavesOf(fields) {
 			if _, seen := excused[path]; !seen {
-				excused[path] = ignored[l.named] || c.byChance(random[l.named], reviewed[path], current[path], isPartial(was))
+				wasPinned := random[l.named] != nil && reviewed[path] == edit{} && c.warnedOfChance(object)
+				excused[path] = ignored[l.named] || wasPinned || c.byChance(random[l.named], reviewed[path], current[path], isPartial(was))
 			}
 		}
 	}
 	return slices.DeleteFunc(paths, func(path string) bool { return excused[path] })
+}
+
+// warnedOfChance reports whether a plan of --base, whose two sides get the same random values, says that each deploy changes an object.
+func (c *comparison) warnedOfChance(object plan.Object) bool {
+	return c.binding.Base && slices.ContainsFunc(c.reviewed.Findings, func(f plan.Finding) bool {
+		return f.Code == plan.UnstableRender && f.Object != nil && sameObject(*f.Object, object)
+	})
 }
 
 func isPartial(change plan.Change) bool { return change.Suppressed || change.LinesSuppressed }

@@ -47,26 +47,48 @@ func (c *comparison) compare(ctx context.Context, now plan.Binding, key Key) {
 		c.differ("The cluster is another than the reviewed plan's, under the same name of a context.")
 	case !c.sameCluster(now):
 		c.differ("The cluster is another: this run has %s, and the reviewed plan has %s.", contextOf(is), contextOf(was))
-	case operationOf(was) != operationOf(is):
-		c.differ("The operation is %s, and the reviewed one is %s.", operationOf(is), operationOf(was))
 	case c.binding.Key != "" && key == "":
 		c.differ("The reviewed plan was made with HELM_DIFF_PLAN_KEY, which is not set now.")
 	case c.binding.Key != "" && c.binding.Key != now.Key:
 		c.differ("The reviewed plan was made with another HELM_DIFF_PLAN_KEY.")
+	case was.Status == plan.Unchanged && is.Status == plan.Unchanged:
+		// Others may have deployed it since. A flag such as --force-replace still does something.
+		c.flags(now)
 	default:
 		if c.binding.Key != "" {
 			c.key = key.of(is)
 		}
-		c.revisions()
-		c.flags(now)
-		c.chart(now)
-		c.values(ctx, now)
-		c.changes()
+		if c.deploy(ctx, now); len(c.differences) > 0 && c.isDeployed(ctx, now) {
+			c.differences = nil
+		}
 	}
+}
+
+// deploy holds what the run would do against what was reviewed.
+func (c *comparison) deploy(ctx context.Context, now plan.Binding) {
+	was, is := c.reviewed, c.run.Release
+	switch {
+	case was.SameInputs:
+		c.differ("It would be changed, and the reviewed pull request leaves it as it is.")
+		return
+	case operationOf(was) != operationOf(is):
+		c.differ("The operation is %s, and the reviewed one is %s.", operationOf(is), operationOf(was))
+		return
+	case !c.binding.Base:
+		c.revisions()
+	}
+	c.flags(now)
+	c.chart(now)
+	c.values(ctx, now)
+	c.changes()
 }
 
 // sameCluster goes by the best that both runs know. Two jobs may reach one cluster by other names and addresses.
 func (c *comparison) sameCluster(now plan.Binding) bool {
+	if c.binding.Base {
+		// It has a context only if the repository names one.
+		return c.reviewed.KubeContext == "" || c.reviewed.KubeContext == c.run.Release.KubeContext
+	}
 	if c.binding.Cluster != "" && now.Cluster != "" {
 		return c.binding.Cluster == now.Cluster
 	}

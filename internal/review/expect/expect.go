@@ -22,6 +22,8 @@ type Run struct {
 	Flags              deploy.Flags
 	// AsHelmDiff says that the run stands in for helm-diff.
 	AsHelmDiff bool
+	// UnderBase says that it compares two commits. OneOfMany says that a batch or helmfile has chosen the release.
+	UnderBase, OneOfMany bool
 	// Changes returns the changes with nothing hidden. Ignore holds the rules that they were made with.
 	Changes func() []plan.Change
 	Ignore  []diff.Rule

@@ -144,6 +144,50 @@ func TestChanges(t *testing.T) {
 	}
 }
 
+// TestAfterOthersHaveDeployed plans again from another old side, at a later revision.
+func TestAfterOthersHaveDeployed(t *testing.T) {
+	one, two, three := configMap("a", "n: '1'"), configMap("a", "n: '2'"), configMap("a", "n: '3'")
+	drawn := func(word string) string { return configMap("r", "r: "+word) }
+	hook := func(name string) string {
+		return "{apiVersion: batch/v1, kind: Job, metadata: {name: " + name + ", annotations: {helm.sh/hook: pre-upgrade}}}\n---\n"
+	}
+	for name, c := range map[string]struct {
+		trial
+		deployed string
+		passes   bool
+	}{
+		"neither changes it":      {trial{old: one, reviewed: one, now: three}, three, true},
+		"this run changes it":     {trial{old: one, reviewed: one, now: three}, two, false},
+		"as reviewed":             {trial{old: one + configMap("b", "x: z"), reviewed: two + secret("aa"), now: two + secret("aa")}, two + secret("aa"), true},
+		"as reviewed, unseen":     {trial{old: one, reviewed: two, now: two, suppression: report.Options{Suppress: []string{"*"}}}, two, true},
+		"but for what is ignored": {trial{old: one, reviewed: configMap("a", "n: '2'; b: x"), now: configMap("a", "n: '2'; b: z"), ignore: "* data.b"}, two, true},
+		"still to do":             {trial{old: one, reviewed: two, now: two}, one, false},
+		"taken back":              {trial{old: one, reviewed: two, now: one}, one, false},
+		"overtaken":               {trial{old: one, reviewed: two, now: three}, three, false},
+		"with a field more":       {trial{old: one, reviewed: two, now: configMap("a", "n: '2'; x: z")}, configMap("a", "n: '2'; x: z"), false},
+		"with a change more":      {trial{old: one, reviewed: two, now: two + secret("aa")}, two, false},
+		"an addition that lacks":  {trial{old: one, reviewed: one + secret("aa"), now: one}, one, false},
+		"a removal that stays":    {trial{old: one + secret("aa"), reviewed: one, now: one + secret("aa")}, one + secret("aa"), false},
+		"a value that is redrawn": {trial{old: one + drawn("a"), reviewed: two + drawn("b"), now: two + drawn("d"), later: two + drawn("@DRAW@")}, two + drawn("c"), true},
+		"one that was drawn once": {trial{reviewed: drawn("b"), now: drawn("d"), later: drawn("@DRAW@")}, drawn("c"), false},
+		"a hook's name":           {trial{old: one + hook("a"), reviewed: two + hook("b"), now: two + hook("d"), later: two + hook("@DRAW@")}, two + hook("c"), true},
+	} {
+		for _, key := range []Key{"", "key"} {
+			reviewed, again := c.saved(t, key), c.trial
+			again.old = c.deployed
+			run := again.run(t, c.now, diff.Redact)
+			run.Release.From = &plan.Chart{Revision: 2}
+			for _, release := range []*plan.Release{&reviewed[0].Releases[0], &run.Release} {
+				if len(release.Changes) == 0 {
+					release.Status = plan.Unchanged
+				}
+			}
+			checked := reviewed.Check(t.Context(), run, key)
+			assert.Equal(t, c.passes, checked.Status != plan.Blocked, "%s: %s", name, told(checked))
+		}
+	}
+}
+
 func TestFlags(t *testing.T) {
 	force := deploy.Flags{ForceReplace: true}
 	for name, test := range map[string]struct {

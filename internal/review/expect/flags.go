@@ -31,7 +31,7 @@ func boundFlags(flags deploy.Flags) []string {
 }
 
 func (c *comparison) flags(now plan.Binding) {
-	if c.binding.Flags == nil {
+	if c.binding.Flags == nil || c.reviewed.SameInputs || c.run.Release.SameInputs {
 		return
 	}
 	var differing []string

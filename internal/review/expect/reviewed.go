@@ -41,6 +41,9 @@ func (r Reviewed) Check(ctx context.Context, run Run, key Key) plan.Release {
 	switch {
 	case nearest == nil && bindsNothing:
 		return blocked(run.Release, difference{message: "The reviewed plan binds nothing: it has no record of the cluster, the chart's files or the values."})
+	case nearest == nil && run.OneOfMany && run.Release.Status == plan.Unchanged:
+		// Someone else has added it, and deployed it.
+		return run.Release
 	case nearest == nil:
 		return blocked(run.Release, difference{message: "No reviewed plan has this release."})
 	case len(nearest.differences) > 0:
@@ -106,7 +109,7 @@ func (c *comparison) distance(now plan.Binding) int {
 }
 
 func (c *comparison) limits() []plan.Finding {
-	if !c.unbound {
+	if !c.unbound || c.binding.Base && c.key != "" {
 		return nil
 	}
 	return []plan.Finding{{
