@@ -95,7 +95,7 @@ func netChange(v view, t *trial, wasDeleted bool) serving.Change {
 	}
 	if runsPods(t.Object()) && t.Managed() {
 		_, podsDeleted := deploy.Find[deploy.RecreatesPods](v.script.Notes)
-		change.PodsFail, change.PodsDeleted = podsFail(&t.Outcome), podsDeleted && k.group == "apps"
+		change.PodsFail, change.PodsDeleted = podsFail(&t.Outcome), podsDeleted && t.Written && k.group == "apps"
 		change.LowersReplicas = change.Before != change.After && lowersReplicas(v, t)
 	}
 	return change

@@ -19,14 +19,17 @@ func rolloutStuck(in *Input, workload *manifest.Object, stuck serving.Stuck) *pl
 	case serving.HostPort:
 		why, cure = "each needs the host port "+stuck.Name+" of a node", "Run no more replicas than there are nodes for them, or drop the hostPort."
 	case serving.AntiAffinity:
-		why = "their anti-affinity allows one for each " + stuck.Name
+		why = "anti-affinity allows one pod for each " + stuck.Name
 		cure = "Run no more replicas than there are places for them, or make the anti-affinity a preferred one."
 	case serving.NoNodeMatches:
 		why, cure = "no node has the labels that they ask for", "Correct their nodeSelector, node affinity or topology keys, or add such a node first."
 	case serving.NodesTainted:
 		why, cure = "each node that they may run on is cordoned, or has a taint that they do not tolerate", "Give them the toleration, or let them run on other nodes."
 	case serving.NodesTooSmall:
-		why, cure = "no node has room for the "+stuck.Name+" that they request", "Lower the request, or add a larger node first."
+		why, cure = "no node has room for the "+stuck.Name+" that they request", "Lower the request or the replicas, or add a larger node first."
+	}
+	if stuck.Rival != "" {
+		why, cure = why+", and the pods of "+stuck.Rival+" are there first", "Remove that workload in the same deploy, or see that the two do not need the same."
 	}
 	finding := &plan.Finding{Code: plan.RolloutStuck, Severity: plan.Warning, Message: "Its new pods cannot start: " + why, Fix: advice(cure)}
 	if stuck.Started > 0 {

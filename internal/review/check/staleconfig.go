@@ -15,7 +15,7 @@ func staleConfig(in *Input, workload *manifest.Object, stale serving.StaleConfig
 	}
 	cure := "Put a checksum of what they read into the annotations of the pod template, or restart them after the " + in.Command + ":"
 	if stale.Restart.ByDeleting != nil {
-		cure = "No rollout replaces these pods. Delete them after the " + in.Command + ", one by one, or all at once:"
+		cure = "A rollout may not replace these pods. Delete them after the " + in.Command + ", one by one, or all at once:"
 	}
 	return &plan.Finding{
 		Code: plan.StaleConfig, Severity: plan.Warning,

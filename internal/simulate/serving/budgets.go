@@ -5,10 +5,17 @@ import (
 
 	policy "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
+	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
 // DrainBlocked is the fact that a budget allowed an eviction, or had no pods, and will allow none.
-type DrainBlocked struct{ Pods int32 }
+type DrainBlocked struct {
+	Pods int32
+	// Unscaled says that some have no workload with replicas, and so the budget works only with a minAvailable that is a number.
+	Unscaled bool
+}
 
 func budgetKind() Kind { return Kind{Group: policy.GroupName, Kind: "PodDisruptionBudget"} }
 
@@ -28,35 +35,36 @@ func (m *model) blockedDrains() (harms []Harm) {
 	}
 	for _, namespace := range reaches.namespaces() {
 		for _, budget := range m.list(budgetKind(), namespace, reaches[namespace]).members {
-			if m.newlyBlocks(budget, InBatch) == 0 {
+			if m.newlyBlocks(budget, InBatch).Pods == 0 {
 				continue
 			}
-			if pods := m.newlyBlocks(budget, Everywhere); pods > 0 {
-				harms = append(harms, Harm{budget.After, DrainBlocked{Pods: pods}})
+			if blocked := m.newlyBlocks(budget, Everywhere); blocked.Pods > 0 {
+				harms = append(harms, Harm{budget.After, blocked})
 			}
 		}
 	}
 	return harms
 }
 
-// newlyBlocks returns the number of pods that this release makes a budget keep from eviction, or 0.
-func (m *model) newlyBlocks(budget member, reach Reach) int32 {
+// newlyBlocks has no pods unless it is this release that makes a budget keep all of its own from eviction.
+func (m *model) newlyBlocks(budget member, reach Reach) DrainBlocked {
 	c := m.crowd(budget.object().Namespace, reach)
-	was, before := blocks(typed[policy.PodDisruptionBudget](m, budget.Before), c, oldPods)
-	is, after := blocks(typed[policy.PodDisruptionBudget](m, budget.After), c, newPods)
+	was, before := blocks(budget.Before, c, oldPods)
+	is, after := blocks(budget.After, c, newPods)
 	byThisRelease := budget.changesHere() || slices.ContainsFunc(slices.Concat(before, after), func(w *workload) bool { return w.changesHere() })
 	if was > 0 || !byThisRelease {
-		return 0
+		return DrainBlocked{}
 	}
-	return is
+	return DrainBlocked{Pods: is, Unscaled: slices.ContainsFunc(after, func(w *workload) bool { return w.is("DaemonSet") || w.is("Pod") })}
 }
 
 // blocks returns the number of a budget's pods if it allows no eviction even when all are ready, and their workloads.
-func blocks(budget *policy.PodDisruptionBudget, c *crowd, side func(*workload) *pods) (count int32, selected []*workload) {
+func blocks(budget *manifest.Object, c *crowd, side func(*workload) *pods) (count int32, selected []*workload) {
 	if budget == nil {
 		return 0, nil
 	}
-	spec := budget.Spec
+	// An old side may have it in an API version that has no Go type any more.
+	spec := decoded[policy.PodDisruptionBudgetSpec](fieldpath.Get[map[string]any](budget.Fields(), "spec"))
 	selected = c.matching(spec.Selector, side)
 	for _, w := range selected {
 		// The controller counts the pods of a DaemonSet only for a minAvailable that is a number.

@@ -22,12 +22,20 @@ type StaleConfig struct {
 
 // Restart says how the pods of a workload are made to start again.
 type Restart struct {
-	// ByDeleting is set, to the labels of the pods, where a new template does not replace them all.
+	// ByDeleting is set, to the labels of the pods, where a rollout would not replace them all, or might be stuck.
 	ByDeleting map[string]string
 }
 
-func (w *workload) restart() Restart {
-	if s := strategyOf(w.after); s.paused || s.partition > 0 {
+// restart asks the cluster nothing, and in doubt gives the way that always works.
+func (m *model) restart(w *workload) Restart {
+	s, namespace := strategyOf(w.after), w.After.Namespace
+	mayHoldClaim := w.is("Deployment") && !s.recreates && slices.ContainsFunc(w.after.sharedClaims(), func(name string) bool {
+		one, _ := m.list(claimKind(), namespace, InBatch).find(namespace, name)
+		claim := typed[core.PersistentVolumeClaim](m, one.After)
+		return claim == nil || !slices.Contains(claim.Spec.AccessModes, core.ReadWriteMany)
+	})
+	mayHoldNode := s.surge > 0 && s.unavailable == 0 && w.after.excludeOthers()
+	if s.paused || s.partition > 0 || mayHoldClaim || mayHoldNode {
 		return Restart{ByDeleting: w.before.labels()}
 	}
 	return Restart{}
@@ -168,7 +176,7 @@ func (m *model) staleConfig() (harms []Harm) {
 				}
 			}
 			if len(sources) > 0 {
-				harms = append(harms, Harm{w.After, StaleConfig{Sources: sources, Restart: w.restart()}})
+				harms = append(harms, Harm{w.After, StaleConfig{Sources: sources, Restart: m.restart(w)}})
 			}
 		}
 	}

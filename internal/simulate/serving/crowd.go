@@ -17,7 +17,20 @@ type crowd struct {
 	byLabel[*workload]
 	byName map[[2]string]*workload
 	// live holds the pods of each workload, where they were listed.
-	live map[*workload][]*pods
+	live map[[2]string][]*pods
+	// rivals and holders are worked out when they are first asked for.
+	rivals  map[*workload][]*workload
+	holders map[string]*workload
+}
+
+func (w *workload) id() [2]string { return [2]string{w.object().Kind, w.object().Name} }
+
+// podsOf returns those that were seen of a workload.
+func (c *crowd) podsOf(w *workload) []*pods {
+	if w.is("Pod") && w.before != nil {
+		return []*pods{w.before}
+	}
+	return c.live[w.id()]
 }
 
 func (m *model) crowd(namespace string, reach Reach) *crowd {
@@ -25,7 +38,7 @@ func (m *model) crowd(namespace string, reach Reach) *crowd {
 	if known := m.crowds[in]; known != nil {
 		return known
 	}
-	c := &crowd{byName: map[[2]string]*workload{}, live: map[*workload][]*pods{}}
+	c := &crowd{byName: map[[2]string]*workload{}, live: map[[2]string][]*pods{}}
 	others := func(of Kind) []*workload {
 		return workloadsOf(slices.DeleteFunc(slices.Clone(m.list(of, namespace, reach).members), func(one member) bool { return one.own }), nil)
 	}
@@ -39,7 +52,7 @@ func (m *model) crowd(namespace string, reach Reach) *crowd {
 	}
 	for _, pod := range others(Kind{Kind: "Pod"}) {
 		if owner := c.ownerOf(pod.before); owner != nil {
-			c.live[owner] = append(c.live[owner], pod.before)
+			c.live[owner.id()] = append(c.live[owner.id()], pod.before)
 		} else {
 			c.join(pod)
 		}
@@ -50,7 +63,7 @@ func (m *model) crowd(namespace string, reach Reach) *crowd {
 
 func (c *crowd) join(w *workload) {
 	c.add(w, w.before.labels(), w.after.labels())
-	c.byName[[2]string{w.object().Kind, w.object().Name}] = w
+	c.byName[w.id()] = w
 }
 
 func (c *crowd) ownerOf(pod *pods) *workload {
@@ -96,7 +109,7 @@ func (c *crowd) matching(selector *metav1.LabelSelector, side func(*workload) *p
 	if selector == nil || err != nil {
 		return nil
 	}
-	for _, w := range c.candidates(selector.MatchLabels) {
+	for _, w := range c.candidates(requiredBy(selector)) {
 		if side(w).last() && parsed.Matches(labels.Set(side(w).labels())) {
 			found = append(found, w)
 		}

@@ -178,7 +178,7 @@ func (m *model) outage(p servicePort) *Outage {
 	}
 	w := b.before[culprit(b)]
 	// A program may label its own pods, as the leader of a database does.
-	labelledLater := !selects(p.after.Selector, w.before.labels()) && slices.ContainsFunc(all.live[w], p.gets)
+	labelledLater := !selects(p.after.Selector, w.before.labels()) && slices.ContainsFunc(all.podsOf(w), p.gets)
 	if labelledLater || m.customMakesPods(namespace, p.after.Selector) && !b.inTheEnd {
 		return nil
 	}
@@ -192,7 +192,8 @@ func (m *model) outage(p servicePort) *Outage {
 	return outage
 }
 
-// customMakesPods reports whether a custom object has a template for pods that fit the selector, as an Argo Rollout has.
+// customMakesPods reports whether a custom object has a template for pods that fit the selector, as those have
+// that stand in for a Deployment.
 func (m *model) customMakesPods(namespace string, selector map[string]string) bool {
 	return slices.ContainsFunc(m.custom[namespace], func(one member) bool {
 		return selects(selector, textsOf(fieldpath.Get[map[string]any](one.After.Fields(), "spec", "template", "metadata", "labels")))

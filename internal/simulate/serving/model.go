@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sourcegraph/conc/iter"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/helm-diff2/helm-diff2/internal/simulate/admission"
@@ -181,6 +182,20 @@ func (b *byLabel[T]) candidates(required map[string]string) []T {
 		}
 	}
 	return fewest
+}
+
+// requiredBy returns labels that all have which a selector matches.
+func requiredBy(selector *metav1.LabelSelector) map[string]string {
+	required := map[string]string{}
+	if selector != nil {
+		maps.Copy(required, selector.MatchLabels)
+		for _, r := range selector.MatchExpressions {
+			if r.Operator == metav1.LabelSelectorOpIn && len(r.Values) == 1 {
+				required[r.Key] = r.Values[0]
+			}
+		}
+	}
+	return required
 }
 
 func selects(selector, set map[string]string) bool {

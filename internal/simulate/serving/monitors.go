@@ -123,7 +123,7 @@ func (k monitorKind) sight(monitor *manifest.Object, side int, in func(namespace
 	selector := decoded[metav1.LabelSelector](fieldpath.Get[map[string]any](spec, "selector"))
 	parsed, err := metav1.LabelSelectorAsSelector(selector)
 	for _, namespace := range namespaces {
-		for _, one := range in(fieldpath.Get[string](namespace)).candidates(selector.MatchLabels) {
+		for _, one := range in(fieldpath.Get[string](namespace)).candidates(requiredBy(selector)) {
 			if has := one.sides[side]; err == nil && has != nil && parsed.Matches(labels.Set(has.labels)) {
 				s.selects, s.ofOurs = true, s.ofOurs || one.changesHere
 				for _, port := range s.ports {

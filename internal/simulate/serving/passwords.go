@@ -93,10 +93,13 @@ func (m *model) passwordMismatches() (harms []Harm) {
 		return nil
 	}
 	for _, w := range m.workloads {
-		if !w.before.last() || !w.after.last() || w.before.Count == 0 || w.deletesClaims() {
+		if !w.before.last() || !w.after.last() || w.before.Count <= 0 || w.deletesClaims() {
 			continue
 		}
-		if mismatch := m.passwordMismatch(w); len(mismatch.Variables) > 0 && m.claimStays(w.After.Namespace, mismatch.Claim) {
+		// A claim that the pods run on is there, so only the batch can take it away.
+		mismatch := m.passwordMismatch(w)
+		claim, _ := m.list(claimKind(), w.After.Namespace, InBatch).find(w.After.Namespace, mismatch.Claim)
+		if len(mismatch.Variables) > 0 && !claim.MadeAnew {
 			harms = append(harms, Harm{w.After, mismatch})
 		}
 	}

@@ -16,6 +16,8 @@ type Stuck struct {
 	Obstacle Obstacle
 	// Name is that of the claim, the host port or the resource, or the topology key of the anti-affinity.
 	Name string
+	// Rival is the kind and the name of another workload that holds it, if one does.
+	Rival string
 	// ByOldPods says that the old pods are in the way, so that all is well if they stop first. Otherwise there is no place for as
 	// many new ones as are Wanted.
 	ByOldPods       bool
@@ -49,7 +51,7 @@ func claimKind() Kind { return Kind{Kind: "PersistentVolumeClaim"} }
 // findStuck settles for each of the release's workloads whether its new pods start.
 func (m *model) findStuck() (harms []Harm) {
 	for _, w := range m.workloads {
-		if !w.changes() || !w.makesPods() {
+		if !w.changes() || !w.makesPods() || w.Phase != WithManifest {
 			continue
 		}
 		// What is not whole now is not broken by this deploy.
@@ -83,24 +85,12 @@ func (w *workload) moves() bool {
 	return !maps.Equal(was.NodeSelector, is.NodeSelector) || !equality.Semantic.DeepEqual(required(was), required(is))
 }
 
-// needsTheSame reports whether the new pods fit wherever the old ones do, which spares the list of nodes.
-func (w *workload) needsTheSame() bool {
-	needs := func(p *pods) []any {
-		spec := p.Pod.Spec
-		return []any{spec.NodeName, spec.NodeSelector, spec.Affinity, spec.Tolerations, spec.TopologySpreadConstraints, p.requests(), p.hostPortOf(p), p.avoid(p)}
-	}
-	return w.before != nil && w.after.Count <= w.before.Count && equality.Semantic.DeepEqual(needs(w.before), needs(w.after))
-}
-
 func (m *model) obstacle(w *workload) *Stuck {
-	if w.is("DaemonSet") {
-		return m.daemonObstacle(w)
-	}
 	byNodes := m.nodeObstacle(w)
-	if byNodes != nil && byNodes.Started == 0 {
+	if w.after.Count == 0 || byNodes != nil && byNodes.Started == 0 && !w.is("DaemonSet") {
 		return byNodes
 	}
-	return cmp.Or(m.claimObstacle(w), byNodes)
+	return cmp.Or(surgeOnItsNode(w), m.claimObstacle(w), byNodes)
 }
 
 // sharedClaims returns those that all the pods name. Each pod of a StatefulSet has its own of a template.
@@ -123,11 +113,13 @@ func (m *model) claimObstacle(w *workload) *Stuck {
 		byOldPods := held && w.replaced && w.gap == NoGap && w.is("Deployment")
 		// Pods that have shared it so far have a way to.
 		newlyShared := w.after.Count > 1 && (!held || w.before.Count == 1)
-		if !byOldPods && !newlyShared {
+		stuck := &Stuck{Name: name, ByOldPods: byOldPods && !newlyShared}
+		switch holder := m.holderOf(namespace, name); {
+		case !held && holder != w:
+			stuck.Rival = holder.After.Kind + " " + holder.After.Name
+		case !byOldPods && !newlyShared:
 			continue
-		}
-		stuck := &Stuck{Name: name, ByOldPods: !newlyShared}
-		if !byOldPods {
+		case !byOldPods:
 			stuck.Started = 1
 		}
 		one, found := m.list(claimKind(), namespace, InBatch).find(namespace, name)
@@ -137,7 +129,7 @@ func (m *model) claimObstacle(w *workload) *Stuck {
 		switch claim := typed[core.PersistentVolumeClaim](m, one.After); {
 		case claim == nil:
 		case slices.Contains(claim.Spec.AccessModes, core.ReadWriteOncePod):
-			stuck.Obstacle, stuck.Certain = ClaimForOnePod, newlyShared || w.before.observed
+			stuck.Obstacle, stuck.Certain = ClaimForOnePod, !stuck.ByOldPods || w.before.observed
 			return stuck
 		case forOneNode(claim) && !m.staysOnOneNode(w, claim):
 			stuck.Obstacle = ClaimForOneNode
@@ -145,6 +137,22 @@ func (m *model) claimObstacle(w *workload) *Stuck {
 		}
 	}
 	return nil
+}
+
+// holderOf returns the workload that gets a claim first in the end: one that has it already, if there is one.
+func (m *model) holderOf(namespace, claim string) *workload {
+	c := m.crowd(namespace, InBatch)
+	if c.holders == nil {
+		c.holders = map[string]*workload{}
+		for _, w := range c.all {
+			for _, name := range w.after.sharedClaims() {
+				if w.after.last() && (c.holders[name] == nil || slices.Contains(w.before.sharedClaims(), name)) {
+					c.holders[name] = w
+				}
+			}
+		}
+	}
+	return c.holders[claim]
 }
 
 // forOneNode goes by the modes of the bound volume if they are known, which may be more than the claim has asked for.
@@ -183,31 +191,17 @@ func namesOneNode(selector *core.NodeSelector) bool {
 	})
 }
 
-// daemonObstacle is for pods that have no choice of node.
-func (m *model) daemonObstacle(w *workload) *Stuck {
-	if port := w.after.hostPortOf(w.before); port != "" && w.replaced && w.surge > 0 {
-		return &Stuck{Obstacle: HostPort, Name: port, ByOldPods: true, Certain: w.before.observed}
-	}
-	if w.needsTheSame() {
+// surgeOnItsNode needs no nodes: the new pod of a DaemonSet must start beside the old one.
+func surgeOnItsNode(w *workload) *Stuck {
+	if !w.is("DaemonSet") || !w.needsSurge() {
 		return nil
 	}
-	nodes := m.nodesFor(w.after)
-	if w.before != nil && len(nodes) == 0 && len(m.nodesFor(w.before)) > 0 {
-		// Its controller takes the pods off the nodes that no longer match, and is done.
-		w.after.Count = 0
+	stuck := &Stuck{Obstacle: HostPort, Name: w.after.hostPortOf(w.before), ByOldPods: true, Certain: w.before.observed}
+	if stuck.Name == "" && slices.Contains(slices.Concat(w.after.avoid(w.before), w.before.avoid(w.after)), core.LabelHostname) {
+		stuck.Obstacle, stuck.Name = AntiAffinity, core.LabelHostname
 	}
-	wanted, had := w.after.requests(), w.before.requests()
-	var stuck *Stuck
-	var started int32
-	for _, node := range nodes {
-		if fit, resource := fits(node, wanted, nil, 0); fit > 0 {
-			started++
-		} else if fitted, _ := fits(node, had, nil, 0); fitted > 0 {
-			stuck = &Stuck{Obstacle: NodesTooSmall, Name: resource}
-		}
-	}
-	if stuck != nil {
-		stuck.Started, w.after.Count = started, int32(len(nodes))
+	if stuck.Name == "" {
+		return nil
 	}
 	return stuck
 }

@@ -39,7 +39,7 @@ func (m *model) revokedTokens() (harms []Harm) {
 				revoked = revoked && account.Phase == LastHooks
 			}
 			if revoked {
-				harms = append(harms, Harm{w.After, TokenRevoked{Account: account.After, Restart: w.restart()}})
+				harms = append(harms, Harm{w.After, TokenRevoked{Account: account.After, Restart: m.restart(w)}})
 			}
 		}
 	}

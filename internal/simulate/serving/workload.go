@@ -104,7 +104,7 @@ func strategyOf(p *pods) (s strategy) {
 			s.partition = p.Count
 		} else if rolling != nil {
 			s.surge, s.unavailable = scaled(rolling.MaxSurge, true), scaled(rolling.MaxUnavailable, true)
-			s.allAtOnce = rolling.MaxUnavailable.StrVal == "100%"
+			s.allAtOnce = rolling.MaxUnavailable != nil && rolling.MaxUnavailable.StrVal == "100%"
 		}
 	default:
 		// No other controller replaces a pod for a new template.
