@@ -55,8 +55,11 @@ func (p *Planner) Batch(ctx context.Context, batch source.Batch, options BatchOp
 		old, s = base, base.schedule
 	}
 	results := s.simulate(ctx, prepared, old, options.Done)
+	if base, isPullRequest := old.(*base); isPullRequest {
+		results = base.excusingReverts(ctx, results)
+	}
 	remarks, departed := old.unlisted(ctx, prepared)
-	results = s.sparingTakenOver(prepared, remarked(results, slices.Concat(s.moves(results), sourceRemarks(batch, results), remarks)))
+	results = s.sparingTakenOver(prepared, remarked(results, slices.Concat(sourceRemarks(batch, results), remarks)))
 	return p.withPlainPaths(slices.Concat(s.selected(results), departed)), nil
 }
 
