@@ -23,7 +23,7 @@ func downtime(in *Input, _ *manifest.Object, outage serving.Outage) *plan.Findin
 		why = workload + " stops before the pods that take its place are ready"
 		cure = "Keep its name, or keep it beside the new workload in this deploy and remove it in the next."
 	default:
-		if why, cure = gapOf(outage.Gap, outage.Workload); outage.Gap != serving.Deleted {
+		if why, cure = gapOf(outage.Gap, outage.Workload); outage.Gap != serving.Deleted && outage.Gap != serving.OtherNodes {
 			finding.Severity = plan.Note
 		}
 	}
@@ -36,6 +36,8 @@ func gapOf(gap serving.Gap, workload *manifest.Object) (why, cure string) {
 	switch name := shortName(workload); {
 	case gap == serving.Recreates:
 		return name + " has the strategy Recreate", ifItCan + "set its strategy's type to RollingUpdate."
+	case gap == serving.OtherNodes:
+		return name + " leaves all the nodes that it is on", "Let it run on the old and the new nodes in this deploy, and only on the new ones in the next."
 	case gap == serving.OnlyPod && workload.Kind == "DaemonSet":
 		return name + " stops its only pod first", ifItCan + "set its rollingUpdate to maxSurge: 1 and maxUnavailable: 0."
 	case gap == serving.OnlyPod:

@@ -151,6 +151,9 @@ func TestDowntime(t *testing.T) {
 	web := docs(webPods, webService)
 	strategy := func(text string) pt.Scenario { return newImage(with(webPods, "SPEC", "strategy: "+text), webService) }
 	daemons := pt.Edit(webPods, "Deployment", "DaemonSet", "replicas: 2, ", "")
+	moving := func(from, to string, fields ...string) pt.Scenario {
+		return editing(docs(with(daemons, append(fields, "POD", "nodeSelector: {"+from+"}")...), webService), from, to)
+	}
 	scaled := docs(pt.Edit(dbPods, "replicas: 1, ", ""), dbService, pt.Edit(webScaler, "Deployment, name: web", "StatefulSet, name: db"))
 	offline := newImage(scaled...)
 	offline.Offline, offline.Live = true, docs(pt.ConfigMap)
@@ -168,6 +171,10 @@ func TestDowntime(t *testing.T) {
 		"an autoscaler keeps two":   {offline, "", ""},
 		"daemons of unknown number": {newImage(daemons, webService), "", ""},
 		"the only daemon":           {beside(newImage(daemons, webService), withStatus(daemons, "desiredNumberScheduled: 1, numberReady: 1")), builtSo, ""},
+		"it gains a node first":     {beside(moving("kubernetes.io/hostname: n0", "pool: a"), nodes(2, "")...), "", ""},
+		"it keeps only one":         {beside(moving("pool: a", "zone: z0"), nodes(2, "")...), builtSo, "only pod"},
+		"it moves to other nodes":   {beside(moving("zone: z1", "zone: z0"), nodes(4, "")...), caused, "leaves all the nodes"},
+		"or to none":                {beside(moving("zone: z1", "zone: z7", "SPEC", "updateStrategy: {type: OnDelete}"), nodes(4, "")...), "warning no-endpoints", "no pods"},
 		"another's pod bridges":     {beside(strategy("{type: Recreate}"), livePod("other", "app: web")), "", ""},
 		"it selects the version":    {editing(editAll(web, "selector: {app: web}", "selector: {tier: front}"), "tier: front", "tier: back"), caused, "now selects tier=back"},
 		"only the pods have it":     {editing(web, "tier: front", "tier: back"), "", ""},

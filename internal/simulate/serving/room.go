@@ -39,6 +39,27 @@ func (m *model) nodeObstacle(w *workload) *Stuck {
 	return m.lackOfRoom(w, nodes, rivals, m.crowd(namespace, InCluster))
 }
 
+// followNodes counts the pods of a DaemonSet that may get other nodes. Its controller deletes those on the nodes that no longer
+// match at once, whatever the strategy.
+func (m *model) followNodes(w *workload) {
+	if !w.is("DaemonSet") || !w.differs || w.needsTheSame() || !m.explainsToday(w) {
+		return
+	}
+	had := map[*core.Node]bool{}
+	for _, node := range m.nodesFor(w.before) {
+		had[node] = true
+	}
+	// A pod that runs stays on a node whose NoSchedule taint it no longer tolerates.
+	keepsOne := slices.ContainsFunc(m.labelledFor(w.after), func(node *core.Node) bool { return had[node] })
+	nodes := m.nodesFor(w.after)
+	w.spreads = slices.ContainsFunc(nodes, func(node *core.Node) bool { return !had[node] })
+	w.after.Count, w.counted = int32(len(nodes)), true
+	w.strategy = strategyOf(w.after)
+	if w.replaced, w.gap = w.course(); !keepsOne {
+		w.replaced, w.gap = true, OtherNodes
+	}
+}
+
 // needsSurge reports whether no old pod stops before a new one is ready.
 func (w *workload) needsSurge() bool {
 	return w.replaced && w.gap == NoGap && (w.is("Deployment") && w.unavailable == 0 || w.is("DaemonSet") && w.surge > 0)

@@ -51,7 +51,10 @@ func claimKind() Kind { return Kind{Kind: "PersistentVolumeClaim"} }
 // findStuck settles for each of the release's workloads whether its new pods start.
 func (m *model) findStuck() (harms []Harm) {
 	for _, w := range m.workloads {
-		if !w.changes() || !w.makesPods() || w.Phase != WithManifest {
+		if !w.changes() || w.Phase != WithManifest {
+			continue
+		}
+		if m.followNodes(w); !w.makesPods() {
 			continue
 		}
 		// What is not whole now is not broken by this deploy.

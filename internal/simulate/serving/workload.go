@@ -32,6 +32,8 @@ const (
 	OnlyPod
 	// AllUnavailable is a maxUnavailable that is as high as the number of pods.
 	AllUnavailable
+	// OtherNodes is a DaemonSet that leaves all its nodes.
+	OtherNodes
 	// Deleted is for a workload, or pods, that the deployer deletes and makes anew.
 	Deleted
 )
@@ -44,6 +46,8 @@ type workload struct {
 	// differs says that the new pods are not like the old ones, and replaced that at least one old pod makes way for a new one.
 	differs, replaced bool
 	gap               Gap
+	// counted is false for a DaemonSet whose nodes are not known, and spreads true for one that comes to a new node.
+	counted, spreads bool
 	// stuck is set if not all new pods can start.
 	stuck *Stuck
 }
@@ -74,6 +78,7 @@ func newWorkload(one member, scalers autoscaling) *workload {
 		if w.is("DaemonSet") {
 			w.after.Count = w.before.Count
 		}
+		w.counted = !w.is("DaemonSet") || w.before.observed
 		w.differs, w.strategy = w.after.Replace(&w.before.Pods), strategyOf(w.after)
 		w.replaced, w.gap = w.course()
 	}
@@ -118,9 +123,8 @@ func strategyOf(p *pods) (s strategy) {
 
 // course says whether old pods are replaced, and why none is ready meanwhile.
 func (w *workload) course() (replaced bool, _ Gap) {
-	count := w.after.Count
 	// Without a cluster, a DaemonSet is taken to have more pods than it stops at a time.
-	counted := !w.is("DaemonSet") || w.before.observed
+	count, counted := w.after.Count, w.counted
 	switch {
 	case w.MadeAnew || w.PodsDeleted:
 		return true, Deleted
@@ -154,7 +158,7 @@ func (w *workload) makesPods() bool {
 	if !w.after.last() || w.after.Count == 0 {
 		return false
 	}
-	grows := w.before == nil || w.after.Count > w.before.Count
+	grows := w.before == nil || w.spreads || w.after.Count > w.before.Count
 	return w.replaced || grows && !(w.paused && w.differs)
 }
 
