@@ -94,7 +94,7 @@ func (s syncing) resources(from, to side.Side) (resources []resource, notes []de
 			item.Stored = nil
 		}
 		item.Marks, item.Keep = s.app.Tracking.marks(object), keepWith(object)
-		if s.app.NotesOn != nil {
+		if s.app.NotesOn != nil && item.Desired != nil {
 			item.Notes = s.app.NotesOn(object)
 		}
 		resources = append(resources, resource{Item: item, status: s.statusOf(item), becomesHook: becomesHook[idOf(object)], isUnstable: unstable[object]})
@@ -142,8 +142,11 @@ func (s syncing) statusOf(item *deploy.Item) (found status) {
 		}
 	}
 	// Argo CD does not see a live object that the project does not permit.
-	_, refused := s.app.Project.refuses(item.Desired, s.app.Destination)
-	found.outOfSync = found.outOfSync || refused != "" && !isManagedNamespace(item.Desired)
+	if _, refused := s.app.Project.refuses(item.Desired, s.app.Destination); refused != "" && !isManagedNamespace(item.Desired) {
+		// One that has been refused all along is no news to a pull request.
+		_, refusedBefore := s.earlier.Project.refuses(item.Desired, s.earlier.Destination)
+		found.outOfSync = found.outOfSync || refusedBefore == ""
+	}
 	return found
 }
 

@@ -69,6 +69,9 @@ func (o *Options) Read(ctx context.Context, reader gitops.Reader, path string) (
 	if err := r.followAll(ctx, top.plain); err != nil {
 		return nil, err
 	}
+	if err := r.followLiveRoots(ctx); err != nil {
+		return nil, err
+	}
 	if err := r.followUnused(ctx, top.folders); err != nil {
 		return nil, err
 	}

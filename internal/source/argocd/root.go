@@ -1,6 +1,8 @@
 package argocd
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -37,6 +39,34 @@ func (r *reading) givenValueFiles() (files []valueFile, _ error) {
 		files = append(files, valueFile{file: file{name: name, text: string(text)}, path: at})
 	}
 	return files, nil
+}
+
+// followLiveRoots takes in the cluster's Applications that deploy the chart of the command line, as they know its values.
+func (r *reading) followLiveRoots(ctx context.Context) error {
+	entries, _ := r.Repositories.Own.List(r.path) // It may be a file.
+	if r.Live == nil || r.options.hasValues() || toolOf(entries) != helmTool {
+		return nil
+	}
+	// A root that cannot be seen is judged as one that is not there.
+	live, _ := r.Live.List(ctx, apiVersion, "Application", "", "")
+	for _, fields := range live {
+		var app application
+		deploysIt := func(s source) bool { return s.Path != "" && path.Clean(s.Path) == r.path && r.Repositories.IsOwn(s.RepoURL) }
+		if decode(fields, &app) != nil || !slices.ContainsFunc(app.sources(), deploysIt) {
+			continue
+		}
+		// One that deploys itself will be what the chart says.
+		app.keepsNulls = func() bool { return true }
+		for _, object := range r.follow(ctx, &node{declaration: declaration{app: &app}}) {
+			if object.Kind == "Application" && object.Name == app.Metadata.Name && cmp.Or(object.Namespace, usualNamespace) == app.Metadata.Namespace {
+				fields = object.Fields()
+			}
+		}
+		if err := r.add(&node{sentWithNulls: true}, "Application", app.Metadata.Namespace, fields); err != nil {
+			return err
+		}
+	}
+	return r.followAll(ctx, nil)
 }
 
 // judgeRootCharts keeps a chart that no Application deploys from being rendered with the wrong values in silence.
