@@ -48,7 +48,7 @@ func TestArgoPullRequests(t *testing.T) {
 
 	u.script(`printf '      ignoreDifferences: [{group: apps, kind: Deployment, jsonPointers: [/spec/replicas]}]\n' >> apps/web.yaml`)
 	u.commitAll()
-	u.after("sed -i 's/replicas: 2/replicas: 3/' environments/prod/values.yaml", words, "web-prod unchanged")
+	u.after("sed -i 's/replicas: 2/replicas: 3/' environments/prod/values.yaml", words, "web-prod unchanged [not-applied]")
 }
 
 func TestArgoComment(t *testing.T) {

@@ -51,7 +51,9 @@ func (r *reading) followLiveRoots(ctx context.Context) error {
 	live, _ := r.Live.List(ctx, apiVersion, "Application", "", "")
 	for _, fields := range live {
 		var app application
-		deploysIt := func(s source) bool { return s.Path != "" && path.Clean(s.Path) == r.path && r.Repositories.IsOwn(s.RepoURL) }
+		deploysIt := func(s source) bool {
+			return s.Path != "" && path.Clean(s.Path) == r.path && r.Repositories.IsOwn(s.RepoURL)
+		}
 		if decode(fields, &app) != nil || !slices.ContainsFunc(app.sources(), deploysIt) {
 			continue
 		}

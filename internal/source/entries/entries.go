@@ -61,28 +61,20 @@ func (s *Source) Register(f *pflag.FlagSet) {
 	f.StringArrayVar(&s.options.Set, "set", nil, "values as KEY=VALUE,..., for that chart (repeatable)")
 	f.StringArrayVar(&s.options.SetString, "set-string", nil, "string values as KEY=VALUE,..., for that chart (repeatable)")
 	f.StringArrayVar(&s.options.Plugins, "plugin", nil, "what a plugin of Argo CD amounts to: NAME=kustomize, NAME=helm or NAME=directory (repeatable)")
-	for _, name := range flagsOfArgoCD() {
+	for _, name := range []string{"values", "set", "set-string"} {
 		cmdline.KeepFromReleases(f.Lookup(name))
 	}
 }
 
-func flagsOfArgoCD() []string { return []string{"values", "set", "set-string", "plugin"} }
-
 // selectors returns the uses of -l, which all sources but a list share.
 func (s *Source) selectors() []string {
-	selectors, _ := s.flags.GetStringArray("selector") // A command without the flag selects all.
+	selectors, _ := s.flags.GetStringArray("selector") // Register has seen to it that there is one.
 	return selectors
 }
 
 // Choose says what its flags ask for.
 func (s *Source) Choose([]string) (source.Choice, error) {
 	choice := source.Choice{Paths: s.paths, Details: s.selectors(), Guarded: true}
-	if len(s.paths) == 0 {
-		if s.options != nil && slices.ContainsFunc(flagsOfArgoCD(), s.flags.Changed) {
-			return choice, errors.New("-f, --set, --set-string and --plugin need --argocd; a release of a list has its values in its own entry")
-		}
-		return choice, nil
-	}
 	_, err := parseSelection(s.selectors())
 	if s.options != nil {
 		choice.Details, err = slices.Concat(choice.Details, s.options.ValueFiles), cmp.Or(err, s.options.Check())

@@ -3,7 +3,6 @@ package helmfile
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"slices"
 
@@ -20,12 +19,10 @@ import (
 type Source struct {
 	options               Options
 	paths, set, setString []string
-	flags                 *pflag.FlagSet
 }
 
 // Register adds its flags.
 func (s *Source) Register(f *pflag.FlagSet) {
-	s.flags = f
 	f.StringArrayVar(&s.paths, "helmfile", nil, "take the releases from this helmfile, or folder of them (repeatable)")
 	f.StringArrayVarP(&s.options.Environments, "environment", "e", nil, "the helmfile's environment; each is planned (repeatable)")
 	f.StringArrayVarP(&s.options.Selectors, "selector", "l", nil, "only the releases of a helmfile, Flux or Argo CD with these labels (repeatable)")
@@ -49,18 +46,8 @@ func (s *Source) passedOn() []string {
 }
 
 // Choose says what its flags ask for.
-func (s *Source) Choose([]string) (none source.Choice, _ error) {
-	switch {
-	case len(s.paths) > 0:
-		return source.Choice{Paths: s.paths, Details: slices.Concat(s.options.Environments, s.options.Selectors)}, nil
-	case len(s.options.Environments) > 0:
-		return none, errors.New("-e needs --helmfile")
-	case len(s.options.Selectors) > 0 && !s.flags.Changed("flux") && !s.flags.Changed("argocd"):
-		return none, errors.New("-l needs --helmfile, --flux or --argocd")
-	case len(s.passedOn()) > 0 || len(s.options.ValuesFiles) > 0 || s.options.SkipDeps:
-		return none, errors.New("--skip-deps and the --state-values flags need --helmfile")
-	}
-	return none, nil
+func (s *Source) Choose([]string) (source.Choice, error) {
+	return source.Choice{Paths: s.paths, Details: slices.Concat(s.options.Environments, s.options.Selectors)}, nil
 }
 
 // Read returns the releases of the helmfile. Under --base they are outlines.
