@@ -27,5 +27,6 @@ func TestArgoRootChart(t *testing.T) {
 	u.after(paintBoth, with("--set", "apps={db,web}", "-l", "team=web"), "web changed change")
 	u.after(dropWeb, plain, "root error")
 	u.after(paintBoth, plain, "db changed change", "root error")
+	u.unrenderable = []string{"root"}
 	u.after("sed -i s/blue/red/ db/all.yaml", plain, "db changed change")
 }

@@ -26,6 +26,8 @@ func (r removal) Script(from, to side.Side) deploy.Script {
 		if item.Desired != nil {
 			continue
 		}
+		// A hook that has run is by now an object like any other.
+		item.Part = deploy.InManifest
 		if item.Kept = r.app.KeptOnRemoval(object); item.Kept.Stays() {
 			continue
 		}

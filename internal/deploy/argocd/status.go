@@ -104,7 +104,7 @@ func (a Application) statusBeside(earlier Application, stored, desired *manifest
 	live, predicted := served(stored), served(desired)
 	if !a.seesRemovals(earlier, stored, desired) {
 		if patched, err := (merge.Method{ThreeWayJSON: true}).Patched(merge.Input{Live: live, Desired: secrets.AsServed(merge.Placed(desired))}); err == nil {
-			predicted = merge.Canonical(patched)
+			predicted = merge.Tidy(merge.Canonical(patched))
 		}
 	}
 	return status{live: stored, outOfSync: hasUnknownFields(desired) || !sameBut(a.ignored(desired, nil), predicted, live)}

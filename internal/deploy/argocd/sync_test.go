@@ -58,6 +58,14 @@ func TestWhetherASyncStarts(t *testing.T) {
 	}
 }
 
+func TestAFirstApplyOnTheServerSeesNoRemoval(t *testing.T) {
+	const web = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {template: {spec: {containers: [{name: web, env: [{name: A}, {name: B}]}]}}}}"
+	s := pt.Scenario{Deployer: pruning("ServerSideApply=true"), Base: pruning(), Offline: true, From: []string{web}, To: []string{pt.Edit(web, ", {name: B}", "")}}
+	assert.Empty(t, s.Script(t).Actions)
+	s.Base = s.Deployer
+	assert.NotEmpty(t, s.Script(t).Actions)
+}
+
 func TestWaves(t *testing.T) {
 	from := []string{config("old-early", waveOf+"'-1'", ""), config("old-late", waveOf+"'1'", ""), config("old-last", own+"PruneLast=true", "")}
 	to := []string{
