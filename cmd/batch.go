@@ -172,7 +172,7 @@ func (b *batchRun) plan(ctx context.Context, from batchTarget) ([]run.Result, er
 	}
 	batch, tools, err := read(ctx, guard)
 	if err != nil {
-		return nil, err
+		return nil, withHintAtBase(err, like)
 	}
 	if batch.Whole = batch.Whole && from.isAlone; batch.Base == nil {
 		hintAtBase(batch.Head.Units)

@@ -1,12 +1,15 @@
 package cmd
 
 import (
+	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
 	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/internal/source/settings"
 )
@@ -44,19 +47,32 @@ func (t batchTarget) explain(err error) error {
 	}
 }
 
-// hintAtBase says how to do without a cluster, where one is asked that no kubeconfig names.
+const noKubeconfig = "No kubeconfig names this cluster; give --kubeconfig, or plan with no cluster by --base origin/main"
+
+func lacksKubeconfig(place cluster.Settings) bool {
+	_, server := place.Destination()
+	return server == "" && os.Getenv("KUBERNETES_SERVICE_HOST") == ""
+}
+
+// hintAtBase has the error of each unit say how to do without a cluster, where no kubeconfig names its own.
 func hintAtBase(units []source.Unit) {
-	if os.Getenv("KUBERNETES_SERVICE_HOST") != "" {
-		return
-	}
-	known := map[[3]string]string{}
+	lacks := map[[3]string]bool{}
 	for i, unit := range units {
 		place := [3]string{unit.Cluster.Kubeconfig, unit.Cluster.Context, unit.Cluster.APIServer}
-		if _, asked := known[place]; !asked {
-			_, known[place] = unit.Cluster.Destination()
+		if _, asked := lacks[place]; !asked {
+			lacks[place] = lacksKubeconfig(unit.Cluster)
 		}
-		if known[place] == "" && unit.ClusterHint == "" {
-			units[i].ClusterHint = "No kubeconfig names this cluster; give --kubeconfig, or plan with no cluster by --base origin/main"
+		if lacks[place] && unit.ClusterHint == "" {
+			units[i].ClusterHint = noKubeconfig
 		}
 	}
+}
+
+// withHintAtBase does the same for a source that has asked the cluster for its list.
+func withHintAtBase(err error, like source.Unit) error {
+	_, isRequest := errors.AsType[*url.Error](err)
+	if isRequest && like.Flags.AsksCluster() && lacksKubeconfig(like.Cluster) {
+		return fmt.Errorf("%w\n%s", err, noKubeconfig)
+	}
+	return err
 }

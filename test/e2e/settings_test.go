@@ -97,6 +97,21 @@ func TestSettings(t *testing.T) {
 	u.must("diff2", "local", "chart", "chart", "--set", "tag=1")
 }
 
+func TestHelmsFlagsBeatATargets(t *testing.T) {
+	t.Parallel()
+	u := inRepository(t, world.helm3).with("HELM_NAMESPACE=")
+	u.chart("chart", colourMap)
+	u.write("list.yaml", "releases: [{name: web, chart: ./chart}]")
+	u.write(".helm-diff2.yaml", "targets: {a: {file: list.yaml, namespace: shop, kube-context: prod}}")
+	u.commitAll()
+	where := func(flags ...string) string {
+		release := u.plan(append([]string{"batch", "--base", "main"}, flags...)...)
+		return release.Namespace + " " + release.KubeContext
+	}
+	assert.Equal(t, "shop prod", where())
+	assert.Equal(t, "other staging", where("--namespace", "other", "--kube-context", "staging"))
+}
+
 func TestBatchWithoutSettings(t *testing.T) {
 	t.Parallel()
 	u := withTwoTargets(t, "")
