@@ -3,7 +3,9 @@ package load
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -110,6 +112,9 @@ func (d onDisk) loadCopy(in helm.Invocation, source helm.Source) (*helm.Chart, e
 		return nil, blame.OnFiles(err)
 	}
 	source.DependencyUpdate, source.FromLock = true, source.FromLock || atBase || !updates
+	if err := d.buildNested(in, source, private); err != nil {
+		return nil, err
+	}
 	chart, err = d.chartInPlace(in, source)
 	if atBase && updates && err != nil {
 		// --dependency-update passes over a lock that is out of date.
@@ -124,6 +129,23 @@ func (d onDisk) loadCopy(in helm.Invocation, source helm.Source) (*helm.Chart, e
 		return chart, err
 	}
 	return helm.Load(d.sdk(in), in, source)
+}
+
+// buildNested fetches the subcharts of the chart's local dependencies into their copies, if the deployer does.
+func (d onDisk) buildNested(in helm.Invocation, source helm.Source, private string) error {
+	if !d.origin.BuildsNested {
+		return nil
+	}
+	copies, err := d.folder.Nested(private)
+	if err != nil {
+		return blame.OnFiles(err)
+	}
+	for _, source.Chart = range copies {
+		if _, err := d.chartInPlace(in, source); err != nil {
+			return fmt.Errorf("its dependency %s: %w", filepath.Base(source.Chart), err)
+		}
+	}
+	return nil
 }
 
 // blamed marks the error of a fetch of subcharts, if no server can be its cause.

@@ -80,6 +80,8 @@ type Origin struct {
 	Base *checkout.Base
 	// BuildsDependencies says that the deployer runs `helm dependency build` first.
 	BuildsDependencies bool
+	// BuildsNested says that it has done so for each file:// dependency too, which Helm packs as it finds it.
+	BuildsNested bool
 
 	// inCopy says that missing subcharts are fetched into a copy of the chart, and never into its folder.
 	inCopy bool

@@ -52,3 +52,11 @@ func NoCaseShows(templates []string) plan.Finding {
 		Fix: advice("If values switch it on, add a file ci/NAME-values.yaml that has them."),
 	}
 }
+
+// ChartTakenOut is the finding of Abandoned, for a chart that leaves its repository.
+func ChartTakenOut() plan.Finding {
+	return plan.Finding{
+		Code: plan.Orphaned, Severity: plan.Warning, Message: "The chart is taken out. Its releases stay as they are, and get no more upgrades.",
+		Fix: advice("To tell its users, first publish a version with deprecated: true in its Chart.yaml."),
+	}
+}

@@ -117,7 +117,7 @@ func (r reader) unit(p pair, c *chart, file string) *source.Unit {
 		}
 	}
 	unit := r.flags.Unit(release, c.at)
-	unit.Alone = true
+	unit.Alone, unit.Input.Origin.BuildsNested = true, true
 	return &unit
 }
 

@@ -2,6 +2,7 @@ package charts
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -115,6 +116,8 @@ func TestPullRequests(t *testing.T) {
 		"other/Chart.yaml":         chartFile("other", "1.0.0", "dependencies: [{name: lib, version: '*', repository: file://../lib}]"),
 		"other/templates/all.yaml": strings.Replace(settings, ".Values.size", `include "lib.size" .`, 1),
 	}
+	withUmbrella := maps.Clone(library)
+	withUmbrella["all/Chart.yaml"] = chartFile("all", "1.0.0", "dependencies: [{name: other, version: '*', repository: file://../other}]")
 	for name, c := range map[string]struct {
 		base, head files
 		want       []string
@@ -157,6 +160,10 @@ func TestPullRequests(t *testing.T) {
 		"a library": {
 			library, files{"lib/Chart.yaml": chartFile("lib", "1.0.1", "type: library"), "lib/templates/_a.tpl": `{{ define "lib.size" }}2{{ end }}`},
 			[]string{"other defaults: upgrade changed !not-applied change=settings"},
+		},
+		"a library of a dependency": {
+			withUmbrella, files{"lib/Chart.yaml": chartFile("lib", "1.0.1", "type: library"), "lib/templates/_a.tpl": `{{ define "lib.size" }}2{{ end }}`},
+			[]string{"all defaults: upgrade changed !not-applied change=settings", "other defaults: upgrade changed !not-applied change=settings"},
 		},
 		"cases and charts do not collide": {
 			nil, files{file: minor, "web/templates/role.yaml": role, "new/Chart.yaml": chartFile("new", "1.0.0"), "new/templates/role.yaml": role},

@@ -27,7 +27,7 @@ func TestWhatEachActionComesTo(t *testing.T) {
 		"no-op":   {one("no-op", old, old, ""), []string{"web: upgrade unchanged"}},
 		"destroy": {one("delete", old, nil, ""), []string{"web: uninstall changed !data-loss remove=data remove=settings"}},
 		"forget":  {one("forget", old, nil, ""), []string{"terraform: upgrade unchanged !other-resources"}},
-		"replace": {one("delete create", old, old, ""), []string{"web: upgrade changed !data-loss !renamed"}},
+		"replace": {one("delete create", old, old, ""), []string{"web: upgrade changed !data-loss !not-checked !renamed"}},
 		"a new name": {
 			one("delete create", old, web(t, `"name": "shop"`), ""),
 			[]string{"web: uninstall changed !data-loss remove=data remove=settings", "shop: install changed !renamed add=data add=settings"},
@@ -39,7 +39,7 @@ func TestWhatEachActionComesTo(t *testing.T) {
 		},
 		"a new address without a moved block": {
 			[]tree{changeOf(t, "helm_release.new", "create", nil, old, ""), changeOf(t, address, "delete", old, nil, "")},
-			[]string{"web: upgrade changed !data-loss !release-state"},
+			[]string{"web: upgrade changed !data-loss !not-checked !release-state"},
 		},
 		"one folder is both sides": {one("update", old, web(t, `"timeout": 1`), ""), []string{"web: upgrade changed !not-checked"}},
 		"a value that is taken out is meant to go": {

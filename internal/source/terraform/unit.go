@@ -106,10 +106,7 @@ func (r reader) written(s step, unit source.Unit, d byterraform.Resource) (sourc
 		values.Values, d.Unchecked = withWriteOnly(values.Values, items, d.WriteOnly.Placeholder), append(d.Unchecked, writeOnlyLimit(d))
 	}
 	d.MayChange = d.HasPlaceholders
-	if s.action != byterraform.Update {
-		return unit, d
-	}
-	if len(values.Values) == 0 && len(d.State.Values) > 0 && !args.ResetValues && !d.HasPlaceholders {
+	if s.action == byterraform.Update && len(values.Values) == 0 && len(d.State.Values) > 0 && !args.ResetValues && !d.HasPlaceholders {
 		d.Notes = append(d.Notes, deploy.ValuesKept{})
 	}
 	if blind := r.offlineLimits(s, d); len(blind) > 0 {
@@ -126,18 +123,18 @@ func writeOnlyLimit(d byterraform.Resource) side.Unchecked {
 		"any other is missing here.", d.Address, d.WriteOnly.Placeholder)}
 }
 
-// offlineLimits says where the state does not tell what an update starts from.
+// offlineLimits says where the state does not tell what an update or a replacement starts from.
 func (r reader) offlineLimits(s step, d byterraform.Resource) (limits []side.Unchecked) {
-	if r.asksCluster() {
+	if r.asksCluster() || s.action == byterraform.Create {
 		return nil
 	}
 	if old := oldArguments(s).chart(r.root); r.Base == nil && isOnDisk(old) && old.Chart == s.to.after.chart(r.root).Chart {
 		limits = append(limits, side.Unchecked{
-			Message: "The chart is on disk, and stands for the old side too as it is now. So an edit of it does not show.",
+			Message: fmt.Sprintf("The chart is on disk, and as it is now it stands for the deployed version %s too. So an edit of it does not show.", s.from.before.Version),
 			Fix:     "Pass --base with the commit that is applied, or plan against the cluster.",
 		})
 	}
-	if d.State.HasWriteOnly && d.WriteOnly.Placeholder == "" && len(s.to.block.writeOnly()) == 0 && !s.to.after.ReuseValues {
+	if s.action == byterraform.Update && d.State.HasWriteOnly && d.WriteOnly.Placeholder == "" && len(s.to.block.writeOnly()) == 0 && !s.to.after.ReuseValues {
 		limits = append(limits, side.Unchecked{
 			Message: "The provider gives set_wo to Helm only when set_wo_revision goes up, so this update may drop those values.",
 			Fix:     "Raise set_wo_revision, or plan against the cluster.",
