@@ -26,7 +26,7 @@ func (a attempt) withExisting(ctx context.Context, s sides, release plan.Release
 	for _, proof := range []check.Proof{check.ByNotes, check.ByInstall, check.ByRewrite, check.ByRenders} {
 		var open []*plan.Finding
 		for i, finding := range release.Findings {
-			if !finding.Existing && slices.Contains(check.ProofsFor(finding), proof) {
+			if check.ProofFor(finding) == proof {
 				open = append(open, &release.Findings[i])
 			}
 		}
@@ -82,15 +82,10 @@ func (a attempt) findingsOf(ctx context.Context, s sides, server simulate.Server
 
 // concerning returns the old side with only the objects that the findings are about, so that few requests are sent again.
 func concerning(s sides, findings []*plan.Finding) side.Side {
-	isConcerned := func(object *manifest.Object) bool {
+	few := s.from.Only(func(object *manifest.Object) bool {
 		return slices.ContainsFunc(findings, func(finding *plan.Finding) bool { return *finding.Object == diff.Name(object) })
-	}
-	few := s.from.Only(isConcerned)
-	// A stored side comes without its crds/. They are the new side's if the chart is the same.
-	if few.CRDs == nil && hasSameChart(s) {
-		few.CRDs = s.to.CRDs
-	}
-	few.CRDs = slices.DeleteFunc(slices.Clone(few.CRDs), func(object *manifest.Object) bool { return !isConcerned(object) })
+	})
+	few.CRDs = nil
 	return few
 }
 
@@ -98,7 +93,7 @@ func concerning(s sides, findings []*plan.Finding) side.Side {
 // unless its chart is still the same.
 func unstableBefore(ctx context.Context, s sides) []*manifest.Object {
 	rendering := s.from.Rendering
-	if rendering == nil && hasSameChart(s) {
+	if rendering == nil && s.from.Chart != nil && s.to.Rendering != nil && why.SameChart(s.from, s.to) {
 		rendering = s.to.Rendering
 	}
 	if rendering == nil || rendering.Unstable == nil {
@@ -106,8 +101,4 @@ func unstableBefore(ctx context.Context, s sides) []*manifest.Object {
 	}
 	objects, _ := rendering.Unstable(ctx, s.from.Values) // A render that fails proves nothing.
 	return objects
-}
-
-func hasSameChart(s sides) bool {
-	return s.from.Chart != nil && s.to.Rendering != nil && why.SameChart(s.from, s.to)
 }

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -18,4 +19,13 @@ func TestATerminalGetsTheReviewUnlessSomethingElseIsAsked(t *testing.T) {
 	for _, variable := range []string{"HELM_DIFF_OUTPUT=diff", "HELM_PLUGIN_NAME=diff"} {
 		assert.Contains(t, u.with(variable).onTerminal("diff2", "local", "old", "new"), helmDiffs)
 	}
+}
+
+func TestATerminalsLastScreenHasTheFindingsAndTheVerdict(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, world.helm4)
+	u.chart("old", configMap, claim)
+	u.chart("new", edit(configMap, "blue", `"`+strings.Repeat(`line\n`, 100)+`"`), deployment, service)
+	lines := strings.Split(u.onTerminal("diff2", "local", "old", "new"), "\n")
+	assert.Regexp(t, `(?s)data-loss.*Changes.*impact: review`, strings.Join(lines[len(lines)-24:], "\n"))
 }

@@ -160,16 +160,24 @@ func (c chapter) onlyIn(v voice, positions []int) string {
 	all := releasesOf(c.members)
 	sameNamespace := len(distinct(each(all, func(r plan.Release) string { return r.Namespace }))) == 1
 	samePlace := len(distinct(each(all, func(r plan.Release) string { return r.KubeContext + "/" + placeOf(r) }))) == 1
-	return " — " + v.who(c.plan, each(positions, func(i int) plan.Release {
-		release := all[i]
+	var having, lacking []plan.Release
+	for i, release := range all {
 		if sameNamespace {
 			release.Namespace = ""
 		}
 		if samePlace {
 			release.KubeContext, release.Target, release.Environment = "", "", ""
 		}
-		return release
-	}), 6)
+		if slices.Contains(positions, i) {
+			having = append(having, release)
+		} else {
+			lacking = append(lacking, release)
+		}
+	}
+	if len(having) > mostInLine && len(lacking) < len(having) {
+		return " — all but " + v.who(c.plan, lacking, 6)
+	}
+	return " — " + v.who(c.plan, having, 6)
 }
 
 // asides tells of the parents that only pass a change on, of the releases that are unchanged, and of those that were not even rendered.

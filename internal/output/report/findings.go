@@ -44,6 +44,8 @@ func (options Options) appended(release plan.Release) (following, rest plan.Rele
 	following, rest = release, release
 	following.Findings, rest.Findings = nil, nil
 	for _, finding := range release.Findings {
+		// What cannot be rendered is never passed over in silence, and a log has the room.
+		finding.Existing = finding.Existing && !release.SameInputs
 		if options.Findings && finding.Severity != plan.Note && !finding.Existing && release.Status != plan.Unchanged {
 			following.Findings = append(following.Findings, finding)
 		} else {

@@ -43,7 +43,7 @@ func markdownFindingsUnder(c *comment, title string, p plan.Plan, findings []dig
 	v, noun := markdownVoice(), string(severity)
 	rank := map[plan.Severity]rank{plan.Blocker: rankBlocker, plan.Warning: rankWarning, plan.Note: rankNote}[severity]
 	in := &section{text: "\n### " + title + "\n\n"}
-	for _, finding := range findings {
+	for i, finding := range findings {
 		if finding.Severity != severity {
 			continue
 		}
@@ -64,7 +64,10 @@ func markdownFindingsUnder(c *comment, title string, p plan.Plan, findings []dig
 		for objects := range slices.Chunk(unnamed, 200) {
 			c.add(item, rankNote, "list", indented(details(count(len(objects), "more object"), v.objects(objects, len(objects))+"\n")))
 		}
-		markdownFixes(c, item, finding.Fixes)
+		// Findings of one code often share a fix, which then follows the last of them.
+		if next := findings[i+1:]; len(next) == 0 || next[0].Code != finding.Code || next[0].Severity != severity || !slices.Equal(next[0].Fixes, finding.Fixes) {
+			markdownFixes(c, item, finding.Fixes)
+		}
 	}
 }
 

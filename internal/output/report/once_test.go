@@ -73,6 +73,15 @@ func TestAnObjectOfOneEnvironmentSaysSo(t *testing.T) {
 	assert.Contains(t, text, "== shop/web (staging, prod) ==\n\nAdded\n  Service a\n  Service b — web (prod)\n")
 }
 
+func TestTheFewThatLackAChangeAreNamed(t *testing.T) {
+	var p plan.Plan
+	for _, name := range []string{"r1", "r2", "r3", "r4", "r5"} {
+		p.Releases = append(p.Releases, running(t, name, "image: shop:1.0", "image: shop:1.1"))
+	}
+	p.Releases[4].Findings = nil
+	assert.Contains(t, render(t, "review", p, Options{}), "Deployment r1, r2, r3, r4 — all but r5\n")
+}
+
 func TestWhatIsNotNewIsOneLine(t *testing.T) {
 	web := running(t, "web", "image: shop:1.0", "image: shop:1.1")
 	web.Findings = []plan.Finding{oldWarning("typo"), loss("claim")}

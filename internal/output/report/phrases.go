@@ -150,11 +150,11 @@ func (v voice) preface(p plan.Plan) (sentences []string) {
 		return sentences
 	}
 	// A parent's reason is mostly that it declares something else.
-	release, lead := toReview[max(0, slices.IndexFunc(toReview, func(r plan.Release) bool { return !digest.IsParent(r) }))], "Why review"
+	release, lead := toReview[max(0, slices.IndexFunc(toReview, func(r plan.Release) bool { return !digest.IsParent(r) }))], "Why review: "
 	if len(p.Releases) > 1 {
-		lead += " " + v.code(qualifiedName(p, release))
+		lead += "in " + v.code(qualifiedName(p, release)) + ", "
 	}
-	return append([]string{lead + ": " + v.prose(strings.TrimSuffix(release.ImpactReason, ".")+".")}, sentences...)
+	return append([]string{lead + v.prose(strings.TrimSuffix(release.ImpactReason, ".")+".")}, sentences...)
 }
 
 func notRendered(releases int) string {

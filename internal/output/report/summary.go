@@ -22,8 +22,8 @@ type tally struct {
 	onlyLineEndsDiffer    int
 	// undeployed counts the releases that have something to do although no object changes.
 	undeployed int
-	// unknown counts those that change, and cannot be rendered yet.
-	unknown int
+	// Of such releases, replaced counts those that are made anew, and unknown those whose change cannot be seen.
+	replaced, unknown int
 }
 
 func tallyOf(releases ...plan.Release) tally {
@@ -50,13 +50,20 @@ func tallyOf(releases ...plan.Release) tally {
 		if release.SameInputs {
 			t.sameInputs++
 		}
+		has := func(severity plan.Severity, codes ...plan.Code) bool {
+			return slices.ContainsFunc(release.Findings, func(f plan.Finding) bool { return f.Severity == severity && slices.Contains(codes, f.Code) })
+		}
+		isUpgrade := release.Operation != plan.Install && release.RollbackTo == 0
 		switch {
 		case release.Status != plan.Changed || len(release.Changes) > 0 || release.Operation == plan.Uninstall:
-		case release.To == nil && slices.ContainsFunc(release.Findings, func(f plan.Finding) bool { return f.Code == plan.NotChecked }):
+		case release.DeclaredBy != nil:
+			t.undeployed, t.mayBeEncrypted = t.undeployed+1, true
+		case isUpgrade && has(plan.Warning, plan.Renamed, plan.ReleaseState):
+			t.replaced++
+		case isUpgrade && has(plan.Note, plan.NotChecked):
 			t.unknown++
 		default:
 			t.undeployed++
-			t.mayBeEncrypted = t.mayBeEncrypted || release.DeclaredBy != nil
 		}
 		if t.ignored += release.Ignored; release.Status == plan.Failed {
 			t.errors++
@@ -92,6 +99,9 @@ func (t tally) String() string {
 	} else if t.undeployed > 0 {
 		rest = append(rest, count(t.undeployed, "release")+" not installed or last failed")
 	}
+	if t.replaced > 0 {
+		rest = append(rest, count(t.replaced, "release")+" to be installed anew")
+	}
 	if t.unknown > 0 {
 		rest = append(rest, count(t.unknown, "release")+" with changes that are not known yet")
 	}
@@ -115,7 +125,7 @@ func SavedSummary(p plan.Plan, always bool) string { return summary(p, always, "
 
 func summary(p plan.Plan, always bool, cureForLineEnds string) string {
 	t := tallyOf(p.Releases...)
-	if !always && t.ignored == 0 && t.undeployed+t.unknown == 0 && t.onlyLineEndsDiffer == 0 && t.actions[plan.Adopt] == 0 && t.sameInputs == 0 {
+	if !always && t.ignored == 0 && t.undeployed+t.replaced+t.unknown == 0 && t.onlyLineEndsDiffer == 0 && t.actions[plan.Adopt] == 0 && t.sameInputs == 0 {
 		return ""
 	}
 	summary := "Summary: " + t.String() + "."

@@ -13,8 +13,10 @@ type Proof int
 
 // The proofs.
 const (
+	// NoProof is for what always counts: a blocker, what this very deploy does, and what someone has done to the cluster.
+	NoProof Proof = iota
 	// ByNotes is that the old side came with the same note.
-	ByNotes Proof = iota
+	ByNotes
 	// ByInstall is that the old side gets the same finding when it is installed.
 	ByInstall
 	// ByRewrite is that the cluster gives the same answer when the old object is written again.
@@ -23,32 +25,30 @@ const (
 	ByRenders
 )
 
-// ProofsFor returns those that can show a finding not to be new. Only a finding that tells of a state has any, so a code
+// ProofFor returns the one that can show a finding not to be new. Only a finding about what a side holds has one, so a code
 // that is not named here always counts. value-unused is missing as it tells its old keys from the new ones itself.
-func ProofsFor(finding plan.Finding) []Proof {
+func ProofFor(finding plan.Finding) Proof {
 	if finding.Severity == plan.Blocker {
-		return nil
+		return NoProof
 	}
 	if finding.Object == nil {
 		if finding.Code == plan.NotChecked || finding.Code == plan.VersionRange {
-			return []Proof{ByNotes}
+			return ByNotes
 		}
-		return nil
+		return NoProof
 	}
 	switch finding.Code {
-	case plan.Policy, plan.Schema, plan.Duplicate, plan.APIDeprecated:
-		return []Proof{ByInstall}
-	case plan.NotApplied:
-		return []Proof{ByInstall, ByRewrite}
-	case plan.APIWarning, plan.CRDNotUpgraded:
-		return []Proof{ByRewrite}
+	case plan.Policy, plan.Schema, plan.Duplicate, plan.APIDeprecated, plan.NotApplied:
+		return ByInstall
+	case plan.APIWarning:
+		return ByRewrite
 	case plan.UnstableRender:
 		// Each upgrade draws such a Secret's passwords and keys anew, and so does this one.
 		if finding.Object.Kind != "Secret" {
-			return []Proof{ByRenders}
+			return ByRenders
 		}
 	}
-	return nil
+	return NoProof
 }
 
 // Among reports whether one of the others says the same of the same object.
