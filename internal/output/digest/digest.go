@@ -5,10 +5,12 @@ import "github.com/helm-diff2/helm-diff2/plan"
 
 // Digest is what a reviewer must see of one release. It shares maps with the plan: copy one before changing it.
 type Digest struct {
+	Availability Availability
+	Settings     []Setting
 	// Added leaves out hooks.
 	Removed, Added []plan.Object
 	Images         []Image
-	// Restarts lists the workloads whose pods are replaced.
+	// Restarts lists the workloads whose pods are replaced, and of which Availability does not tell.
 	Restarts []plan.Object
 	Hooks    []HookEvent
 	Access   []Access
@@ -33,18 +35,20 @@ func Of(release plan.Release, suppressedKinds []string) Digest {
 	repeats := findRepeats(summed)
 	rest, onlyRepeats := foldRepeats(summed, repeats)
 	return Digest{
-		Removed:     removed(release.Changes),
-		Added:       added(release.Changes),
-		Images:      images(changes),
-		Restarts:    restarts(release.Findings),
-		Hooks:       hookEvents(release.Hooks),
-		Access:      widerAccess(changes),
-		CRDs:        changedCRDs(changes),
-		Why:         whyOf(release, summed),
-		OnlyNames:   onlyNames,
-		OtherFields: otherFields(rest),
-		Repeats:     repeats,
-		OnlyRepeats: onlyRepeats,
-		Changes:     rest,
+		Availability: availability(release),
+		Settings:     settings(rest),
+		Removed:      removed(release.Changes),
+		Added:        added(release.Changes),
+		Images:       images(changes),
+		Restarts:     untoldRestarts(release),
+		Hooks:        hookEvents(release.Hooks),
+		Access:       widerAccess(changes),
+		CRDs:         changedCRDs(changes),
+		Why:          whyOf(release, summed),
+		OnlyNames:    onlyNames,
+		OtherFields:  otherFields(rest),
+		Repeats:      repeats,
+		OnlyRepeats:  onlyRepeats,
+		Changes:      rest,
 	}
 }

@@ -23,6 +23,9 @@ func otherFields(changes []Change) []Fields {
 		}
 		var names []string
 		for _, difference := range fieldpath.Compare(change.Before, change.After) {
+			if isSetting(change.Object, difference.Path) {
+				continue
+			}
 			// The lists of what is removed and added tell of a new name.
 			if name := fieldName(difference.Path); name != "" && difference.Path.String() != "metadata.name" && !slices.Contains(names, name) {
 				names = append(names, name)

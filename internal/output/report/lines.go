@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/helm-diff2/helm-diff2/plan"
 )
@@ -45,6 +46,8 @@ type topic struct {
 	more func(int) string
 	// quiet says that the folded lines are seldom wanted: not on a terminal, nor in a comment on several releases.
 	quiet bool
+	// joined says that its lines are printed as one.
+	joined bool
 	// rank and noun are for a comment that must shrink.
 	rank rank
 	noun string
@@ -64,6 +67,9 @@ func (c chapter) listings(topics [][]topic) (listings []listing) {
 	for i, first := range topics[0] {
 		l := listing{title: first.title, quiet: first.quiet, rank: first.rank, noun: first.noun}
 		l.lines = c.unite(each(topics, func(own []topic) []line { return own[i].lines }))
+		if first.joined && len(l.lines) > 1 {
+			l.lines = []string{strings.Join(l.lines, "; ")}
+		}
 		if !first.quiet || c.voice.complete || len(c.members) == 1 {
 			l.folded = c.unite(each(topics, func(own []topic) []line { return own[i].folded }))
 		}

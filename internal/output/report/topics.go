@@ -17,8 +17,10 @@ func (v voice) topics(release plan.Release, d digest.Digest) []topic {
 		access.lines, access.folded = nil, access.lines
 	}
 	return slices.Concat([]topic{
+		v.availability(d.Availability),
 		{title: "Removed", rank: rankRemoval, noun: "removal list", lines: naming(d.Removed, 100)},
 		{title: "Images", rank: rankPods, noun: "image", lines: v.images(d.Images)},
+		{title: "Replicas and Service types", rank: rankPods, noun: "line", lines: each(d.Settings, v.setting)},
 		{title: "Pods restart", rank: rankPods, noun: "list", lines: naming(d.Restarts, 8)},
 		{title: "Hooks that will run", rank: rankHighlight, noun: "hook event", lines: each(d.Hooks, v.hook)},
 		access,
