@@ -118,6 +118,10 @@ func (tr *trial) watchWorkloads(s *sighting, before, end *state) {
 				s.open[h] = true
 			}
 		}
+		if r.held {
+			// Its pods lose sight of a claim only once someone replaces them.
+			s.open[harm{code: plan.DataLeftBehind}] = true
+		}
 		if strings.HasPrefix(r.name, "DaemonSet/") && len(r.pods) == 0 {
 			// No node fits. To its controller that is the end of a rollout.
 			s.open[harm{plan.RolloutStuck, r.name}], s.hangsOnNodes = true, true
@@ -172,7 +176,7 @@ func (s *state) backends(service *core.Service, portName string) (backends []bac
 
 func (s *state) fullBudgets() (names []string) {
 	for _, budget := range s.budgets.Items {
-		if budget.Status.CurrentHealthy > 0 && budget.Status.DisruptionsAllowed == 0 {
+		if count(s.selected(budget.Spec.Selector.MatchLabels), isServing) > 0 && budget.Status.DisruptionsAllowed == 0 {
 			names = append(names, budget.Name)
 		}
 	}

@@ -65,18 +65,22 @@ func (w *world) judge(t *testing.T, seed uint64, figures *tally) {
 	for _, fault := range sighted.faultsOf(online.Findings) {
 		t.Errorf("with a cluster: %s; seen: %s", fault, sighted.names())
 	}
-	if !sighted.hangsOnNodes && s.ScaledTo == 0 && !s.hangsOnNumberOfNodes() {
+	if !sighted.hangsOnNodes && s.ScaledTo == 0 {
 		figures.add("cases judged with no cluster too")
-		for _, fault := range sighted.faultsOf(offline.Findings) {
+		for _, fault := range s.withoutNodes(sighted).faultsOf(offline.Findings) {
 			t.Errorf("with no cluster: %s; seen: %s", fault, sighted.names())
 		}
 	}
 	tr.tryFixes(seed, sighted, online.Findings, figures)
 }
 
-// hangsOnNumberOfNodes reports whether there is a DaemonSet, of whose pods a plan with no cluster does not know how many there are.
-func (s scenario) hangsOnNumberOfNodes() bool {
-	return slices.ContainsFunc(s.Old.Workloads, func(w workload) bool { return w.Kind == daemonSet })
+// withoutNodes leaves open what hangs on the number of a DaemonSet's pods, which a plan with no cluster does not know.
+func (s scenario) withoutNodes(sighted sighting) sighting {
+	if slices.ContainsFunc(s.Old.Workloads, func(w workload) bool { return w.Kind == daemonSet }) {
+		sighted.open = maps.Clone(sighted.open)
+		sighted.open[harm{code: plan.Downtime}], sighted.open[harm{code: plan.DrainBlocked}] = true, true
+	}
+	return sighted
 }
 
 func listed(findings []plan.Finding) (text string) {

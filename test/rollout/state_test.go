@@ -10,6 +10,7 @@ import (
 	policy "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -54,6 +55,8 @@ type rollout struct {
 	wanted *int32
 	// caughtUp says that its controller has seen its spec and its pods as they are.
 	caughtUp, finished bool
+	// held says that its strategy leaves old pods running.
+	held bool
 }
 
 func (s *state) rollouts() (all []rollout) {
@@ -95,7 +98,7 @@ func (s *state) ofStatefulSet(set *apps.StatefulSet) rollout {
 		toReplace -= *strategy.RollingUpdate.Partition
 	}
 	updated := count(r.pods, func(pod core.Pod) bool { return pod.Labels[apps.StatefulSetRevisionLabel] == set.Status.UpdateRevision })
-	r.finished = allServe(r.pods, *r.wanted) && updated >= toReplace
+	r.finished, r.held = allServe(r.pods, *r.wanted) && updated >= toReplace, updated < *r.wanted
 	return r
 }
 
@@ -149,11 +152,24 @@ func (s *state) busy() string {
 		}
 	}
 	for _, budget := range s.budgets.Items {
-		if budget.Status.ObservedGeneration != budget.Generation || budget.Status.CurrentHealthy != count(s.selected(budget.Spec.Selector.MatchLabels), isServing) {
+		if !s.budgetCaughtUp(budget) {
 			return "the controller of the budget " + budget.Name
 		}
 	}
 	return ""
+}
+
+func (s *state) budgetCaughtUp(budget policy.PodDisruptionBudget) bool {
+	pods, status := s.selected(budget.Spec.Selector.MatchLabels), budget.Status
+	// Its controller gives up on a pod whose owner is gone, and on a DaemonSet's if it needs the number of replicas.
+	if count(pods, isActive) < int32(len(pods)) {
+		return true
+	}
+	needsReplicas := budget.Spec.MinAvailable == nil || budget.Spec.MinAvailable.Type == intstr.String
+	if needsReplicas && count(pods, func(pod core.Pod) bool { return metav1.GetControllerOf(&pod).Kind == daemonSet }) > 0 {
+		return len(status.Conditions) > 0 && status.Conditions[0].Reason == policy.SyncFailedReason
+	}
+	return status.ObservedGeneration == budget.Generation && status.CurrentHealthy == count(pods, isServing)
 }
 
 // A Service has no observedGeneration, but its labels are copied to its slices. So a new value of this one shows when its
