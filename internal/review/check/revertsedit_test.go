@@ -7,9 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
-	"github.com/helm-diff2/helm-diff2/internal/deploy/apply"
+	"github.com/helm-diff2/helm-diff2/internal/deploy/argocd"
 	pt "github.com/helm-diff2/helm-diff2/internal/simulate/simulatetest"
-	"github.com/helm-diff2/helm-diff2/manifest"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -37,8 +36,7 @@ func TestRevertsEdit(t *testing.T) {
 		return pt.Edit(pt.Deployment, "spec: {template", "spec: {replicas: "+count+", template")
 	}
 	synced := func(live string, owners ...string) pt.Scenario {
-		rules := apply.Rules{Deployer: "Syncer", FieldManager: "syncer", Options: func(*manifest.Object) apply.Options { return apply.Options{} }}
-		return pt.Scenario{Deployer: rules, From: docs(red), To: docs(blue), Live: docs(writtenBy(live, owners...))}
+		return pt.Scenario{Deployer: argocd.Application{Name: "r"}, From: docs(red), To: docs(blue), Live: docs(writtenBy(live, owners...))}
 	}
 	applied := pt.Annotated(red, `kubectl.kubernetes.io/last-applied-configuration: '{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"config"},"data":{"colour":"red"}}'`)
 	added := pt.Edit(blue, "blue", "blue, size: big")
@@ -71,9 +69,9 @@ func TestRevertsEdit(t *testing.T) {
 		"it was scaled to zero":          {upgrade(scaled("2"), scaled("2"), scaled("0"), "kubectl", replicas), "kubectl set spec.replicas"},
 		"replicas-reset tells of a fall": {upgrade(scaled("2"), scaled("2"), scaled("9"), "kubectl", replicas), ""},
 		"unless the chart asks for one":  {upgrade(scaled("3"), scaled("2"), scaled("9"), "kubectl", replicas), "kubectl set spec.replicas"},
-		"with no record":                 {synced(red, "kubectl-edit", colour), `^Syncer .*: kubectl-edit set data.colour\.$`},
-		"the repository changes it":      {synced(red, "syncer", colour), ""},
-		"it was taken over unchanged":    {synced(applied, "kubectl-create", colour, "syncer", lastApplied), ""},
+		"with no record":                 {synced(red, "kubectl-edit", colour), `^Argo CD .*: kubectl-edit set data.colour\.$`},
+		"the repository changes it":      {synced(red, "argocd-controller", colour), ""},
+		"it was taken over unchanged":    {synced(applied, "kubectl-create", colour, "argocd-controller", lastApplied), ""},
 		"it was applied by hand":         {synced(applied, "kubectl-client-side-apply", colour+", "+lastApplied), "kubectl-client-side-apply set"},
 	} {
 		t.Run(name, func(t *testing.T) {
