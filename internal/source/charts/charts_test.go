@@ -136,6 +136,7 @@ func TestPullRequests(t *testing.T) {
 		"a template that no case switches on": {
 			nil, files{file: minor, large: "", "web/templates/new.yaml": "{{ if .Values.data }}\n" + claim + "\n{{ end }}"}, []string{"web defaults: upgrade unchanged !not-checked"},
 		},
+		"only a comment of a template": {nil, files{file: minor, template: "{{- /* From commit b. */ -}}" + settings}, both("upgrade unchanged")},
 		"data is lost in a minor version": {
 			files{"web/templates/claim.yaml": claim}, files{file: minor, "web/templates/claim.yaml": ""}, both("upgrade changed !data-loss !version-jump remove=data"),
 		},

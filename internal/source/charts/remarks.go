@@ -1,7 +1,11 @@
 package charts
 
 import (
+	"bytes"
+	"os"
 	"path"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -92,12 +96,27 @@ func (c comparison) notShown(plans []plan.Release) (templates []string) {
 	}
 	for _, file := range c.edited {
 		givesObjects := strings.HasPrefix(file.Name, "templates/") && !strings.HasPrefix(path.Base(file.Name), "_") && path.Ext(file.Name) != ".txt"
-		if givesObjects && file.Dependency == 0 && len(plans) > 0 && !changing[file.Name] && !strings.HasPrefix(file.Name, "templates/tests/") {
+		isTried := file.Dependency == 0 && len(plans) > 0 && !strings.HasPrefix(file.Name, "templates/tests/")
+		if givesObjects && isTried && !changing[file.Name] && !c.onlyCommentsDiffer(file.Name) {
 			templates = append(templates, file.Name)
 		}
 	}
 	slices.Sort(templates)
 	return templates
+}
+
+// onlyCommentsDiffer is true of generated templates whose header names another commit.
+func (p pair) onlyCommentsDiffer(template string) bool {
+	comment := regexp.MustCompile(`(?s)\{\{-?\s*/\*.*?\*/\s*-?\}\}`)
+	code := func(c *chart) []byte {
+		path := filepath.Join(c.dir, template)
+		if c.at.Guard.Check(path, c.dir) != nil {
+			return nil
+		}
+		text, _ := os.ReadFile(path) // One side may lack it.
+		return comment.ReplaceAll(text, nil)
+	}
+	return bytes.Equal(code(p.old), code(p.next))
 }
 
 func harmOf(release plan.Release) string {
