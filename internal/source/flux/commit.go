@@ -38,10 +38,10 @@ func indexOf(objects []*object) objectIndex {
 	return index
 }
 
-// find passes over the namespace that kustomize gives to an object which turns out to have none.
+// find lets an object without a namespace match any, as only one of the two may know that its kind has none.
 func (index objectIndex) find(wanted *manifest.Object) []*object {
 	return slices.DeleteFunc(slices.Clone(index[[2]string{wanted.Kind, wanted.Name}]), func(o *object) bool {
-		return o.group() != groupOf(wanted.APIVersion) || wanted.Namespace != "" && o.namespace != wanted.Namespace
+		return o.group() != groupOf(wanted.APIVersion) || wanted.Namespace != "" && o.namespace != "" && o.namespace != wanted.Namespace
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"testing/fstest"
 
 	"github.com/Masterminds/semver/v3"
@@ -57,7 +58,12 @@ func (v *view) madeByInstance(ctx context.Context, k *kustomization, o *object) 
 	if spec.Sync.URL != "" && fromTop(spec.Sync.Path) == v.start {
 		objects = append(objects, spec.sync(namespace)...)
 	}
+	// Most patches only tune a controller, and each takes a build.
+	bears := regexp.MustCompile(`--(feature-gates|default-service-account|no-cross-namespace-refs)|image`)
 	for _, p := range spec.Kustomize.Patches {
+		if p.Target != nil && p.Target.Kind == "Deployment" && !bears.MatchString(p.Patch) {
+			continue
+		}
 		built, err := kustomize.Build(ctx, kustomize.Options{
 			Files: fstest.MapFS{"all.yaml": {Data: []byte(kustomize.Built{Objects: objects}.Manifests())}}, Dir: ".",
 			Edit: func(k *types.Kustomization) error {
