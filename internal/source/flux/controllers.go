@@ -55,6 +55,8 @@ func (c controller) postRenderStrategy() string {
 	return "nohooks"
 }
 
+func (c controller) retriesByDefault() bool { return c.gates["DefaultToRetryOnFailure"] }
+
 func (c controller) marksChartsWithDigest() bool { return !c.gates["DisableChartDigestTracking"] }
 
 // hasRemoved reports whether it is known to serve an API no longer.
@@ -122,7 +124,7 @@ func controllerIn(deployment map[string]any) controller {
 	}
 	manager := containers[max(0, slices.IndexFunc(containers, func(c any) bool { return fieldpath.Get[string](c, "name") == "manager" }))]
 	c := controller{gates: map[string]bool{}}
-	image, _, _ := strings.Cut(fieldpath.Get[string](manager, "image"), "github.com/helm-diff2/helm-diff2/")
+	image, _, _ := strings.Cut(fieldpath.Get[string](manager, "image"), "@")
 	// A distribution adds a suffix of its own, which is no pre-release.
 	tag, _, _ := strings.Cut(image[strings.LastIndex(image, ":")+1:], "-")
 	c.version, _ = semver.StrictNewVersion(strings.TrimPrefix(tag, "v")) // Another tag tells none.

@@ -81,6 +81,11 @@ func releaseRules(o *object, spec releaseSpec, by controller) *byflux.HelmReleas
 	if spec.Chart != nil && len(spec.Chart.Spec.ValuesFiles) > 0 {
 		upgradesFor = append(upgradesFor, spec.Chart.Spec.ValuesFiles)
 	}
+	for _, strategy := range []*string{&spec.Install.Strategy.Name, &spec.Upgrade.Strategy.Name} {
+		if *strategy == "" && by.retriesByDefault() {
+			*strategy = retryOnFailure
+		}
+	}
 	onServer := *cmp.Or(spec.Install.ServerSideApply, new(!by.hasHelm3Defaults()))
 	upgradesOnServer := cmp.Or(map[string]string{"enabled": "true", "disabled": "false"}[spec.Upgrade.ServerSideApply], "auto")
 	release := &byflux.HelmRelease{
@@ -126,9 +131,11 @@ func (s releaseSpec) waiter(by controller) deploy.Waiter {
 	return deploy.Watcher
 }
 
+const retryOnFailure = "RetryOnFailure"
+
 // remediates reports whether a failure is followed by a rollback or an uninstall.
 func (s actionSpec) remediates() bool {
-	return s.Strategy.Name != "RetryOnFailure" && (s.Remediation.Retries != 0 || s.Remediation.RemediateLastFailure)
+	return s.Strategy.Name != retryOnFailure && (s.Remediation.Retries != 0 || s.Remediation.RemediateLastFailure)
 }
 
 func (s actionSpec) action(serverSide string, waiter deploy.Waiter) byflux.Action {
