@@ -24,6 +24,11 @@ func unitOf(entry gitops.Entry, like source.Unit, commit *checkout.Base) source.
 		unit.Cluster.Context = entry.Cluster
 		unit.ClusterHint = fmt.Sprintf("It is deployed to the cluster %s, which needs a context of that name in the kubeconfig; or plan with --base", entry.Cluster)
 	}
+	// The cluster in which Argo CD runs is known to serve its kinds.
+	if entry.Application != nil && entry.Cluster == "" {
+		const group = "argoproj.io/v1alpha1"
+		unit.Input.APIVersions = slices.Concat(like.Input.APIVersions, []string{group, group + "/Application", group + "/ApplicationSet", group + "/AppProject"})
+	}
 	declared := &load.Declared{
 		Parts: entry.Parts, Unrenderable: entry.Unrenderable, Arrange: entry.Arrange,
 		Secrets: entry.Secrets, Unchecked: entry.Unchecked, Resolved: entry.Notes,
