@@ -8,7 +8,7 @@ import (
 
 // Circumstances are what bears on a HelmRelease or a Kustomization besides its own spec.
 type Circumstances struct {
-	// SuspendedSource names a source that takes in no new files.
+	// SuspendedSource names a source that takes in no new files, or a dependency that takes up no commit.
 	SuspendedSource string
 	// Lags says that what declares it is suspended, so that the cluster may have an older spec than the repository.
 	Lags  bool

@@ -33,6 +33,9 @@ func crdOrder(in *Input, o *simulate.Outcome) *plan.Finding {
 		}
 	case crd.OtherRelease:
 		why, finding.Fix = "comes with the release "+definition.From+", which this one does not need", advice("Add "+definition.From+" to the needs of this release.")
+		if in.Deployer == "Terraform" {
+			finding.Fix = advice("Add " + definition.From + " to the depends_on of this release.")
+		}
 		if held, _ := deploy.Find[flux.HoldsUp](in.Notes); slices.Contains(held.Releases, definition.From) {
 			finding.Message = fmt.Sprintf("Flux tries all objects before it applies any, and finds no %s (%s). Its CRD comes with %s, which waits for this %s, so neither gets any further.",
 				o.Desired.Kind, o.Desired.APIVersion, definition.From, in.Entry)

@@ -37,7 +37,7 @@ func TestFluxReleases(t *testing.T) {
 		"unless told not to":     {byFlux(pt.Scenario{From: docs(), To: config, Live: config}, func(r *flux.HelmRelease) { r.OnUpgrade.TakeOwnership = false }), "blocker not-owned", ""},
 		"it unlocks":             {byFlux(pt.Scenario{From: config, To: config, Status: "pending-upgrade"}, nil), "", ""},
 		"an immutable field":     {byFlux(after("r", edited(database, "1Gi", "2Gi")), nil), "blocker immutable-field", ""},
-		"a rename uninstalls":    {byFlux(after("old", pt.Scenario{From: docs(claim, database), To: docs(claim, pt.Edit(database, "1Gi", "2Gi"))}), nil), "warning renamed, warning data-loss", "uninstalls it first.*with the old release"},
+		"a rename uninstalls":    {byFlux(after("old", pt.Scenario{From: docs(claim, database), To: docs(claim, pt.Edit(database, "1Gi", "2Gi"))}), nil), "warning renamed, warning data-loss, note restarts", "uninstalls it first.*with the old release"},
 		"but for what is kept":   {byFlux(after("old", edited(pt.Annotated(claim, "helm.sh/resource-policy: keep"))), nil), "warning renamed", ""},
 		"the same version":       {byFlux(after("r", recoloured), byVersion), "warning not-applied", "does not upgrade the release\\..*ConfigMap shop/config"},
 		"also in crds/":          {byFlux(after("r", narrower), byVersion), "warning not-applied", "wait for the next version: CustomResourceDefinition"},

@@ -42,7 +42,7 @@ func notDeployed(in *Input) (findings []plan.Finding) {
 			}
 		case flux.SourceSuspended:
 			if slices.ContainsFunc(in.Outcomes, changes) {
-				warn(note.Source+" is suspended, so what of these changes comes from its files waits until it is resumed.", resume)
+				warn(note.Source+" is suspended, so these changes may wait until it is resumed.", resume)
 			}
 		case flux.SuspendedLate:
 			if slices.ContainsFunc(in.Outcomes, changes) {

@@ -209,6 +209,7 @@ func (c *commit) left(ctx context.Context) (entries []gitops.Entry) {
 		} else {
 			entry.Kustomization = new(*entry.Kustomization)
 			entry.Kustomization.Circumstances = byflux.Circumstances{Upset: its.upset}
+			entry.Kustomization.Suspended = old.isSuspended()
 			entry.Kustomization.TakerOf = func(o *manifest.Object) *byflux.Taker { return c.taker(old.key, entry.Cluster, o) }
 		}
 		if !its.isDeleted {

@@ -45,26 +45,28 @@ func TestWhatBecomesOfARelease(t *testing.T) {
 		edits files
 		want  string
 	}{
-		"it is pruned":              {prunes, gone, "deleted"},
-		"or is not":                 {"prune: false", gone, "orphaned"},
-		"prune goes off too late":   {prunes, respecified(gone, "prune: false"), "deleted by the old spec"},
-		"in time, after its parent": {prunes + afterTop, respecified(gone, "prune: false"+afterTop), "orphaned"},
-		"prune comes on too late":   {"prune: false", respecified(gone, prunes), "deleted unless the old spec keeps it"},
-		"only the spec changes":     {prunes, respecified(nil, "prune: false"), "stays"},
-		"suspended too late":        {prunes, respecified(gone, prunes+", suspend: true"), "deleted"},
-		"suspended before":          {prunes + ", suspend: true", gone, "stays"},
-		"it moves":                  {prunes, moved, "stays but moves"},
-		"to one that comes first":   {prunes + afterOther, moved, "stays"},
-		"from one that keeps it":    {"prune: false", moved, "stays"},
-		"its parent is renamed":     {prunes, files{"cluster/all.yaml": strings.Replace(top(prunes, prunes), "name: apps", "name: new", 1)}, "stays but moves"},
-		"it is invalid":             {prunes, files{"apps/web.yaml": releasing("web", "interval: 1d")}, "stays"},
-		"and forced":                {prunes + ", force: true", files{"apps/web.yaml": releasing("web", "interval: 1d")}, "stays but is forced out"},
-		"another takes its name":    {prunes, files{"apps/web.yaml": releasing("shop", "releaseName: web")}, "deleted and handed over"},
+		"it is pruned":                 {prunes, gone, "deleted"},
+		"or is not":                    {"prune: false", gone, "orphaned"},
+		"prune goes off too late":      {prunes, respecified(gone, "prune: false"), "deleted by the old spec"},
+		"in time, after its parent":    {prunes + afterTop, respecified(gone, "prune: false"+afterTop), "orphaned"},
+		"prune comes on too late":      {"prune: false", respecified(gone, prunes), "deleted unless the old spec keeps it"},
+		"only the spec changes":        {prunes, respecified(nil, "prune: false"), "stays"},
+		"suspended too late":           {prunes, respecified(gone, prunes+", suspend: true"), "deleted"},
+		"suspended before":             {prunes + ", suspend: true", gone, "stays"},
+		"it waits for a suspended one": {prunes + ", dependsOn: [{name: paused}]", gone, "stays"},
+		"it moves":                     {prunes, moved, "stays but moves"},
+		"to one that comes first":      {prunes + afterOther, moved, "stays"},
+		"from one that keeps it":       {"prune: false", moved, "stays"},
+		"its parent is renamed":        {prunes, files{"cluster/all.yaml": strings.Replace(top(prunes, prunes), "name: apps", "name: new", 1)}, "stays but moves"},
+		"it is invalid":                {prunes, files{"apps/web.yaml": releasing("web", "interval: 1d")}, "stays"},
+		"and forced":                   {prunes + ", force: true", files{"apps/web.yaml": releasing("web", "interval: 1d")}, "stays but is forced out"},
+		"another takes its name":       {prunes, files{"apps/web.yaml": releasing("shop", "releaseName: web")}, "deleted and handed over"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			entry := files{
 				"cluster/all.yaml": top(c.apps, prunes), "apps/web.yaml": releasing("web", web), "other/a.yaml": "",
-				"cluster/sync.yaml": declare(kindKustomization, bootstrapName, "spec: {path: cluster, prune: true, sourceRef: {kind: GitRepository, name: flux-system}}"),
+				"cluster/paused.yaml": applying("paused", "suspend: true"),
+				"cluster/sync.yaml":   declare(kindKustomization, bootstrapName, "spec: {path: cluster, prune: true, sourceRef: {kind: GitRepository, name: flux-system}}"),
 			}.after(t, c.edits)["HelmRelease web"]
 			require.NotNil(t, entry.Release)
 			got := "stays"

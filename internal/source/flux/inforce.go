@@ -92,22 +92,42 @@ func (r *reading) wasSuspended(ctx context.Context, declared *object) bool {
 	return old == nil || old.isSuspended()
 }
 
-// waitsFor reports whether a Kustomization with this spec takes up a commit only once another has applied it. specOf
-// returns the spec of each on the way.
-func waitsFor(k key, spec kustomizationSpec, other key, specOf func(key) (kustomizationSpec, bool)) bool {
-	source, seen := spec.SourceRef.from(k), map[key]bool{}
+// suspendedDependency returns a Kustomization that this one waits for and that takes up no commit, or nil.
+func (v *view) suspendedDependency(ctx context.Context, k *kustomization) *object {
+	specOf := func(other key) (kustomizationSpec, bool) {
+		declared := v.declarations(other)
+		if len(declared) == 0 {
+			return kustomizationSpec{}, false
+		}
+		spec, err := declared[0].applierSpec()
+		return spec, err == nil
+	}
+	for _, other := range awaited(k.key, k.spec, specOf) {
+		if o := v.known[other][0]; o.isSuspended() || v.isSuspendedByHand(ctx, o) {
+			return o
+		}
+	}
+	return nil
+}
+
+// awaited returns the Kustomizations that must have applied a commit before one with this spec takes it up. specOf returns
+// the spec of each on the way.
+func awaited(k key, spec kustomizationSpec, specOf func(key) (kustomizationSpec, bool)) (all []key) {
+	source := spec.SourceRef.from(k)
 	for next := spec.dependencies(k); len(next) > 0; next = next[1:] {
 		dependency := next[0]
-		its, found := specOf(dependency)
-		if !found || seen[dependency] || its.SourceRef.from(dependency) != source {
+		if slices.Contains(all, dependency) {
 			continue
 		}
-		if dependency == other {
-			return true
+		if its, found := specOf(dependency); found && its.SourceRef.from(dependency) == source {
+			all, next = append(all, dependency), append(next, its.dependencies(dependency)...)
 		}
-		seen[dependency], next = true, append(next, its.dependencies(dependency)...)
 	}
-	return false
+	return all
+}
+
+func waitsFor(k key, spec kustomizationSpec, other key, specOf func(key) (kustomizationSpec, bool)) bool {
+	return slices.Contains(awaited(k, spec, specOf), other)
 }
 
 // dependencies returns the Kustomizations that must be ready, and not only meet an expression.

@@ -19,7 +19,8 @@ import (
 // kustomization is one of Flux's, or a ResourceSet, with the objects that it applies.
 type kustomization struct {
 	*object
-	// spec is the one that counts for the commit's files. It has Suspend also where that is set by hand, or on the source.
+	// spec is the one that counts for the commit's files. It has Suspend also where that is set by hand, on the source
+	// or on a dependency.
 	spec kustomizationSpec
 	// isSuspendedLate says that the commit suspends it, and that spec is the one before.
 	isSuspendedLate bool
@@ -59,6 +60,10 @@ func (v *view) apply(ctx context.Context, o *object) *kustomization {
 	if v.suspendedSource != "" && len(spec.PostBuild.SubstituteFrom) == 0 {
 		old, found := v.before().specOf(o.key)
 		k.spec.Suspend = spec.Suspend || found && old.isSame(spec)
+	}
+	if dependency := v.suspendedDependency(ctx, k); dependency != nil {
+		// One that the commit suspends may yet apply it.
+		v.suspendedSource, k.spec.Suspend = dependency.key.String(), k.spec.Suspend || v.wasSuspended(ctx, dependency)
 	}
 	k.spec.Suspend = k.spec.Suspend || v.isSuspendedByHand(ctx, o)
 	if k.spec.Suspend && k.failure != nil {

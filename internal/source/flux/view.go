@@ -48,7 +48,7 @@ type view struct {
 	unread []string
 	// needs names the ConfigMaps and Secrets that must be there.
 	needs []key
-	// suspendedSource names one that takes in no new files.
+	// suspendedSource names one that takes in no new files, or a dependency that takes up no commit.
 	suspendedSource string
 	// isDeleted, if it is set, tells the objects of the cluster that the commit prunes.
 	isDeleted func(live *object) bool
