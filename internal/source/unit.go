@@ -94,9 +94,6 @@ type Unit struct {
 	Alone bool
 	// Needs holds the positions, in its list, of the units that are deployed before this one.
 	Needs []int
-	// Parent is the DeclaredBy of the unit that deploys this one's DeclaredBy. It is set only if this unit's objects
-	// are lost when another unit deletes that object, as one does when the object moves between two parents.
-	Parent *plan.Object
 	// ClusterHint is added to an error of its cluster, where the source has chosen that and not the user.
 	ClusterHint string
 

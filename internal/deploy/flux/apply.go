@@ -58,6 +58,9 @@ func (a applying) Script(from, to side.Side) deploy.Script {
 func (a applying) items(from, to side.Side) (items []*deploy.Item) {
 	_, marks, _ := a.by.controller()
 	for _, item := range deploy.Pair(from.Objects, to.Objects) {
+		if item.Stored == nil && a.by.Inherits != nil {
+			item.Stored = inherited(item.Desired, a.by.Inherits(item.Desired))
+		}
 		pausedByHand := !a.Offline && a.by.LeavesAlone(headOf(item.Stored))
 		taker := a.takerOf(item)
 		switch {
@@ -72,6 +75,17 @@ func (a applying) items(from, to side.Side) (items []*deploy.Item) {
 		items = append(items, item)
 	}
 	return items
+}
+
+// inherited returns the old side of an object whose old fields may be nil.
+func inherited(desired *manifest.Object, fields map[string]any) *manifest.Object {
+	switch {
+	case fields == nil:
+		return nil
+	case manifest.Format(fields) == manifest.Format(desired.Fields()):
+		return desired
+	}
+	return desired.With(fields, manifest.Format(fields))
 }
 
 func differing(items []*deploy.Item) (objects []*manifest.Object) {

@@ -42,6 +42,8 @@ type Kustomization struct {
 	SuspendedLate bool
 	// TakerOf, if it is set, returns the other Kustomization that has an object from now on, or nil.
 	TakerOf func(*manifest.Object) *Taker
+	// Inherits, if it is set, returns the fields of an object that another Kustomization of the old side leaves to it, or nil.
+	Inherits func(*manifest.Object) map[string]any
 	// HoldsUp names the releases that wait for what it is to apply.
 	HoldsUp []string
 }

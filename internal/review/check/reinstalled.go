@@ -107,8 +107,3 @@ func lostToRemediation(in *Input) (findings []plan.Finding) {
 	}
 	return findings
 }
-
-// MovedDeployer is renamed, for a HelmRelease or a Kustomization that one Kustomization prunes and another applies.
-func MovedDeployer(object, from, to plan.Object) plan.Finding {
-	return upsetBy(flux.Upset{Why: flux.Moves, By: from, To: to}, object.String())
-}

@@ -20,8 +20,9 @@ type before struct {
 	isKnown bool
 	inOrder []*object
 	objects map[key]*object
-	// entries are those of the base.
+	// entries are those of the base, and applied all objects of its Kustomizations.
 	entries map[key]gitops.Entry
+	applied []*object
 }
 
 func (b *before) add(objects ...*object) {
@@ -47,6 +48,7 @@ func (r *reading) readBefore() *before {
 			b.entries[declaration.key] = entry
 			b.add(declaration.object)
 			b.add(declaration.declares...)
+			b.applied = append(b.applied, declaration.objects...)
 		}
 	}
 	return b

@@ -1,12 +1,14 @@
 package flux
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
 
 	byflux "github.com/helm-diff2/helm-diff2/internal/deploy/flux"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
+	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 	"github.com/helm-diff2/helm-diff2/internal/support/memo"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
@@ -17,13 +19,14 @@ type commit struct {
 	*reading
 	*tree
 	interims memo.Map[key, *byflux.Interim]
-	// holders has all objects that the Kustomizations apply.
-	holders func() objectIndex
+	// holders has all objects that the Kustomizations apply, and oldHolders those of the base.
+	holders, oldHolders func() objectIndex
 }
 
 func (r *reading) commit(found *tree) *commit {
 	c := &commit{reading: r, tree: found}
 	c.holders = sync.OnceValue(func() objectIndex { return indexOf(found.objects) })
+	c.oldHolders = sync.OnceValue(func() objectIndex { return indexOf(r.before().applied) })
 	return c
 }
 
@@ -81,6 +84,16 @@ func (c *commit) taker(from key, cluster string, object *manifest.Object) *byflu
 	return nil
 }
 
+// inherited returns the fields of an object that another Kustomization has at the base and does not delete, or nil.
+func (c *commit) inherited(ctx context.Context, to key, cluster string, object *manifest.Object) map[string]any {
+	for _, old := range c.oldHolders().find(object) {
+		if old.cluster == cluster && old.owner() != to && !c.fateOf(ctx, old).isDeleted {
+			return old.fields
+		}
+	}
+	return nil
+}
+
 // fate is what Flux does to an object that it has deployed. The upset is set where that is not what the commit asks for.
 type fate struct {
 	isDeleted bool
@@ -100,7 +113,7 @@ func (c *commit) fateAt(ctx context.Context, old *object, depth int) fate {
 	case owner != nil && owner.failure != nil:
 		return fate{isHidden: true}
 	}
-	head := headOf(apiVersionOf(old.kind), old.key)
+	head := headOf(cmp.Or(fieldpath.Get[string](old.fields, "apiVersion"), apiVersionOf(old.kind)), old.key)
 	// An object is lost with its owner.
 	var result fate
 	if oldOwner != nil {

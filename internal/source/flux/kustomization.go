@@ -169,10 +169,13 @@ func (c *commit) kustomization(ctx context.Context, k *kustomization) node {
 	rules.Circumstances = c.circumstances(ctx, k.object, k.seen, k.spec.commonSpec, k.spec.SourceRef)
 	rules.HasPlaceholders, rules.SuspendedLate, rules.Interim = k.seen.hasPlaceholders, k.isSuspendedLate, c.interim(ctx, k)
 	rules.TakerOf = func(o *manifest.Object) *byflux.Taker { return c.taker(k.key, entry.Cluster, o) }
+	// The plan outlasts the reading.
+	later := context.WithoutCancel(ctx)
 	if !c.hasCluster(k.key) {
-		// The plan outlasts the reading.
-		ctx := context.WithoutCancel(ctx)
-		rules.Refuses = func(fields map[string]any) []string { return c.refusals(ctx, fields) }
+		rules.Refuses = func(fields map[string]any) []string { return c.refusals(later, fields) }
+	}
+	if c.Base != nil {
+		rules.Inherits = func(o *manifest.Object) map[string]any { return c.inherited(later, k.key, entry.Cluster, o) }
 	}
 	var applied kustomize.Built
 	digests := []string{entry.Inputs, encoded([]any{k.spec.Suspend, rules.Stops, rules.Upset})}
