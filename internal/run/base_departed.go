@@ -31,7 +31,12 @@ func (b *base) unlisted(ctx context.Context, prepared []preparation) (_ []remark
 		if err := b.failure(r); r.planned && err != nil {
 			departed = append(departed, r.old.attempt().failed(err))
 		} else if r.planned && r.wasInstalled() {
-			departed = append(departed, r.old.attempt().abandoned(r.from.side, b.limits(r)))
+			result := r.old.attempt().abandoned(r.from.side, b.limits(r))
+			if r.old.Alone {
+				// It is a case of a chart, and no release that anyone could uninstall.
+				result.Release.Findings[0] = check.ChartTakenOut()
+			}
+			departed = append(departed, result)
 		}
 	}
 	return append(b.renames(), b.schedule.shared(prepared, b.besideArrivals(ctx, prepared))...), departed
