@@ -139,8 +139,10 @@ func (argocd) failure(of objects) string {
 			}
 		}
 		phase, isRetried := o.text("status", "operationState", "phase"), o.text("status", "operationState", "retryCount") != ""
-		// The last sync may be that of an earlier commit.
-		if isSynced := o.text("status", "sync", "status") == "Synced"; !isSynced && (phase == "Failed" || phase == "Error" || phase == "Running" && isRetried) {
+		// The last sync may be that of an earlier commit. One that fails on an unchanged object leaves the Application in sync.
+		revision := o.text("status", "operationState", "syncResult", "revision")
+		isLatest := revision != "" && revision == o.text("status", "sync", "revision")
+		if isSynced := o.text("status", "sync", "status") == "Synced"; (isLatest || !isSynced) && (phase == "Failed" || phase == "Error" || phase == "Running" && isRetried) {
 			return fmt.Sprintf("%s: %s", o.id(), o.text("status", "operationState", "message"))
 		}
 	}

@@ -28,7 +28,7 @@ func duplicate(_ *Input, o *simulate.Outcome) *plan.Finding {
 func Shared(object *manifest.Object, other string, fails bool) plan.Finding {
 	finding := plan.Finding{
 		Code: plan.Duplicate, Severity: plan.Warning, Object: new(diff.Name(object)),
-		Message: "The Application " + other + " deploys it too. Each overwrites it, and so leaves the other out of sync.",
+		Message: "The Application " + other + " deploys it too. The two race to overwrite it, and the one that loses is out of sync.",
 		Fix:     advice("Give each its own name, or leave it to one of the two."),
 	}
 	if fails {
