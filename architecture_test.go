@@ -76,7 +76,8 @@ func TestImports(t *testing.T) {
 		if isIn("internal/deploy", "internal/simulate", "internal/review") && name != "internal/simulate/simulatetest" {
 			assert.NotContains(t, dependencies, helmSDK, name)
 		}
-		if isIn("internal/simulate", "internal/review") && name != "internal/simulate/simulatetest" {
+		// The checks word a deployer's notes, and so know their types.
+		if isIn("internal/simulate", "internal/review") && !isIn("internal/simulate/simulatetest", "internal/review/check") {
 			assert.NotContains(t, imports, module+"internal/deploy/", "%s knows a deployer", name)
 		}
 		// These work on a saved plan too, and other programs import the public ones.
