@@ -54,6 +54,11 @@ func missed(told answer, happened outcome) (wrong []string) {
 		isNamed := f.Verb != created && f.Verb != deleted && slices.ContainsFunc(told.findings(), func(finding plan.Finding) bool {
 			return finding.Object != nil && finding.Object.String() == f.Object && (finding.Severity != plan.Note || f.Verb == madeAnew)
 		})
+		// A plan says of a whole release that it is deleted and made anew, and shows only the objects that then differ.
+		isNamed = isNamed || f.Verb == madeAnew && slices.ContainsFunc(told.findings(), func(finding plan.Finding) bool {
+			isAboutAll := strings.Contains(finding.Message, "all that is deployed here") || strings.Contains(finding.Message, "installs it anew")
+			return finding.Severity == plan.Warning && (isAboutAll || strings.Contains(finding.Message, f.Object))
+		})
 		if !isShown && !isNamed {
 			wrong = append(wrong, fmt.Sprintf("misses that %s is %s", f.Object, f.Verb))
 		} else if told.exit == 0 {
