@@ -19,13 +19,15 @@ func notChecked(in *Input) []plan.Finding {
 	if in.Removes {
 		limits = append(limits, in.From.Unchecked...)
 	}
-	objects := map[string][]string{}
+	objects, unrendered := map[string][]string{}, map[string]bool{}
 	for _, o := range in.Outcomes {
 		if unapplied, found := simulate.FactOf[simulate.Unapplied](&o); found && unapplied == simulate.Unparsable {
 			limits = append(limits, side.UnreadableCRDs(fmt.Errorf("%s: %w", o.Desired.Source, o.Desired.Err())))
 		}
 		for _, gap := range simulate.FactsOf[simulate.Gap](&o) {
-			if limit := (side.Unchecked{Message: gapText(gap)}); gap.AboutRelease() && !slices.Contains(limits, limit) {
+			if gap.Kind == simulate.SkippedUnrendered {
+				unrendered[gap.Name] = true
+			} else if limit := (side.Unchecked{Message: gapText(gap)}); gap.AboutRelease() && !slices.Contains(limits, limit) {
 				limits = append(limits, limit)
 			}
 		}
@@ -41,6 +43,9 @@ func notChecked(in *Input) []plan.Finding {
 			}
 			objects[reason] = append(objects[reason], diff.Name(harm.Object).String())
 		}
+	}
+	if len(unrendered) > 0 {
+		objects["It is not known whether an unchanged release that cannot be rendered counts on what changes here"] = slices.Sorted(maps.Keys(unrendered))
 	}
 	for _, reason := range slices.Sorted(maps.Keys(objects)) {
 		limits = append(limits, side.Unchecked{Message: reason + ": " + some(objects[reason]) + "."})
@@ -125,7 +130,6 @@ func gapText(gap simulate.Gap) string {
 
 		simulate.ServicesUnlisted:       mayNot + "list the Services of all namespaces, so it is not known whether the cluster address " + gap.Name + " is free.",
 		simulate.QuotasUnlisted:         mayNot + "list quotas, so new objects are not added up against those of " + gap.Name + ".",
-		simulate.SkippedUnrendered:      "The unchanged release " + gap.Name + " cannot be rendered, so it is not known whether it counts on what changes here.",
 		simulate.NamespaceMustBeCreated: "The namespace " + gap.Name + " does not exist, so the install needs --create-namespace, which helmfile passes unasked, or something else that creates it first.",
 	}[gap.Kind]
 }
