@@ -187,14 +187,16 @@ func (c *argoCase) application() string {
 		"kustomize": fmt.Sprintf(", kustomize: {commonAnnotations: {example.com/version: v%d}}", c.version),
 		"helm":      fmt.Sprintf(", helm: {parameters: [{name: version, value: v%d}]}", c.version),
 	}[c.tool]
-	return fmt.Sprintf(`metadata: {name: @NAME@-web, namespace: argocd, finalizers: [%s]}
+	// An empty list would keep a parent out of sync for ever, which --base cannot know.
+	withoutEmpty := strings.NewReplacer(", finalizers: []", "", "  ignoreDifferences: []\n", "")
+	return withoutEmpty.Replace(fmt.Sprintf(`metadata: {name: @NAME@-web, namespace: argocd, finalizers: [%s]}
 spec:
   project: default
   source: {repoURL: 'git://127.0.0.1/@NAME@', path: web%s}
   destination: {name: in-cluster, namespace: @NAME@}
   syncPolicy: {automated: {prune: %t}, retry: {}, syncOptions: [%s]}
   ignoreDifferences: [%s]
-`, finalizer, parameters, c.prunes, strings.Join(c.options, ", "), c.ignore)
+`, finalizer, parameters, c.prunes, strings.Join(c.options, ", "), c.ignore))
 }
 
 func (c *argoCase) sourceFiles() map[string]string {

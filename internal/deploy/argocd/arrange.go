@@ -132,7 +132,12 @@ func hasPolicy(object *manifest.Object, policy string) bool {
 // lasts reports whether a sync leaves a hook in the cluster, under its name.
 func lasts(hook *manifest.Object) bool {
 	runs := slices.ContainsFunc(hook.Hook.Events, func(event string) bool { return event == preSync || event == duringSync || event == postSync })
-	return runs && !hasPolicy(hook, onSuccess) && !deploy.Expires(hook) && fieldpath.Get[string](hook.Metadata(), "generateName") == ""
+	return runs && !isCleanedUp(hook) && !deploy.Expires(hook)
+}
+
+// isCleanedUp reports whether the next run of a hook is sure not to meet the last one.
+func isCleanedUp(hook *manifest.Object) bool {
+	return hasPolicy(hook, onSuccess) || hook.Hook != nil && fieldpath.Get[string](hook.Metadata(), "generateName") != ""
 }
 
 // Wave returns that in which an object is written.

@@ -1,12 +1,14 @@
 package argocd
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
+	pt "github.com/helm-diff2/helm-diff2/internal/simulate/simulatetest"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
@@ -35,4 +37,11 @@ func TestWhatCannotBeFollowedIsNamed(t *testing.T) {
 	ignore := IgnoreDifferences{JQPathExpressions: []string{`.webhooks[]?.clientConfig."ca.crt"`, ".a | keys"}, ManagedFieldsManagers: []string{"scaler"}}
 	assert.Len(t, ignore.Unchecked(true), 1)
 	assert.Len(t, ignore.Unchecked(false), 2)
+}
+
+func TestAnEmptyListInAnApplicationIsNoChange(t *testing.T) {
+	const application = "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, spec: {source: {helm: {valuesObject: {a: 1%s}}}%s}}"
+	objects := pt.Side(t, fmt.Sprintf(application, "", ""), fmt.Sprintf(application, ", b: []", ", info: [], syncPolicy: {syncOptions: []}"),
+		fmt.Sprintf(application, ", b: []", ", syncPolicy: {syncOptions: []}")).Objects
+	assert.Equal(t, objects[2].Fields(), withFieldsOf(objects[0].Fields(), objects[1].Fields(), restored(objects[0], false)))
 }

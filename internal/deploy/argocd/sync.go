@@ -50,7 +50,7 @@ func (s syncing) Script(from, to side.Side) deploy.Script {
 			own = s.prune(r, to.Objects, starts)
 		case r.Part == deploy.InHooks && len(r.Events) == 0:
 		case starts && s.isWritten(r):
-			unsynced = s.respectIgnored(r)
+			unsynced = s.keepLiveFields(r)
 			own, changing[idOf(desired)] = s.writes(r), r.outOfSync || !s.app.has(respectIgnoreDifferences)
 		default:
 			unsynced = s.whyUnwritten(r)
@@ -221,17 +221,27 @@ func (s syncing) isWritten(r resource) bool {
 
 const respectIgnoreDifferences = "RespectIgnoreDifferences=true"
 
-// respectIgnored gives the desired object the live values of its ignored fields, if the Application asks for that.
-func (s syncing) respectIgnored(r resource) (lost deploy.UnsyncedBecause) {
-	if !s.app.has(respectIgnoreDifferences) || !r.Managed() || r.live == nil || r.SameText() {
+// keepLiveFields gives the desired object the live values of the fields that the sync will leave as they are: the ignored ones, if the
+// Application asks for that, and those that are put back.
+func (s syncing) keepLiveFields(r resource) (lost deploy.UnsyncedBecause) {
+	if !r.Managed() || r.live == nil || r.SameText() {
 		return 0
 	}
-	live, desired := merge.Tidy(r.live.Fields()), r.Desired.Fields()
-	respecting := withFieldsOf(live, desired, s.app.ignored(r.Desired, r.live.Fields()))
-	if reflect.DeepEqual(respecting, desired) {
+	var pickers []picker
+	if s.app.has(respectIgnoreDifferences) {
+		pickers = append(pickers, s.app.ignored(r.Desired, r.live.Fields()))
+	}
+	if s.observed != nil {
+		pickers = append(pickers, restored(r.live, s.app.replaces(r.Desired, r.live)))
+	}
+	if len(pickers) == 0 {
 		return 0
 	}
-	r.Desired = r.Desired.With(respecting, manifest.Format(respecting))
+	fields := withFieldsOf(merge.Tidy(r.live.Fields()), r.Desired.Fields(), either(pickers...))
+	if reflect.DeepEqual(fields, r.Desired.Fields()) {
+		return 0
+	}
+	r.Desired = r.Desired.With(fields, manifest.Format(fields))
 	if s.observed != nil || r.isUnstable {
 		return 0
 	}

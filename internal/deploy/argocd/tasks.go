@@ -51,6 +51,10 @@ func (s syncing) prune(r resource, left []*manifest.Object, starts bool) []task 
 // writes returns one for each phase in which the object is written.
 func (s syncing) writes(r resource) (tasks []task) {
 	write, first := s.app.write(r.Item, r.live, s.Offline)
+	// The old side has the hook, but the cluster has not kept it under that name.
+	if s.Offline && r.live != nil && !r.becomesHook && isCleanedUp(r.live) {
+		first = deploy.CleanUpHook
+	}
 	if s.Offline && write.Method.Replace && first == 0 && r.live != nil {
 		r.Notes = append(r.Notes, lostByReplacing(r.Desired)...)
 	}

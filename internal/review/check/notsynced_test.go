@@ -41,6 +41,8 @@ func TestWhatStopsOrHoldsASync(t *testing.T) {
 		return pt.Scenario{Offline: true, From: docs(red), To: docs(red, document)}
 	}
 	const endpoints = "{apiVersion: v1, kind: Endpoints, metadata: {name: db}}"
+	const gone = argocd.HookAnnotation + ": PreSync, argocd.argoproj.io/hook-delete-policy: "
+	lastRun := pt.Annotated(migration, gone+"HookSucceeded")
 	judge(t, map[string]findingCase{
 		"a forced claim":        {synced(beside(with(claim, "Force=true,Replace=true")), nil), "warning data-loss", "each sync deletes it"},
 		"a forced Job":          {synced(beside(with(migration, "Force=true,Replace=true")), nil), "note restarts", "each sync deletes it"},
@@ -48,6 +50,8 @@ func TestWhatStopsOrHoldsASync(t *testing.T) {
 		"a replaced claim":      {synced(beside(with(claim, "Replace=true")), nil), "warning immutable-field", "spec.volumeName"},
 		"an applied Job":        {synced(beside(migration), nil), "", ""},
 		"a new hook":            {synced(adding(pt.Annotated(migration, argocd.HookAnnotation+": PreSync")), nil), "warning not-applied", "A hook starts no sync"},
+		"a claim that is gone":  {synced(beside(pt.Annotated(claim, gone+"'BeforeHookCreation,HookSucceeded'")), nil), "", ""},
+		"a Job that is gone":    {synced(pt.Scenario{Offline: true, From: docs(pt.ConfigMap, lastRun), To: docs(red, pt.Edit(lastRun, "c:1", "c:2"))}, nil), "", ""},
 		"a confirmation":        {synced(pt.Scenario{Offline: true, From: docs(red, with(migration, "Prune=confirm")), To: docs(red)}, nil), "warning not-applied", "confirm-deletion r"},
 		"paused":                {synced(recoloured, paused), "warning not-applied", "skip-reconcile"},
 		"paused and the same":   {synced(same, paused), "", ""},
