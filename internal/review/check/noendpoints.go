@@ -26,7 +26,7 @@ func noEndpoints(in *Input, _ *manifest.Object, outage serving.Outage) *plan.Fin
 		why = in.lackOfOldPods(outage) + ", and its strategy leaves them running"
 		cure = "Keep its selector and targetPort until the pods are replaced, or delete the old pods right after the deploy."
 	case serving.WorkloadLeaves:
-		why, cure = workload+" is deleted, and no other pods match", "Keep the workload, have the Service select the pods that take its place, or remove the Service too."
+		why, cure = workload+" is deleted, and no other pods fit its selector and targetPort", "Keep the workload, have the Service select the pods that take its place, or remove the Service too."
 	case serving.NoPodsWanted:
 		why, cure = workload+" will have no pods", "If that is not meant, keep its replicas, or for a DaemonSet the nodes that it selects."
 	default:

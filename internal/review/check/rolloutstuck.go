@@ -10,17 +10,21 @@ import (
 
 func rolloutStuck(in *Input, workload *manifest.Object, stuck serving.Stuck) *plan.Finding {
 	const unlessPoolGrows = ", unless a node that fits is added"
-	var why, cure string
+	var why, cure, stopFirst string
+	if workload.Kind == "Deployment" {
+		// With a pod in every place, there is none for a surge.
+		stopFirst = ", and set its rollingUpdate to maxSurge: 0 and maxUnavailable: 1"
+	}
 	switch stuck.Obstacle {
 	case serving.ClaimForOnePod:
 		why, cure = "the claim "+stuck.Name+" is ReadWriteOncePod", "Run one replica, or give each pod a claim of its own."
 	case serving.ClaimForOneNode:
 		why, cure = "the claim "+stuck.Name+" is ReadWriteOnce", "Run one replica, or use a ReadWriteMany claim."
 	case serving.HostPort:
-		why, cure = "each needs the host port "+stuck.Name+" of a node", "Run no more replicas than there are nodes for them, or drop the hostPort."
+		why, cure = "each needs the host port "+stuck.Name+" of a node", "Run no more replicas than there are nodes for them"+stopFirst+". Or drop the hostPort."
 	case serving.AntiAffinity:
 		why = "anti-affinity allows one pod for each " + stuck.Name
-		cure = "Run no more replicas than there are places for them, or make the anti-affinity a preferred one."
+		cure = "Run no more replicas than there are places for them" + stopFirst + ". Or make the anti-affinity a preferred one."
 	case serving.NoNodeMatches:
 		why, cure = "no node has the labels that they ask for", "Correct their nodeSelector, node affinity or topology keys, or add such a node first."
 	case serving.NodesTainted:

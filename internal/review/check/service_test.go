@@ -280,6 +280,9 @@ func TestRolloutStuck(t *testing.T) {
 	second := func(workload string) string {
 		return pt.Edit(workload, "metadata: {name: web", "metadata: {name: second")
 	}
+	on := func(name, node string) string {
+		return pt.Edit(ofWeb(livePod(name, "app: web")), "spec: {", "spec: {nodeName: "+node+", ")
+	}
 	tolerating := docs(with(webPods, "POD", "tolerations: [{key: a, operator: Exists}]"))
 	daemons := pt.Edit(onHost, "Deployment", "DaemonSet", "replicas: 2, ", "")
 	judgeService(t, map[string]findingCase{
@@ -308,16 +311,19 @@ func TestRolloutStuck(t *testing.T) {
 		"a rival has the claim":     {pt.Scenario{From: docs(single, forOnePod), To: docs(second(single), single, forOnePod)}, stuck, "Deployment web are there first"},
 		"a daemon does not":         {beside(newImage(daemons), nodes(2, "")...), "", ""},
 		"a pod in every zone":       {beside(newImage(apart("topologyKey: zone")), nodes(4, "")...), stuck, "one pod for each zone"},
-		"of one revision":           {beside(newImage(apart("topologyKey: zone, matchLabelKeys: [pod-template-hash]")), nodes(4, "")...), "", ""},
-		"an old one makes way":      {beside(newImage(with(apart("topologyKey: zone"), "SPEC", stopsFirst)), nodes(4, "")...), "", ""},
-		"no node has the label":     {beside(editing(pooled, "pool: a", "pool: b"), nodes(2, "")...), stuck, "no node has the labels"},
-		"nor had the old one":       {beside(newImage(editAll(pooled, "pool: a", "pool: b")...), nodes(2, "")...), "", ""},
-		"nodes cannot be listed":    {unlisted(editing(pooled, "pool: a", "pool: b")), "note not-checked", "may not list nodes"},
-		"and need not be":           {unlisted(newImage(pooled...)), "", ""},
-		"a toleration goes":         {beside(editing(tolerating, "key: a", "key: b"), nodes(2, "taints: [{key: a, effect: NoSchedule}]")...), stuck, "taint"},
-		"no node is that large":     {beside(pt.Scenario{From: docs(asking("1")), To: docs(asking("5"))}, nodes(2, "")...), stuck, "cpu"},
-		"no room beside the old":    {beside(newImage(asking("3")), nodes(2, "")...), stuck, "old pods keep their place"},
-		"just enough":               {beside(newImage(asking("2")), nodes(2, "")...), "", ""},
+		"a shrinking set stays spread": {beside(pt.Scenario{From: docs(pt.Edit(webPods, "replicas: 2", "replicas: 4")), To: docs(apart("topologyKey: zone"))},
+			append(nodes(2, ""), on("a", "n0"), on("b", "n0"), on("c", "n1"), on("d", "n1"))...), stuck, "old pods keep"},
+		"its pods share a node":  {beside(pt.Scenario{From: docs(webPods), To: docs(apart("topologyKey: zone"))}, append(nodes(2, ""), on("a", "n0"), on("b", "n0"))...), "", ""},
+		"of one revision":        {beside(newImage(apart("topologyKey: zone, matchLabelKeys: [pod-template-hash]")), nodes(4, "")...), "", ""},
+		"an old one makes way":   {beside(newImage(with(apart("topologyKey: zone"), "SPEC", stopsFirst)), nodes(4, "")...), "", ""},
+		"no node has the label":  {beside(editing(pooled, "pool: a", "pool: b"), nodes(2, "")...), stuck, "no node has the labels"},
+		"nor had the old one":    {beside(newImage(editAll(pooled, "pool: a", "pool: b")...), nodes(2, "")...), "", ""},
+		"nodes cannot be listed": {unlisted(editing(pooled, "pool: a", "pool: b")), "note not-checked", "may not list nodes"},
+		"and need not be":        {unlisted(newImage(pooled...)), "", ""},
+		"a toleration goes":      {beside(editing(tolerating, "key: a", "key: b"), nodes(2, "taints: [{key: a, effect: NoSchedule}]")...), stuck, "taint"},
+		"no node is that large":  {beside(pt.Scenario{From: docs(asking("1")), To: docs(asking("5"))}, nodes(2, "")...), stuck, "cpu"},
+		"no room beside the old": {beside(newImage(asking("3")), nodes(2, "")...), stuck, "old pods keep their place"},
+		"just enough":            {beside(newImage(asking("2")), nodes(2, "")...), "", ""},
 	})
 }
 

@@ -143,8 +143,15 @@ func (m *model) place(p *pods, count int32, seen []*pods, load map[*core.Node]in
 	for _, pod := range seen {
 		onNode[pod.Pod.Spec.NodeName]++
 	}
-	for _, node := range nodes {
-		put(node, onNode[node.Name])
+	// A ReplicaSet that shrinks first removes the pods that share a node.
+	for round, placed := int32(0), true; placed; round++ {
+		placed = false
+		for _, node := range nodes {
+			if count > 0 && onNode[node.Name] > round {
+				put(node, 1)
+				placed = true
+			}
+		}
 	}
 	slices.SortStableFunc(nodes, func(a, b *core.Node) int { return int(load[a] - load[b]) })
 	for i, node := range nodes {
