@@ -20,7 +20,11 @@ func (tr *trial) tryFixes(seed uint64, sighted sighting, findings []plan.Finding
 	tr.runCommands(cameTrue, findings, figures)
 	var attempts []attempt
 	for _, finding := range cameTrue {
-		attempts = append(attempts, tr.attemptsAt(finding)...)
+		h, _ := harmOf(finding)
+		// Where two findings tell of one harm, the advice of either leaves the other's share.
+		if !slices.ContainsFunc(cameTrue, func(other plan.Finding) bool { told, _ := harmOf(other); return told == h && other != finding }) {
+			attempts = append(attempts, tr.attemptsAt(finding)...)
+		}
 	}
 	if len(attempts) > 0 {
 		tr.follow(pick(dice{rand.New(rand.NewPCG(seed, 1))}, attempts...), findings, figures)

@@ -59,9 +59,12 @@ func (p *patient) keepOldWorkload() {
 
 func remedies() []remedy {
 	return slices.Concat(serviceRemedies(), workloadRemedies(), []remedy{
-		{`Mend what the finding on that workload names|Deploy when a pause does least harm|No rollout replaces these pods|Restart them after`, nil},
+		{`Mend what the finding on that workload names|Deploy when a pause does least harm|A rollout may not replace these pods|Restart them after`, nil},
 		{`hook run only at the install`, func(p *patient) { p.chart.OnlyAtInstall = true }},
 		{`Give it maxUnavailable: 1 and no minAvailable`, func(p *patient) { p.chart.withBudget(p.object).Budget = fields{"maxUnavailable": 1} }},
+		{`Give it minAvailable: (\d+)`, func(p *patient) {
+			p.chart.withBudget(p.object).Budget = fields{"minAvailable": intstr.Parse(p.quoted[0])}
+		}},
 	})
 }
 
@@ -94,7 +97,7 @@ func serviceRemedies() []remedy {
 
 func workloadRemedies() []remedy {
 	return []remedy{
-		{`maxSurge: (\d+) and maxUnavailable: (\d+%?)`, func(p *patient) { p.workload.Strategy = rolling(intstr.Parse(p.quoted[0]), intstr.Parse(p.quoted[1])) }},
+		{`(?:at once, |stop first: )set .* maxSurge: (\d+) and maxUnavailable: (\d+%?)`, func(p *patient) { p.workload.Strategy = rolling(intstr.Parse(p.quoted[0]), intstr.Parse(p.quoted[1])) }},
 		{`set its strategy's type to RollingUpdate`, func(p *patient) { p.workload.Strategy = fields{"type": "RollingUpdate"} }},
 		{`Set its maxUnavailable to 1`, func(p *patient) { p.workload.Strategy = rolling(0, 1) }},
 		{`run two behind the Service`, func(p *patient) {
@@ -105,8 +108,16 @@ func workloadRemedies() []remedy {
 		{`keep its replicas, or for a DaemonSet the nodes`, func(p *patient) {
 			p.workload.Replicas, p.workload.Disk, p.workload.Tolerates = p.wasRunning.Replicas, p.wasRunning.Disk, p.wasRunning.Tolerates
 		}},
+		{`Let it run on the old and the new nodes in this deploy`, func(p *patient) {
+			p.workload.Disk, p.workload.Tolerates = "", p.workload.Tolerates || p.wasRunning.Tolerates
+			p.thenTheRest()
+		}},
 		{`Run one replica`, func(p *patient) { p.workload.Replicas = new(1) }},
-		{`Run no more replicas than`, func(p *patient) { p.workload.Replicas = new(p.workload.mostPods(p.Nodes)) }},
+		{`Run no more replicas than.*?(maxSurge: 0 and maxUnavailable: 1|$)`, func(p *patient) {
+			if p.workload.Replicas = new(p.workload.mostPods(p.Nodes)); p.quoted[0] != "" {
+				p.workload.Strategy = rolling(0, 1)
+			}
+		}},
 		{`drop the hostPort`, func(p *patient) { p.workload.HostPort = false }},
 		{`Correct their nodeSelector`, func(p *patient) { p.workload.Disk = p.wasRunning.Disk }},
 		{`Give them the toleration`, func(p *patient) { p.workload.Tolerates = true }},
