@@ -52,6 +52,7 @@ func TestWhatDiffersIsNotToldAsOne(t *testing.T) {
 	assert.Equal(t, 2, strings.Count(render(t, "review", p, Options{}), "value: z"), "these are two variables")
 
 	p.Releases[1] = running(t, "two", variables("x", "x"), variables("z", "x"))
+	p.Releases[1].Name = "not-the-name-of-its-container"
 	assert.Equal(t, 1, strings.Count(render(t, "review", p, Options{}), "value: z"))
 
 	p.Releases[0].Changes = append(p.Releases[0].Changes, plan.Change{Action: plan.Remove, Object: plan.Object{Kind: "Service", Name: "gone"}, BeforeText: "a: b\n"})

@@ -63,5 +63,9 @@ func (p *place) identity() string {
 	if p == nil {
 		return ""
 	}
+	// A variable is the same in any container of any kind of workload.
+	if p.key == "env" {
+		return p.key
+	}
 	return p.parent.identity() + "/" + cmp.Or(p.key, p.name, p.first)
 }
