@@ -11,6 +11,9 @@ func waitNeverEnds(in *Input, o *simulate.Outcome) *plan.Finding {
 		return nil
 	}
 	why, unless, cure := unreadiness(never)
+	if in.Entry == "HelmRelease" && never.Why == simulate.StatusUnreadable {
+		cure = "Set spec.waitStrategy.name to legacy"
+	}
 	finding := &plan.Finding{Code: plan.WaitNeverEnds, Severity: plan.Blocker, Fix: advice(cure + ", or " + in.Verb + " without waiting.")}
 	finding.Message = why + ". " + in.Writer + " waits for it, and times out"
 	if in.Wait.RollsBack {
