@@ -30,7 +30,7 @@ func TestHelmfileSync(t *testing.T) {
 		return pt.Scenario{From: docs(document, database), To: docs(document, pt.Edit(database, "serviceName: db", "serviceName: other"))}
 	}
 	const class = `{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: fast}, provisioner: a, volumeBindingMode: Immediate}`
-	const lost = "warning immutable-field, warning data-loss"
+	const lost = "warning immutable-field, warning data-loss, note restarts"
 	config := pt.Scenario{From: docs(pt.ConfigMap), To: docs(pt.ConfigMap)}
 	novel := docs(pt.Edit(pt.Gadget, "example.com", "novel.example.com"))
 	skipped := pt.Scenario{Flags: deploy.Flags{SkipCRDs: true}, CRDs: docs(pt.Edit(pt.Definition, "example.com", "novel.example.com")), To: novel}
@@ -39,7 +39,7 @@ func TestHelmfileSync(t *testing.T) {
 		"a reinstall":             {by(reinstalls, beside(claim), refused("spec: Forbidden: updates to statefulset spec")), lost, "installs it anew.*helmfile deletes it"},
 		"by the manifests":        {by(reinstalls, beside(claim), plain), lost, "serviceName"},
 		"with no cluster":         {by(reinstalls, beside(claim), offline), lost, ""},
-		"spares what is kept":     {by(reinstalls, beside(pt.Annotated(claim, "helm.sh/resource-policy: keep")), plain), "warning immutable-field", ""},
+		"spares what is kept":     {by(reinstalls, beside(pt.Annotated(claim, "helm.sh/resource-policy: keep")), plain), "warning immutable-field, note restarts", ""},
 		"only if it is asked for": {by(helmfile.Settings{}, beside(claim), plain), "blocker immutable-field", ""},
 		"not for other words":     {by(reinstalls, beside(claim), refused("spec.serviceName: field is immutable")), "blocker immutable-field", ""},
 		"nor if Helm won't start": {by(reinstalls, beside(claim), refused("Forbidden: updates to statefulset spec"), pending), "blocker release-state, blocker immutable-field", ""},
