@@ -20,8 +20,8 @@ func releaseName(release plan.Release) string {
 func nameAndKind(release plan.Release) string {
 	name := strings.TrimPrefix(release.Namespace+"/"+release.Name, "/")
 	// It often has the name of the HelmRelease that it holds.
-	if release.Declarer().Kind == "Kustomization" {
-		name += " (Kustomization)"
+	if kind := release.Declarer().Kind; kind == "Kustomization" || kind == "ResourceSet" {
+		name += " (" + kind + ")"
 	}
 	return name
 }
