@@ -84,7 +84,7 @@ func (n narration) chapter(p plan.Plan, members []*member) chapter {
 	return c
 }
 
-// grouped puts two releases into one group if they are environments of one, or share an image, a repeat or a hunk.
+// grouped puts two releases into one group if they are environments of one, or share an image, a key of the values, a repeat or a hunk.
 func grouped(members []*member) (groups [][]*member) {
 	// leader leads from each member to an earlier one of its group, or to itself.
 	leader, firstWith := make([]int, len(members)), map[any]int{}
@@ -121,6 +121,12 @@ func (m *member) traits() []any {
 		// That two releases start to use busybox makes them no kin.
 		if image.Before != "" {
 			traits = append(traits, image.ImageChange)
+		}
+	}
+	// Several bumps are best read as one list of images. An upgrade of a chart has too much to tell of its own.
+	for _, value := range m.Why.Values {
+		if chartChange(m.Release) == "" {
+			traits = append(traits, value)
 		}
 	}
 	for _, repeat := range m.digest.Repeats {

@@ -46,6 +46,14 @@ func TestOneBumpInTwelveReleasesFitsFortyLines(t *testing.T) {
 	}
 }
 
+func TestSeveralBumpsAreOneList(t *testing.T) {
+	p := plan.New(running(t, "one", "image: a:1", "image: a:2"), running(t, "two", "image: b:1", "image: b:2"))
+	for i := range p.Releases {
+		p.Releases[i].Why.Values = []plan.ValueChange{{Key: "image.tag", Action: plan.Update}}
+	}
+	assert.Contains(t, render(t, "review", p, Options{}), "Images\n  a:1 → a:2 in Deployment one — one\n  b:1 → b:2 in Deployment two — two\n")
+}
+
 func TestWhatDiffersIsNotToldAsOne(t *testing.T) {
 	variables := func(a, b string) string { return "env: [{name: A, value: " + a + "}, {name: B, value: " + b + "}]" }
 	p := plan.New(running(t, "one", variables("x", "x"), variables("z", "x")), running(t, "two", variables("x", "x"), variables("x", "z")))
