@@ -45,13 +45,12 @@ func (a attempt) prove(ctx context.Context, s sides, proof check.Proof, open []*
 	var old []plan.Finding
 	switch proof {
 	case check.ByNotes:
+		// Only those of its render count. One on an object, as on an Application that is not followed, may hide this very change.
 		old = check.NotesOf(s.from, a.wording(s))
-		// The other notes come of a simulation, which is the same for both sides only where no cluster is asked.
-		if s.ofCommits && slices.ContainsFunc(open, func(finding *plan.Finding) bool { return !check.Among(*finding, old) }) {
-			old = a.findingsOfInstall(ctx, s)
-		}
 	case check.ByInstall:
-		old = a.findingsOfInstall(ctx, s)
+		installed := s.from
+		installed.KubeVersion = s.to.KubeVersion
+		old = a.findingsOf(ctx, s, nil, side.Side{}, installed)
 	case check.ByRewrite:
 		if s.cluster.Cluster != nil {
 			few := concerning(s, open)
@@ -62,12 +61,6 @@ func (a attempt) prove(ctx context.Context, s sides, proof check.Proof, open []*
 		return func(finding plan.Finding) bool { return check.WasUnstable(*finding.Object, s.from, unstable) }
 	}
 	return func(finding plan.Finding) bool { return check.Among(finding, old) }
-}
-
-func (a attempt) findingsOfInstall(ctx context.Context, s sides) []plan.Finding {
-	installed := s.from
-	installed.KubeVersion = s.to.KubeVersion
-	return a.findingsOf(ctx, s, nil, side.Side{}, installed)
 }
 
 // findingsOf checks a deploy of the old side, which knows nothing of what this deploy and its batch bring.

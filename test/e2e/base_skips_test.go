@@ -41,9 +41,11 @@ func (u *user) checkSkips(words []string, first result) {
 	}
 }
 
-// verdict leaves out the mark of a skipped release, and what only describes a render: the charts, hooks and notes.
+// verdict leaves out the mark of a skipped release, and what only describes a render: the charts, hooks and notes,
+// and the impact, which a note may raise.
 func verdict(release plan.Release) plan.Release {
 	release.SameInputs, release.From, release.To, release.Hooks, release.Binding = false, nil, nil, nil, nil
+	release.Impact, release.ImpactReason = "", ""
 	release.Findings = slices.DeleteFunc(release.Findings, func(finding plan.Finding) bool { return finding.Severity == plan.Note })
 	return release
 }
