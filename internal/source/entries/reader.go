@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
+	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/internal/repo/checkout"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
@@ -23,8 +24,12 @@ func readerOf(repositories *gitops.Repositories, request source.Request, commit 
 		reader.Live = liveObjects{clusters: request.Clusters, settings: request.Like.Cluster}
 	}
 	reader.Render = func(ctx context.Context, entry gitops.Entry) ([]*manifest.Object, error) {
-		known := &secrets.Set{}
-		rendered, err := render(ctx, request.Tools, unitOf(entry, request.Like, commit), known)
+		known, tools := &secrets.Set{}, request.Tools
+		// Argo CD draws the random values of a kustomization's charts anew for each commit. No object declares such a chart.
+		if entry.Application != nil && entry.Object.Kind == "" {
+			tools.Pins = helm.NewPins()
+		}
+		rendered, err := render(ctx, tools, unitOf(entry, request.Like, commit), known)
 		if err != nil {
 			return nil, blame.Reworded(err, known.Scrubber()(err.Error()))
 		}

@@ -30,3 +30,15 @@ func TestArgoRootChart(t *testing.T) {
 	u.unrenderable = []string{"root"}
 	u.after("sed -i s/blue/red/ db/all.yaml", plain, "db changed change")
 }
+
+func TestArgoDrawsThePasswordsOfAKustomizationsChartAnew(t *testing.T) {
+	t.Parallel()
+	u := inRepository(t, world.helm4)
+	u.chart("web/charts/db", "{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: {{ randAlphaNum 12 | quote }}}}")
+	u.write("web/kustomization.yaml", "{helmCharts: [{name: db}], configMapGenerator: [{name: web, literals: [colour=blue]}], generatorOptions: {disableNameSuffixHash: true}}")
+	u.write("apps/web.yaml", `{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: web},
+  spec: {destination: {name: in-cluster, namespace: web}, source: {repoURL: "https://git.example.com/fleet", path: web}}}`)
+	u.must("git", "remote", "add", "origin", "https://git.example.com/fleet")
+	u.commitAll()
+	u.after("sed -i s/blue/red/ web/kustomization.yaml", []string{"batch", "--argocd", "apps"}, "web changed change change")
+}
