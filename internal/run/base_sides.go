@@ -85,7 +85,7 @@ func (b *base) prepareHead(ctx context.Context) []preparation {
 	prepared := b.schedule.prepareEach(func(i int, earlier crd.Set) preparation {
 		r := b.pairs[i]
 		if !r.planned {
-			return r.next.skip(b.limits(r))
+			return r.next.skip(r.old, b.limits(r))
 		}
 		one, old := r.next.prepare(ctx, b.oldSide(r), earlier), r.from.side.Definitions()
 		one.sides.to.Unchecked = slices.Concat(one.sides.to.Unchecked, r.rangesLeft(ctx))

@@ -61,8 +61,8 @@ func (d *draft) inputs(ctx context.Context) (string, error) {
 	return fmt.Sprintf("%q %q %s", digest, d.Fingerprint, d.planner.plain(string(flags))), err
 }
 
-// skip returns the plan of a unit that has the same inputs on both sides.
-func (d *draft) skip(limits []side.Unchecked) preparation {
+// skip returns the plan of a unit that has the same inputs on both sides. old is the base's, and may be nil.
+func (d *draft) skip(old *draft, limits []side.Unchecked) preparation {
 	a := d.attempt()
 	result := a.result(plan.Unchanged)
 	result.Release.SameInputs = true
@@ -73,7 +73,9 @@ func (d *draft) skip(limits []side.Unchecked) preparation {
 		result = result.with(note)
 	}
 	for _, doubt := range slices.Concat(limits, d.Doubts) {
-		result = result.with(check.Doubt(doubt))
+		note := check.Doubt(doubt)
+		note.Existing = old != nil && slices.Contains(old.Doubts, doubt)
+		result = result.with(note)
 	}
 	return preparation{attempt: a, skipped: &result}
 }
