@@ -35,10 +35,12 @@ func Findings(releases []plan.Release) []Finding {
 	return group(releases, func(_ plan.Release, finding plan.Finding) bool { return !finding.Existing })
 }
 
-// ExistingFindings groups those that the old side has too. Nobody misses such a note on a release that does not change.
+// ExistingFindings groups those that the old side has too. Nobody misses such a note on a release that does not change,
+// unless it is why that needs review.
 func ExistingFindings(releases []plan.Release) []Finding {
 	return group(releases, func(release plan.Release, finding plan.Finding) bool {
-		return finding.Existing && (finding.Severity != plan.Note || release.Status != plan.Unchanged)
+		isQuiet := release.Status == plan.Unchanged && release.Impact != plan.ImpactReview
+		return finding.Existing && (finding.Severity != plan.Note || !isQuiet)
 	})
 }
 

@@ -104,6 +104,8 @@ func TestWhatIsNotNewIsOneLine(t *testing.T) {
 	assert.Contains(t, render(t, "html", p, Options{}), "You set typo.")
 	assert.NotContains(t, render(t, "diff", p, Options{Findings: true}), "value-unused")
 	assert.Contains(t, Summary(p, true), "; 1 warning.")
+	p.Releases[1].Impact = plan.ImpactReview
+	assert.Contains(t, render(t, "markdown", p, Options{}), "`not-checked` in 1 release")
 }
 
 func TestAParentThatOnlyPassesItOn(t *testing.T) {
