@@ -20,7 +20,7 @@ func TestOneReleaseBreaksAnother(t *testing.T) {
 	a := func(template string) listed { return listed{name: "a", template: template} }
 	b := func(template string, needs ...int) listed { return listed{name: "b", template: template, needs: needs} }
 	otherPort := func(document string) string { return strings.ReplaceAll(document, "80", "81") }
-	edge, staging, sync := b(route), b(ingress), listed{name: "b", edit: synced(ingress, nil)}
+	edge, staging, sync := b(route), b(ingress), listed{name: "b", edit: synced(ingress)}
 	edge.edit, staging.edit = func(u *source.Unit) { u.Namespace = "edge" }, func(u *source.Unit) { u.Environment = "staging" }
 	for name, c := range map[string]struct {
 		before, after []listed
