@@ -3,7 +3,6 @@ package run
 import (
 	"slices"
 
-
 	"github.com/helm-diff2/helm-diff2/internal/review/check"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
