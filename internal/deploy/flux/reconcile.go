@@ -37,7 +37,7 @@ func (r reconciliation) Outline() deploy.Operation { return r.command.Operation 
 // Script is Helm's, but Flux reinstalls a release that has a new target, and does not upgrade one for an edit of its chart.
 func (r reconciliation) Script(from, to side.Side) deploy.Script {
 	if r.release.Suspended {
-		return suspended(r.command.Operation, Suspended{Waiting: r.edited(from, to), Known: true})
+		return suspended(r.command.Operation, Suspended{Waiting: r.edited(from, to), Known: true, Source: r.release.SuspendedSource})
 	}
 	script := r.release.around(r.actions(from, to))
 	if len(r.notPacked) > 0 {

@@ -31,7 +31,8 @@ func (c *commit) release(ctx context.Context, o *object) node {
 	if spec.ChartRef != nil && len(chart.valuesFiles) > 0 {
 		rules.PostRendering = digestOf(rules.PostRendering, chart.valuesFiles)
 	}
-	rules.Suspended = rules.Suspended || c.isSuspendedByHand(ctx, o)
+	hasOnlyItsChartToWaitFor := len(spec.ValuesFrom) == 0 && !rules.CorrectsDrift && v.suspendedSource != "" && !c.isEdited(o)
+	rules.Suspended = rules.Suspended || c.isSuspendedByHand(ctx, o) || hasOnlyItsChartToWaitFor
 	rules.HasPlaceholders = v.hasPlaceholders
 	rules.Ciphertext = strings.Join(slices.Sorted(slices.Values(append(placeholdersIn(string(o.encoded)), v.unread...))), " ")
 	rules.Circumstances = c.circumstances(ctx, o, v, spec.commonSpec, spec.source())

@@ -119,7 +119,7 @@ func (c *commit) noteHeldUp(nodes []node) {
 	}
 }
 
-// isEdited reports whether a HelmRelease is new, or has another chart or other values.
+// isEdited reports whether a HelmRelease is new, or has another spec.
 func (c *commit) isEdited(o *object) bool {
 	old := c.before().objects[o.key]
 	if old == nil {
@@ -128,5 +128,8 @@ func (c *commit) isEdited(o *object) bool {
 	// Their entries tell what is wrong with them.
 	was, _ := specOf[releaseSpec](old)
 	is, _ := specOf[releaseSpec](o)
-	return was.packing() != is.packing() || encoded(was.Values) != encoded(is.Values)
+	isPackedAlike := was.packing() == is.packing()
+	// The cluster's spec has the defaults of these.
+	was.Chart, is.Chart, was.Uninstall = nil, nil, is.Uninstall
+	return !isPackedAlike || encoded(was) != encoded(is)
 }
