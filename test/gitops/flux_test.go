@@ -102,7 +102,7 @@ func (f flux) deploy(t *testing.T, on *stack, r *repository) {
 				wasAsked := slices.ContainsFunc(asked, func(a object) bool { return a.GetUID() == o.GetUID() })
 				// kustomize-controller takes the annotation off the objects that it applies.
 				isDue := wasAsked && o.text("status", "lastHandledReconcileAt") != token && o.GetAnnotations()[requestedAt] != ""
-				if !isSuspended(o) && (isDue || isReconciling(o)) {
+				if !isSuspended(o) && (isDue || isReconciling(o) || dependencyOf(o, now) == mayGoOn) {
 					return o.id()
 				}
 			}
@@ -122,9 +122,38 @@ func isReconciling(o object) bool {
 		o.GetDeletionTimestamp() != nil && ready.Status == metav1.ConditionTrue
 }
 
+// waiting is why an object's dependency is not ready.
+type waiting int
+
+const (
+	noWait waiting = iota
+	// mayGoOn is for one that has become ready since Flux looked.
+	mayGoOn
+	suspended
+	stuck
+)
+
+func dependencyOf(o object, all objects) waiting {
+	ready := o.condition("Ready")
+	if ready.Reason != "DependencyNotReady" {
+		return noWait
+	}
+	for _, other := range all.ofKind(o.GetKind()) {
+		if !strings.Contains(ready.Message, "'"+other.GetNamespace()+"/"+other.GetName()+"'") {
+			continue
+		}
+		if isSuspended(other) {
+			return suspended
+		} else if other.condition("Ready").Status == metav1.ConditionTrue {
+			return mayGoOn
+		}
+	}
+	return stuck
+}
+
 func (flux) failure(of objects) string {
 	for _, o := range of.ofKind("Kustomization", "HelmRelease") {
-		if ready := o.condition("Ready"); ready.Status != metav1.ConditionTrue && !isSuspended(o) {
+		if ready := o.condition("Ready"); ready.Status != metav1.ConditionTrue && !isSuspended(o) && dependencyOf(o, of) != suspended {
 			return fmt.Sprintf("%s: %s: %s", o.id(), ready.Reason, ready.Message)
 		}
 	}

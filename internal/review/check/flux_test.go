@@ -61,3 +61,13 @@ func TestAFailedUpgradeThatFluxUninstalls(t *testing.T) {
 		"it passes": {upgrade(pt.Annotated(migration, "a: b")), "", ""},
 	})
 }
+
+func TestWhatAFailedUpgradeLeavesToFluxsUninstall(t *testing.T) {
+	removed := func(failed ...string) pt.Scenario {
+		return pt.Scenario{Deployer: flux.HelmRelease{Cascades: true}, Command: "uninstall", From: docs(pt.ConfigMap, migration), Failed: failed}
+	}
+	judge(t, map[string]findingCase{
+		"the failed one lacks it": {removed(pt.ConfigMap), "warning orphan", "it is of revision 1"},
+		"it has all":              {removed(pt.ConfigMap, migration), "", ""},
+	})
+}
