@@ -97,8 +97,10 @@ type (
 	RecordTooLarge struct{ BytesOverLimit int }
 	// EmptyCRDFiles names the files of crds/ that Helm fails on, as they hold no object.
 	EmptyCRDFiles struct{ Files []string }
-	// Suspended says that the deployer does nothing until it is resumed.
-	Suspended struct{}
+	// SuspendedLate says that the commit suspends the deployer, which may get to the commit's files first.
+	SuspendedLate struct{}
+	// ReinstallsOnFailure says that the deployer's cure for a failed upgrade is to uninstall the release and install it anew.
+	ReinstallsOnFailure struct{}
 	// NotForThisHelm names a setting of the deployer with which it fails under this Helm.
 	NotForThisHelm struct{ Setting, Helm string }
 	// RecreatesPods says that the pods of all workloads are deleted after the upgrade.

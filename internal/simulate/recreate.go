@@ -51,3 +51,9 @@ func failureAsNew(ctx context.Context, v view, t turn, ofUpdate *Failure) *Failu
 	}
 	return nil
 }
+
+// InstalledAnew is the Condition that the deployer uninstalls the release after the failure, and installs it anew.
+type InstalledAnew struct{}
+
+// SuspendedFirst is the Condition that the deployer is suspended before it has written anything.
+type SuspendedFirst struct{}

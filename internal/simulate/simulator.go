@@ -126,6 +126,12 @@ func (s *simulator) lastHope(ctx context.Context, t turn, failure *Failure) Cond
 	if s.view.script.HasPlaceholders && failure.Cause != (deploy.NoNamespace{}) {
 		return Placeholders{}
 	}
+	if _, reinstalls := deploy.Find[deploy.ReinstallsOnFailure](s.view.script.Notes); reinstalls && failure.Reason == merge.Immutable {
+		return InstalledAnew{}
+	}
+	if _, isLate := deploy.Find[deploy.SuspendedLate](s.view.script.Notes); isLate {
+		return SuspendedFirst{}
+	}
 	return nil
 }
 

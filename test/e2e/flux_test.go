@@ -64,7 +64,7 @@ func TestFluxPullRequests(t *testing.T) {
 	u.script("sed -i 's,^metadata:,&\\n  annotations: {kustomize.toolkit.fluxcd.io/prune: disabled},' apps/base/release.yaml")
 	u.commitAll()
 	moved = u.after("sed -i 's/name: apps/name: programs/' clusters/prod/apps.yaml", words,
-		"flux-system changed remove add [renamed]", "programs changed add", "apps changed orphan [orphan]")
+		"flux-system changed remove add [renamed]", "programs unchanged", "apps changed orphan [orphan]")
 	assert.NotContains(t, fmt.Sprint(moved.Releases), "moves from")
 	assert.Contains(t, u.expect(0, "diff2", "batch", "--flux", "clusters/prod", "--base", "main").stderr, "Bucket flux-system/flux-system")
 	u.after("sed -i 's,./infrastructure,./other,' clusters/prod/far.yaml", words, "flux-system changed change", "far error")

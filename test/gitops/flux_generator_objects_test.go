@@ -23,8 +23,9 @@ func (f *fleet) textOf(o *plainObject) string {
 	case "Secret":
 		object["stringData"], object["type"] = variant("{a: one, b: two}", "{a: one}", "{a: other}", "{a: one}"), variant("", "", "", "example.com/own")
 	case "PersistentVolumeClaim":
+		object["metadata"] = strings.Replace(object["metadata"], "{", variant("{", "{labels: {tier: gold}, ", "{", "{"), 1)
 		object["spec"] = "{resources: {requests: {storage: 1Gi}}, accessModes: " +
-			variant("[ReadWriteOnce]", "[ReadWriteOnce], volumeMode: Filesystem", "[ReadWriteMany]", "[ReadWriteOne]") + "}"
+			variant("[ReadWriteOnce]", "[ReadWriteOnce]", "[ReadWriteMany]", "[ReadWriteOne]") + "}"
 	case "Service":
 		object["spec"] = "{ports: [{port: " + variant("80}]", "81}]", "80}], clusterIP: None", "0}]") + "}"
 	case "Deployment":

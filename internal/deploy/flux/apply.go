@@ -50,7 +50,7 @@ func (a applying) Script(from, to side.Side) deploy.Script {
 		script.Notes = append(script.Notes, HoldsUp{Releases: a.by.HoldsUp})
 	}
 	if a.by.SuspendedLate {
-		script.Notes = append(script.Notes, SuspendedLate{})
+		script.Notes = append(script.Notes, deploy.SuspendedLate{})
 	}
 	return a.by.around(script)
 }

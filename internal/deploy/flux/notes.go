@@ -47,8 +47,6 @@ type (
 	}
 	// SourceSuspended says that whatever comes from the source's files waits until that is resumed.
 	SourceSuspended struct{ Source string }
-	// SuspendedLate says that the commit suspends a Kustomization, which may apply the commit's files first.
-	SuspendedLate struct{}
 	// ForcedByOldSpec is on an item. It says that the commit takes force out of a Kustomization, which may apply the item first.
 	ForcedByOldSpec struct{ By plan.Object }
 	// NotUpgraded holds the objects that a chart edits under the same version, for which Flux sees no need to upgrade.
@@ -64,8 +62,6 @@ type (
 	Reinstalled struct{ Changed, InPlace string }
 	// HoldsUp names the releases that get no further until this script has succeeded.
 	HoldsUp struct{ Releases []string }
-	// UninstallsOnFailure says that Flux's cure for a failed upgrade is to uninstall the release.
-	UninstallsOnFailure struct{}
 )
 
 // Stop is the note that Flux fails, or waits, before it writes anything.

@@ -75,7 +75,7 @@ func (r reconciliation) actions(from, to side.Side) deploy.Script {
 	if needsUpgrade || mayUpgrade {
 		script = r.withFluxsWrites(r.command.Script(from, to))
 		if r.release.UninstallsOnFailure {
-			script.Notes = append(script.Notes, UninstallsOnFailure{})
+			script.Notes = append(script.Notes, deploy.ReinstallsOnFailure{})
 		}
 	}
 	if !needsUpgrade && len(edited) > 0 {

@@ -57,7 +57,7 @@ func TestAFailedUpgradeThatFluxUninstalls(t *testing.T) {
 		return pt.Scenario{Deployer: release, Base: release, Offline: true, From: docs(claim, migration), To: docs(claim, to)}
 	}
 	judge(t, map[string]findingCase{
-		"it fails":  {upgrade(pt.Edit(migration, "c:1", "c:2")), "blocker immutable-field, warning data-loss", "uninstalls the release"},
+		"it fails":  {upgrade(pt.Edit(migration, "c:1", "c:2")), "warning data-loss, warning immutable-field", "uninstalls the release.*installs it anew"},
 		"it passes": {upgrade(pt.Annotated(migration, "a: b")), "", ""},
 	})
 }

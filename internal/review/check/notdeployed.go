@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/helm-diff2/helm-diff2/diff"
+	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/deploy/flux"
 	"github.com/helm-diff2/helm-diff2/internal/simulate"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/merge"
@@ -44,7 +45,7 @@ func notDeployed(in *Input) (findings []plan.Finding) {
 			if slices.ContainsFunc(in.Outcomes, changes) {
 				warn(note.Source+" is suspended, so these changes may wait until it is resumed.", resume)
 			}
-		case flux.SuspendedLate:
+		case deploy.SuspendedLate:
 			if slices.ContainsFunc(in.Outcomes, changes) {
 				warn("The commit suspends it and changes its files. These race, and Flux most often makes the changes before it is suspended.",
 					"Make two commits: suspend it first, and change its files once Flux has applied that.")

@@ -175,6 +175,10 @@ func (in *Input) condition(condition simulate.Condition) string {
 		return "the hook " + c.Job.String() + ", which runs first and has the right to, clears the way"
 	case simulate.JobExpired:
 		return "the Job has finished by then, and the cluster has deleted it for its ttlSecondsAfterFinished"
+	case simulate.InstalledAnew:
+		return in.Deployer + " uninstalls the release after this failure and installs it anew, as it is set to"
+	case simulate.SuspendedFirst:
+		return "the " + in.Entry + " is suspended first, and then it fails when that is resumed"
 	case simulate.Placeholders:
 		return "the values that could not be had here make it otherwise"
 	case simulate.Mutator:

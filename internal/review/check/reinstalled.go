@@ -89,8 +89,11 @@ func upsetCure(upset flux.Upset) string {
 
 // lostToRemediation is data-loss, for an upgrade that is sure to fail and that Flux cures with an uninstall.
 func lostToRemediation(in *Input) (findings []plan.Finding) {
-	_, uninstalls := deploy.Find[flux.UninstallsOnFailure](in.Notes)
-	if !uninstalls || !slices.ContainsFunc(in.Outcomes, func(o simulate.Outcome) bool { return o.Managed() && o.Failure.Certain() }) {
+	_, uninstalls := deploy.Find[deploy.ReinstallsOnFailure](in.Notes)
+	failsUpgrade := func(o simulate.Outcome) bool {
+		return o.Managed() && o.Failure != nil && (o.Failure.Certain() || o.Failure.Unless == simulate.InstalledAnew{})
+	}
+	if !uninstalls || !slices.ContainsFunc(in.Outcomes, failsUpgrade) {
 		return nil
 	}
 	for _, o := range in.Outcomes {

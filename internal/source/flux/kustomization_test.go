@@ -109,8 +109,10 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 		return declare(kindKustomization, "apps", "spec: {sourceRef: {kind: "+kind+", name: far}}")
 	}
 	for want, repository := range map[string]files{
-		"Bucket flux-system/far":                     {"cluster/apps.yaml": source(kindBucket)},
-		"no Kustomization declares GitRepository":    {"cluster/apps.yaml": source(kindGitRepository)},
+		"Bucket flux-system/far":                  {"cluster/apps.yaml": source(kindBucket)},
+		"no Kustomization declares GitRepository": {"cluster/apps.yaml": source(kindGitRepository)},
+		"declares GitRepository far/flux-system": {"cluster/apps.yaml": declare(kindGitRepository, bootstrapName, "spec: {url: 'https://example.com/a'}") +
+			declare(kindKustomization, "apps", "spec: {sourceRef: {kind: GitRepository, name: flux-system, namespace: far}}")},
 		"no ArtifactGenerator":                       {"cluster/apps.yaml": source(kindExternalArtifact)},
 		"--source oci://registry.example.com/a=PATH": {"cluster/apps.yaml": source(kindOCIRepository) + declare(kindOCIRepository, "far", "spec: {url: 'oci://registry.example.com/a'}")},
 		"has only the kind HelmRelease":              {"apps/a.yaml": strings.Replace(releasing("web", ""), "HelmRelease", "Helmrelease", 1)},

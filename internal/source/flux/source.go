@@ -126,7 +126,8 @@ func (v *view) isRoot(k key) bool {
 
 // isUndeclaredRoot notes it if the cluster has that suspended.
 func (v *view) isUndeclaredRoot(ctx context.Context, k key) bool {
-	if !isBootstrap(k) || len(v.declarations(k)) > 0 {
+	// Where one of its name is declared, any other is a reference that has gone astray.
+	if !isBootstrap(k) || len(v.declarations(key{kind: k.kind, name: k.name})) > 0 {
 		return false
 	}
 	// One that cannot be read is taken to run.

@@ -12,7 +12,7 @@ import (
 )
 
 // catalog holds each declaration of an object. Under no name, it holds all ArtifactGenerators, and all
-// ResourceSetInputProviders, of a namespace.
+// ResourceSetInputProviders, of a namespace. Under no namespace, it holds the sources named flux-system.
 type catalog map[key][]*object
 
 // add reports whether the object is the first of its key.
@@ -21,6 +21,10 @@ func (c catalog) add(o *object) bool {
 	if o.kind == kindArtifactGenerator || o.kind == kindInputProvider {
 		all := key{cluster: o.cluster, kind: o.kind, namespace: o.namespace}
 		c[all] = append(c[all], o)
+	}
+	if isBootstrap(o.key) {
+		anywhere := key{kind: o.kind, name: o.name}
+		c[anywhere] = append(c[anywhere], o)
 	}
 	return len(c[o.key]) == 1
 }
