@@ -37,8 +37,9 @@ const (
 	IgnoredStartsNoSync
 	RemovalStartsNoSync
 	NamespaceStartsNoSync
-	// IgnoredIsRespected and KindIsExcluded are deployed by no sync.
+	// IgnoredIsRespected, RemovalIsLost and KindIsExcluded are deployed by no sync.
 	IgnoredIsRespected
+	RemovalIsLost
 	KindIsExcluded
 )
 
@@ -63,6 +64,8 @@ type (
 		Field   string
 		Certain bool
 	}
+	// ForcedOnServer is an object that is to be applied both by force and on the server, which kubectl refuses.
+	ForcedOnServer struct{}
 	// NeedsServedKind says that nothing is written if the cluster does not serve its kind. Waiver is the option that lifts that.
 	NeedsServedKind struct{ Waiver string }
 )

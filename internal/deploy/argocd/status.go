@@ -103,11 +103,18 @@ func (a Application) statusBeside(earlier Application, stored, desired *manifest
 	}
 	live, predicted := served(stored), served(desired)
 	if !a.seesRemovals(earlier, stored, desired) {
-		if patched, err := (merge.Method{ThreeWayJSON: true}).Patched(merge.Input{Live: live, Desired: secrets.AsServed(merge.Placed(desired))}); err == nil {
-			predicted = merge.Tidy(merge.Canonical(patched))
-		}
+		predicted = served(desired.With(withoutRemovals(stored, desired), ""))
 	}
 	return status{live: stored, outOfSync: hasUnknownFields(desired) || !sameBut(a.ignored(desired, nil), predicted, live)}
+}
+
+// withoutRemovals returns what a patch with no original makes of the stored object. If there can be no such patch, that is the desired one.
+func withoutRemovals(stored, desired *manifest.Object) map[string]any {
+	patched, err := merge.Method{ThreeWayJSON: true}.Patched(merge.Input{Live: secrets.AsServed(stored.Fields()), Desired: secrets.AsServed(desired.Fields())})
+	if err != nil {
+		return desired.Fields()
+	}
+	return patched
 }
 
 // seesRemovals reports whether the last write has left the record by which the comparison tells that a field is no longer wanted:

@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 
@@ -39,7 +40,7 @@ func (s syncing) Script(from, to side.Side) deploy.Script {
 			own = s.prune(r, to.Objects, starts)
 		case r.Part == deploy.InHooks && len(r.Events) == 0:
 		case starts && s.isWritten(r):
-			unsynced = s.keepLiveFields(r)
+			unsynced = cmp.Or(s.keepUnrecordedFields(r), s.keepLiveFields(r))
 			own, changing[idOf(desired)] = s.writes(r), r.outOfSync || !s.app.has(respectIgnoreDifferences)
 		default:
 			unsynced = s.whyUnwritten(r)
@@ -91,6 +92,24 @@ func (s syncing) isWritten(r resource) bool {
 }
 
 const respectIgnoreDifferences = "RespectIgnoreDifferences=true"
+
+// keepUnrecordedFields is for a client-side apply of an object that was last written in another way, where no cluster is asked. With no
+// record of what was applied, it takes nothing away.
+func (s syncing) keepUnrecordedFields(r resource) (lost deploy.UnsyncedBecause) {
+	if s.observed != nil || !r.Managed() || r.live == nil || r.SameText() {
+		return 0
+	}
+	hasRecord := !s.earlier.replaces(r.live, nil) && !s.earlier.appliesOnServer(r.live)
+	if hasRecord || s.app.replaces(r.Desired, r.live) || s.app.appliesOnServer(r.Desired) {
+		return 0
+	}
+	patched := r.Desired.With(withoutRemovals(r.live, r.Desired), "")
+	if reflect.DeepEqual(served(patched), served(r.Desired)) {
+		return 0
+	}
+	r.Desired = r.Desired.With(patched.Fields(), manifest.Format(patched.Fields()))
+	return deploy.RemovalIsLost
+}
 
 // keepLiveFields gives the desired object the live values of the fields that the sync will leave as they are: the ignored ones, if the
 // Application asks for that, and those that are put back.

@@ -58,6 +58,10 @@ func (s syncing) writes(r resource) (tasks []task) {
 	if s.Offline && write.Method.Replace && first == 0 && r.live != nil {
 		r.Notes = append(r.Notes, lostByReplacing(r.Desired)...)
 	}
+	// The options of a live object count only if it is still there.
+	if isForced := hasOption(r.Desired, "Force=true") || first == 0 && hasOption(r.live, "Force=true"); isForced && write.Method.ServerSide {
+		r.Notes = append(r.Notes, deploy.ForcedOnServer{})
+	}
 	if waiver := "SkipDryRunOnMissingResource=true"; !s.app.has(waiver) && !hasOption(r.Desired, waiver) {
 		r.Notes = append(r.Notes, deploy.NeedsServedKind{Waiver: waiver})
 	}

@@ -43,7 +43,7 @@ func notSynced(in *Input) (findings []plan.Finding) {
 		}
 		findings = append(findings, finding)
 	}
-	return slices.Concat(findings, each(unconfirmed)(in), each(notReplaceable)(in), each(replacedByForce)(in))
+	return slices.Concat(findings, each(unconfirmed)(in), each(notReplaceable)(in), each(replacedByForce)(in), each(forcedOnServer)(in))
 }
 
 func (in *Input) whyUnsynced(because deploy.UnsyncedBecause) (message, cure string) {
@@ -58,6 +58,9 @@ func (in *Input) whyUnsynced(because deploy.UnsyncedBecause) (message, cure stri
 		return in.Deployer + " does not see that a field is taken out of an object which it has replaced, or applied in another way. That starts no sync" + waits, byHand
 	case deploy.NamespaceStartsNoSync:
 		return "Without prune, managedNamespaceMetadata starts no sync" + waits, byHand
+	case deploy.RemovalIsLost:
+		return "It was replaced, or applied on the server, so a client-side apply has no record of it, and leaves what this edit takes out.",
+			advice("Take the fields out first, and change how it is applied in a later commit.")
 	case deploy.IgnoredIsRespected:
 		return "With RespectIgnoreDifferences, no sync writes the edit of what ignoreDifferences names.",
 			advice("Make the change in the cluster, or take the field out of ignoreDifferences.")
@@ -132,5 +135,16 @@ func replacedByForce(_ *Input, o *simulate.Outcome) *plan.Finding {
 	return &plan.Finding{
 		Code: plan.Restarts, Severity: plan.Note,
 		Message: "It has the sync options Force=true and Replace=true, so each sync deletes it and makes it anew, changed or not.",
+	}
+}
+
+func forcedOnServer(in *Input, o *simulate.Outcome) *plan.Finding {
+	if _, found := deploy.Find[deploy.ForcedOnServer](o.Notes); !found {
+		return nil
+	}
+	return &plan.Finding{
+		Code: plan.Rejected, Severity: plan.Blocker,
+		Message: "It has the sync option Force=true, here or in the cluster, and " + in.Deployer + " refuses that for a server-side apply.",
+		Fix:     advice("Take Force=true out in both places, or add Replace=true to have each sync make it anew."),
 	}
 }

@@ -52,6 +52,8 @@ func TestWhatStopsOrHoldsASync(t *testing.T) {
 		"a new hook":            {synced(adding(pt.Annotated(migration, argocd.HookAnnotation+": PreSync")), nil), "warning not-applied", "A hook starts no sync"},
 		"a claim that is gone":  {synced(beside(pt.Annotated(claim, gone+"'BeforeHookCreation,HookSucceeded'")), nil), "", ""},
 		"a Job that is gone":    {synced(pt.Scenario{Offline: true, From: docs(pt.ConfigMap, lastRun), To: docs(red, pt.Edit(lastRun, "c:1", "c:2"))}, nil), "", ""},
+		"forced on the server":  {synced(adding(with(migration, "Force=true,ServerSideApply=true")), nil), "blocker rejected", "Force=true"},
+		"back to the client":    {synced(pt.Scenario{Offline: true, From: docs(with(pt.ConfigMap, "ServerSideApply=true")), To: docs(red)}, nil), "warning not-applied", "no record"},
 		"a confirmation":        {synced(pt.Scenario{Offline: true, From: docs(red, with(migration, "Prune=confirm")), To: docs(red)}, nil), "warning not-applied", "confirm-deletion r"},
 		"paused":                {synced(recoloured, paused), "warning not-applied", "skip-reconcile"},
 		"paused and the same":   {synced(same, paused), "", ""},
