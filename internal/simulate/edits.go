@@ -34,7 +34,9 @@ func (r Result) UndoneEdits(o *Outcome) (edits []Edit) {
 	written, tellsRemovals := r.lastWritten(o, owners, own), r.wroteAll(o)
 	for _, path := range changed {
 		value, wanted := path.Get(live), path.Get(written)
-		if hasAll(value, wanted) || isBookkeeping(path) {
+		// An object that is made anew gets its finalizers back from their controllers.
+		isFinalizer := len(path) > 1 && path[0].Key == "metadata" && path[1].Key == "finalizers"
+		if hasAll(value, wanted) || isBookkeeping(path) || isFinalizer && o.Delete != nil {
 			continue
 		}
 		managers := owners.Closest(path)

@@ -185,7 +185,8 @@ func (f *fleet) editByHand() string {
 
 func (f *fleet) files() map[string]string {
 	files := map[string]string{
-		"clusters/prod/namespace.yaml": "{apiVersion: v1, kind: Namespace, metadata: {name: '@NAME@-b'}}\n",
+		// createNamespace would add this label, which no plan shows.
+		"clusters/prod/namespace.yaml": "{apiVersion: v1, kind: Namespace, metadata: {name: '@NAME@-b', labels: {name: '@NAME@-b'}}}\n",
 		"chart/Chart.yaml":             fmt.Sprintf("{apiVersion: v2, name: web, version: 1.%d.0}\n", f.chart.version),
 		"chart/values.yaml":            "{replicas: 1, selector: web, colour: red, claim: false}\n",
 		"chart/templates/all.yaml":     webTemplates,
