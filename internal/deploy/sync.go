@@ -32,8 +32,9 @@ type UnsyncedBecause int
 
 // The reasons.
 const (
-	// HookStartsNoSync, IgnoredStartsNoSync, RemovalStartsNoSync and NamespaceStartsNoSync wait for a sync that something else starts.
+	// These wait for a sync that something else starts.
 	HookStartsNoSync UnsyncedBecause = iota + 1
+	HookIsTakenForPruned
 	IgnoredStartsNoSync
 	RemovalStartsNoSync
 	NamespaceStartsNoSync

@@ -50,6 +50,12 @@ func generateArgoCD(seed uint64) map[string]string {
 	for range 1 + c.IntN(3) {
 		c.objects = append(c.objects, c.newObject(""))
 	}
+	for i, o := range c.objects {
+		// The two do not go together, which only the commit is to find out.
+		if o.option == "Force=true" && slices.Contains(c.options, "ServerSideApply=true") {
+			c.objects[i].option = ""
+		}
+	}
 	files, before := map[string]string{}, c.files()
 	if c.IntN(4) == 0 {
 		c.editByHand()

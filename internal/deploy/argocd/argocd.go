@@ -98,6 +98,10 @@ func (a Application) isAutomated() bool {
 
 func (a Application) prunes() bool { return a.isAutomated() && a.Automated.Prune }
 
+func (a Application) prunesLast(object *manifest.Object) bool {
+	return a.has("PruneLast=true") || hasOption(object, "PruneLast=true")
+}
+
 // replaces reads the live object too, so that the option outlasts its removal from the manifest by one sync.
 func (a Application) replaces(desired, live *manifest.Object) bool {
 	return a.has("Replace=true") || hasOption(desired, "Replace=true") || hasOption(live, "Replace=true")

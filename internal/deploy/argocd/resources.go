@@ -1,6 +1,8 @@
 package argocd
 
 import (
+	"slices"
+
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/render/side"
 	"github.com/helm-diff2/helm-diff2/manifest"
@@ -12,6 +14,8 @@ type resource struct {
 	status
 	// becomesHook says that the cluster has it as an ordinary object, which Argo CD takes for one to prune.
 	becomesHook bool
+	// isTakenForPruned says that this sync does not create that hook.
+	isTakenForPruned bool
 	// isUnstable says that each render gives another.
 	isUnstable bool
 }
@@ -45,15 +49,19 @@ func (s syncing) resources(from, to side.Side) (resources []resource, notes []de
 		if s.app.NotesOn != nil && item.Desired != nil {
 			item.Notes = s.app.NotesOn(object)
 		}
-		resources = append(resources, resource{Item: item, status: s.statusOf(item), becomesHook: becomesHook[idOf(object)], isUnstable: unstable[object]})
+		r := resource{Item: item, status: s.statusOf(item), isUnstable: unstable[object]}
+		if former := becomesHook[idOf(object)]; former != nil {
+			r.becomesHook, r.isTakenForPruned = true, !item.Managed() && s.takesForPruned(former, object)
+		}
+		resources = append(resources, r)
 	}
 	return resources, notes
 }
 
 // pairable returns the old objects so that each pairs with the new one of its name, also where only one of the two is a hook.
 // It leaves out the old hooks that are nothing to a plan.
-func (s syncing) pairable(from, to []*manifest.Object) (stored []*manifest.Object, becomesHook map[manifest.ID]bool) {
-	next, becomesHook := map[manifest.ID]*manifest.Object{}, map[manifest.ID]bool{}
+func (s syncing) pairable(from, to []*manifest.Object) (stored []*manifest.Object, becomesHook map[manifest.ID]*manifest.Object) {
+	next, becomesHook := map[manifest.ID]*manifest.Object{}, map[manifest.ID]*manifest.Object{}
 	for _, object := range to {
 		next[idOf(object)] = object
 	}
@@ -65,9 +73,11 @@ func (s syncing) pairable(from, to []*manifest.Object) (stored []*manifest.Objec
 		case wasHook && desired == nil && !s.Offline, wasHook && !isHook && s.Offline && !lasts(object):
 			continue
 		case desired != nil && wasHook != isHook && (wasHook || s.RunsHook(desired)):
-			becomesHook[idOf(object)] = isHook
-			// The hook's delete policy then takes the object away, so it leaves.
-			if !isHook || !hasPolicy(desired, onSuccess) {
+			if isHook {
+				becomesHook[idOf(object)] = object
+			}
+			// Where the hook does not outlast the sync, the object leaves.
+			if !isHook || !hasPolicy(desired, onSuccess) && !s.takesForPruned(object, desired) {
 				object = new(*object)
 				object.Hook = desired.Hook
 			}
@@ -75,6 +85,13 @@ func (s syncing) pairable(from, to []*manifest.Object) (stored []*manifest.Objec
 		stored = append(stored, object)
 	}
 	return stored, becomesHook
+}
+
+// takesForPruned reports whether an object is deleted to make way for the hook that it becomes, and the hook is then not created. Argo CD keeps
+// one result for each name and phase, and by then has that of the pruning.
+func (s syncing) takesForPruned(object, hook *manifest.Object) bool {
+	isInSameWave := slices.Equal(hook.Hook.Events, []string{duringSync}) && Wave(object) == Wave(hook) && !s.app.prunesLast(object)
+	return isInSameWave && hasPolicy(hook, beforeCreation)
 }
 
 func (s syncing) statusOf(item *deploy.Item) (found status) {

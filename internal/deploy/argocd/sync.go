@@ -39,6 +39,9 @@ func (s syncing) Script(from, to side.Side) deploy.Script {
 		case desired == nil:
 			own = s.prune(r, to.Objects, starts)
 		case r.Part == deploy.InHooks && len(r.Events) == 0:
+		case starts && r.isTakenForPruned:
+			unsynced = deploy.HookIsTakenForPruned
+			s.leaveAsItIs(r)
 		case starts && s.isWritten(r):
 			unsynced = cmp.Or(s.keepUnrecordedFields(r), s.keepLiveFields(r))
 			own, changing[idOf(desired)] = s.writes(r), r.outOfSync || !s.app.has(respectIgnoreDifferences)

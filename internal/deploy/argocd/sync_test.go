@@ -38,6 +38,7 @@ func TestWhetherASyncStarts(t *testing.T) {
 		"a new hook":                  {pruning(), []string{blue}, []string{blue, hook}, "", deploy.HookStartsNoSync},
 		"a hook that leaves":          {pruning(), []string{blue, hook}, []string{blue}, "", 0},
 		"an object that turns hook":   {pruning(), []string{blue, plain}, []string{blue, hook}, "delete b, create b, await b, apply a, await manifest", 0},
+		"one of the same wave":        {pruning(), []string{blue, plain}, []string{blue, config("b", hookOn+"Sync", "")}, "delete b, apply a, await manifest", deploy.HookIsTakenForPruned},
 		"and is not pruned":           {notPruning, []string{blue, plain}, []string{blue, hook}, "", deploy.HookStartsNoSync},
 		"a hook that turns object":    {pruning(), []string{blue, hook}, []string{blue, plain}, both, 0},
 		"an object that leaves":       {pruning(), []string{blue, plain}, []string{blue}, "delete b, apply a, await manifest", 0},

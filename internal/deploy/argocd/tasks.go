@@ -44,8 +44,7 @@ func (s syncing) prune(r resource, left []*manifest.Object, starts bool) []task 
 	if r.Kept.Stays() {
 		return nil
 	}
-	isLast := s.app.has("PruneLast=true") || hasOption(r.Stored, "PruneLast=true")
-	return []task{{item: r.Item, phase: duringSync, wave: Wave(r.Stored), isLast: isLast}}
+	return []task{{item: r.Item, phase: duringSync, wave: Wave(r.Stored), isLast: s.app.prunesLast(r.Stored)}}
 }
 
 // writes returns one for each phase in which the object is written.

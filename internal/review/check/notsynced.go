@@ -52,6 +52,8 @@ func (in *Input) whyUnsynced(because deploy.UnsyncedBecause) (message, cure stri
 	switch because {
 	case deploy.HookStartsNoSync:
 		return "A hook starts no sync" + waits, byHand
+	case deploy.HookIsTakenForPruned:
+		return "This sync deletes the object that becomes this hook, and takes the hook for done" + waits, advice("Sync once more by hand, or make it a hook of PreSync.")
 	case deploy.IgnoredStartsNoSync:
 		return "What ignoreDifferences names starts no sync" + waits, byHand
 	case deploy.RemovalStartsNoSync:
