@@ -76,7 +76,7 @@ func invented(told answer, happened outcome) (wrong []string) {
 	for _, c := range told.changes() {
 		f, wasTouched := fateOf[c.Object.String()]
 		leavesNoTrace := c.Hook || c.Transient || c.Action == plan.Orphan || c.Action == plan.Adopt || told.has(plan.NotApplied, c.Object.String())
-		if !wasTouched && !leavesNoTrace {
+		if !wasTouched && !leavesNoTrace && !changesOnlyBookkeeping(c) {
 			wrong = append(wrong, fmt.Sprintf("invents %s %s", c.Action, c.Object))
 		} else if f.After != nil && !leavesNoTrace && !told.has(plan.UnstableRender, "") {
 			wrong = append(wrong, wrongFields(c, f.After)...)
@@ -86,6 +86,16 @@ func invented(told answer, happened outcome) (wrong []string) {
 		wrong = append(wrong, "a false data-loss")
 	}
 	return wrong
+}
+
+// changesOnlyBookkeeping holds for a change of the labels that name an owner, which an outcome leaves out.
+func changesOnlyBookkeeping(c plan.Change) bool {
+	before, after := leaves(c.Before), leaves(c.After)
+	differed := !maps.Equal(before, after)
+	for _, side := range []map[string]string{before, after} {
+		maps.DeleteFunc(side, func(path, _ string) bool { return isBookkeeping(strings.TrimPrefix(path, ".metadata.labels.")) })
+	}
+	return differed && maps.Equal(before, after)
 }
 
 // wrongFields holds each field that a change sets against the live object.
