@@ -44,14 +44,44 @@ outputs:
 runs:
   using: composite
   steps:
-    - name: Install helm-diff2
+    - name: Look for helm-diff2
+      id: look
       shell: bash
       run: |
         helm diff2 version > /dev/null 2>&1 && exit
-        sh "$GITHUB_ACTION_PATH/scripts/install"
+        # The action has no .git, and its ref may be a branch, so the key is made of its files.
+        cd "$GITHUB_ACTION_PATH"
+        sum=$(find . -type f ! -path './bin/*' ! -path './.git/*' -exec shasum -a 256 {} + | LC_ALL=C sort | shasum -a 256 | cut -d ' ' -f 1)
+        echo "key=helm-diff2-$RUNNER_OS-$RUNNER_ARCH-$sum" >> "$GITHUB_OUTPUT"
+    - name: Restore the program
+      id: restore
+      if: steps.look.outputs.key
+      uses: actions/cache/restore@v4
+      with:
+        key: ${{ steps.look.outputs.key }}
+        path: ${{ runner.temp }}/helm-diff2-program
+    - name: Install helm-diff2
+      if: steps.look.outputs.key
+      shell: bash
+      run: |
+        kept=$RUNNER_TEMP/helm-diff2-program
+        if [ -f "$kept" ]; then
+          mkdir -p "$GITHUB_ACTION_PATH/bin"
+          cp "$kept" "$GITHUB_ACTION_PATH/bin/diff2"
+        else
+          sh "$GITHUB_ACTION_PATH/scripts/install"
+          cp "$GITHUB_ACTION_PATH/bin/diff2" "$kept"
+        fi
         plugins=$(helm env HELM_PLUGINS)
         mkdir -p "${plugins%%:*}"
         ln -sfn "$GITHUB_ACTION_PATH" "${plugins%%:*}/helm-diff2"
+    # Before the plan, which may fail, and may run the pull request's code.
+    - name: Keep the program for the next run
+      if: steps.look.outputs.key && steps.restore.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        key: ${{ steps.look.outputs.key }}
+        path: ${{ runner.temp }}/helm-diff2-program
     - name: Plan
       id: plan
       shell: bash

@@ -1,5 +1,5 @@
 name: diff2
-version: "0.2.0"
+version: "0.3.0"
 usage: Say what helm upgrade will do, and whether it will work
 description: Say what helm upgrade will do, and whether it will work
 platformCommand:

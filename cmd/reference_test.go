@@ -21,13 +21,22 @@ import (
 func TestReference(t *testing.T) {
 	t.Setenv("HELM_PLUGIN_NAME", "diff2")
 	var page strings.Builder
-	page.WriteString("# Commands\n\n```sh\nhelm diff2 upgrade --help\n```\n\nEach command prints its part of this page, which `scripts/docs` makes from the help.\n")
+	page.WriteString("# Commands\n\n```sh\nhelm diff2 upgrade --help\n```\n\n`scripts/docs` makes this page from the help.\n")
 	root := (&app{}).rootCommand()
 	shared := (&app{}).revisionCommand().Flags()
+	ofUpgrade := (&app{}).upgradeCommand().Flags()
 	for commands := root.Commands(); len(commands) > 0; commands = slices.Concat(commands[0].Commands(), commands[1:]) {
 		command, own := commands[0], pflag.NewFlagSet("", pflag.ContinueOnError)
+		var borrowed []string
 		command.Flags().VisitAll(func(flag *pflag.Flag) {
-			if other := shared.Lookup(flag.Name); other == nil || other.Usage != flag.Usage {
+			isIn := func(set *pflag.FlagSet) bool {
+				return set.Lookup(flag.Name) != nil && set.Lookup(flag.Name).Usage == flag.Usage
+			}
+			switch {
+			case isIn(shared) || flag.Hidden:
+			case isIn(ofUpgrade) && command.Name() != "upgrade":
+				borrowed = append(borrowed, "`--"+flag.Name+"`")
+			default:
 				own.AddFlag(flag)
 			}
 		})
@@ -36,6 +45,9 @@ func TestReference(t *testing.T) {
 			page.WriteString("\n```sh" + strings.ReplaceAll("\n"+command.Example, "\n  ", "\n") + "\n```\n")
 		}
 		page.WriteString(flagTable(own))
+		if len(borrowed) > 0 {
+			page.WriteString("\nAs in [`upgrade`](#upgrade): " + strings.Join(borrowed, ", ") + ".\n")
+		}
 	}
 	page.WriteString("\n## Shared flags\n\nEvery command that makes a plan takes these, and Helm's global flags. `show` takes those about printing and the exit status.\n" + flagTable(shared))
 	if os.Getenv("DIFF2_UPDATE") != "" {
@@ -89,10 +101,10 @@ func TestSamplesPinThisVersion(t *testing.T) {
 	for _, path := range []string{"../docs/ci.md", "../docs/settings.md", "../templates/gitlab-ci.yml"} {
 		text, err := os.ReadFile(path)
 		require.NoError(t, err)
-		pins := regexp.MustCompile(`helm-diff2/helm-diff2(?:@|/| --version )([\w.]+)`).FindAllStringSubmatch(string(text), -1)
+		pins := regexp.MustCompile(`/helm-diff2(?:@v|/v| --version v|:)([\d.]+)`).FindAllStringSubmatch(string(text), -1)
 		assert.NotEmpty(t, pins, path)
 		for _, pin := range pins {
-			assert.Equal(t, "v"+version, pin[1], path)
+			assert.Equal(t, version, pin[1], path)
 		}
 	}
 }

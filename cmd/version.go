@@ -10,7 +10,7 @@ import (
 )
 
 // version is also in plugin.yaml; a test keeps the two alike.
-const version = "0.2.0"
+const version = "0.3.0"
 
 func (a *app) versionCommand() *cobra.Command {
 	return &cobra.Command{

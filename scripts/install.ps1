@@ -12,7 +12,9 @@ if (-not $from) { $from = "https://github.com/helm-diff2/helm-diff2/releases/dow
 function Get-Release($work) {
     try { Invoke-WebRequest -UseBasicParsing "$from/$archive" -OutFile "$work/$archive" } catch { return $false }
     Invoke-WebRequest -UseBasicParsing "$from/checksums.txt" -OutFile "$work/checksums.txt"
-    $got = (Get-FileHash "$work/$archive" -Algorithm SHA256).Hash.ToLower()
+    # Started from PowerShell 7, Windows PowerShell inherits a module path on which it cannot find Get-FileHash.
+    $bytes = [IO.File]::ReadAllBytes((Resolve-Path "$work/$archive").ProviderPath)
+    $got = [BitConverter]::ToString([Security.Cryptography.SHA256]::Create().ComputeHash($bytes)).Replace('-', '').ToLower()
     if ((Get-Content "$work/checksums.txt") -notcontains "$got  $archive") {
         throw "helm-diff2: the checksum of $archive is wrong, so it was not installed; try again"
     }

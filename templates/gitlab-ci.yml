@@ -1,5 +1,6 @@
-# Extend this job with an image that has helm, helmfile, git and curl. docs/ci.md has an example.
+# Extend this job; docs/ci.md has an example. An image of your own needs helm, helmfile, git and curl.
 .helm-diff2:
+  image: helmdiff2/helm-diff2:0.3.0-helm$DIFF2_HELM
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   # Two runs at once could each add a comment.
@@ -7,6 +8,8 @@
   interruptible: true
   variables:
     DIFF2_ARGS: batch
+    # The major version of the Helm that deploys.
+    DIFF2_HELM: "4"
     # With "true" the plan is against the cluster, and not against the target branch.
     DIFF2_CLUSTER: "false"
     HELM_DIFF_FAIL_ON: blocker
@@ -17,8 +20,8 @@
     - |
       if ! helm diff2 version > /dev/null 2>&1; then
         case $(helm version --short) in
-          v3*) helm plugin install https://github.com/helm-diff2/helm-diff2 --version v0.2.0 ;;
-          *) helm plugin install https://github.com/helm-diff2/helm-diff2 --version v0.2.0 --verify=false ;;
+          v3*) helm plugin install https://github.com/helm-diff2/helm-diff2 --version v0.3.0 ;;
+          *) helm plugin install https://github.com/helm-diff2/helm-diff2 --version v0.3.0 --verify=false ;;
         esac
       fi
     - |

@@ -82,7 +82,7 @@ func (r *pair) headJob(ctx context.Context) (job deploy.Job, named crd.Set, err 
 
 // prepareHead makes the sides of each unit of the head that is planned.
 func (b *base) prepareHead(ctx context.Context) []preparation {
-	prepared := b.schedule.prepareEach(func(i int, earlier crd.Set) preparation {
+	prepared := b.schedule.prepareEach(func(int) {}, func(i int, earlier crd.Set) preparation {
 		r := b.pairs[i]
 		if !r.planned {
 			return r.next.skip(r.old, b.limits(r))

@@ -85,9 +85,9 @@ func (d *draft) prepare(ctx context.Context, old oldSide, earlier crd.Set) prepa
 
 // prepareEach gives each unit the CRDs of those that it follows, which a render needs. A simulation needs those of
 // all, to tell a kind that comes too late from one that never comes, and so none is simulated until all are prepared.
-func (s schedule) prepareEach(prepare func(i int, earlier crd.Set) preparation) []preparation {
+func (s schedule) prepareEach(meanwhile func(i int), prepare func(i int, earlier crd.Set) preparation) []preparation {
 	var brought broughtCRDs
-	return inOrder(s, func(i int) preparation {
+	return inOrder(s, meanwhile, func(i int) preparation {
 		prepared := prepare(i, brought.by(func(place int) bool { return s.follows(i, s.order[place]) }))
 		brought.add(s.places[i], prepared.brings)
 		return prepared
@@ -98,7 +98,7 @@ func (s schedule) prepareEach(prepare func(i int, earlier crd.Set) preparation) 
 func (s schedule) simulate(ctx context.Context, prepared []preparation, old oldSides, done func(plan.Release)) []Result {
 	n := s.neighbourhood(prepared, old)
 	var reporting sync.Mutex
-	return inOrder(s, func(i int) Result {
+	return inOrder(s, func(i int) { n.rehearse(ctx, i, prepared[i]) }, func(i int) Result {
 		result := n.finish(ctx, i, prepared[i])
 		n.record(i, result.effects)
 		if done != nil {
@@ -117,7 +117,24 @@ func (n *neighbourhood) finish(ctx context.Context, i int, p preparation) Result
 	case p.skipped != nil:
 		return *p.skipped
 	}
-	return p.attempt.run(ctx, func(ctx context.Context) (Result, error) { return p.attempt.stages(ctx, n.sides[i], n.around(i)) })
+	s := n.sides[i]
+	// The replies of a rehearsal go with this run.
+	n.sides[i].cluster.rehearsed = nil
+	return p.attempt.run(ctx, func(ctx context.Context) (Result, error) { return p.attempt.stages(ctx, s, n.around(i)) })
+}
+
+// rehearse simulates a unit as if no other came before it, only for the cluster's replies. Most of its requests do not
+// hang on what it needs, and so its real run finds them answered.
+func (n *neighbourhood) rehearse(ctx context.Context, i int, p preparation) {
+	if p.err != nil || p.skipped != nil || n.sides[i].cluster.api == nil {
+		return
+	}
+	n.sides[i].cluster.rehearsed = simulate.Remembering(n.sides[i].cluster.Client)
+	s, around := n.sides[i], simulate.Surroundings{Late: n.late(i), Pending: n.sides[i].pending}
+	// The real run tells of a failure.
+	_, _ = deadline.Within(ctx, p.attempt.Timeout, func(ctx context.Context) (simulate.Result, error) {
+		return simulate.Run(ctx, s.cluster.rehearsed, s.procedure.Script(s.from, s.to), s.checks, around)
+	})
 }
 
 // withPlainPaths takes the folders of the two checkouts out of the errors.

@@ -21,8 +21,14 @@ type clusters struct {
 
 func (c clusters) prepare(ctx context.Context) []preparation {
 	c.updateFolders(ctx)
-	return c.schedule.prepareEach(func(i int, earlier crd.Set) preparation {
-		d := c.planner.draft(c.schedule.units[i], &secrets.Set{})
+	drafts := make([]*draft, len(c.schedule.units))
+	for i, unit := range c.schedule.units {
+		drafts[i] = c.planner.draft(unit, &secrets.Set{})
+	}
+	return c.schedule.prepareEach(func(i int) { drafts[i].readAhead(ctx) }, func(i int, earlier crd.Set) preparation {
+		// The sides hold all that is still needed of a draft.
+		d := drafts[i]
+		drafts[i] = nil
 		return d.prepare(ctx, d.inCluster, earlier)
 	})
 }

@@ -14,6 +14,8 @@ type connection struct {
 	*deploy.Cluster
 	// api is nil where only the records are read.
 	api *cluster.API
+	// rehearsed, if it is set, stands for the client in a simulation.
+	rehearsed simulate.Server
 }
 
 func (p *Planner) connect(settings cluster.Settings) (connection, error) {
@@ -41,17 +43,20 @@ func (c connection) watched(known *secrets.Set) simulate.Server {
 	if c.api == nil {
 		return nil
 	}
-	return watchedCluster{Client: c.Client, known: known}
+	if c.rehearsed != nil {
+		return watchedCluster{Server: c.rehearsed, known: known}
+	}
+	return watchedCluster{Server: c.Client, known: known}
 }
 
 // watchedCluster learns the value of each Secret that is read.
 type watchedCluster struct {
-	*cluster.Client
+	simulate.Server
 	known *secrets.Set
 }
 
 func (w watchedCluster) Get(ctx context.Context, at cluster.Address) (map[string]any, error) {
-	object, err := w.Client.Get(ctx, at)
+	object, err := w.Server.Get(ctx, at)
 	if object["kind"] == "Secret" {
 		w.known.AddObject(object)
 	}

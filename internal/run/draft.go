@@ -27,7 +27,8 @@ type draft struct {
 	planner *Planner
 	known   *secrets.Set
 
-	loaded memo.Map[struct{}, side.Loaded]
+	loaded   memo.Map[struct{}, side.Loaded]
+	deployed memo.Map[struct{}, start]
 	// rendered holds a side for each set of custom APIs that the chart was shown.
 	rendered memo.Map[string, side.Side]
 }
@@ -88,7 +89,14 @@ func (d *draft) inCluster(ctx context.Context) (start, error) {
 	if d.Flags.DryRun == deploy.DryRunClient {
 		return start{}, d.checkRecordsNamespace()
 	}
-	return d.readCluster(ctx)
+	return d.deployed.Get(struct{}{}, func() (start, error) { return deadline.Within(ctx, d.Timeout, d.readCluster) })
+}
+
+// readAhead gets all that does not hang on the units before this one. Its sides tell of a failure.
+func (d *draft) readAhead(ctx context.Context) {
+	_ = parallel.All(
+		func() error { _, err := d.load(ctx); return err },
+		func() error { _, err := d.inCluster(ctx); return err })
 }
 
 // readCluster asks for what the cluster serves, what is deployed there and the version of Helm, all at once.

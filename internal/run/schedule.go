@@ -100,13 +100,22 @@ func (s schedule) selected(results []Result) (ordered []Result) {
 	return ordered
 }
 
-// inOrder does the work for each unit once that of all which it follows is done.
-func inOrder[Result any](s schedule, work func(i int) Result) []Result {
+// inOrder does the work for each unit once that of all which it follows is done. A unit that would have to wait for
+// one that it needs calls meanwhile first.
+func inOrder[Result any](s schedule, meanwhile func(i int), work func(i int) Result) []Result {
 	results, finished := make([]Result, len(s.units)), make([]chan struct{}, len(s.units))
 	var going sync.WaitGroup
 	for i, unit := range s.units {
 		if finished[i] = make(chan struct{}); unit.Absent {
 			going.Add(1)
+		}
+	}
+	isAtWork := func(i int) bool {
+		select {
+		case <-finished[i]:
+			return false
+		default:
+			return true
 		}
 	}
 	// Work starts in the order of deployment, so none waits for one that has no place to run.
@@ -115,6 +124,9 @@ func inOrder[Result any](s schedule, work func(i int) Result) []Result {
 		if s.units[*i].Absent {
 			defer going.Done()
 		} else {
+			if slices.ContainsFunc(s.waits[*i], isAtWork) {
+				meanwhile(*i)
+			}
 			going.Wait()
 			for _, other := range s.waits[*i] {
 				<-finished[other]

@@ -39,7 +39,7 @@ func TestAUnitStartsAfterAllThatItFollows(t *testing.T) {
 		s, err := New(source.Tools{}).schedule(units, 1+random.IntN(4))
 		require.NoError(t, err)
 		done := make([]atomic.Bool, len(units))
-		inOrder(s, func(i int) bool {
+		inOrder(s, func(i int) { assert.NotEmpty(t, units[i].Needs, "seed %d", seed) }, func(i int) bool {
 			for other := range units {
 				together := units[i].Environment == units[other].Environment
 				comesFirst := units[other].Absent || reaches(units, i, other)

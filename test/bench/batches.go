@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 )
 
 func batchColumns() []string {
@@ -15,10 +16,11 @@ type batch struct {
 	name, against string
 	prepare       func() error
 	ours, other   command
+	by            route
 }
 
 func (l *lab) batchRows() (rows []row) {
-	batches := []batch{l.againstHelmfileDiff(50), l.fromHelmfile(50), l.chain(2000, 500), l.oneIndex(8)}
+	batches := []batch{l.againstHelmfileDiff(50), l.fromHelmfile(50), l.chain(2000, 500), l.farChain(50), l.oneIndex(8)}
 	for _, releases := range []int{50, 500} {
 		batches = append(batches, l.pullRequest(releases), l.flux(releases), l.argoCD(releases))
 	}
@@ -33,7 +35,7 @@ func (l *lab) batchCells(b batch) ([]string, error) {
 		return nil, err
 	}
 	// Some of these take a minute.
-	measured, err := l.medians(min(l.runs, 3), route{}, b.ours, b.other)
+	measured, err := l.medians(min(l.runs, 3), b.by, b.ours, b.other)
 	if err != nil {
 		return nil, err
 	}
@@ -67,6 +69,20 @@ func (l *lab) fromHelmfile(releases int) batch {
 		name: fmt.Sprintf("`--helmfile`, %d releases", releases), against: "the same as a list",
 		prepare: func() error { return l.installedList(releases) },
 		ours:    command{"helm", "diff2", "batch", "--helmfile", "helmfile.yaml"}, other: command{"helm", "diff2", "batch", "helmfile.yaml"},
+	}
+}
+
+// farChain is upgrades of which each needs the one before it, on a cluster that is far away.
+func (l *lab) farChain(releases int) batch {
+	list := "releases:\n  - {name: r0, namespace: r0, chart: " + l.small().next + "}\n"
+	for i := 1; i < releases; i++ {
+		list += fmt.Sprintf("  - {name: r%[1]d, namespace: r%[1]d, chart: %[2]s, needs: [r%[3]d/r%[3]d]}\n", i, l.small().next, i-1)
+	}
+	return batch{
+		name: fmt.Sprintf("a chain of %d `needs`, 50 ms a request", releases), against: "the same with no `needs`",
+		prepare: func() error { return errors.Join(l.installedList(releases), l.write("far.yaml", list)) },
+		ours:    command{"helm", "diff2", "batch", "far.yaml"}, other: command{"helm", "diff2", "batch", "helmfile.yaml"},
+		by: route{proxied: true, latency: 50 * time.Millisecond},
 	}
 }
 

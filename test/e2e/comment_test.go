@@ -138,19 +138,20 @@ func TestCIJobs(t *testing.T) {
 		t.Parallel()
 		server := forgetest.GitHub(t)
 		n := newNewcomer(t, newUser(t, world.helm4))
-		u := inGitHubJob(n.user, server, "acme/shop").with("GITHUB_ACTION_PATH=" + filepath.Join(n.dir, "source.git"))
-		u.must("bash", "-eo", "pipefail", "-c", action.Runs.Steps[0].Run)
+		u := inGitHubJob(n.user, server, "acme/shop").with("GITHUB_ACTION_PATH="+filepath.Join(n.dir, "source.git"),
+			"GITHUB_OUTPUT="+filepath.Join(n.dir, ".home/outputs"), "RUNNER_TEMP="+filepath.Join(n.dir, ".home/tmp"))
+		look, install, plan := action.Runs.Steps[0], action.Runs.Steps[2], action.Runs.Steps[4]
+		checkActionKeepsProgram(u, look.Run, install.Run)
 		given := map[string]string{"base": "main", "token": forgetest.Token}
-		for name, value := range action.Runs.Steps[1].Env {
+		for name, value := range plan.Env {
 			if input := regexp.MustCompile(`inputs\.([a-z-]+)`).FindStringSubmatch(value); input != nil {
 				value = cmp.Or(given[input[1]], action.Inputs[input[1]].Default)
 			}
 			u = u.with(name + "=" + value)
 		}
 		u.write(".gitignore", "source.git\nsite\nflat\n")
-		u = u.with("GITHUB_OUTPUT="+filepath.Join(u.dir, ".home/outputs"), "RUNNER_TEMP="+filepath.Join(u.dir, ".home/tmp"))
-		runJob(u, server, action.Runs.Steps[1].Run)
-		checkOutputsInMergeQueue(u, server, action.Runs.Steps[1].Run, slices.Collect(maps.Keys(action.Outputs)))
+		runJob(u, server, plan.Run)
+		checkOutputsInMergeQueue(u, server, plan.Run, slices.Collect(maps.Keys(action.Outputs)))
 	})
 	t.Run("GitLab", func(t *testing.T) {
 		t.Parallel()
@@ -163,6 +164,27 @@ func TestCIJobs(t *testing.T) {
 		// The first step installs the plugin, which this user has.
 		runJob(u, server, strings.Join(job.Script[1:], "\n"))
 	})
+}
+
+// checkActionKeepsProgram leaves RUNNER_TEMP as it is between two runs, as the cache would.
+func checkActionKeepsProgram(u *user, look, install string) {
+	key := func() string {
+		u.write(".home/outputs", "")
+		u.must("bash", "-eo", "pipefail", "-c", look)
+		return u.must("cat", ".home/outputs")
+	}
+	stale := key()
+	u.write("source.git/new.go", "package main")
+	first := key()
+	assert.NotEqual(u.t, stale, first)
+	u.must("bash", "-eo", "pipefail", "-c", install)
+	assert.Empty(u.t, key(), "Helm has the plugin")
+
+	u.script(`rm "$HELM_PLUGINS/helm-diff2"`)
+	assert.Equal(u.t, first, key())
+	u.script("rm -r source.git/bin site/*")
+	assert.NotContains(u.t, u.must("bash", "-eo", "pipefail", "-c", install), "Building")
+	u.must("helm", "diff2", "version")
 }
 
 func checkOutputsInMergeQueue(u *user, server *forgetest.Server, script string, declared []string) {

@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -15,8 +13,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ProtonMail/go-crypto/openpgp"
-	"github.com/ProtonMail/go-crypto/openpgp/clearsign"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -124,12 +120,19 @@ func TestInstallFromArchive(t *testing.T) {
 		var flags []string
 		if n.helm.major == 4 {
 			n.sign()
-			flags = []string{"--keyring", "public.gpg"}
+			flags = []string{"--keyring", "diff2.gpg"}
 		}
 		installed := n.install(n.site+"/"+n.archive, flags...)
 		require.Zero(t, installed.status, installed)
 		n.works("diff2")
+		if n.helm.major == 4 {
+			assert.Regexp(t, `\ssigned\s`, n.must("helm", "plugin", "list"))
+		}
 		n.must("helm", "plugin", "uninstall", "diff2")
+		if n.helm.major == 4 {
+			n.script(`echo tampered >> "site/$ARCHIVE"`)
+			assert.Contains(t, n.install(n.site+"/"+n.archive, flags...).stderr, "sha256 sum does not match")
+		}
 	})
 }
 
@@ -171,7 +174,8 @@ func TestWindowsHook(t *testing.T) {
 	t.Parallel()
 	n := newNewcomer(t, newUser(t, world.helm4))
 	n.user = n.with("POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off", "ARCHIVE=diff2-"+n.version+"-windows-amd64.tgz")
-	hook := []string{need(t, "pwsh"), "-NoProfile", "-File", "source.git/scripts/install.ps1"}
+	hook := []string{need(t, "pwsh"), "-NoProfile", "-Command",
+		`function Get-FileHash { throw "hidden, as by the module path of PowerShell 7" }; & source.git/scripts/install.ps1; exit $LASTEXITCODE`}
 	n.script(`mv flat/diff2 flat/diff2.exe && tar czf "site/$ARCHIVE" -C flat diff2.exe
 (cd site && { sha256sum "$ARCHIVE" || shasum -a 256 "$ARCHIVE"; } > checksums.txt)`)
 	n.must(hook...)
@@ -190,17 +194,13 @@ func TestWindowsHook(t *testing.T) {
 	assert.Contains(t, n.must("source.git/bin/diff2.exe", "version"), n.version)
 }
 
-// sign writes the archive's provenance, with a key that is made for this test.
+// sign writes the archive's provenance as a release does, with a key that is made for this test.
 func (n newcomer) sign() {
-	key, err := openpgp.NewEntity("test", "", "test@example.com", nil)
-	require.NoError(n.t, err)
-	archive, err := os.ReadFile(filepath.Join(n.dir, "site", n.archive))
-	require.NoError(n.t, err)
-	var public, provenance strings.Builder
-	signer, err := clearsign.Encode(&provenance, key.PrivateKey, nil)
-	require.NoError(n.t, err)
-	fmt.Fprintf(signer, "name: diff2\nversion: %s\n\n...\nfiles:\n  %s: sha256:%x\n", n.version, n.archive, sha256.Sum256(archive))
-	require.NoError(n.t, errors.Join(signer.Close(), key.Serialize(&public)))
-	n.write("public.gpg", public.String())
-	n.write("site/"+n.archive+".prov", provenance.String())
+	need(n.t, "gpg")
+	// The path of gpg's socket must be short.
+	n.script(`export GNUPGHOME=$(mktemp -d /tmp/gpg.XXXXXX)
+trap 'gpgconf --kill gpg-agent; rm -rf "$GNUPGHOME"' EXIT
+gpg --batch --passphrase '' --quick-generate-key test@example.com rsa2048
+gpg --export > diff2.gpg
+"$ROOT/scripts/sign" "site/$ARCHIVE"`)
 }

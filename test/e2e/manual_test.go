@@ -49,7 +49,8 @@ func TestManual(t *testing.T) {
 func runsElsewhere(line string) bool {
 	return regexp.MustCompile(`^(` + strings.Join([]string{
 		`helm plugin install https://github.com/helm-diff2/helm-diff2( --verify=false)?`,
-		`helm plugin install URL/diff2-VERSION-OS-ARCH.tgz( --verify=false)?`,
+		`helm plugin install URL/diff2-VERSION-OS-ARCH.tgz( --keyring diff2.gpg)?`,
+		`curl -LO URL/diff2.gpg`,
 		`helm plugin install \.`,
 		`helm plugin update diff2`,
 		`go install github.com/helm-diff2/helm-diff2@latest`,

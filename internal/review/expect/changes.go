@@ -30,7 +30,7 @@ func (c *comparison) changes() {
 
 // inOneForm makes a change of manifests comparable with one of live objects, which have defaults and the server's spelling.
 func (c *comparison) inOneForm(ofManifests, live plan.Change) (_, _ plan.Change) {
-	rendered := find(c.run.To.Objects, live.Object)
+	rendered := c.excuses.now.find(live.Object)
 	switch {
 	case live.Action == plan.Add && rendered != nil:
 		live.After = rendered.Fields()
@@ -38,24 +38,6 @@ func (c *comparison) inOneForm(ofManifests, live plan.Change) (_, _ plan.Change)
 		ofManifests.Before, ofManifests.After = merge.Canonical(ofManifests.Before), merge.Canonical(ofManifests.After)
 	}
 	return ofManifests, live
-}
-
-// pairRandomNames gives an object whose name is drawn anew each time the key of the reviewed one that it equals.
-func (c *comparison) pairRandomNames(reviewed, current map[string]plan.Change) {
-	for _, id := range slices.Sorted(maps.Keys(current)) {
-		is := current[id]
-		if _, known := reviewed[id]; known || c.excuses.random(is.Object)["metadata.name"] == nil {
-			continue
-		}
-		for _, reviewedID := range slices.Sorted(maps.Keys(reviewed)) {
-			_, taken := current[reviewedID]
-			if was := reviewed[reviewedID]; !taken && was.Kind == is.Kind && c.change(reviewedID, is.Object, was, is) == "" {
-				current[reviewedID] = is
-				delete(current, id)
-				break
-			}
-		}
-	}
 }
 
 // change says how two changes of one object differ. The zero Change is none.
@@ -108,7 +90,7 @@ func (c *comparison) differingFields(id string, was, is plan.Change) (paths []st
 	partial := len(hidden) == 0 && isPartial(was)
 	// A hidden edit may be at any field, also at one that is now left as it is.
 	all := leavesOf(is.After)
-	if rendered := find(c.run.To.Objects, was.Object); is.Action == "" && rendered != nil {
+	if rendered := c.excuses.now.find(was.Object); is.Action == "" && rendered != nil {
 		all = leavesOf(rendered.Fields())
 	}
 	for path := range all {
@@ -174,7 +156,7 @@ func (c *comparison) fit(shown, actual string, partial bool) bool {
 
 func (c *comparison) unexcused(object plan.Object, was, is plan.Change, paths []string) []string {
 	versions := []map[string]any{is.After, is.Before, was.After, was.Before}
-	if rendered := find(c.run.To.Objects, object); rendered != nil {
+	if rendered := c.excuses.now.find(object); rendered != nil {
 		versions = append(versions, rendered.Fields())
 	}
 	random, reviewed, current := c.excuses.random(object), deltaOf(was), deltaOf(is)
@@ -194,7 +176,7 @@ func (c *comparison) unexcused(object plan.Object, was, is plan.Change, paths []
 // warnedOfChance reports whether a plan of --base, whose two sides get the same random values, says that each deploy changes an object.
 func (c *comparison) warnedOfChance(object plan.Object) bool {
 	return c.binding.Base && slices.ContainsFunc(c.reviewed.Findings, func(f plan.Finding) bool {
-		return f.Code == plan.UnstableRender && f.Object != nil && sameObject(*f.Object, object)
+		return f.Code == plan.UnstableRender && f.Object != nil && identityOf(*f.Object) == identityOf(object)
 	})
 }
 

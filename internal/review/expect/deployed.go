@@ -1,6 +1,7 @@
 package expect
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -62,7 +63,7 @@ func (c *comparison) drawsName(change plan.Change) bool {
 
 // rendersAsReviewed reports whether the run has an object as a reviewed change leaves it.
 func (c *comparison) rendersAsReviewed(change plan.Change) bool {
-	object := find(slices.Concat(c.run.To.Objects, c.run.To.CRDs), change.Object)
+	object := cmp.Or(c.excuses.now.find(change.Object), c.excuses.crds.find(change.Object))
 	switch {
 	case change.Action == plan.Remove || change.Action == plan.Orphan:
 		return object == nil

@@ -14,12 +14,14 @@ import (
 // excuses tells the differences that do not count: those that are ignored, and random and clock values.
 // It renders the chart again only once it is asked.
 type excuses struct {
-	run   Run
-	later func() [][]*manifest.Object
+	run Run
+	// now is the run's own render, and crds its chart's crds/.
+	now, crds render
+	later     func() []render
 }
 
 func newExcuses(ctx context.Context, run Run) excuses {
-	return excuses{run: run, later: sync.OnceValue(func() (renders [][]*manifest.Object) {
+	return excuses{run: run, now: renderOf(run.To.Objects), crds: renderOf(run.To.CRDs), later: sync.OnceValue(func() (renders []render) {
 		// One more render may draw the same number by chance.
 		const tries = 3
 		rendering := run.To.Rendering
@@ -29,46 +31,21 @@ func newExcuses(ctx context.Context, run Run) excuses {
 		for range tries {
 			// A render that fails excuses nothing.
 			if objects, err := rendering.Later(ctx); err == nil {
-				renders = append(renders, objects)
+				renders = append(renders, renderOf(objects))
 			}
 		}
 		return renders
 	})}
 }
 
-func sameObject(a, b plan.Object) bool {
-	return a.Kind == b.Kind && a.Namespace == b.Namespace && a.Name == b.Name
-}
-
-func find(objects []*manifest.Object, name plan.Object) *manifest.Object {
-	if i := slices.IndexFunc(objects, func(o *manifest.Object) bool { return sameObject(diff.Name(o), name) }); i >= 0 {
-		return objects[i]
-	}
-	return nil
-}
-
-// counterpart finds a rendered object in another render: by its name, or else by its place among those of its template and kind.
-func (e excuses) counterpart(object *manifest.Object, render []*manifest.Object) *manifest.Object {
-	alike := func(objects []*manifest.Object) []*manifest.Object {
-		return slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool { return o.Source != object.Source || o.Kind != object.Kind })
-	}
-	if named := find(render, diff.Name(object)); named != nil {
-		return named
-	}
-	if own, others := alike(e.run.To.Objects), alike(render); len(own) == len(others) {
-		return others[slices.Index(own, object)]
-	}
-	return nil
-}
-
 // random returns the fields of an object that differ between renders, by their named paths, each with its text now and then those of the later renders.
 func (e excuses) random(name plan.Object) map[string][]string {
-	object, fields := find(e.run.To.Objects, name), map[string][]string{}
+	object, fields := e.now.find(name), map[string][]string{}
 	if object == nil {
 		return nil
 	}
-	for _, render := range e.later() {
-		if other := e.counterpart(object, render); other != nil {
+	for _, later := range e.later() {
+		if other := e.now.counterpart(object, later); other != nil {
 			for path, texts := range differing(object, other) {
 				if fields[path] == nil {
 					fields[path] = texts[:1:1]
@@ -131,13 +108,13 @@ func (e excuses) onlyFeedsIgnored(ctx context.Context, s setting) bool {
 		}
 		return nil, fieldpath.Descend
 	})
-	render, err := e.run.To.Rendering.WithValues(ctx, values)
-	if err != nil || len(render) != len(e.run.To.Objects) {
+	objects, err := e.run.To.Rendering.WithValues(ctx, values)
+	if err != nil || len(objects) != len(e.run.To.Objects) {
 		return false
 	}
-	feeds := false
+	feeds, changed := false, renderOf(objects)
 	for _, object := range e.run.To.Objects {
-		other := e.counterpart(object, render)
+		other := e.now.counterpart(object, changed)
 		if other == nil {
 			return false
 		}

@@ -22,7 +22,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
-func parse(t *testing.T, text string) []*manifest.Object {
+func parse(t testing.TB, text string) []*manifest.Object {
 	objects, err := manifest.Parse(text, manifest.Options{})
 	require.NoError(t, err)
 	return objects
@@ -46,7 +46,7 @@ type trial struct {
 	keyed, unkeyed string
 }
 
-func (tr trial) run(t *testing.T, text string, mode diff.SecretMode) Run {
+func (tr trial) run(t testing.TB, text string, mode diff.SecretMode) Run {
 	rules, err := diff.ParseRules(tr.ignore)
 	require.NoError(t, err)
 	changes := func(mode diff.SecretMode) []plan.Change {
@@ -67,7 +67,7 @@ func (tr trial) run(t *testing.T, text string, mode diff.SecretMode) Run {
 }
 
 // saved returns the reviewed plan as it is read from its file.
-func (tr trial) saved(t *testing.T, key Key) Reviewed {
+func (tr trial) saved(t testing.TB, key Key) Reviewed {
 	run := tr.run(t, tr.reviewed, tr.mode)
 	release := run.Release
 	if tr.mode == diff.Redact {

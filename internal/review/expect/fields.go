@@ -117,11 +117,14 @@ func byObject(changes []plan.Change) map[string]plan.Change {
 }
 
 // markers tells whether a plan that shows one text can have been made of another.
-type markers struct{ any, sized *regexp.Regexp }
+type markers struct{ any, sized, block *regexp.Regexp }
 
 func newMarkers() markers {
 	marker := "(?:" + secrets.Unchanged + "|" + secrets.Old + "|" + regexp.QuoteMeta(secrets.New) + ")"
-	return markers{any: regexp.MustCompile(marker), sized: regexp.MustCompile(`^"` + marker + ` # \((\d+) bytes\)$`)}
+	return markers{
+		any: regexp.MustCompile(marker), sized: regexp.MustCompile(`^"` + marker + ` # \((\d+) bytes\)$`),
+		block: regexp.MustCompile(`(?s)-----BEGIN [A-Z0-9 ]+-----.*?-----END [A-Z0-9 ]+-----`),
+	}
 }
 
 func (m markers) fit(shown, actual string) bool {

@@ -1,9 +1,9 @@
 package expect
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // shape is what all renders of a field have in common, line by line.
@@ -33,8 +33,7 @@ func steadyTextFits(m markers, reviewed string, renders []string, partial bool) 
 
 // linesOf makes one word of each block of PEM, as generated certificates differ in length and share lines by chance.
 func linesOf(m markers, text string) []string {
-	block := regexp.MustCompile(`(?s)-----BEGIN [A-Z0-9 ]+-----.*?-----END [A-Z0-9 ]+-----`)
-	text = block.ReplaceAllStringFunc(strings.TrimPrefix(text, `"`), func(block string) string {
+	text = m.block.ReplaceAllStringFunc(strings.TrimPrefix(text, `"`), func(block string) string {
 		if marker := m.any.FindString(block); marker != "" {
 			return marker
 		}
@@ -45,8 +44,14 @@ func linesOf(m markers, text string) []string {
 }
 
 // wordsOf splits a text into words and the single characters between them.
-func wordsOf(text string) []string {
-	return regexp.MustCompile(`(?s)[A-Za-z0-9]+|.`).FindAllString(text, -1)
+func wordsOf(text string) (words []string) {
+	const wordCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+	for text != "" {
+		_, character := utf8.DecodeRuneInString(text)
+		length := max(character, len(text)-len(strings.TrimLeft(text, wordCharacters)))
+		words, text = append(words, text[:length]), text[length:]
+	}
+	return words
 }
 
 // isShuffled reports whether the texts hold the same words, as they do where only the order of a map's keys is random.

@@ -95,7 +95,23 @@ func (s Scenario) Run(t *testing.T) (simulate.Result, error) {
 			around.Earlier, around.Pending = others, first.Brings(first.From, first.To, API())
 		}
 	}
-	return s.run(t, "r", server, around)
+	result, err := s.run(t, "r", server, around)
+	if s.Earlier != nil {
+		// A rehearsal that knows nothing of the earlier release must not change the answer.
+		remembering := simulate.Remembering(server)
+		_, _ = s.run(t, "r", remembering, simulate.Surroundings{})
+		rehearsed, rehearsedErr := s.run(t, "r", remembering, around)
+		require.Equal(t, err, rehearsedErr)
+		require.Equal(t, fates(result), fates(rehearsed))
+	}
+	return result, err
+}
+
+func fates(result simulate.Result) (all []any) {
+	for _, o := range result.Outcomes {
+		all = append(all, o.Live, o.Merged, o.Failure != nil, o.Failure.Certain(), len(o.Facts))
+	}
+	return all
 }
 
 // Cluster returns the cluster as it is before the scenario.
