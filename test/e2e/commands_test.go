@@ -20,9 +20,9 @@ func everyCommand(t *testing.T, u *user) []string {
 		"upgrade r new --dry-run=server --take-ownership --fail-on blocker", "upgrade r new --force --server-side=false" + closely,
 		"upgrade r new --expect reviewed.json", "upgrade r new" + closely, "upgrade other new --install -n @NS@-absent --create-namespace" + closely,
 		"rollback r 1", "rollback r 1 --dry-run" + closely, "rollback r 1" + closely, "uninstall r", "uninstall r" + closely,
-		"drift r", "revision r 1 2", "release r r", "show reviewed.json", "local old new", "local new --base main", "version", "backend install",
+		"drift r", "revision r 1 2", "release r r", "show reviewed.json", "local old new", "local new --base main", ofCharts + " --base main", "version", "backend install",
 	}
-	for _, batch := range []string{"batch list.yaml", "batch --helmfile helmfile.yaml", ofFlux, ofArgoCD} {
+	for _, batch := range []string{"batch list.yaml", "batch --helmfile helmfile.yaml", ofFlux, ofArgoCD, ofTerraform, ofSettings} {
 		lines = append(lines, batch+closely, batch+" --base main")
 	}
 	for _, listed := range regexp.MustCompile(`(?m)^  ([a-z]+)  +[A-Z]`).FindAllStringSubmatch(u.must("diff2", "--help"), -1) {
@@ -43,6 +43,7 @@ func withEveryInput(u *user, documents ...string) {
 	u.write("list.yaml", "releases: [{name: r, chart: ./new}]")
 	u.write("helmfile.yaml", "releases: [{name: r, namespace: @NS@, chart: ./new, set: [{name: a, value: b}]}]")
 	u.declareForGitOps()
+	u.declareForTerraform("a-first-word", "a-second-word")
 	u.script(`helm install r first; helm upgrade r old --set dropped=1; helm diff2 upgrade r old --reuse-values --output plan > reviewed.json
 kubectl scale deployment web --replicas 5
 kubectl annotate deployment web argocd.argoproj.io/tracking-id=$NS:apps/Deployment:$NS/web`)
@@ -136,7 +137,7 @@ func idleFlags(line string) (idle []string) {
 	if strings.Contains(line, "--base") {
 		idle = append(idle, "--dry-run", "--three-way-merge")
 	}
-	if strings.Contains(line, "--flux") || strings.Contains(line, "--argocd") {
+	if strings.Contains(line, "--flux") || strings.Contains(line, "--argocd") || strings.Contains(line, "--terraform") {
 		idle = append(idle, "--force", "--force-conflicts", "--create-namespace", "--take-ownership", "--reset-values", "--server-side")
 	}
 	return idle

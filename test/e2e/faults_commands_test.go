@@ -65,9 +65,12 @@ func TestFaultsOfEveryCommand(t *testing.T) {
 	u.write("policy.yaml", pinnedColour)
 	u.write("list.yaml", "releases: [{name: r, chart: ./new}, {name: gone, installed: false}]")
 	u.declareForGitOps()
+	u.declareForTerraform("a-first-word", "a-second-word")
 	u.write("cluster/plain.yaml", `{apiVersion: v1, kind: ConfigMap, metadata: {name: plain}, data: {colour: "${colour:=none}"}}`)
 	u.chart("gone", extraMap)
-	u.script(`helm install r first; helm upgrade r old; helm install gone gone
+	u.chart("served", service)
+	u.script(`helm install r first; helm upgrade r old; helm install gone gone; helm install served served
+kubectl create ingress outside --rule '/=web:80'
 kubectl create configmap outside --from-literal colour=blue; kubectl create secret generic outside --from-literal word=some-long-word
 for name in plain pruned; do kubectl create configmap $name --from-literal colour=blue; done
 kubectl label configmap plain pruned kustomize.toolkit.fluxcd.io/name=own kustomize.toolkit.fluxcd.io/namespace=$NS
@@ -83,9 +86,12 @@ helm diff2 upgrade r new --output-file plan=reviewed.json`)
 		"upgrade r new --policy policy.yaml --fail-on policy":            3,
 		"upgrade r new --expect reviewed.json":                           2,
 		"upgrade r new --expect reviewed.json --set word=another-secret": 3,
-		"batch list.yaml": 2,
-		ofFlux:            2,
-		ofArgoCD:          2,
+		"batch list.yaml":                  2,
+		ofFlux:                             2,
+		ofArgoCD:                           2,
+		ofTerraform + " --fail-on blocker": 2,
+		"batch --target listed --max-impact images": 3,
+		"uninstall served --fail-on broken-route":   3,
 	} {
 		t.Run(line, func(t *testing.T) {
 			t.Parallel()
@@ -204,6 +210,8 @@ func TestBaseAsksNoCluster(t *testing.T) {
 	u.write("helmfile.yaml", "releases: [{name: r, chart: ./new, set: [{name: a, value: b}]}]")
 	u.write("policy.yaml", pinnedColour)
 	u.declareForGitOps()
+	u.chart("old", configMap)
+	u.declareForTerraform("a-first-word", "a-second-word")
 	u.commit()
 	u.chart("new", edit(configMap, "blue", `x{{ len (lookup "v1" "Secret" "" "") }}`))
 	u.script("sed -i s/1.0.0/1.0.1/ new/Chart.yaml")
@@ -211,7 +219,7 @@ func TestBaseAsksNoCluster(t *testing.T) {
 		t.Errorf("--base has sent %s", request)
 		return faults()["500"]
 	})
-	for _, line := range []string{"local new", "batch list.yaml", "batch --helmfile helmfile.yaml", ofFlux, ofArgoCD} {
+	for _, line := range []string{"local new", "batch list.yaml", "batch --helmfile helmfile.yaml", ofFlux, ofArgoCD, ofTerraform, ofCharts, ofSettings} {
 		u.expect(2, strings.Fields("diff2 "+line+" --base main --policy policy.yaml --kube-version 1.30 --target-kube-version 1.34 --detailed-exitcode")...)
 	}
 }

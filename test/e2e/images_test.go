@@ -58,4 +58,8 @@ git init -q -b main; git add app releases.yaml; git -c user.name=a -c user.email
 	for _, command := range commands {
 		assert.NotRegexp(t, "image-missing|these images", run(0, "helm diff2 "+command+" --check-images"))
 	}
+	u.chart("app", edit(web, "web:1", "web:3"))
+	t.Run("faults", func(t *testing.T) {
+		spoilEachRequest(t, u, strings.Fields("diff2 upgrade r app --check-images --detailed-exitcode --output plan"), 2)
+	})
 }

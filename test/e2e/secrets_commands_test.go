@@ -62,6 +62,7 @@ func TestSecretsNeverShowAgainstACluster(t *testing.T) {
 	w.write("cluster/plain.yaml", `{apiVersion: v1, kind: ConfigMap, metadata: {name: plain}, data: {text: "the ${word}"}}`)
 	w.write("apps/own.yaml", edit(ownApplication, "releaseName: r", "releaseName: r, parameters: [{name: password, value: canary-parameter}]"))
 	w.write("list.yaml", "releases: [{name: r, chart: ./new, set: [word=canary-listed]}]")
+	w.declareForTerraform("canary-second", "canary-sensitive")
 	w.commit()
 	w.script(`helm install r new --set word=canary-first; helm upgrade r old --set word=canary-second
 kubectl patch secret login -p '{"stringData": {"live": "canary-live"}}'
@@ -70,7 +71,7 @@ kubectl create secret generic outside --from-literal word=canary-outside
 kubectl create secret generic pruned --from-literal word=canary-pruned
 kubectl label secret pruned kustomize.toolkit.fluxcd.io/name=own kustomize.toolkit.fluxcd.io/namespace=$NS
 kubectl annotate secret pruned argocd.argoproj.io/tracking-id=$NS:/Secret:$NS/pruned`)
-	for _, line := range []string{"upgrade r new --set word=canary-third", "rollback r 1", "uninstall r", "batch list.yaml", ofFlux, ofArgoCD} {
+	for _, line := range []string{"upgrade r new --set word=canary-third", "rollback r 1", "uninstall r", "batch list.yaml", ofFlux, ofArgoCD, ofTerraform, ofSettings} {
 		w.try(2, "login, Secret", line)
 		w.try(2, "[policy]", line+" --three-way-merge --check-permissions --policy policy.yaml")
 	}
@@ -95,6 +96,7 @@ kubectl annotate secret pruned argocd.argoproj.io/tracking-id=$NS:/Secret:$NS/pr
 	w.chart("new", "{{ fail (toJson .Values) }}")
 	w.try(1, "word", ofFlux)
 	w.try(1, "password", ofArgoCD)
+	w.try(1, "word", ofTerraform)
 }
 
 func TestSecretsNeverShowInAPullRequest(t *testing.T) {
@@ -107,18 +109,27 @@ func TestSecretsNeverShowInAPullRequest(t *testing.T) {
 	w.write("list.yaml", "releases: [{name: r, chart: ./new, values: [values.yaml]}]")
 	w.write("helmfile.yaml", "releases: [{name: r, chart: ./new, values: [values.yaml], set: [{name: word, value: canary-set-1}]}]")
 	w.write("apps/own.yaml", edit(ownApplication, "releaseName: r", "releaseName: r, valueFiles: [/values.yaml]"))
+	w.write("new/ci/a-values.yaml", "password: canary-case-1\n")
+	w.declareForTerraform("canary-sensitive-1", "canary-sensitive-2")
 	w.commit()
-	w.script(`sed -i 's/\(canary-[a-z]*\)-1/\1-2/' values.yaml helmfile.yaml cluster/secret.yaml`)
-	lines := []string{"local new -f values.yaml", "batch list.yaml", "batch --helmfile helmfile.yaml", ofFlux, ofArgoCD}
+	w.script(`sed -i 's/\(canary-[a-z]*\)-1/\1-2/' values.yaml helmfile.yaml cluster/secret.yaml new/ci/a-values.yaml`)
+	lines := []string{"local new -f values.yaml", "batch list.yaml", "batch --helmfile helmfile.yaml", ofFlux, ofArgoCD, ofCharts, ofSettings}
 	for _, line := range lines {
 		w.try(2, "[policy]", line+" --base main --policy policy.yaml")
 	}
 
 	w.write("values.yaml", "password: *canary-anchor\n")
+	w.write("new/ci/a-values.yaml", "password: *canary-anchor\n")
 	w.write("cluster/secret.yaml", `{apiVersion: v1, kind: Secret, metadata: {name: outside}, stringData: {word: *canary-anchor}}`)
 	for _, line := range lines {
 		w.try(1, "Error", line+" --base main")
 	}
+
+	w.write(".helm-diff2.yaml", "flags: {set: *canary-anchor}")
+	w.try(1, ".helm-diff2.yaml", "batch --base main")
+	w.write("terraform.json", `{"format_version": canary-unquoted}`)
+	w.script("git checkout -q .helm-diff2.yaml")
+	w.try(1, "terraform.json", ofTerraform+" --base main")
 
 	// With a stand-in that is not there, nothing is fetched.
 	const address = "https://deployer:canary-login@git.example.com/far"

@@ -36,7 +36,7 @@ func TestOtherVariablesAreInTheProgram(t *testing.T) {
 	literals := stringLiterals(t, "cmd", "exitcode", "internal")
 	for _, name := range []string{
 		"HELM_DIFF_USE_UPGRADE_DRY_RUN", "HELM_DIFF_FORCE_CONFLICTS", "HELM_DRIVER", "HELM_DRIVER_SQL_CONNECTION_STRING",
-		"NO_COLOR", "TERM", "GNUPGHOME", "HELM_DIFF_CHECK_PERMISSIONS",
+		"NO_COLOR", "TERM", "GNUPGHOME", "HELM_DIFF_CHECK_PERMISSIONS", "HELM_DIFF_CHECK_IMAGES", "HELM_DIFF_STEP_OUTPUTS",
 		"GITHUB_TOKEN", "GH_TOKEN", "GITHUB_API_URL", "GITLAB_TOKEN", "CI_API_V4_URL", "CI_MERGE_REQUEST_IID",
 	} {
 		assert.True(t, literals[name], "nothing reads %s", name)

@@ -353,6 +353,7 @@ func TestStaleConfig(t *testing.T) {
 		"a subPath":            {reading("POD", volume, "CONTAINER", "volumeMounts: [{name: a, mountPath: /a, subPath: colour}]"), stale, ""},
 		"a reloader":           {reloaded(`reloader.stakater.com/auto: "true"`), "", ""},
 		"that names it":        {reloaded(`configmap.reloader.stakater.com/reload: "a,config"`), "", ""},
+		"a checksum of it":     {reloaded(`fluxcd.controlplane.io/checksumFrom: ConfigMap/shop/config`), "", ""},
 		"that names another":   {reloaded(`configmap.reloader.stakater.com/reload: a`), stale, ""},
 		"a Secret":             {editing(secret, "YQ==", "Yg=="), stale, "Secret login"},
 		"that is spelt anew":   {editing(secret, "data: {a: YQ==}", "stringData: {a: a}"), "", ""},

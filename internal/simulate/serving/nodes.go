@@ -23,7 +23,7 @@ func decoded[T any](fields map[string]any) *T {
 	return &value
 }
 
-func (m *model) nodes() (nodes []*core.Node) {
+func (m placement) nodes() (nodes []*core.Node) {
 	for _, one := range m.list(nodeKind(), "", InCluster).members {
 		if node := typed[core.Node](m, one.After); node != nil && !one.own {
 			nodes = append(nodes, node)
@@ -41,7 +41,7 @@ func matching(nodes []*core.Node, selector *core.NodeSelector) []*core.Node {
 }
 
 // labelledFor returns the nodes that have the labels which the pods ask for.
-func (m *model) labelledFor(p *pods) []*core.Node {
+func (m placement) labelledFor(p *pods) []*core.Node {
 	spec, required := p.Pod.Spec, nodeaffinity.GetRequiredNodeAffinity(&p.Pod)
 	return slices.DeleteFunc(m.nodes(), func(node *core.Node) bool {
 		matches, _ := required.Match(node) // A term that cannot be parsed matches none.
@@ -54,7 +54,7 @@ func (m *model) labelledFor(p *pods) []*core.Node {
 }
 
 // nodesFor returns those that the pods may run on, whatever their size.
-func (m *model) nodesFor(p *pods) []*core.Node {
+func (m placement) nodesFor(p *pods) []*core.Node {
 	isDaemon := p.object.Kind == "DaemonSet"
 	repels := func(taint *core.Taint) bool {
 		// The controller of a DaemonSet adds tolerations for the conditions of a node.

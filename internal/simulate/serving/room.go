@@ -9,7 +9,7 @@ import (
 
 // nodeObstacle counts against the nodes only the workload's own pods and their rivals, so what it finds is so however empty the
 // cluster is otherwise.
-func (m *model) nodeObstacle(w *workload) *Stuck {
+func (m placement) nodeObstacle(w *workload) *Stuck {
 	namespace, same := w.After.Namespace, w.needsTheSame()
 	reach := InBatch
 	if !same && w.after.excludeOthers() {
@@ -41,7 +41,7 @@ func (m *model) nodeObstacle(w *workload) *Stuck {
 
 // followNodes counts the pods of a DaemonSet that may get other nodes. Its controller deletes those on the nodes that no longer
 // match at once, whatever the strategy.
-func (m *model) followNodes(w *workload) {
+func (m placement) followNodes(w *workload) {
 	if !w.is("DaemonSet") || !w.differs || w.needsTheSame() || !m.explainsToday(w) {
 		return
 	}
@@ -76,7 +76,7 @@ func (w *workload) needsTheSame() bool {
 
 // explainsToday reports whether the nodes have a place for the pods that run now. If not, something that is not known places
 // them: another scheduler, a webhook that adds tolerations, or a cloud that makes a node for each pod.
-func (m *model) explainsToday(w *workload) bool {
+func (m placement) explainsToday(w *workload) bool {
 	switch {
 	case w.after.Pod.Spec.SchedulerName != core.DefaultSchedulerName:
 		return false
@@ -86,7 +86,7 @@ func (m *model) explainsToday(w *workload) bool {
 	return room(m.nodesFor(w.before), w.before, nil).Started >= w.before.Count
 }
 
-func (m *model) lackOfRoom(w *workload, nodes []*core.Node, rivals []*workload, seen *crowd) *Stuck {
+func (m placement) lackOfRoom(w *workload, nodes []*core.Node, rivals []*workload, seen *crowd) *Stuck {
 	load := map[*core.Node]int32{}
 	var old, others []occupant
 	if w.before != nil {
@@ -130,7 +130,7 @@ type occupant struct {
 }
 
 // place puts pods where they were seen, and spreads the rest over the nodes with the least load, as the scheduler does.
-func (m *model) place(p *pods, count int32, seen []*pods, load map[*core.Node]int32) occupant {
+func (m placement) place(p *pods, count int32, seen []*pods, load map[*core.Node]int32) occupant {
 	o, nodes, onNode := occupant{pods: p, requests: p.requests(), places: map[*core.Node]int32{}}, m.nodesFor(p), map[string]int32{}
 	put := func(node *core.Node, pods int32) {
 		if pods = min(pods, count); pods > 0 {

@@ -95,7 +95,7 @@ type Unlisted struct{ Kind Kind }
 func Examine(changes []Change, outside Outside) Report {
 	m := newModel(changes, outside)
 	// The other questions need to know which pods never start.
-	harms := m.findStuck()
+	harms := placement{m}.findStuck()
 	for _, question := range []func() []Harm{
 		m.endpoints, m.brokenRoutes, m.blindMonitors, m.staleConfig, m.replicasReset, m.blockedDrains, m.lostAddresses,
 		m.revokedTokens, m.dataLeftBehind, m.passwordMismatches,

@@ -48,8 +48,11 @@ const (
 
 func claimKind() Kind { return Kind{Kind: "PersistentVolumeClaim"} }
 
+// placement asks where new pods can start.
+type placement struct{ *model }
+
 // findStuck settles for each of the release's workloads whether its new pods start.
-func (m *model) findStuck() (harms []Harm) {
+func (m placement) findStuck() (harms []Harm) {
 	for _, w := range m.workloads {
 		if !w.changes() || w.Phase != WithManifest {
 			continue
@@ -88,7 +91,7 @@ func (w *workload) moves() bool {
 	return !maps.Equal(was.NodeSelector, is.NodeSelector) || !equality.Semantic.DeepEqual(required(was), required(is))
 }
 
-func (m *model) obstacle(w *workload) *Stuck {
+func (m placement) obstacle(w *workload) *Stuck {
 	byNodes := m.nodeObstacle(w)
 	if w.after.Count == 0 || byNodes != nil && byNodes.Started == 0 && !w.is("DaemonSet") {
 		return byNodes
@@ -109,7 +112,7 @@ func (p *pods) sharedClaims() (claims []string) {
 	return claims
 }
 
-func (m *model) claimObstacle(w *workload) *Stuck {
+func (m placement) claimObstacle(w *workload) *Stuck {
 	namespace := w.After.Namespace
 	for _, name := range w.after.sharedClaims() {
 		held := slices.Contains(w.before.sharedClaims(), name)
@@ -143,7 +146,7 @@ func (m *model) claimObstacle(w *workload) *Stuck {
 }
 
 // holderOf returns the workload that gets a claim first in the end: one that has it already, if there is one.
-func (m *model) holderOf(namespace, claim string) *workload {
+func (m placement) holderOf(namespace, claim string) *workload {
 	c := m.crowd(namespace, InBatch)
 	if c.holders == nil {
 		c.holders = map[string]*workload{}
@@ -165,7 +168,7 @@ func forOneNode(claim *core.PersistentVolumeClaim) bool {
 }
 
 // staysOnOneNode reports whether the pods, their volume or the cluster see to it that a new pod comes to the node of the old.
-func (m *model) staysOnOneNode(w *workload, claim *core.PersistentVolumeClaim) bool {
+func (m placement) staysOnOneNode(w *workload, claim *core.PersistentVolumeClaim) bool {
 	spec := w.after.Pod.Spec
 	if spec.NodeName != "" || spec.NodeSelector[core.LabelHostname] != "" || w.after.seekEachOther() {
 		return true

@@ -66,7 +66,7 @@ func TestWhatOnlyTheClusterHasLeaves(t *testing.T) {
 		require.NoError(t, err)
 		var absent []string
 		for _, entry := range all {
-			if entry.Absent && entry.Cascades() {
+			if entry.Absent && entry.Application.Cascades() {
 				absent = append(absent, entry.Name)
 			}
 		}
@@ -94,7 +94,7 @@ func TestWhatLeavesTheRepositoryAndIsKeptGoesOnSyncing(t *testing.T) {
 		})
 		require.NoError(t, err)
 		require.Len(t, head, 2)
-		got := map[string]bool{"syncs": head[1].Parts != nil, "orphans": head[1].Absent && !head[1].Cascades(), "deletes": head[1].Absent && head[1].Cascades()}
+		got := map[string]bool{"syncs": head[1].Parts != nil, "orphans": head[1].Absent && !head[1].Application.Cascades(), "deletes": head[1].Absent && head[1].Application.Cascades()}
 		assert.True(t, got[c.want], "%s: %v", c.want, got)
 	}
 }

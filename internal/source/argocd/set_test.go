@@ -90,7 +90,7 @@ func TestWhatLeavesASetIsDeleted(t *testing.T) {
 	for settings, cascades := range map[string]bool{
 		"syncPolicy: {}": true, "syncPolicy: {preserveResourcesOnDeletion: true}": false,
 	} {
-		assert.Equal(t, cascades, set("a", settings+", generators: [{list: {elements: [{a: b}]}}]").read(t)["a"].Cascades(), settings)
+		assert.Equal(t, cascades, set("a", settings+", generators: [{list: {elements: [{a: b}]}}]").read(t)["a"].Application.Cascades(), settings)
 	}
 }
 

@@ -39,7 +39,10 @@ func (r *reading) fetch(ctx context.Context, c chart) (_ gitops.Chart, err error
 	return c.Chart, cmp.Or(c.missing, err)
 }
 
-func (v *view) chart(ctx context.Context, o *object, spec releaseSpec) (chart, error) {
+// chartFinder follows a HelmRelease to its chart.
+type chartFinder struct{ *view }
+
+func (v chartFinder) chart(ctx context.Context, o *object, spec releaseSpec) (chart, error) {
 	if (spec.Chart == nil) == (spec.ChartRef == nil) {
 		return chart{}, fmt.Errorf("%s must have one of chart and chartRef", o.key)
 	}
@@ -70,7 +73,7 @@ func (v *view) chart(ctx context.Context, o *object, spec releaseSpec) (chart, e
 
 const byRevision = "Revision"
 
-func (v *view) ociChart(ctx context.Context, k key) (chart, error) {
+func (v chartFinder) ociChart(ctx context.Context, k key) (chart, error) {
 	spec, err := v.source(ctx, k)
 	if err != nil {
 		return chart{}, err
@@ -93,7 +96,7 @@ func (v *view) ociChart(ctx context.Context, k key) (chart, error) {
 	return c, nil
 }
 
-func (v *view) inRepository(spec sourceSpec, name, version string) chart {
+func (v chartFinder) inRepository(spec sourceSpec, name, version string) chart {
 	found, err := v.Repositories.Chart(spec.URL, name, version)
 	v.inputs = append(v.inputs, found.Inputs)
 	v.add(taint{unchecked: found.Unchecked})
@@ -101,7 +104,7 @@ func (v *view) inRepository(spec sourceSpec, name, version string) chart {
 	return chart{found: found, missing: err}
 }
 
-func (v *view) helmChart(ctx context.Context, release, source key, spec chartSpec) (chart, error) {
+func (v chartFinder) helmChart(ctx context.Context, release, source key, spec chartSpec) (chart, error) {
 	v.addInput(spec)
 	if spec.Chart == "" {
 		return chart{}, fmt.Errorf("%s names no chart", release)
@@ -124,7 +127,7 @@ func (v *view) helmChart(ctx context.Context, release, source key, spec chartSpe
 		// One clone serves both sides, so the GitRepository stands for the chart. A range is resolved now, to be told.
 		if onDisk == nil && len(git.Include) == 0 && git.Ref.Semver == "" {
 			result.clone = func(ctx context.Context) (chart, error) {
-				return v.view(v.known).inArtifact(ctx, source, spec)
+				return chartFinder{v.reading.view(v.known)}.inArtifact(ctx, source, spec)
 			}
 			return result, nil
 		}
@@ -135,7 +138,7 @@ func (v *view) helmChart(ctx context.Context, release, source key, spec chartSpe
 }
 
 // inArtifact returns a chart that is a path of a source. Its valuesFiles count from the top of that.
-func (v *view) inArtifact(ctx context.Context, source key, spec chartSpec) (chart, error) {
+func (v chartFinder) inArtifact(ctx context.Context, source key, spec chartSpec) (chart, error) {
 	a, err := v.open(ctx, source, nil)
 	if err != nil {
 		return chart{}, err

@@ -33,7 +33,7 @@ type provided struct {
 }
 
 // inputsOf returns those for which the templates of a ResourceSet are rendered. With no inputs at all, they are once.
-func (v *view) inputsOf(ctx context.Context, set *object, spec resourceSetSpec) ([]map[string]any, error) {
+func (v operator) inputsOf(ctx context.Context, set *object, spec resourceSetSpec) ([]map[string]any, error) {
 	if len(spec.Inputs)+len(spec.InputsFrom) == 0 {
 		return []map[string]any{{}}, nil
 	}
@@ -70,7 +70,7 @@ func (v *view) inputsOf(ctx context.Context, set *object, spec resourceSetSpec) 
 	return flat, nil
 }
 
-func (v *view) providers(ctx context.Context, set key, ref providerReference) (found []*object, _ error) {
+func (v operator) providers(ctx context.Context, set key, ref providerReference) (found []*object, _ error) {
 	k := reference{Kind: kindInputProvider, Name: ref.Name}.from(set)
 	if ref.Selector == nil {
 		o, err := v.find(ctx, k)
@@ -104,7 +104,7 @@ func (v *view) providers(ctx context.Context, set key, ref providerReference) (f
 }
 
 // exportedBy returns the inputs of a provider. All but a static one ask a service, so only the cluster has theirs.
-func (v *view) exportedBy(ctx context.Context, provider *object) (inputs []map[string]any, _ error) {
+func (v operator) exportedBy(ctx context.Context, provider *object) (inputs []map[string]any, _ error) {
 	v.add(provider.taint)
 	live, err := v.inCluster(ctx, provider.key)
 	if live != nil {

@@ -46,7 +46,7 @@ func mentionsInstance(o *object) bool {
 
 // madeByInstance returns what the operator makes of a FluxInstance, as far as it bears on a plan: the controllers, and the
 // source and the Kustomization of its sync if that is of the cluster's folder.
-func (v *view) madeByInstance(ctx context.Context, k *kustomization, o *object) (made []*object) {
+func (v operator) madeByInstance(ctx context.Context, k *kustomization, o *object) (made []*object) {
 	spec, namespace, found := instanceIn(o)
 	if !found {
 		return nil

@@ -72,7 +72,7 @@ func (v *view) apply(ctx context.Context, o *object) *kustomization {
 	}
 	k.declares = v.inForce(ctx, k)
 	for _, declared := range k.declares {
-		k.declares = append(k.declares, v.madeByInstance(ctx, k, declared)...)
+		k.declares = append(k.declares, operator{v}.madeByInstance(ctx, k, declared)...)
 	}
 	v.noteUnknownFields(o)
 	return k
@@ -85,7 +85,7 @@ func (v *view) built(ctx context.Context, o *object, spec kustomizationSpec) *ku
 	var built kustomize.Built
 	var err error
 	if o.kind == kindResourceSet {
-		if built.Objects, err = v.expand(ctx, o); err != nil {
+		if built.Objects, err = (operator{v}).expand(ctx, o); err != nil {
 			k.failure = fmt.Errorf("cannot expand %s: %w", o.key, err)
 		}
 	} else if built, err = v.build(ctx, k); err != nil {
@@ -98,7 +98,7 @@ func (v *view) built(ctx context.Context, o *object, spec kustomizationSpec) *ku
 	for _, fields := range v.withAppliedNames(ctx, k, built.Objects) {
 		t, hasData := inherited, true
 		if o.kind == kindResourceSet {
-			fields, hasData = v.withCopiedData(ctx, o.key, fields, &t)
+			fields, hasData = operator{v}.withCopiedData(ctx, o.key, fields, &t)
 		}
 		fields, errDecrypt := v.decrypted(ctx, k, fields, &t)
 		fields, err := variables.substitute(fields, &t)

@@ -23,7 +23,7 @@ func (c *commit) release(ctx context.Context, o *object) node {
 	rules := releaseRules(o, spec, by)
 	name, namespace := releaseName(o.name, spec), cmp.Or(spec.TargetNamespace, o.namespace)
 	values, errValues := v.values(ctx, o.key, spec)
-	chart, errChart := v.chart(ctx, o, spec)
+	chart, errChart := chartFinder{v}.chart(ctx, o, spec)
 	v.noteUnknownFields(o)
 	deployed, errDeployed := v.previous(ctx, o.key)
 

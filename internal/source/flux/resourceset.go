@@ -36,8 +36,11 @@ type templates struct {
 	ResourcesTemplate string
 }
 
+// operator does what the Flux Operator does with its ResourceSets and FluxInstances.
+type operator struct{ *view }
+
 // expand returns the objects of a ResourceSet.
-func (v *view) expand(ctx context.Context, set *object) (objects []map[string]any, _ error) {
+func (v operator) expand(ctx context.Context, set *object) (objects []map[string]any, _ error) {
 	spec, err := specOf[resourceSetSpec](set)
 	if err != nil {
 		return nil, err
@@ -61,7 +64,13 @@ func (v *view) expand(ctx context.Context, set *object) (objects []map[string]an
 			}
 		}
 	}
-	if usesID := strings.Contains(encoded(objects), unknownID); usesID && v.hasCluster(set.key) {
+	text := encoded(objects)
+	for _, annotation := range []string{"checksumFrom", "convertKubeConfigFrom"} {
+		if strings.Contains(text, byflux.OperatorMarkPrefix+annotation) {
+			v.uncheck("Look at the changes of the objects that it names.", "%s uses %s, so the operator also changes it when what that names changes.", set.key, annotation)
+		}
+	}
+	if usesID := strings.Contains(text, unknownID); usesID && v.hasCluster(set.key) {
 		return nil, blame.OnAccess(fmt.Errorf("%s uses inputs.id, which only the operator knows; give each input an id, or plan with --base", set.key))
 	} else if usesID {
 		v.guess("Give each input an id.", "%s uses inputs.id, which only the operator knows, so it has a placeholder that starts with %s.", set.key, unknownID)
@@ -116,7 +125,7 @@ func joinedWords(text, separator string) string {
 }
 
 // withCopiedData gives a ConfigMap or a Secret the data of the one that its copyFrom names. It reports whether that is known.
-func (v *view) withCopiedData(ctx context.Context, set key, fields map[string]any, t *taint) (_ map[string]any, known bool) {
+func (v operator) withCopiedData(ctx context.Context, set key, fields map[string]any, t *taint) (_ map[string]any, known bool) {
 	from := fieldpath.Get[string](fields, "metadata", "annotations", byflux.OperatorMarkPrefix+"copyFrom")
 	namespace, name, isCopy := strings.Cut(from, "/")
 	copied := keyOf(set.cluster, fields)

@@ -33,6 +33,7 @@ func TestResourceSets(t *testing.T) {
 		"permutations":    {spec: two + "inputStrategy: {name: Permute}, inputsFrom: [{name: one-more}], resources: [" + named("<< inputs.set.name >><< inputs.one_more.name >>") + "]", beside: provider("one-more", static), want: []string{"ac", "bc"}},
 		"a service":       {spec: "inputsFrom: [{name: pulls}], " + byName, beside: provider("pulls", "type: GitHubPullRequest"), failure: "only a cluster"},
 		"in the cluster":  {spec: "inputsFrom: [{name: pulls}], " + byName, live: declare(kindInputProvider, "pulls", "status: {exportedInputs: [{name: d}]}"), want: []string{"d"}},
+		"a checksum":      {spec: "resources: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a, annotations: {fluxcd.controlplane.io/checksumFrom: Secret/shop/b}}}]", want: []string{"a"}},
 		"a missing input": {spec: "inputs: [{other: a}], " + byName, failure: `no entry for key "name"`},
 		"the environment": {spec: "resources: [" + named(`<< env "HOME" >>`) + "]", failure: `"env" not defined`},
 		"an excluded one": {spec: "resources: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a, annotations: {fluxcd.controlplane.io/reconcile: disabled}}}]"},
@@ -48,6 +49,7 @@ func TestResourceSets(t *testing.T) {
 				got = append(got, name[len("ConfigMap "):])
 			}
 			assert.Equal(t, c.want, got)
+			assert.Equal(t, name == "a checksum", len(all["ResourceSet set"].Unchecked) > 0)
 		})
 	}
 }

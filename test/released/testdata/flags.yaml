@@ -217,3 +217,31 @@
     - {name: server-side, values: [auto, "false", "true"]}
     - {name: wait, alone: true, values: [watcher, legacy, hookOnly, "true", "false"]}
     - {name: wait-for-jobs, alone: true}
+# Since 0.3.0.
+- commands: [diff2, diff2 batch, diff2 drift, diff2 local, diff2 release, diff2 revision, diff2 rollback, diff2 show, diff2 uninstall, diff2 upgrade]
+  flags:
+    - {name: also-fail-on, values: [blocker]}
+    - {name: diff-tool, values: [a]}
+    - {name: max-impact, values: [none, metadata, images, review]}
+- commands: [diff2, diff2 batch, diff2 local, diff2 rollback, diff2 upgrade]
+  flags:
+    - {name: check-images, alone: true}
+- commands: [diff2, diff2 batch, diff2 rollback, diff2 uninstall, diff2 upgrade]
+  flags:
+    - {name: three-way-merge-mode, values: [auto, client, server]}
+- commands: [diff2, diff2 drift, diff2 release, diff2 revision, diff2 rollback, diff2 uninstall, diff2 upgrade]
+  flags:
+    - {name: storage-namespace, values: [a]}
+- commands: [diff2, diff2 upgrade]
+  flags:
+    - {name: revision, values: ["1"]}
+- commands: [diff2 batch]
+  flags:
+    - {name: charts, values: [a]}
+    - {name: plugin, values: [a=helm]}
+    - {name: set, values: [a=b]}
+    - {name: set-string, values: [a=b]}
+    - {name: target, values: [a]}
+    - {name: terraform, values: [a]}
+    - {name: terraform-context, values: [a=b]}
+    - {name: values, short: f, values: [a]}
