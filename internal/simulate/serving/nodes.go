@@ -25,7 +25,7 @@ func decoded[T any](fields map[string]any) *T {
 
 func (m placement) nodes() (nodes []*core.Node) {
 	for _, one := range m.list(nodeKind(), "", InCluster).members {
-		if node := typed[core.Node](m, one.After); node != nil && !one.own {
+		if node := typed[core.Node](m.model, one.After); node != nil && !one.own {
 			nodes = append(nodes, node)
 		}
 	}

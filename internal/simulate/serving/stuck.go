@@ -132,7 +132,7 @@ func (m placement) claimObstacle(w *workload) *Stuck {
 		if !found {
 			one, _ = m.list(claimKind(), namespace, InCluster).find(namespace, name)
 		}
-		switch claim := typed[core.PersistentVolumeClaim](m, one.After); {
+		switch claim := typed[core.PersistentVolumeClaim](m.model, one.After); {
 		case claim == nil:
 		case slices.Contains(claim.Spec.AccessModes, core.ReadWriteOncePod):
 			stuck.Obstacle, stuck.Certain = ClaimForOnePod, !stuck.ByOldPods || w.before.observed
