@@ -89,7 +89,7 @@ func caughtSignals() <-chan os.Signal {
 
 func runGuarded(job func(context.Context) Outcome) int {
 	signals := caughtSignals()
-	defer killChildren()
+	defer killLastChildren()
 
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
@@ -118,6 +118,14 @@ func runGuarded(job func(context.Context) Outcome) int {
 	case <-time.After(grace):
 	}
 	return status
+}
+
+// killLastChildren also keeps new ones from starting before the process exits: a request that waits for a credential
+// plugin runs it again as soon as it is killed.
+func killLastChildren() {
+	syscall.ForkLock.Lock()
+	killChildren()
+	time.AfterFunc(time.Second, syscall.ForkLock.Unlock)
 }
 
 func runRecovering(ctx context.Context, job func(context.Context) Outcome, done chan<- int) {

@@ -31,7 +31,8 @@ func (r Result) UndoneEdits(o *Outcome) (edits []Edit) {
 	}
 	owners := merge.OwnersOf(live)
 	own := r.deployersManagers(o, owners)
-	written, tellsRemovals := r.lastWritten(o, owners, own), r.wroteAll(o)
+	// A stored hook may never have run.
+	written, tellsRemovals := r.lastWritten(o, owners, own), r.wroteAll(o) && o.Managed()
 	for _, path := range changed {
 		value, wanted := path.Get(live), path.Get(written)
 		// An object that is made anew gets its finalizers back from their controllers.

@@ -29,9 +29,6 @@ const (
 // Compare goes by content. A definition is older if the live one serves all its versions and has a higher one; or if the
 // live one has more fields, and this one brings no version, field or value that a chart could need.
 func Compare(written, live map[string]any) (Age, error) {
-	if differs, err := Differs(written, live); !differs {
-		return Same, err
-	}
 	ours, theirs := crdschema.Served(written), crdschema.Served(live)
 	var lacksField, bringsMore bool
 	for name := range ours {
@@ -43,6 +40,12 @@ func Compare(written, live map[string]any) (Age, error) {
 			bringsMore = bringsMore || f.After == nil || f.InBoth() && takesOtherValues(f)
 			return f.InBoth()
 		})
+	}
+	// Differs takes far longer, and has nothing to add to a field that only one of them has.
+	if !lacksField && !bringsMore {
+		if differs, err := Differs(written, live); !differs {
+			return Same, err
+		}
 	}
 	lacksHigherVersion := version.CompareKubeAwareVersionStrings(highestVersion(written), highestVersion(live)) < 0
 	if lacksHigherVersion || lacksField && !bringsMore {

@@ -60,7 +60,8 @@ func partsOf(sources []resolved) func(context.Context) ([]gitops.Part, error) {
 
 // declaredBy renders those sources alone that may declare more. An error comes with the objects that could be had.
 func (r *reading) declaredBy(ctx context.Context, entry gitops.Entry, sources []resolved) (objects []*manifest.Object, failure error) {
-	for _, s := range sources {
+	whole := entry.Inputs
+	for i, s := range sources {
 		if !s.declares || s.part == nil {
 			continue
 		}
@@ -69,6 +70,7 @@ func (r *reading) declaredBy(ctx context.Context, entry gitops.Entry, sources []
 		var more []*manifest.Object
 		if part.Chart != nil && err == nil {
 			entry.Unrenderable, entry.Parts = nil, func(context.Context) ([]gitops.Part, error) { return []gitops.Part{part}, nil }
+			entry.Inputs = digest(whole, i)
 			more, err = r.Render(ctx, entry)
 		} else {
 			more, err = manifest.Parse(part.Manifests, manifest.Options{Namespace: entry.Namespace, NoHooks: true})

@@ -116,11 +116,12 @@ func (s *Source) entries(ctx context.Context, request source.Request) (sides, er
 		return sides{}, err
 	}
 	remotes.RepositoryConfig = cmp.Or(request.Like.Repositories.RepositoryConfig, v4.Environment().RepositoryConfig)
+	renders := &searchRenders{}
 	readBase := sync.OnceValues(func() ([]gitops.Entry, error) {
 		if request.Base == nil || request.Base.Lacks(request.Path) {
 			return nil, nil
 		}
-		base, err := s.entriesAt(ctx, *request.Base, remotes, request, nil)
+		base, err := s.entriesAt(ctx, *request.Base, remotes, request, renders, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -137,7 +138,7 @@ func (s *Source) entries(ctx context.Context, request source.Request) (sides, er
 	var baseErr error
 	err = parallel.All(
 		func() (err error) {
-			head, err = s.entriesAt(ctx, request.Head, remotes, request, deployed)
+			head, err = s.entriesAt(ctx, request.Head, remotes, request, renders, deployed)
 			if _, missing := os.Stat(request.Path); err != nil && errors.Is(missing, fs.ErrNotExist) {
 				return fmt.Errorf("%w; give --flux or --argocd a path of the repository, from the current folder", err)
 			}
@@ -155,14 +156,16 @@ func (s *Source) entries(ctx context.Context, request source.Request) (sides, er
 	return sides{head: head, base: base, baseErr: baseErr}, err
 }
 
-func (s *Source) entriesAt(ctx context.Context, at source.Checkout, remotes *gitops.Remotes, request source.Request, base func() []gitops.Entry) ([]gitops.Entry, error) {
+func (s *Source) entriesAt(ctx context.Context, at source.Checkout, remotes *gitops.Remotes, request source.Request, renders *searchRenders,
+	base func() []gitops.Entry,
+) ([]gitops.Entry, error) {
 	return deadline.Within(ctx, request.Like.Timeout, func(ctx context.Context) ([]gitops.Entry, error) {
 		repositories, err := remotes.Side(ctx, at, request.Path)
 		if err != nil {
 			return nil, blame.OnAccess(err)
 		}
 		reader := readerOf(repositories, request, at.Base)
-		reader.Base = base
+		reader.Base, reader.Render = base, renders.once(reader.Render)
 		return s.read(ctx, reader, repositories.Start)
 	})
 }

@@ -2,6 +2,7 @@ package entries
 
 import (
 	"context"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/source"
 	"github.com/helm-diff2/helm-diff2/internal/source/gitops"
 	"github.com/helm-diff2/helm-diff2/internal/support/blame"
+	"github.com/helm-diff2/helm-diff2/internal/support/memo"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
@@ -36,6 +38,25 @@ func readerOf(repositories *gitops.Repositories, request source.Request, commit 
 		return rendered.Objects, nil
 	}
 	return reader
+}
+
+type searchRender = func(context.Context, gitops.Entry) ([]*manifest.Object, error)
+
+// searchRenders holds what was rendered to look for more entries, for both sides.
+type searchRenders struct {
+	byInputs memo.RetryMap[[3]string, []*manifest.Object]
+}
+
+// once renders an entry for only one side if it has the same inputs on both, by the proof that also skips its plan.
+// Each side gets its own error, which names its own files.
+func (r *searchRenders) once(render searchRender) searchRender {
+	return func(ctx context.Context, entry gitops.Entry) ([]*manifest.Object, error) {
+		if entry.Inputs == "" {
+			return render(ctx, entry)
+		}
+		objects, err := r.byInputs.Get(ctx, [3]string{entry.Namespace, entry.Name, entry.Inputs}, func() ([]*manifest.Object, error) { return render(ctx, entry) })
+		return slices.Clone(objects), err
+	}
 }
 
 // render returns a unit's objects as a first install has them, to look for more entries among them.
