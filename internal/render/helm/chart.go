@@ -72,7 +72,8 @@ type Chart struct {
 	outline valuereads.Chart
 	edition Edition
 
-	probes func() probes
+	probes        func() probes
+	defaultValues func() []map[string]any
 	// callsLines reports whether a template has a call of .Files.Lines.
 	callsLines func() bool
 }
@@ -80,6 +81,7 @@ type Chart struct {
 func newChart(first Copy) *Chart {
 	c := &Chart{reload: first.Reloader(), crds: first.CRDs(), files: first.Files(), raw: first.Raw(), outline: first.Outline(), edition: first.Defaults().Edition}
 	c.probes = sync.OnceValue(func() probes { return probesOf(c.files) })
+	c.defaultValues = sync.OnceValue(c.readDefaultValues)
 	c.callsLines = sync.OnceValue(func() bool {
 		return slices.ContainsFunc(c.files, func(file File) bool {
 			if !strings.HasPrefix(file.Path, "templates/") {
@@ -120,7 +122,10 @@ func (c *Chart) Render(ctx context.Context, request Request) (*Rendered, error) 
 }
 
 // DefaultValues returns those of the chart and of each subchart. It may load the chart again, and returns none if that fails.
-func (c *Chart) DefaultValues() (all []map[string]any) {
+// All callers get the same tables, and must not change them.
+func (c *Chart) DefaultValues() []map[string]any { return slices.Clip(c.defaultValues()) }
+
+func (c *Chart) readDefaultValues() (all []map[string]any) {
 	fresh, err := c.fresh()
 	if err != nil {
 		return nil

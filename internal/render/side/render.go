@@ -52,6 +52,12 @@ type Release struct {
 	supposed *Supposition
 }
 
+// over returns the release with these objects deployed. A render for another cluster starts from that, as the other side's does.
+func (r Release) over(objects []*manifest.Object) Release {
+	r.Settled, r.Lookup.Deployed = false, slices.Concat(r.Lookup.Deployed, objects)
+	return r
+}
+
 // Render returns the revision that Helm would store.
 func Render(ctx context.Context, loaded Loaded, release Release, env Env) (Side, error) {
 	render := renderChart
@@ -60,7 +66,7 @@ func Render(ctx context.Context, loaded Loaded, release Release, env Env) (Side,
 	}
 	s, err := render(ctx, loaded, release, env)
 	s.Unchecked, s.Resolved = slices.Concat(s.Unchecked, loaded.Unchecked), loaded.Resolved
-	if env.API == nil {
+	if env.API == nil && s.Guesswork == nil {
 		s.Guesswork = guessworkOf(loaded, release, env)
 	}
 	return s, err
@@ -109,7 +115,9 @@ func renderChart(ctx context.Context, loaded Loaded, release Release, env Env) (
 				return fmt.Errorf("cannot render the chart %s: %w", loaded.Source.Chart, err)
 			}
 			if release.Settled && rendered.Volatile {
-				s.Objects = r.settled(ctx, lookups, s.Objects)
+				if settled, settles := r.settled(ctx, lookups, s.Objects); settles {
+					s.Objects, s.Guesswork = settled, guessworkOf(loaded, release.over(s.Objects), env)
+				}
 			}
 			// A render that called nothing volatile, or that gave the stored bytes, needs no second.
 			repeatsItself := release.Pins == nil && slices.EqualFunc(stored, s.Objects, sameText)

@@ -53,15 +53,12 @@ func (r renderer) unstable(ctx context.Context, lookups *cluster.Lookups, object
 
 // settled renders the chart over its own objects. A value that is kept is often quoted otherwise than when it was
 // generated, which changes a checksum once. If other objects come of it, that is for the plan to show.
-func (r renderer) settled(ctx context.Context, lookups *cluster.Lookups, objects []*manifest.Object) []*manifest.Object {
+func (r renderer) settled(ctx context.Context, lookups *cluster.Lookups, objects []*manifest.Object) (_ []*manifest.Object, settles bool) {
 	if !lookups.Missed() {
-		return objects
+		return nil, false
 	}
 	again, err := r.renderAgain(ctx, lookups.Assuming(r.deployed(objects)), objects)
-	if err != nil || !slices.EqualFunc(objects, again, func(a, b *manifest.Object) bool { return a.ID() == b.ID() }) {
-		return objects
-	}
-	return again
+	return again, err == nil && slices.EqualFunc(objects, again, func(a, b *manifest.Object) bool { return a.ID() == b.ID() })
 }
 
 func (r renderer) renderAgain(ctx context.Context, lookups *cluster.Lookups, alike []*manifest.Object) ([]*manifest.Object, error) {

@@ -2,6 +2,7 @@ package flux
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"testing/fstest"
 
@@ -10,13 +11,14 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/render/kustomize"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/merge"
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/support/memo"
 )
 
 // postRender returns what helm-controller does to each release: its postRenderers, its commonMetadata, and labels that name it.
 func postRender(ctx context.Context, release key, spec releaseSpec, by controller) func(string) (string, error) {
 	origin := commonMetadata{Labels: originLabels(release)}
 	ctx = context.WithoutCancel(ctx) // The rendering may outlast the call that asks for the parts.
-	return func(stream string) (string, error) {
+	rewrite := func(stream string) (string, error) {
 		for i, renderer := range spec.PostRenderers {
 			if renderer.Kustomize == nil {
 				continue
@@ -46,6 +48,11 @@ func postRender(ctx context.Context, release key, spec releaseSpec, by controlle
 			}
 		}
 		return built.Manifests(), nil
+	}
+	// A chart is rendered again for other clusters and other draws, and most often gives the same text.
+	var rewritten memo.Map[[sha256.Size]byte, string]
+	return func(stream string) (string, error) {
+		return rewritten.Get(sha256.Sum256([]byte(stream)), func() (string, error) { return rewrite(stream) })
 	}
 }
 
