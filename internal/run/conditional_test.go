@@ -29,6 +29,9 @@ func TestChangesThatOnlyTheClusterKnowsOf(t *testing.T) {
 	const served, other = `(.Capabilities.APIVersions.Has "example.com/v1")`, `(.Capabilities.APIVersions.Has "other.io/v2/Thing")`
 	const old = `(semverCompare "<1.36-0" .Capabilities.KubeVersion.Version)`
 	one, two := configMap("web", "1"), configMap("web", "2")
+	// A side that keeps a value is rendered over its own objects.
+	kept := `{{ $v := dig "data" "key" (randAlpha 9) (lookup "v1" "ConfigMap" "shop" "kept") }}` + configMap("kept", "{{ $v }}")
+	once := only(`not (lookup "v1" "ConfigMap" "shop" "once")`, configMap("once", "1"))
 	anyVersion := func(u *source.Unit) { u.Input.KubeVersion, u.Deployer = "", assuming136{} }
 	for name, c := range map[string]struct {
 		before, after string
@@ -44,6 +47,9 @@ func TestChangesThatOnlyTheClusterKnowsOf(t *testing.T) {
 		"the user has said yes":       {one, one + only(served, widget), func(u *source.Unit) { u.Input.APIVersions = []string{"example.com/v1"} }, "changed add=one", ""},
 		"it is no part of the change": {one + only(served, widget), two + only(served, widget), nil, "changed change=web", ""},
 		"it changes either way":       {one + only(served, "# a comment"), two, nil, "changed change=web", ""},
+		"beside a kept value":         {kept + only(served, one), kept + only(served, two), nil, "changed change=web !not-checked", "serves example.com/v1,"},
+		"which alone is no change":    {kept + only(served, one), kept + "{{/* edited */}}" + only(served, one), nil, "unchanged", ""},
+		"one that is made only once":  {once + only(served, one), once + "{{/* edited */}}" + only(served, one), nil, "changed remove=once", ""},
 		"an older Kubernetes":         {only(old, one), only(old, two), anyVersion, "changed change=web !not-checked", "hangs on the version of Kubernetes"},
 		"the version is given":        {only("not "+old, one), only("not "+old, two), nil, "unchanged", ""},
 	} {

@@ -77,6 +77,8 @@ type Request struct {
 	Later bool
 	// Pins, if it is set, gives the random and clock values.
 	Pins *Pins
+	// MakesKey, if it is set, is called before a template makes a private key. Helm 3's SDK cannot tell.
+	MakesKey func()
 	// PostRendering is told what a failed post-renderer was given, as its error may quote that.
 	PostRendering func(stream string)
 }

@@ -23,6 +23,11 @@ func VolatileFunctions() template.FuncMap {
 	return functions
 }
 
+// MakesKey reports whether a template function searches for a private key, which may take a second.
+func MakesKey(function string) bool {
+	return slices.Contains([]string{"genPrivateKey", "genCA", "genSelfSignedCert", "genSignedCert"}, function)
+}
+
 // aWhile moves every field of a date, so that any format of it differs.
 const aWhile = 400*24*time.Hour + time.Hour + time.Minute + time.Second
 

@@ -89,7 +89,8 @@ func renderChart(ctx context.Context, loaded Loaded, release Release, env Env) (
 	if release.Lookup.Deployed != nil {
 		lookups = lookups.Assuming(r.deployed(release.Lookup.Deployed))
 	}
-	rendered, err := r.render(ctx, lookups)
+	first, later := r.withLater(ctx, lookups, !release.RenderOnce)
+	rendered, err := first.render(ctx, lookups)
 	if err != nil {
 		// The error may quote a default password, and no Secret has been rendered that would make it known.
 		for _, defaults := range loaded.Chart.DefaultValues() {
@@ -124,7 +125,7 @@ func renderChart(ctx context.Context, loaded Loaded, release Release, env Env) (
 			if !rendered.Volatile || release.RenderOnce || repeatsItself {
 				return nil
 			}
-			if s.Unstable, err = r.unstable(ctx, lookups, s.Objects); err != nil {
+			if s.Unstable, err = r.unstable(ctx, lookups, s.Objects, later); err != nil {
 				return fmt.Errorf("the chart %s renders once but not twice: %w", loaded.Source.Chart, err)
 			}
 			return nil

@@ -39,7 +39,7 @@ func (r renderer) rendering(lookups *cluster.Lookups, s *Side, volatile bool) *R
 			if err != nil {
 				return nil, err
 			}
-			positions, err := other.unstable(ctx, lookups, objects)
+			positions, err := other.unstable(ctx, lookups, objects, other.laterRender(ctx, lookups))
 			for _, position := range positions {
 				unstable = append(unstable, objects[position])
 			}

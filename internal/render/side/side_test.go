@@ -3,6 +3,7 @@ package side_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -82,6 +83,8 @@ func TestUnstable(t *testing.T) {
 		"the clock":               {named("a", `x{{ now | date "2006" }}`), []int{0}},
 		"kept, and its checksum":  {template: kept + named("a", "'{{ $v }}'") + "\n---\n" + named("b", "x{{ sha256sum $v }}")},
 		"kept, beside one random": {kept + named("a", "'{{ $v }}'") + "\n---\n" + named("b", "x{{ randAlpha 9 }}"), []int{1}},
+		"a key":                   {named("a", "x") + "\n---\n" + named("b", `x{{ genPrivateKey "ecdsa" | sha256sum }}`), []int{1}},
+		"a key that is kept":      {template: strings.Replace(kept, "randAlpha 9", `genPrivateKey "ecdsa" | sha256sum`, 1) + named("a", "'{{ $v }}'")},
 		"a namesake is missed":    {`{{ $_ := lookup "v1" "Secret" "shop" "a" }}` + named("a", "x{{ randAlpha 9 }}"), []int{0}},
 	} {
 		s, err := side.Render(t.Context(), load(t, files{"templates/a.yaml": c.template}), side.Release{Name: "r"}, env())

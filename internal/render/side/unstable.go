@@ -4,17 +4,43 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
+	"github.com/sourcegraph/conc/panics"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 	"github.com/helm-diff2/helm-diff2/internal/review/secrets"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/cluster"
 	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
+// laterRender gives what a chart renders on a later day.
+type laterRender func() (*helm.Rendered, error)
+
+func (r renderer) laterRender(ctx context.Context, lookups *cluster.Lookups) laterRender {
+	return sync.OnceValues(func() (*helm.Rendered, error) { return r.later().render(ctx, lookups) })
+}
+
+// withLater returns the renderer for a first render, and the later one that unstable needs. Making keys takes most of the
+// time of both, so the later one starts beside the first as soon as that makes a key.
+func (r renderer) withLater(ctx context.Context, lookups *cluster.Lookups, isNeeded bool) (first renderer, later laterRender) {
+	first, later = r, r.laterRender(ctx, lookups)
+	if isNeeded && r.request.PostRenderer == "" {
+		first.request.MakesKey = sync.OnceFunc(func() {
+			// After a miss, unstable asks for a render with other lookups.
+			if !lookups.Missed() || r.neverFinds {
+				// Whoever needs the render gets its error, or its panic.
+				go panics.Try(func() { _, _ = later() })
+			}
+		})
+	}
+	return first, later
+}
+
 // unstable returns the positions of the objects that every upgrade will change.
-func (r renderer) unstable(ctx context.Context, lookups *cluster.Lookups, objects []*manifest.Object) ([]int, error) {
+func (r renderer) unstable(ctx context.Context, lookups *cluster.Lookups, objects []*manifest.Object, render laterRender) ([]int, error) {
 	settled := objects
 	if lookups.Missed() && !r.neverFinds {
 		// A chart that keeps a generated value with lookup settles once its objects exist, so the two
@@ -22,10 +48,14 @@ func (r renderer) unstable(ctx context.Context, lookups *cluster.Lookups, object
 		found := lookups.Assuming(r.deployed(objects))
 		// A chart may refuse to render over its own objects, or want fields that only the server fills in.
 		if again, err := r.renderAgain(ctx, found, objects); err == nil {
-			lookups, settled = found, again
+			render, settled = r.laterRender(ctx, found), again
 		}
 	}
-	later, err := r.later().renderAgain(ctx, lookups, settled)
+	rendered, err := render()
+	if err != nil {
+		return nil, err
+	}
+	later, err := r.objects(rendered, settled)
 	if err != nil {
 		return nil, err
 	}

@@ -1,12 +1,14 @@
 package secrets
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/sourcegraph/conc/iter"
 
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
+	"github.com/helm-diff2/helm-diff2/internal/support/memo"
 	"github.com/helm-diff2/helm-diff2/plan"
 )
 
@@ -25,7 +27,7 @@ type Masker struct {
 	// documents holds the texts of the changes, and found the secrets of each value, as most stand on both sides.
 	documents map[string]*document
 	found     map[string][]span
-	settings  map[string][]span
+	settings  memo.Map[string, []span]
 }
 
 // NewMasker returns the masker for these releases. It takes the set of each, and any more that the run has.
@@ -33,7 +35,7 @@ func NewMasker(releases []plan.Release, sets ...*Set) *Masker {
 	n := notesOf(sets...)
 	m := &Masker{
 		keys: newRecognizer(n.names), digests: newDigests(), public: newPublicText(n), documents: documentsOf(releases),
-		values: map[string]bool{}, short: map[string]bool{}, former: map[string][]span{}, settings: map[string][]span{},
+		values: map[string]bool{}, short: map[string]bool{}, former: map[string][]span{},
 	}
 	values := m.keys.secretsOf(n)
 	if len(n.decrypted) > 0 {
@@ -45,8 +47,8 @@ func NewMasker(releases []plan.Release, sets ...*Set) *Masker {
 			values = append(values, m.keys.formerlyDecrypted(notesOf(set), decrypted)...)
 		}
 	}
-	for _, d := range m.documents {
-		values = append(values, m.credentialsOf(d)...)
+	for _, found := range iter.Map(slices.Collect(maps.Values(m.documents)), func(d **document) []string { return m.credentialsOf(*d) }) {
+		values = append(values, found...)
 	}
 	m.learn(values)
 	if former := m.findFormer(releases); len(former) > 0 {
@@ -205,10 +207,6 @@ func (m *Masker) knownIn(text string) []span {
 }
 
 func (m *Masker) settingsIn(text string) []span {
-	spans, searched := m.settings[text]
-	if !searched {
-		spans = m.keys.settings(text)
-		m.settings[text] = spans
-	}
+	spans, _ := m.settings.Get(text, func() ([]span, error) { return m.keys.settings(text), nil })
 	return spans
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"strings"
-	"sync"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	"helm.sh/helm/v4/pkg/chart/common/util"
@@ -17,14 +16,12 @@ import (
 )
 
 // trimAsCaller takes the white space off the end of those documents on which the linked SDK leaves it and the
-// calling Helm does not.
-func (c chartCopy) trimAsCaller(ctx context.Context, record *release.Release, request helm.Request, capabilities *common.Capabilities) (err error) {
-	version := request.Capabilities.Helm
+// calling Helm does not. The SDK sorts documents by kind, so only the templates' own output, which files gives, tells
+// which one ends its file.
+func trimAsCaller(record *release.Release, version helm.Version, files func() (map[string]string, error)) (err error) {
 	if !version.TrimsBeforeSeparator() {
 		return nil
 	}
-	// The SDK sorts documents by kind, so only the templates' own output tells which one ends its file.
-	files := sync.OnceValues(func() (map[string]string, error) { return c.renderFiles(ctx, record, request, capabilities) })
 	trimsAll := version.TrimsEndOfFile()
 	trim := func(path, document string) string {
 		trimmed := strings.TrimSpace(document)
@@ -51,7 +48,9 @@ func (c chartCopy) trimAsCaller(ctx context.Context, record *release.Release, re
 	return err
 }
 
-func (c chartCopy) renderFiles(ctx context.Context, record *release.Release, request helm.Request, capabilities *common.Capabilities) (map[string]string, error) {
+func (c chartCopy) renderFiles(ctx context.Context, record *release.Release, request helm.Request, capabilities *common.Capabilities,
+	drawn draws,
+) (map[string]string, error) {
 	options := common.ReleaseOptions{
 		Name: record.Name, Namespace: record.Namespace, Revision: record.Version, IsInstall: request.Previous == nil, IsUpgrade: request.Previous != nil,
 	}
@@ -60,11 +59,11 @@ func (c chartCopy) renderFiles(ctx context.Context, record *release.Release, req
 		return nil, err
 	}
 	renderer := engine.New(request.Lookup)
-	renderer.EnableDNS, renderer.CustomTemplateFuncs = request.EnableDNS, request.ReplacedFunctions()
+	renderer.EnableDNS, renderer.CustomTemplateFuncs = request.EnableDNS, drawn.replay(request)
 	return renderer.RenderWithContext(ctx, c.chart, values)
 }
 
-// endsFile goes by the object's identity, as a random value may differ between the two renders.
+// endsFile goes by the object's identity, as the order of a map's keys may differ between the two renders.
 func endsFile(document, file string) bool {
 	last := file[strings.LastIndex(file, "\n---")+1:]
 	ours, _ := manifest.Parse(document, manifest.Options{NoHooks: true})

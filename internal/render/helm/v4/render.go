@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"helm.sh/helm/v4/pkg/action"
 	"helm.sh/helm/v4/pkg/chart/common"
@@ -43,7 +44,8 @@ func (c chartCopy) Render(ctx context.Context, request helm.Request) (_ *helm.Re
 	config.RESTClientGetter = helm.Getter{Config: request.Lookup}
 	config.KubeClient = &fake.PrintingKubeClient{Out: io.Discard}
 	config.Releases = storage.Init(driver.NewMemory())
-	config.CustomTemplateFuncs = withoutLacking(watchVolatile(request, func() { rendered.Volatile = true }), caller)
+	drawn := draws{}
+	config.CustomTemplateFuncs = withoutLacking(drawn.record(request), caller)
 	if config.Capabilities, err = capabilities(request.Capabilities); err != nil {
 		return nil, err
 	}
@@ -75,7 +77,11 @@ func (c chartCopy) Render(ctx context.Context, request helm.Request) (_ *helm.Re
 	if !known {
 		return nil, fmt.Errorf("the Helm SDK returned a release of type %T", result)
 	}
-	if err := c.trimAsCaller(ctx, record, request, config.Capabilities); err != nil {
+	rendered.Volatile = rendered.Volatile || len(drawn) > 0
+	files := sync.OnceValues(func() (map[string]string, error) {
+		return c.renderFiles(ctx, record, request, config.Capabilities, drawn)
+	})
+	if err := trimAsCaller(record, caller, files); err != nil {
 		return nil, err
 	}
 	undoNulls(record.Config)

@@ -12,14 +12,40 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/render/helm"
 )
 
-// watchVolatile returns the template functions for a render. Each volatile one tells of its call.
-func watchVolatile(request helm.Request, called func()) template.FuncMap {
+// draws holds what the volatile functions have given in one render: by function, in the order of the calls.
+type draws map[string][][]reflect.Value
+
+// record returns the template functions for a render.
+func (d draws) record(request helm.Request) template.FuncMap {
 	functions := helm.VolatileFunctions()
 	maps.Copy(functions, request.ReplacedFunctions())
 	for name := range helm.VolatileFunctions() {
 		functions[name] = helm.Intercepted(functions[name], func(_ []reflect.Value, call func() []reflect.Value) []reflect.Value {
-			called()
-			return call()
+			if request.MakesKey != nil && helm.MakesKey(name) {
+				request.MakesKey()
+			}
+			results := call()
+			d[name] = append(d[name], results)
+			return results
+		})
+	}
+	return functions
+}
+
+// replay returns the functions with which the same render gets the same keys and passwords again.
+func (d draws) replay(request helm.Request) template.FuncMap {
+	functions, left := request.ReplacedFunctions(), maps.Clone(d)
+	for name, function := range helm.VolatileFunctions() {
+		// Templates sort these lists in place.
+		if name == "keys" || name == "values" {
+			continue
+		}
+		functions[name] = helm.Intercepted(function, func(_ []reflect.Value, call func() []reflect.Value) (results []reflect.Value) {
+			if len(left[name]) == 0 {
+				return call()
+			}
+			results, left[name] = left[name][0], left[name][1:]
+			return results
 		})
 	}
 	return functions
