@@ -47,7 +47,8 @@ func rank(severity plan.Severity) int {
 
 // revertedTo returns a commit before the base at which the unit had the inputs that it has at the head, or nothing.
 func (b *base) revertedTo(ctx context.Context, r *pair) string {
-	if !r.stays() || !r.wasInstalled() {
+	// A unit that is alone stands for a fresh install of the base, which no failure has held back.
+	if !r.stays() || !r.wasInstalled() || r.next.Alone {
 		return ""
 	}
 	inputs, err := r.next.inputs(ctx)

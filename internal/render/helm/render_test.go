@@ -149,12 +149,12 @@ func TestVolatile(t *testing.T) {
 
 // Helm 4.2.0 keeps the line end only of a file's last document, and it takes a second render to tell which that is.
 func TestTheLastDocumentIsToldByTheSameDraws(t *testing.T) {
-	const document = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: n{{ genPrivateKey \"ecdsa\" | sha1sum }}}\ndata:\n  text: |\n    %s\n"
+	const document = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: n{{ genPrivateKey \"ecdsa\" | sha1sum }}}\ndata:\n  text: |+\n    %s\n\n"
 	keys, with := 0, sdk{v4.New(helm.Settings{}), helm.Version{Version: "v4.2.0"}}
 	chart := files{"templates/a.yaml": fmt.Sprintf(document+"---\n"+document, "first", "last")}
 	rendered, err := with.render(t, chart, helm.Request{MakesKey: func() { keys++ }})
 	require.NoError(t, err)
-	assert.Regexp(t, `(?s)first\n---.*last\n\n$`, rendered.Manifest)
+	assert.Regexp(t, `(?s)first\n---.*last\n\n+$`, rendered.Manifest)
 	assert.Equal(t, 2, keys)
 }
 

@@ -340,6 +340,10 @@ func TestStaleConfig(t *testing.T) {
 	reloaded := func(annotation string) pt.Scenario {
 		return editing(docs(config, pt.Annotated(with(webPods, "CONTAINER", whole), annotation)), "blue", "red")
 	}
+	summed := func(objects string) pt.Scenario {
+		annotated := `template: {metadata: {annotations: {fluxcd.controlplane.io/checksumFrom: "` + objects + `"}, `
+		return editing(docs(config, pt.Edit(with(webPods, "CONTAINER", whole), "template: {metadata: {", annotated)), "blue", "red")
+	}
 	secret := docs(`{apiVersion: v1, kind: Secret, metadata: {name: login}, data: {a: YQ==}}`, with(webPods, "CONTAINER", "envFrom: [{secretRef: {name: login}}]"))
 	held := docs(config, with(dbPods, "SPEC", "updateStrategy: {type: OnDelete}", "CONTAINER", whole))
 	judgeService(t, map[string]findingCase{
@@ -353,7 +357,8 @@ func TestStaleConfig(t *testing.T) {
 		"a subPath":            {reading("POD", volume, "CONTAINER", "volumeMounts: [{name: a, mountPath: /a, subPath: colour}]"), stale, ""},
 		"a reloader":           {reloaded(`reloader.stakater.com/auto: "true"`), "", ""},
 		"that names it":        {reloaded(`configmap.reloader.stakater.com/reload: "a,config"`), "", ""},
-		"a checksum of it":     {reloaded(`fluxcd.controlplane.io/checksumFrom: ConfigMap/shop/config`), "", ""},
+		"a checksum of it":     {summed("Secret/shop/a, ConfigMap/shop/config"), "", ""},
+		"of another":           {summed("ConfigMap/shop/config2"), stale, ""},
 		"that names another":   {reloaded(`configmap.reloader.stakater.com/reload: a`), stale, ""},
 		"a Secret":             {editing(secret, "YQ==", "Yg=="), stale, "Secret login"},
 		"that is spelt anew":   {editing(secret, "data: {a: YQ==}", "stringData: {a: a}"), "", ""},

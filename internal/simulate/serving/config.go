@@ -183,7 +183,7 @@ func (m *model) staleConfig() (harms []Harm) {
 	return harms
 }
 
-// isReloaded reports whether Reloader, Wave or the Flux Operator is asked to restart the workload when this object changes.
+// isReloaded reports whether a controller such as Reloader or Wave is asked to restart the workload when this object changes.
 func isReloaded(w *workload, config *manifest.Object) bool {
 	annotation := func(key string) string {
 		own, _ := w.After.Annotation(key)
@@ -195,7 +195,11 @@ func isReloaded(w *workload, config *manifest.Object) bool {
 		return slices.Contains(strings.Split(strings.ReplaceAll(annotation(key), " ", ""), ","), config.Name)
 	}
 	matches, _ := config.Annotation(reloader + "match")
-	isSummed := strings.Contains(annotation("fluxcd.controlplane.io/checksumFrom"), config.Kind+"/"+config.Namespace+"/"+config.Name)
-	return isSummed || annotation(reloader+"auto") == "true" || annotation(ofKind+"auto") == "true" || names(ofKind+"reload") ||
+	for key, summed := range w.after.Pod.Annotations {
+		if strings.HasSuffix(key, "/checksumFrom") && slices.Contains(strings.Fields(strings.ReplaceAll(summed, ",", " ")), config.Kind+"/"+config.Namespace+"/"+config.Name) {
+			return true
+		}
+	}
+	return annotation(reloader+"auto") == "true" || annotation(ofKind+"auto") == "true" || names(ofKind+"reload") ||
 		annotation(reloader+"search") == "true" && matches == "true" || annotation("wave.pusher.com/update-on-config-change") == "true"
 }

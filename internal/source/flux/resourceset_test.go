@@ -1,6 +1,8 @@
 package flux
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -49,7 +51,7 @@ func TestResourceSets(t *testing.T) {
 				got = append(got, name[len("ConfigMap "):])
 			}
 			assert.Equal(t, c.want, got)
-			assert.Equal(t, name == "a checksum", len(all["ResourceSet set"].Unchecked) > 0)
+			assert.Equal(t, name == "a checksum", strings.Contains(fmt.Sprint(all["ResourceSet set"].Unchecked), "checksumFrom"))
 		})
 	}
 }
