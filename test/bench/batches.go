@@ -24,6 +24,9 @@ func (l *lab) batchRows() (rows []row) {
 	for _, releases := range []int{50, 500} {
 		batches = append(batches, l.pullRequest(releases), l.flux(releases), l.argoCD(releases))
 	}
+	if l.flate != "" {
+		batches = append(batches, l.againstFlate(50, "one"), l.againstFlate(50, "all"))
+	}
 	for _, b := range batches {
 		rows = append(rows, row{name: b.name, cells: func() ([]string, error) { return l.batchCells(b) }})
 	}

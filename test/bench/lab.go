@@ -26,7 +26,7 @@ type lab struct {
 
 func newLab(o options) (l *lab, err error) {
 	l = &lab{options: o, plane: &envtest.Environment{ControlPlaneStartTimeout: time.Minute}}
-	for _, path := range []*string{&l.plugin, &l.helm, &l.peer, &l.charts} {
+	for _, path := range []*string{&l.plugin, &l.helm, &l.peer, &l.flate, &l.charts} {
 		if *path != "" {
 			if *path, err = filepath.Abs(*path); err != nil {
 				return nil, err

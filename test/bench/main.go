@@ -11,8 +11,8 @@ import (
 )
 
 type options struct {
-	plugin, helm, peer, charts, only string
-	runs                             int
+	plugin, helm, peer, flate, charts, only string
+	runs                                    int
 }
 
 func main() {
@@ -20,6 +20,7 @@ func main() {
 	flag.StringVar(&o.plugin, "plugin", ".", "the folder of the built plugin")
 	flag.StringVar(&o.helm, "helm", "", "the Helm to run")
 	flag.StringVar(&o.peer, "peer", "", "a helm-diff binary to compare with")
+	flag.StringVar(&o.flate, "flate", "", "a flate binary to compare --flux with")
 	flag.StringVar(&o.charts, "charts", "", "a folder of real charts, each in a folder NAME-VERSION")
 	flag.StringVar(&o.only, "only", "", "only the workloads whose name holds this text")
 	flag.IntVar(&o.runs, "runs", 5, "timed runs of each command; a batch gets at most 3")

@@ -9,7 +9,7 @@ import (
 )
 
 func releaseColumns() []string {
-	return []string{"workload", "helm-diff2", "helm-diff", "`helm template`", "times helm-diff's CPU", "times `helm template`'s CPU", "API server"}
+	return []string{"workload", "helm-diff2", "helm-diff", "`helm template`", "times as fast", "times its memory", "times `helm template`'s CPU", "API server"}
 }
 
 // release is a plan of one release, by both plugins.
@@ -27,6 +27,7 @@ func (l *lab) releaseRows() []row {
 		others = []charts{
 			l.published("argo-cd", "7.0.0", "8.0.0"), l.published("harbor", "1.15.0", "1.18.0"), l.published("postgresql", "15.5.0", "16.5.0"),
 			l.published("traefik", "33.0.0", "37.0.0"), l.published("keda", "2.16.0", "2.19.0"), l.published("grafana", "8.5.0", "10.0.0"),
+			l.published("redis", "19.0.0", "21.0.0"), l.published("ingress-nginx", "4.11.8", "4.13.0"),
 		}
 	}
 	rows := []row{l.releaseRow("small chart, stored", l.upgrade("small", l.small()))}
@@ -94,7 +95,7 @@ func (l *lab) releaseRow(name string, r release) row {
 		}
 		ours, peer, template := measured[0], measured[1], measured[2]
 		server, err := l.serverCell(r)
-		return []string{ours.String(), peer.String(), template.String(), ratio(ours.CPU, peer.CPU), ratio(ours.CPU, template.CPU), server}, err
+		return []string{ours.String(), peer.String(), template.String(), ratio(peer.Seconds, ours.Seconds), ratio(ours.MiB, peer.MiB), ratio(ours.CPU, template.CPU), server}, err
 	}}
 }
 

@@ -26,7 +26,11 @@ func (l *lab) commit(dir string, files map[string]string, changed string) (err e
 		os.CopyFS(filepath.Join(l.dir, dir, "chart"), os.DirFS(chart)),
 		l.run(inFolder(dir, "git init -q -b main && git remote add origin "+remote+
 			" && git add . && git -c user.name=bench -c user.email=bench@example.com commit -q -m base")),
-		l.write(filepath.Join(dir, changed), strings.Replace(files[changed], "replicas: 2", "replicas: 3", 1)))
+		l.write(filepath.Join(dir, changed), withMoreReplicas(files[changed])))
+}
+
+func withMoreReplicas(text string) string {
+	return strings.Replace(text, "replicas: 2", "replicas: 3", 1)
 }
 
 func (l *lab) pullRequest(releases int) batch {
@@ -53,7 +57,33 @@ func (l *lab) oneOfAll(flag string, releases int, files map[string]string) batch
 	}
 }
 
-func (l *lab) flux(releases int) batch {
+// againstFlate changes one release or all. flate gets an empty cache in each run, as helm-diff2 keeps none.
+func (l *lab) againstFlate(releases int, changed string) batch {
+	dir, files := "flate-"+changed, fluxFiles(releases)
+	files["cluster/sync.yaml"] = `apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: flux-system, namespace: flux-system}
+spec: {interval: 1m, path: ./cluster, prune: true, sourceRef: {kind: GitRepository, name: flux-system}}
+`
+	return batch{
+		name: fmt.Sprintf("`--flux --base`, %s of %d releases changed", changed, releases), against: "flate",
+		prepare: func() error {
+			err := l.commit(dir, files, "cluster/r7.yaml")
+			for name, text := range files {
+				if changed == "all" {
+					err = errors.Join(err, l.write(filepath.Join(dir, name), withMoreReplicas(text)))
+				}
+			}
+			return err
+		},
+		ours:  inFolder(dir, "helm diff2 batch --flux cluster --base main"),
+		other: inFolder(dir, l.flate+` diff all --path cluster --base main --cache-dir "$(mktemp -d "$HOME/cache.XXXXXX")"`),
+	}
+}
+
+func (l *lab) flux(releases int) batch { return l.oneOfAll("flux", releases, fluxFiles(releases)) }
+
+func fluxFiles(releases int) map[string]string {
 	files := map[string]string{"cluster/source.yaml": `apiVersion: source.toolkit.fluxcd.io/v1
 kind: GitRepository
 metadata: {name: flux-system, namespace: flux-system}
@@ -73,7 +103,7 @@ spec:
     replicas: 2
 `, i)
 	}
-	return l.oneOfAll("flux", releases, files)
+	return files
 }
 
 func (l *lab) argoCD(releases int) batch {

@@ -2,6 +2,7 @@ package argocd
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -84,9 +85,14 @@ func (a Application) statusIn(ctx context.Context, client *cluster.Client, api *
 	if a.comparesOnServer(object) {
 		merger.Method = merge.Method{ServerSide: true, ForceConflicts: true}
 	}
-	predicted, refusal := merger.Locally(ctx, in)
+	predicted, err := merger.Locally(ctx, in)
+	if _, isRefused := errors.AsType[*merge.Refusal](err); isRefused {
+		return status{live: object.With(live, ""), outOfSync: true}, nil
+	} else if err != nil {
+		return status{}, err
+	}
 	ignored := either(a.ignored(object, live), a.Tracking.isBeingMigrated(live, in.Desired))
-	differs := refusal != nil || hasUnknownFields(object) || !sameBut(ignored, merge.Tidy(predicted), merge.Tidy(live))
+	differs := hasUnknownFields(object) || !sameBut(ignored, merge.Tidy(predicted), merge.Tidy(live))
 	return status{live: object.With(live, ""), outOfSync: differs}, nil
 }
 

@@ -60,13 +60,13 @@ func judge(t *testing.T, cases map[string]findingCase) {
 	}
 }
 
-func refuses(name string, code int32, message string) map[string]error {
-	return map[string]error{name: pt.Refusal(code, message)}
+func refuses(name, message string) map[string]error {
+	return map[string]error{name: pt.Refusal(422, message)}
 }
 
 func TestBlockers(t *testing.T) {
 	config, changed := docs(pt.ConfigMap), docs(pt.Edit(pt.ConfigMap, "blue", "red"))
-	immutable, widget := refuses("config", 422, "data: field is immutable"), pt.Edit(pt.Gadget, "adget", "izmo")
+	immutable, widget := refuses("config", "data: field is immutable"), pt.Edit(pt.Gadget, "adget", "izmo")
 	others := pt.Annotated(pt.ConfigMap, "meta.helm.sh/release-name: old, meta.helm.sh/release-namespace: shop")
 	fromField := pt.Edit(pt.Deployment, "value: a", "valueFrom: {fieldRef: {fieldPath: metadata.name}}")
 	judge(t, map[string]findingCase{
@@ -97,7 +97,7 @@ func TestBlockers(t *testing.T) {
 		"a larger claim template": {
 			pt.Scenario{
 				From: docs(pt.StatefulSet), To: docs(pt.Edit(pt.StatefulSet, "1Gi", "2Gi")), Live: docs(pt.Edit(pt.Claim, "name: data", "name: data-db-0")),
-				Refusals: refuses("db", 422, "updates to statefulset spec are forbidden"),
+				Refusals: refuses("db", "updates to statefulset spec are forbidden"),
 			},
 			"blocker immutable-field", `volumeClaimTemplates\[0\].spec.resources.requests.storage.*--cascade=orphan.*patch persistentvolumeclaim/data-db-0 .*2Gi`,
 		},
@@ -190,7 +190,7 @@ func TestFindingsAboutTheChart(t *testing.T) {
 }
 
 func TestMessagesKeepSecrets(t *testing.T) {
-	s, in := pt.Scenario{To: docs(pt.ConfigMap), Refusals: refuses("config", 422, `a: Invalid value: "masked": no; b holds the-canary`)}, wording()
+	s, in := pt.Scenario{To: docs(pt.ConfigMap), Refusals: refuses("config", `a: Invalid value: "masked": no; b holds the-canary`)}, wording()
 	in.Secrets.Add("the-canary")
 	in.HideValues, in.KubeContext = true, "prod"
 	_, text := told(findings(t, s, in))

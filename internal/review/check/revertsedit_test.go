@@ -41,7 +41,7 @@ func TestRevertsEdit(t *testing.T) {
 	applied := pt.Annotated(red, `kubectl.kubernetes.io/last-applied-configuration: '{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"config"},"data":{"colour":"red"}}'`)
 	added := pt.Edit(blue, "blue", "blue, size: big")
 	replaced, plain, refused := upgrade(blue, blue, added, "lens", `"f:data": {"f:size": {}}`), upgrade(blue, blue, red, "lens", colour), upgrade(blue, blue, red, "lens", colour)
-	replaced.Flags.ForceReplace, plain.Plain, refused.Refusals = true, true, refuses("config", 422, "data: field is immutable")
+	replaced.Flags.ForceReplace, plain.Plain, refused.Refusals = true, true, refuses("config", "data: field is immutable")
 	adopted := pt.Scenario{To: docs(blue), Live: docs(writtenBy(red, "kubectl-create", colour)), Flags: deploy.Flags{TakeOwnership: true}}
 
 	for name, c := range map[string]struct {

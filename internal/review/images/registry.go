@@ -107,11 +107,14 @@ func (q question) send(ctx context.Context, repository *remote.Repository) ([]st
 	if err == nil {
 		err = decode(body, &document)
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case document.Config.Digest.Validate() != nil:
+	}
+	if isIndex := document.Config.Digest == ""; isIndex {
 		return platformsOf(document.Manifests), nil
+	}
+	if err := document.Config.Digest.Validate(); err != nil {
+		return nil, err
 	}
 	var platform oci.Platform
 	if body, err = repository.Blobs().Fetch(ctx, document.Config); err == nil {

@@ -159,7 +159,8 @@ func (w *workload) makesPods() bool {
 		return false
 	}
 	grows := w.before == nil || w.spreads || w.after.Count > w.before.Count
-	return w.replaced || grows && !(w.paused && w.differs)
+	isHeld := w.paused && w.differs
+	return w.replaced || grows && !isHeld
 }
 
 // runsNewPods reports whether a pod like the new template is ready in the end.

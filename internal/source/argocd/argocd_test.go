@@ -18,7 +18,7 @@ import (
 
 func TestAppsOfAppsAreFollowed(t *testing.T) {
 	all := files{
-		"apps/root.yaml": app("root", "path: apps") + app("built", "path: built"), "plain/a.yaml": object("ConfigMap", "a", ""),
+		"apps/root.yaml": app("root", "path: apps") + app("built", "path: built"), "plain/a.yaml": object("ConfigMap", "a"),
 		"built/kustomization.yaml": "resources: [child.yaml]\nnamePrefix: x-", "built/child.yaml": app("child", "path: plain"),
 	}.read(t)
 	assert.Equal(t, []string{"built", "root", "x-child"}, all.names())
@@ -86,7 +86,7 @@ func TestWhatCannotBeRenderedIsNamed(t *testing.T) {
 
 func TestALinkMayNotLeave(t *testing.T) {
 	dir, outside := files{"apps/a.yaml": app("a", "path: x"), "x/a.yaml": ""}.write(t), filepath.Join(t.TempDir(), "job.yaml")
-	require.NoError(t, os.WriteFile(outside, []byte(object("Secret", "job", "")), 0o600))
+	require.NoError(t, os.WriteFile(outside, []byte(object("Secret", "job")), 0o600))
 	require.NoError(t, os.Symlink(outside, filepath.Join(dir, "x", "b.yaml")))
 	all, err := readHere(t, gitops.Reader{})
 	require.NoError(t, err)
@@ -126,9 +126,9 @@ func assertConcerned(t *testing.T, repository files, byFile map[string][]string)
 
 func TestADirectoryIsFiltered(t *testing.T) {
 	repository := files{
-		"x/a.yaml": "\ufeff" + strings.ReplaceAll(object("ConfigMap", "a", ""), "\n", "\r\n"), "x/values.yaml": "replicas: 1",
-		"x/b.json": "{\n\t\"apiVersion\": \"v1\", \"kind\": \"ConfigMap\", \"metadata\": {\"name\": \"b\"}}", "x/c.txt": object("ConfigMap", "c", ""),
-		"x/deep/d.yml": object("ConfigMap", "d", ""), "x/e.yaml": "# " + skipMarker + "\n" + object("ConfigMap", "e", ""),
+		"x/a.yaml": "\ufeff" + strings.ReplaceAll(object("ConfigMap", "a"), "\n", "\r\n"), "x/values.yaml": "replicas: 1",
+		"x/b.json": "{\n\t\"apiVersion\": \"v1\", \"kind\": \"ConfigMap\", \"metadata\": {\"name\": \"b\"}}", "x/c.txt": object("ConfigMap", "c"),
+		"x/deep/d.yml": object("ConfigMap", "d"), "x/e.yaml": "# " + skipMarker + "\n" + object("ConfigMap", "e"),
 	}
 	for options, names := range map[string][]string{
 		"": {"a", "b"}, "recurse: true": {"a", "b", "d"}, "recurse: true, include: '{*.yml,a.*}'": {"a", "d"},

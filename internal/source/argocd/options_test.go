@@ -49,7 +49,7 @@ func TestARootChartIsNotGivenItsDefaultsInSilence(t *testing.T) {
 func TestAPluginAmountsToWhatTheUserSays(t *testing.T) {
 	files{
 		"apps/a.yaml":          app("named", "path: x, plugin: {name: vault, env: [{name: A}]}") + app("picked", "path: x, plugin: {}") + app("other", "path: x, plugin: {name: cue}"),
-		"x/kustomization.yaml": "resources: [a.yaml]\nnamePrefix: x-", "x/a.yaml": object("ConfigMap", "a", ""),
+		"x/kustomization.yaml": "resources: [a.yaml]\nnamePrefix: x-", "x/a.yaml": object("ConfigMap", "a"),
 	}.write(t)
 	options := Options{Plugins: []string{"vault=kustomize", unnamedPlugin + "=kustomize"}}
 	require.NoError(t, options.Check())
@@ -67,7 +67,7 @@ func TestTheRepositorysSettingsCount(t *testing.T) {
 	settings := func(data string) files {
 		return files{
 			"apps/a.yaml": app("web", "path: web") + app("argo", "path: argo"), "web/kustomization.yaml": "resources: [../shared.yaml]", "shared.yaml": "",
-			"argo/all.yaml": declare("AppProject", "default", "spec: {sourceRepos: [none]}") + object("ConfigMap", settingsName, "") + "data: {" + data + "}",
+			"argo/all.yaml": declare("AppProject", "default", "spec: {sourceRepos: [none]}") + object("ConfigMap", settingsName) + "data: {" + data + "}",
 		}
 	}
 	restricted := settings("resource.exclusions: '[{kinds: [Pod]}]', resource.customizations.ignoreDifferences.apps_Deployment: 'jsonPointers: [/a]'").read(t)["web"]

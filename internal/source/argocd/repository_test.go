@@ -101,8 +101,8 @@ func app(name, source string) string {
 	return declare("Application", name, "spec:\n  destination: {name: in-cluster, namespace: web}\n  source: {repoURL: '"+fleet+"', "+source+"}")
 }
 
-func object(kind, name, annotations string) string {
-	return fmt.Sprintf("---\napiVersion: v1\nkind: %s\nmetadata: {name: %s, annotations: {%s}}\n", kind, name, annotations)
+func object(kind, name string) string {
+	return fmt.Sprintf("---\napiVersion: v1\nkind: %s\nmetadata: {name: %s}\n", kind, name)
 }
 
 func chartYAML(name, version string) string {

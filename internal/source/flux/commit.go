@@ -57,7 +57,7 @@ func (c *commit) interim(ctx context.Context, k *kustomization) *byflux.Interim 
 		}
 		built := c.view(c.declared).built(ctx, k.object, old)
 		if built.failure != nil {
-			return nil, nil
+			return nil, built.failure
 		}
 		index := indexOf(built.objects)
 		return &byflux.Interim{Prune: old.Prune, Force: old.Force, Has: func(o *manifest.Object) bool { return len(index.find(o)) > 0 }}, nil
