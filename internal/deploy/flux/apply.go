@@ -52,6 +52,9 @@ func (a applying) Script(from, to side.Side) deploy.Script {
 	if a.by.SuspendedLate {
 		script.Notes = append(script.Notes, deploy.SuspendedLate{})
 	}
+	if a.Removes && a.by.Interim != nil {
+		script.Notes = append(script.Notes, RemovedLate{})
+	}
 	return a.by.around(script)
 }
 
@@ -140,6 +143,8 @@ func (a applying) mayBeLostFirst(item *deploy.Item) bool {
 func (a applying) pruning(item *deploy.Item) *deploy.Delete {
 	kept := a.by.keptOnPruning()
 	switch {
+	case a.Removes && a.leavesInterim(item) && a.by.Interim.Prune:
+		a.upset(item, OldSpecDeletes, nil)
 	case a.Removes:
 		kept = a.by.KeptOnRemoval()
 	case a.by.Upset != nil:

@@ -47,6 +47,8 @@ type (
 	}
 	// SourceSuspended says that whatever comes from the source's files waits until that is resumed.
 	SourceSuspended struct{ Source string }
+	// RemovedLate says that the commit deletes a Kustomization which leaves its objects, and may apply the commit's files first.
+	RemovedLate struct{}
 	// ForcedByOldSpec is on an item. It says that the commit takes force out of a Kustomization, which may apply the item first.
 	ForcedByOldSpec struct{ By plan.Object }
 	// NotUpgraded holds the objects that a chart edits under the same version, for which Flux sees no need to upgrade.

@@ -45,6 +45,9 @@ func notDeployed(in *Input) (findings []plan.Finding) {
 			if slices.ContainsFunc(in.Outcomes, changes) {
 				warn(note.Source+" is suspended, so these changes may wait until it is resumed.", resume)
 			}
+		case flux.RemovedLate:
+			warn("The commit deletes it and changes its files. These race, and Flux may apply the new files first, and leave the objects so.",
+				"Make two commits: delete it first, and change its files once Flux has applied that.")
 		case deploy.SuspendedLate:
 			if slices.ContainsFunc(in.Outcomes, changes) {
 				warn("The commit suspends it and changes its files. These race, and Flux most often makes the changes before it is suspended.",

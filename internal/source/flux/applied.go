@@ -12,11 +12,12 @@ import (
 	"github.com/helm-diff2/helm-diff2/internal/support/fieldpath"
 )
 
-// applied is the ciphertext that a Kustomization of the cluster has last applied. With no key, only that tells whether the
+// applied is what a Kustomization of the cluster has last applied. With no key, only its ciphertext tells whether the
 // cluster's values are still the repository's.
 type applied struct {
-	commit       string
-	placeholders map[string]bool
+	// digest is that of the objects as kustomize has built them.
+	commit, digest string
+	placeholders   map[string]bool
 	// unknown says why it cannot be told.
 	unknown string
 }
@@ -48,7 +49,7 @@ func (v *view) buildApplied(ctx context.Context, k *kustomization) applied {
 	if err != nil {
 		return applied{unknown: "the commit " + commit + ", which Flux has applied, cannot be built here"}
 	}
-	a := applied{commit: commit, placeholders: map[string]bool{}}
+	a := applied{commit: commit, digest: digestOf(built.Objects), placeholders: map[string]bool{}}
 	for _, fields := range built.Objects {
 		for _, placeholder := range ciphertextOf(fields) {
 			a.placeholders[placeholder] = true

@@ -66,7 +66,7 @@ func (c *commit) interim(ctx context.Context, k *kustomization) *byflux.Interim 
 }
 
 // taker returns the Kustomization that has an object from now on in the place of this one, or nil.
-func (c *commit) taker(from key, cluster string, object *manifest.Object) *byflux.Taker {
+func (c *commit) taker(ctx context.Context, from key, cluster string, object *manifest.Object) *byflux.Taker {
 	for _, o := range c.holders().find(object) {
 		to := o.parent
 		if to.key == from || o.cluster != cluster || to.spec.Suspend || to.failure != nil || to.rules().LeavesAlone(o.fields) {
@@ -78,6 +78,10 @@ func (c *commit) taker(from key, cluster string, object *manifest.Object) *byflu
 		} else if found {
 			// A Kustomization applies its objects before it prunes the one that had them.
 			taker.InTime = c.before().objects[from].owner() == to.key
+		}
+		// Its old spec may be done with the commit first, and leave the object to the other's pruning.
+		if interim := c.interim(ctx, to); interim != nil && !interim.Has(object) {
+			taker.InTime = false
 		}
 		return taker
 	}
@@ -118,8 +122,12 @@ func (c *commit) fateAt(ctx context.Context, old *object, depth int) fate {
 	var result fate
 	if oldOwner != nil {
 		result = c.fateAt(ctx, oldOwner, depth+1)
+		ownerGoes := result.isDeleted && owner == nil
 		result.isDeleted = result.isDeleted && !oldOwner.rules().KeptOnRemoval().Stays()
 		result.isHidden = result.isHidden && owner == nil
+		if last := c.lastRound(ctx, oldOwner, ownerGoes); last != nil && last.Prune && !last.Has(head) {
+			result = fate{isDeleted: true, upset: &byflux.Upset{Why: byflux.OldSpecDeletes, Object: old.identity(), By: ownerKey.identity()}}
+		}
 	}
 	if owner != nil && !result.isDeleted {
 		result = c.fateUnder(ctx, owner, old, head)
@@ -129,7 +137,7 @@ func (c *commit) fateAt(ctx context.Context, old *object, depth int) fate {
 	if isForced := result.upset != nil && result.upset.Why == byflux.ForcedOut; !result.isDeleted || (isUnlisted || isMarked) && !isForced {
 		return fate{isHidden: result.isHidden}
 	}
-	if taker := c.taker(ownerKey, old.cluster, head); taker != nil && taker.InTime {
+	if taker := c.taker(ctx, ownerKey, old.cluster, head); taker != nil && taker.InTime {
 		return fate{}
 	} else if taker != nil && result.upset == nil {
 		result.upset = &byflux.Upset{Why: byflux.Moves, Object: old.identity(), By: ownerKey.identity(), To: taker.Object}
@@ -210,7 +218,8 @@ func (c *commit) left(ctx context.Context) (entries []gitops.Entry) {
 		}
 		its := c.fateOf(ctx, old)
 		entry, isAtBase := c.before().entries[old.key]
-		if old.isLive && its.isDeleted && old.cascades() {
+		last := c.lastRound(ctx, old, its.isDeleted)
+		if old.isLive && its.isDeleted && old.cascades() || old.isLive && last != nil {
 			entry = liveEntry(old)
 		} else if !isAtBase || its.isHidden || old.parent == nil {
 			continue
@@ -222,8 +231,10 @@ func (c *commit) left(ctx context.Context) (entries []gitops.Entry) {
 		} else {
 			entry.Kustomization = new(*entry.Kustomization)
 			entry.Kustomization.Circumstances = byflux.Circumstances{Upset: its.upset}
-			entry.Kustomization.Suspended = old.isSuspended()
-			entry.Kustomization.TakerOf = func(o *manifest.Object) *byflux.Taker { return c.taker(old.key, entry.Cluster, o) }
+			entry.Kustomization.Suspended, entry.Kustomization.Interim = old.isSuspended(), last
+			entry.Kustomization.TakerOf = func(o *manifest.Object) *byflux.Taker {
+				return c.taker(context.WithoutCancel(ctx), old.key, entry.Cluster, o)
+			}
 		}
 		if !its.isDeleted {
 			entry = entry.Orphaning()

@@ -56,11 +56,16 @@ func TestWhatBecomesOfARelease(t *testing.T) {
 		"it waits for a suspended one": {prunes + ", dependsOn: [{name: paused}]", gone, "stays"},
 		"it moves":                     {prunes, moved, "stays but moves"},
 		"to one that comes first":      {prunes + afterOther, moved, "stays"},
-		"from one that keeps it":       {"prune: false", moved, "stays"},
-		"its parent is renamed":        {prunes, files{"cluster/all.yaml": strings.Replace(top(prunes, prunes), "name: apps", "name: new", 1)}, "stays but moves"},
-		"it is invalid":                {prunes, files{"apps/web.yaml": releasing("web", "interval: 1d")}, "stays"},
-		"and forced":                   {prunes + ", force: true", files{"apps/web.yaml": releasing("web", "interval: 1d")}, "stays but is forced out"},
-		"another takes its name":       {prunes, files{"apps/web.yaml": releasing("shop", "releaseName: web")}, "deleted and handed over"},
+		"whose path changes too": {prunes + afterOther, files{
+			"apps/web.yaml": "", "new/web.yaml": releasing("web", web), "cluster/all.yaml": strings.Replace(top(prunes+afterOther, prunes), "./other", "./new", 1),
+		}, "stays but moves"},
+		"its owner leaves it":    {prunes + ", deletionPolicy: Orphan", files{"cluster/all.yaml": chartRepository()}, "orphaned"},
+		"after a last pruning":   {prunes + ", deletionPolicy: Orphan", gone.with(files{"cluster/all.yaml": chartRepository()}), "deleted by the old spec"},
+		"from one that keeps it": {"prune: false", moved, "stays"},
+		"its parent is renamed":  {prunes, files{"cluster/all.yaml": strings.Replace(top(prunes, prunes), "name: apps", "name: new", 1)}, "stays but moves"},
+		"it is invalid":          {prunes, files{"apps/web.yaml": releasing("web", "interval: 1d")}, "stays"},
+		"and forced":             {prunes + ", force: true", files{"apps/web.yaml": releasing("web", "interval: 1d")}, "stays but is forced out"},
+		"another takes its name": {prunes, files{"apps/web.yaml": releasing("shop", "releaseName: web")}, "deleted and handed over"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			entry := files{
@@ -132,4 +137,26 @@ func TestWhichReleasesAKustomizationHoldsUp(t *testing.T) {
 	assert.Equal(t, []string{"flux-system/new", "flux-system/last"}, all["Kustomization apps"].Kustomization.HoldsUp)
 	assert.Equal(t, []string{"flux-system/last"}, all["Kustomization later"].Kustomization.HoldsUp)
 	assert.Empty(t, all["Kustomization flux-system"].Kustomization.HoldsUp)
+}
+
+func TestWhatOnlyTheClusterKnowsOfAnEdit(t *testing.T) {
+	const account = "serviceAccountName: tenant"
+	beta := func(text string) string {
+		return strings.Replace(text, "helm.toolkit.fluxcd.io/v2", "helm.toolkit.fluxcd.io/v2beta2", 1)
+	}
+	for name, c := range map[string]struct{ before, after, want string }{
+		"a new account": {releasing("web", ""), releasing("web", account), "service account tenant"},
+		"the same one":  {releasing("web", account), releasing("web", account+", values: {a: b}"), ""},
+		"an old API":    {"", beta(releasing("web", "")), "no longer serves"},
+		"as before":     {beta(releasing("web", "")), beta(releasing("web", "values: {a: b}")), ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			notes := files{"cluster/all.yaml": chartRepository(), "cluster/web.yaml": c.before}.after(t, files{"cluster/web.yaml": c.after})["HelmRelease web"].Unchecked
+			if c.want == "" {
+				assert.Empty(t, notes)
+			} else if assert.Len(t, notes, 1) {
+				assert.Contains(t, notes[0].Message, c.want)
+			}
+		})
+	}
 }

@@ -168,9 +168,9 @@ func (c *commit) kustomization(ctx context.Context, k *kustomization) node {
 	entry.Cluster, entry.Kustomization, entry.Ignore, entry.Declaration = k.spec.KubeConfig.cluster(k.key), rules, ignoreRules(k.spec.Ignore), k
 	rules.Circumstances = c.circumstances(ctx, k.object, k.seen, k.spec.commonSpec, k.spec.SourceRef)
 	rules.HasPlaceholders, rules.SuspendedLate, rules.Interim = k.seen.hasPlaceholders, k.isSuspendedLate, c.interim(ctx, k)
-	rules.TakerOf = func(o *manifest.Object) *byflux.Taker { return c.taker(k.key, entry.Cluster, o) }
 	// The plan outlasts the reading.
 	later := context.WithoutCancel(ctx)
+	rules.TakerOf = func(o *manifest.Object) *byflux.Taker { return c.taker(later, k.key, entry.Cluster, o) }
 	if !c.hasCluster(k.key) {
 		rules.Refuses = func(fields map[string]any) []string { return c.refusals(later, fields) }
 	}

@@ -20,7 +20,17 @@ const (
 	rendererFields = "images patches"
 )
 
-// noteUnknownFields names those that are misspelt, or of an older or a newer Flux, such as patchesStrategicMerge.
+// isNew reports whether a pull request adds the object, or changes this field of it.
+func (r *reading) isNew(o *object, path ...string) bool {
+	if r.Base == nil {
+		return false
+	}
+	old := r.before().objects[o.key]
+	return old == nil || fieldpath.Get[string](old.fields, path...) != fieldpath.Get[string](o.fields, path...)
+}
+
+// noteUnknownFields names those that are misspelt, or of an older or a newer Flux, such as patchesStrategicMerge, and
+// those of which only the cluster knows whether they work.
 func (v *view) noteUnknownFields(o *object) {
 	note := func(path string, table any, known string) {
 		fields := fieldpath.Get[map[string]any](table)
@@ -31,6 +41,13 @@ func (v *view) noteUnknownFields(o *object) {
 					"%s has %s.%s, which %s lacks, so it is planned without that.", o.key, path, name, apiVersionOf(o.kind))
 			}
 		}
+	}
+	if written := fieldpath.Get[string](o.fields, "apiVersion"); strings.Contains(written, "beta") && !v.hasCluster(o.key) && v.isNew(o, "apiVersion") {
+		v.uncheck("Write "+apiVersionOf(o.kind)+", or plan against the cluster.", "%s is of %s, which today's Flux no longer serves.", o.key, written)
+	}
+	account := fieldpath.Get[string](o.fields, "spec", "serviceAccountName")
+	if account != "" && !v.hasCluster(o.key) && v.isNew(o, "spec", "serviceAccountName") {
+		v.uncheck("Plan against the cluster.", "%s now deploys as the service account %s, whose rights only the cluster knows.", o.key, account)
 	}
 	spec := o.fields["spec"]
 	if o.kind == kindKustomization {
