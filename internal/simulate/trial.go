@@ -33,7 +33,7 @@ func trialsOf(script deploy.Script) []*trial {
 			}
 		case *deploy.Delete:
 			if action.Purpose == deploy.Prune || action.Purpose == deploy.Reinstall || action.Purpose == deploy.ForceReplace {
-				byItem[action.Item].Delete, pruned[keyOf(action.Item.Stored)] = action, action
+				byItem[action.Item].Delete, pruned[keyOf(action.Item.Object())] = action, action
 			}
 		}
 	}
