@@ -11,6 +11,8 @@ type (
 	}
 	// UsuallyExcluded is an object of a kind that the deployer passes over as it is shipped. Its settings are not known.
 	UsuallyExcluded struct{ Object *manifest.Object }
+	// ProjectUnseen names the project that an entry moves to, which may not exist or may refuse it.
+	ProjectUnseen struct{ Project string }
 	// Paused says that an annotation of the entry stops the deployer.
 	Paused struct{ Annotation string }
 	// WindowClosed says that a window of the project allows no sync at present. Denies is false for one that allows, and is not open.

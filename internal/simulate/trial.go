@@ -1,6 +1,8 @@
 package simulate
 
 import (
+	"cmp"
+
 	"github.com/helm-diff2/helm-diff2/internal/deploy"
 	"github.com/helm-diff2/helm-diff2/internal/simulate/admission"
 )
@@ -65,7 +67,7 @@ func (t *trial) decide() {
 }
 
 func keptBy(deletion *deploy.Delete, live Live) deploy.Kept {
-	object := deletion.Item.Stored
+	object := cmp.Or(deletion.Item.Stored, deletion.Item.Desired)
 	if live.Exists() {
 		object = object.With(live.Object, "")
 	}

@@ -45,7 +45,11 @@ func wrongIn(told answer, happened outcome) (wrong []string) {
 
 func missed(told answer, happened outcome) (wrong []string) {
 	for _, f := range happened.Objects {
-		if f.Incidental {
+		// Of the last round of a Kustomization that is deleted, a plan names the race and shows only what is lost.
+		isOfLastRound := (f.Verb == created || f.Verb == changed) && slices.ContainsFunc(told.findings(), func(finding plan.Finding) bool {
+			return strings.Contains(finding.Message, "may apply the new files first")
+		})
+		if f.Incidental || isOfLastRound {
 			continue
 		}
 		isShown := slices.ContainsFunc(told.changes(), func(c plan.Change) bool {

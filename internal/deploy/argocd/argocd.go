@@ -44,9 +44,10 @@ type Application struct {
 	Destination  Destination
 
 	Tracking Tracking
-	// Project is nil if it is not known.
-	Project *Project
-	Filter  Filter
+	// Project is nil if only its name is known.
+	Project     *Project
+	ProjectName string
+	Filter      Filter
 
 	// HasPlaceholders says that made-up text stands in its objects for values that could not be had.
 	HasPlaceholders bool

@@ -11,13 +11,16 @@ import (
 
 // obstacles returns what stops the sync, or holds it up.
 func (s syncing) obstacles(resources []resource, starts bool) (notes []deploy.Note) {
+	if moves := s.earlier.ProjectName != "" && s.earlier.ProjectName != s.app.ProjectName; moves && s.app.Project == nil {
+		notes = append(notes, deploy.ProjectUnseen{Project: s.app.ProjectName})
+	}
 	refusals := s.app.refusals()
 	if !starts {
 		// An Application that was refused before, and that has nothing to deploy, is not this commit's fault.
 		if s.Offline && reflect.DeepEqual(refusals, s.earlier.refusals()) {
-			return nil
+			return notes
 		}
-		return refusals
+		return append(notes, refusals...)
 	}
 	if len(refusals) == 0 {
 		refusals = s.app.Project.refusalsOf(s.toBePermitted(resources), s.app.Destination)

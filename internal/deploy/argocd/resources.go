@@ -14,7 +14,7 @@ type resource struct {
 	status
 	// becomesHook says that the cluster has it as an ordinary object, which Argo CD takes for one to prune.
 	becomesHook bool
-	// isTakenForPruned says that this sync does not create that hook.
+	// isTakenForPruned says that this sync may not create that hook.
 	isTakenForPruned bool
 	// isUnstable says that each render gives another.
 	isUnstable bool
@@ -87,7 +87,7 @@ func (s syncing) pairable(from, to []*manifest.Object) (stored []*manifest.Objec
 	return stored, becomesHook
 }
 
-// takesForPruned reports whether an object is deleted to make way for the hook that it becomes, and the hook is then not created. Argo CD keeps
+// takesForPruned reports whether an object is deleted to make way for the hook that it becomes, and the hook may then not be created. Argo CD keeps
 // one result for each name and phase, and by then has that of the pruning.
 func (s syncing) takesForPruned(object, hook *manifest.Object) bool {
 	isInSameWave := slices.Equal(hook.Hook.Events, []string{duringSync}) && Wave(object) == Wave(hook) && !s.app.prunesLast(object)

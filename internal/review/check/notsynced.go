@@ -25,6 +25,11 @@ func notSynced(in *Input) (findings []plan.Finding) {
 				Message: "As it is shipped, " + in.Deployer + " deploys no object of this kind, and its argocd-cm was not seen.",
 				Fix:     advice("See resource.exclusions there, or plan against its cluster."),
 			}
+		case deploy.ProjectUnseen:
+			finding = plan.Finding{
+				Code: plan.NotChecked, Severity: plan.Note, Fix: advice("Plan against its cluster."),
+				Message: "It moves to the project " + note.Project + ", which the repository does not declare. Nothing is synced if that is missing or refuses it.",
+			}
 		case deploy.Paused:
 			finding.Message = fmt.Sprintf("The %s has the annotation %s, so %s makes none of these changes.", in.Entry, note.Annotation, in.Deployer)
 			finding.Fix = advice("Take the annotation out.")
@@ -53,7 +58,8 @@ func (in *Input) whyUnsynced(because deploy.UnsyncedBecause) (message, cure stri
 	case deploy.HookStartsNoSync:
 		return "A hook starts no sync" + waits, byHand
 	case deploy.HookIsTakenForPruned:
-		return "This sync deletes the object that becomes this hook, and takes the hook for done" + waits, advice("Sync once more by hand, or make it a hook of PreSync.")
+		return "This sync deletes the object that becomes this hook, and may then take the hook for done, so that it runs only in the next sync.",
+			advice("Sync once more by hand, or make it a hook of PreSync.")
 	case deploy.IgnoredStartsNoSync:
 		return "What ignoreDifferences names starts no sync" + waits, byHand
 	case deploy.RemovalStartsNoSync:

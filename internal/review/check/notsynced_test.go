@@ -43,7 +43,14 @@ func TestWhatStopsOrHoldsASync(t *testing.T) {
 	const endpoints = "{apiVersion: v1, kind: Endpoints, metadata: {name: db}}"
 	const gone = argocd.HookAnnotation + ": PreSync, argocd.argoproj.io/hook-delete-policy: "
 	lastRun := pt.Annotated(migration, gone+"HookSucceeded")
+	moving := func(from, to string) pt.Scenario {
+		s := synced(recoloured, func(a *argocd.Application) { a.ProjectName = from })
+		s.Deployer = synced(recoloured, func(a *argocd.Application) { a.ProjectName = to }).Deployer
+		return s
+	}
 	judge(t, map[string]findingCase{
+		"an unseen project":     {moving("default", "team"), "note not-checked", "moves to the project team"},
+		"the same one":          {moving("team", "team"), "", ""},
 		"a forced claim":        {synced(beside(with(claim, "Force=true,Replace=true")), nil), "warning data-loss", "each sync deletes it"},
 		"a forced Job":          {synced(beside(with(migration, "Force=true,Replace=true")), nil), "note restarts", "each sync deletes it"},
 		"a replaced Job":        {synced(beside(with(migration, "Replace=true")), nil), "blocker immutable-field", "spec.selector"},
