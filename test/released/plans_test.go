@@ -21,7 +21,7 @@ func TestSavedPlans(t *testing.T) {
 		"release": exitcode.Changes, "rollback": exitcode.Changes, "unchanged": exitcode.Finished,
 		"uninstall": exitcode.Changes, "upgrade": exitcode.Changes,
 		"0.2-as-diff": exitcode.Changes, "0.2-flux": exitcode.Changes, "0.2-helmfile": exitcode.Changes,
-		"0.2-release": exitcode.Changes, "0.2-rollback": exitcode.Changes,
+		"0.2-release": exitcode.Changes, "0.2-rollback": exitcode.Changes, "0.3-settings": exitcode.Changes,
 	}
 	paths, err := filepath.Glob("testdata/plans/*.json")
 	require.NoError(t, err)
