@@ -27,7 +27,7 @@ func forbidden(in *Input) []plan.Finding {
 		lack = who + " lacks"
 	}
 	finding := plan.Finding{
-		Code: plan.Forbidden, Severity: plan.Blocker, Fix: in.grant(rules),
+		Code: plan.Forbidden, Severity: plan.Blocker, Fix: in.grant(rulesByNamespace(withWatches(in.Missing))),
 		Message: "The " + cmp.Or(in.Command, in.Entry) + " needs rights that " + lack + ": " + describe(rules) + ".",
 	}
 	if !slices.ContainsFunc(in.Missing, func(need deploy.Right) bool { return !need.Tolerated }) {
@@ -35,6 +35,19 @@ func forbidden(in *Input) []plan.Finding {
 		finding.Message = "Helm will succeed, but leave undone what " + who + " may not do: " + describe(rules) + "."
 	}
 	return []plan.Finding{finding}
+}
+
+// withWatches adds the right to watch what must be listed, which shows nothing more. Helm 4 watches each hook that it has
+// listed, and now and then fails on that before it sees that the hook is ready.
+func withWatches(needs []deploy.Right) []deploy.Right {
+	all := slices.Clone(needs)
+	for _, need := range needs {
+		if need.Verb == "list" {
+			need.Verb = "watch"
+			all = append(all, need)
+		}
+	}
+	return all
 }
 
 // rulesByNamespace gives one rule for each resource. Those of the whole cluster stand under the empty name.
