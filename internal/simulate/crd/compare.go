@@ -35,6 +35,9 @@ func Compare(written, live map[string]any) (Age, error) {
 		if _, served := theirs[name]; !served {
 			return Other, nil
 		}
+		if reflect.DeepEqual(ours[name], theirs[name]) {
+			continue
+		}
 		crdschema.Walk(ours[name], theirs[name], func(f crdschema.Field) bool {
 			lacksField = lacksField || f.Before == nil
 			bringsMore = bringsMore || f.After == nil || f.InBoth() && takesOtherValues(f)

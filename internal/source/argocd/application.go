@@ -173,3 +173,5 @@ func isSet(options any) bool {
 	}
 	return false
 }
+
+func (a *application) projectName() string { return cmp.Or(a.Spec.Project, "default") }

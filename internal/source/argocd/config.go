@@ -1,7 +1,6 @@
 package argocd
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -28,7 +27,7 @@ func (s *settings) declaredOnce(which setting) map[string]any {
 
 // project returns that of an Application: the repository's, or else the cluster's. It is nil if neither tells.
 func (s *settings) project(ctx context.Context, live gitops.Live, n *node) *byargocd.Project {
-	project := &byargocd.Project{Name: cmp.Or(n.app.Spec.Project, "default")}
+	project := &byargocd.Project{Name: n.app.projectName()}
 	which := setting{n.cluster, "AppProject", project.Name}
 	spec := s.declaredOnce(which)
 	if home := s.home(ctx, live, n.app.Metadata.Namespace); spec == nil && n.cluster == "" && live != nil {

@@ -39,7 +39,7 @@ func (r *reading) configure(ctx context.Context, n *node) {
 	config := r.settings.configFor(ctx, r.Live, n)
 	deployer.Destination = r.settings.completed(deployer.Destination, n.cluster)
 	deployer.Project, deployer.Filter = r.settings.project(ctx, r.Live, n), config.filter()
-	deployer.ProjectName = cmp.Or(n.app.Spec.Project, "default")
+	deployer.ProjectName = n.app.projectName()
 	deployer.Ignore = slices.Concat(deployer.Ignore, config.ignoreDifferences())
 	for _, ignore := range deployer.Ignore {
 		entry.Unchecked = append(entry.Unchecked, ignore.Unchecked(r.Live != nil)...)

@@ -18,7 +18,7 @@ func (s *sourceOf) expand(ctx context.Context, text string) string {
 			"$":                                 "$",
 			"ARGOCD_APP_NAME":                   s.instance,
 			"ARGOCD_APP_NAMESPACE":              s.app.Spec.Destination.Namespace,
-			"ARGOCD_APP_PROJECT_NAME":           cmp.Or(s.app.Spec.Project, "default"),
+			"ARGOCD_APP_PROJECT_NAME":           s.app.projectName(),
 			"ARGOCD_APP_SOURCE_REPO_URL":        s.RepoURL,
 			"ARGOCD_APP_SOURCE_PATH":            s.Path,
 			"ARGOCD_APP_SOURCE_TARGET_REVISION": s.TargetRevision,

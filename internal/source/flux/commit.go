@@ -59,10 +59,15 @@ func (c *commit) interim(ctx context.Context, k *kustomization) *byflux.Interim 
 		if built.failure != nil {
 			return nil, built.failure
 		}
-		index := indexOf(built.objects)
-		return &byflux.Interim{Prune: old.Prune, Force: old.Force, Has: func(o *manifest.Object) bool { return len(index.find(o)) > 0 }}, nil
+		return built.asInterim(), nil
 	})
 	return interim
+}
+
+// asInterim is for a Kustomization that was built with its old spec.
+func (k *kustomization) asInterim() *byflux.Interim {
+	index := indexOf(k.objects)
+	return &byflux.Interim{Prune: k.spec.Prune, Force: k.spec.Force, Has: func(o *manifest.Object) bool { return len(index.find(o)) > 0 }}
 }
 
 // taker returns the Kustomization that has an object from now on in the place of this one, or nil.
@@ -219,7 +224,8 @@ func (c *commit) left(ctx context.Context) (entries []gitops.Entry) {
 		its := c.fateOf(ctx, old)
 		entry, isAtBase := c.before().entries[old.key]
 		last := c.lastRound(ctx, old, its.isDeleted)
-		if old.isLive && its.isDeleted && old.cascades() || old.isLive && last != nil {
+		touchesObjects := its.isDeleted && old.cascades() || last != nil
+		if old.isLive && touchesObjects {
 			entry = liveEntry(old)
 		} else if !isAtBase || its.isHidden || old.parent == nil {
 			continue

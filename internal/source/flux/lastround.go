@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	byflux "github.com/helm-diff2/helm-diff2/internal/deploy/flux"
-	"github.com/helm-diff2/helm-diff2/manifest"
 )
 
 // lastRound returns what a Kustomization may make of the commit's files before the commit deletes it. It is nil where that
@@ -19,13 +18,11 @@ func (c *commit) lastRound(ctx context.Context, old *object, isDeleted bool) *by
 		if err != nil || waitsFor(old.key, spec, old.owner(), c.before().specOf) {
 			return nil, err
 		}
-		seen := c.view(c.declared)
-		built := seen.built(ctx, old, spec)
+		built := c.view(c.declared).built(ctx, old, spec)
 		if built.failure != nil || c.isAsApplied(ctx, built) {
 			return nil, built.failure
 		}
-		index := indexOf(built.objects)
-		return &byflux.Interim{Prune: spec.Prune, Has: func(o *manifest.Object) bool { return len(index.find(o)) > 0 }}, nil
+		return built.asInterim(), nil
 	})
 	return last
 }
